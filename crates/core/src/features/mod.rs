@@ -1,0 +1,224 @@
+//! The one input type of every learner.
+
+mod convert;
+mod row;
+mod schema;
+
+use std::sync::Arc;
+
+use ndarray::{Array2, Axis};
+use serde::{Deserialize, Serialize};
+use sprs::CsMat;
+
+pub use convert::IntoFeatures;
+pub use row::{Row, Rows};
+pub use schema::{Column, Schema};
+
+use crate::{Error, Result};
+
+/// Rows of features: dense `f64`, dense `f32`, sparse, or a table with a [`Schema`].
+///
+/// The values are checked once, on construction. Clones and row subsets share them.
+///
+/// ```
+/// use learnable_core::prelude::*;
+///
+/// let features = Features::new(array![[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]])?;
+/// assert_eq!(features.select(&[2, 0])?.to_dense()?, array![[5.0, 6.0], [1.0, 2.0]]);
+/// assert!(Features::new(array![[1.0, f64::NAN]]).is_err());
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "convert::Stored", into = "convert::Stored")]
+pub struct Features {
+    values: Arc<Values>,
+    /// The rows of `values` that a subset shows; `None` shows all.
+    selection: Option<Arc<[usize]>>,
+    meaning: Meaning,
+}
+
+/// Always row-major.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Values {
+    F64(Array2<f64>),
+    F32(Array2<f32>),
+    Sparse(CsMat<f64>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Meaning {
+    Numbers,
+    Table(Arc<Schema>),
+    Gram,
+}
+
+/// How [`Features`] keep their values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Storage {
+    /// Every value, as `f64`. Tables are kept so.
+    F64,
+    /// Every value, as `f32`. Learners may compute in `f32`.
+    F32,
+    /// The non-zero values, as `f64`.
+    Sparse,
+}
+
+impl Features {
+    /// Takes an array or view of `f64` or `f32` in any layout, or a sparse matrix.
+    ///
+    /// An owned row-major array, or an owned matrix of compressed rows, is not copied.
+    ///
+    /// # Errors
+    /// If there is no column, or a value is NaN or infinite.
+    pub fn new(values: impl IntoFeatures) -> Result<Self> {
+        values.into_features()
+    }
+
+    /// A table with named columns. A categorical cell holds the index of its level, and a missing
+    /// cell holds NaN.
+    ///
+    /// # Errors
+    /// If the schema has another number of columns, or a cell is infinite or names no level.
+    pub fn table(cells: Array2<f64>, schema: Schema) -> Result<Self> {
+        Self::checked(Values::F64(cells), Meaning::Table(Arc::new(schema)))
+    }
+
+    /// A precomputed kernel matrix, whose columns stand for its rows: a subset cuts both axes.
+    ///
+    /// # Errors
+    /// If the matrix is not square, or as [`Features::new`].
+    pub fn gram(matrix: Array2<f64>) -> Result<Self> {
+        Self::checked(Values::F64(matrix), Meaning::Gram)
+    }
+
+    /// The number of rows, which may be zero.
+    pub fn n_rows(&self) -> usize {
+        self.selection.as_ref().map_or(self.values.shape().0, |rows| rows.len())
+    }
+
+    /// The number of features in a row, which is at least one.
+    pub fn n_features(&self) -> usize {
+        self.values.shape().1
+    }
+
+    /// How the values are kept.
+    pub fn storage(&self) -> Storage {
+        match *self.values {
+            Values::F64(_) => Storage::F64,
+            Values::F32(_) => Storage::F32,
+            Values::Sparse(_) => Storage::Sparse,
+        }
+    }
+
+    /// The columns' names and levels, if this is a table.
+    pub fn schema(&self) -> Option<&Schema> {
+        match &self.meaning {
+            Meaning::Table(schema) => Some(schema),
+            _ => None,
+        }
+    }
+
+    /// The rows as finite numbers.
+    ///
+    /// # Errors
+    /// If a table has a categorical column, or a missing cell in these rows.
+    pub fn rows(&self) -> Result<Rows<'_>> {
+        if let Some(schema) = self.schema() {
+            schema.require_numbers(self.cells())?;
+        }
+        Ok(self.cells())
+    }
+
+    /// The rows as they are kept, with level indices and with NaN for missing cells.
+    pub fn cells(&self) -> Rows<'_> {
+        Rows::new(&self.values, self.selection.as_deref())
+    }
+
+    /// A dense `f64` copy.
+    ///
+    /// # Errors
+    /// As [`Features::rows`].
+    pub fn to_dense(&self) -> Result<Array2<f64>> {
+        Ok(self.rows()?.to_dense())
+    }
+
+    /// For a fitted model to call first.
+    ///
+    /// # Errors
+    /// [`Error::Width`] unless the rows have `expected` features.
+    pub fn require_width(&self, expected: usize) -> Result<()> {
+        let found = self.n_features();
+        if found == expected { Ok(()) } else { Err(Error::Width { expected, found }) }
+    }
+
+    /// The given rows, in that order; a row may be repeated.
+    ///
+    /// Nothing is copied, except from a [`gram`](Features::gram) matrix, which also keeps only the
+    /// matching columns.
+    ///
+    /// # Errors
+    /// If a row does not exist.
+    pub fn select(&self, rows: &[usize]) -> Result<Self> {
+        Ok(Self { meaning: self.meaning.clone(), ..self.select_against(rows, rows)? })
+    }
+
+    /// The given rows, as input to a model that was fitted on `self.select(train)`.
+    ///
+    /// This is `select(rows)`, except that a [`gram`](Features::gram) matrix keeps the columns of
+    /// `train`.
+    ///
+    /// # Errors
+    /// If a row does not exist.
+    pub fn select_against(&self, rows: &[usize], train: &[usize]) -> Result<Self> {
+        let n_rows = self.n_rows();
+        if let Some(row) = rows.iter().chain(train).find(|&&row| row >= n_rows) {
+            return Err(Error::data(format!("row {row} does not exist among {n_rows} rows")));
+        }
+        if let (Meaning::Gram, Values::F64(gram)) = (&self.meaning, &*self.values) {
+            let entry = |(i, j): (usize, usize)| gram[(rows[i], train[j])];
+            return Self::new(Array2::from_shape_fn((rows.len(), train.len()), entry));
+        }
+        let selection = match &self.selection {
+            Some(shown) => rows.iter().map(|&row| shown[row]).collect(),
+            None => rows.into(),
+        };
+        Ok(Self { selection: Some(selection), ..self.clone() })
+    }
+
+    /// The same rows, without keeping alive the rest of the data that they were selected from.
+    #[must_use]
+    pub fn compact(&self) -> Self {
+        let Some(rows) = self.selection.as_deref() else { return self.clone() };
+        let values = match &*self.values {
+            Values::F64(dense) => Values::F64(dense.select(Axis(0), rows)),
+            Values::F32(dense) => Values::F32(dense.select(Axis(0), rows)),
+            Values::Sparse(_) => Values::Sparse(self.cells().to_sparse()),
+        };
+        let values = Arc::new(values.into_row_major());
+        Self { values, selection: None, meaning: self.meaning.clone() }
+    }
+}
+
+impl Values {
+    fn shape(&self) -> (usize, usize) {
+        match self {
+            Self::F64(dense) => dense.dim(),
+            Self::F32(dense) => dense.dim(),
+            Self::Sparse(sparse) => sparse.shape(),
+        }
+    }
+
+    fn into_row_major(self) -> Self {
+        fn standard<T: Clone>(dense: Array2<T>) -> Array2<T> {
+            if dense.is_standard_layout() { dense } else { dense.as_standard_layout().into_owned() }
+        }
+        match self {
+            Self::F64(dense) => Self::F64(standard(dense)),
+            Self::F32(dense) => Self::F32(standard(dense)),
+            Self::Sparse(sparse) => Self::Sparse(sparse.into_csr()),
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Borrowed access to rows, whatever their storage.
+
+use ndarray::Array2;
+use sprs::CsMat;
+
+use super::Values;
+
+/// The rows of some [`Features`](super::Features).
+#[derive(Clone, Copy, Debug)]
+pub struct Rows<'a> {
+    values: &'a Values,
+    selection: Option<&'a [usize]>,
+}
+
+impl<'a> Rows<'a> {
+    pub(super) fn new(values: &'a Values, selection: Option<&'a [usize]>) -> Self {
+        Self { values, selection }
+    }
+
+    /// The number of rows.
+    pub fn n_rows(self) -> usize {
+        self.selection.map_or(self.values.shape().0, <[usize]>::len)
+    }
+
+    /// The number of features in a row.
+    pub fn n_features(self) -> usize {
+        self.values.shape().1
+    }
+
+    /// Row number `index`.
+    ///
+    /// # Panics
+    /// If it does not exist, as indexing does.
+    #[inline]
+    pub fn row(self, index: usize) -> Row<'a> {
+        fn dense<T>(values: &Array2<T>, index: usize) -> &[T] {
+            values.row(index).to_slice().expect("features are row-major")
+        }
+        let index = self.selection.map_or(index, |rows| rows[index]);
+        match self.values {
+            Values::F64(values) => Row::F64(dense(values, index)),
+            Values::F32(values) => Row::F32(dense(values, index)),
+            Values::Sparse(matrix) => {
+                let span = matrix.indptr().outer_inds_sz(index);
+                let columns = &matrix.indices()[span.clone()];
+                Row::Sparse { columns, values: &matrix.data()[span] }
+            }
+        }
+    }
+
+    /// The rows in order.
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Row<'a>> + Clone {
+        (0..self.n_rows()).map(move |index| self.row(index))
+    }
+
+    /// A dense `f64` copy.
+    pub fn to_dense(self) -> Array2<f64> {
+        let mut dense = Array2::zeros((self.n_rows(), self.n_features()));
+        for (row, mut out) in self.iter().zip(dense.rows_mut()) {
+            row.entries().for_each(|(column, value)| out[column] = value);
+        }
+        dense
+    }
+
+    /// A copy of the non-zero values, as compressed rows.
+    pub fn to_sparse(self) -> CsMat<f64> {
+        let (mut starts, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
+        for row in self.iter() {
+            for (column, value) in row.entries().filter(|&(_, value)| value != 0.0) {
+                columns.push(column);
+                values.push(value);
+            }
+            starts.push(values.len());
+        }
+        CsMat::new((self.n_rows(), self.n_features()), starts, columns, values)
+    }
+}
+
+/// One row. Match on it for speed, or use the methods, which suit every storage.
+///
+/// The enum is exhaustive, so that a learner's `match` needs no arm for the unknown.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Row<'a> {
+    /// Every value, as `f64`.
+    F64(&'a [f64]),
+    /// Every value, as `f32`.
+    F32(&'a [f32]),
+    /// Some values; the others are zero.
+    Sparse {
+        /// The columns that have a value, ascending.
+        columns: &'a [usize],
+        /// Their values.
+        values: &'a [f64],
+    },
+}
+
+impl<'a> Row<'a> {
+    /// The stored values with their columns, ascending. A dense row includes its zeros.
+    #[inline]
+    pub fn entries(self) -> impl Iterator<Item = (usize, f64)> + Clone + 'a {
+        let (wide, narrow, columns, values): (&[f64], &[f32], &[usize], &[f64]) = match self {
+            Self::F64(values) => (values, &[], &[], &[]),
+            Self::F32(values) => (&[], values, &[], &[]),
+            Self::Sparse { columns, values } => (&[], &[], columns, values),
+        };
+        let wide = wide.iter().copied().enumerate();
+        let narrow = narrow.iter().map(|&value| f64::from(value)).enumerate();
+        wide.chain(narrow).chain(columns.iter().copied().zip(values.iter().copied()))
+    }
+
+    /// The value in `column`.
+    ///
+    /// # Panics
+    /// If a dense row has no such column, as indexing does.
+    #[inline]
+    pub fn get(self, column: usize) -> f64 {
+        match self {
+            Self::F64(values) => values[column],
+            Self::F32(values) => values[column].into(),
+            Self::Sparse { columns, values } => {
+                columns.binary_search(&column).map_or(0.0, |at| values[at])
+            }
+        }
+    }
+
+    /// The dot product with `weights`, summed in column order so that storage does not change it.
+    ///
+    /// # Panics
+    /// If `weights` is shorter than the row.
+    #[inline]
+    pub fn dot(self, weights: &[f64]) -> f64 {
+        self.entries().fold(0.0, |sum, (column, value)| sum + value * weights[column])
+    }
+
+    /// Adds `scale` times the row to `target`.
+    ///
+    /// # Panics
+    /// If `target` is shorter than the row.
+    #[inline]
+    pub fn add_to(self, target: &mut [f64], scale: f64) {
+        self.entries().for_each(|(column, value)| target[column] += scale * value);
+    }
+
+    /// The sum of the squared values.
+    #[inline]
+    pub fn squared_norm(self) -> f64 {
+        self.entries().fold(0.0, |sum, (_, value)| sum + value * value)
+    }
+
+    pub(super) fn is_finite(self) -> bool {
+        // No early exit, so that the loop vectorises.
+        self.entries().fold(true, |finite, (_, value)| finite & value.is_finite())
+    }
+}

@@ -1,0 +1,70 @@
+//! What every learnable crate shares: data types, traits, errors, seeds, splits and metrics.
+//!
+//! A [`Learner`] holds settings. Fitting it to a [`Sample`] gives a model of another type, which
+//! is a [`Classifier`], a [`Regressor`] or a [`Transform`]. This is a whole learner:
+//!
+//! ```
+//! use learnable_core::prelude::*;
+//!
+//! struct Mean;
+//! struct Constant(f64);
+//!
+//! impl Learner<f64> for Mean {
+//!     type Model = Constant;
+//!
+//!     fn fit_with(&self, sample: &Sample<f64>, _: &Context) -> Result<Constant> {
+//!         sample.refuse_weights("Mean")?;
+//!         Ok(Constant(sample.targets().iter().sum::<f64>() / sample.n_rows() as f64))
+//!     }
+//! }
+//!
+//! impl Regressor for Constant {
+//!     fn predict(&self, features: &Features) -> Result<Vec<f64>> {
+//!         Ok(vec![self.0; features.n_rows()])
+//!     }
+//! }
+//!
+//! let sample = Sample::new(array![[0.0], [1.0]], vec![2.0, 4.0])?;
+//! assert_eq!(Mean.fit(&sample)?.predict(sample.features())?, [3.0, 3.0]);
+//! # Ok::<(), Error>(())
+//! ```
+
+#[cfg(feature = "openblas")]
+use openblas_src as _;
+
+mod class_weight;
+mod classes;
+#[cfg(feature = "conformance")]
+pub mod conformance;
+mod context;
+mod error;
+mod features;
+pub mod metrics;
+mod progress;
+mod sample;
+pub mod setting;
+mod split;
+mod traits;
+
+pub use class_weight::ClassWeight;
+pub use classes::Classes;
+pub use context::{Context, Random};
+pub use error::{Error, Result};
+pub use features::{Column, Features, IntoFeatures, Row, Rows, Schema, Storage};
+pub use progress::{Observer, Progress};
+pub use sample::{Sample, Target};
+pub use split::{Split, Splitter};
+pub use traits::{
+    Classifier, Learner, Probabilities, Regressor, Scores, Transform, Unsupervised, best_classes,
+};
+pub use {ndarray, rand, sprs};
+
+/// The names that nearly every program needs.
+pub mod prelude {
+    pub use ndarray::{Array1, Array2, array};
+
+    pub use crate::{
+        Classes, Classifier, Context, Error, Features, Learner, Probabilities, Regressor, Result,
+        Sample, Scores, Transform, Unsupervised,
+    };
+}

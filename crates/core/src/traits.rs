@@ -1,0 +1,96 @@
+//! What learners and fitted models can do.
+
+use ndarray::{Array2, ArrayView2};
+
+use crate::{Context, Features, Result, Sample};
+
+/// Settings that fit a model to targets of type `T`: `usize` to classify, `f64` to regress.
+pub trait Learner<T>: Send + Sync {
+    /// What fitting gives.
+    type Model;
+
+    /// Fits a model, taking the seed, observer and memory budget from `context`.
+    ///
+    /// # Errors
+    /// If a setting is outside its domain or the sample does not suit the method.
+    fn fit_with(&self, sample: &Sample<T>, context: &Context) -> Result<Self::Model>;
+
+    /// Fits a model under the default [`Context`].
+    fn fit(&self, sample: &Sample<T>) -> Result<Self::Model> {
+        self.fit_with(sample, &Context::default())
+    }
+
+    /// Whether row weights are used. A learner that says no must call
+    /// [`Sample::refuse_weights`]: weights are never ignored.
+    fn uses_weights(&self) -> bool {
+        false
+    }
+}
+
+/// Settings that fit a model to rows without targets.
+pub trait Unsupervised: Send + Sync {
+    /// What fitting gives.
+    type Model;
+
+    /// Fits a model to rows that may have weights; see [`Sample::unlabelled`].
+    ///
+    /// # Errors
+    /// If a setting is outside its domain or the rows do not suit the method.
+    fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<Self::Model>;
+
+    /// Fits a model to equally weighted rows under the default [`Context`].
+    fn fit(&self, features: &Features) -> Result<Self::Model> {
+        self.fit_with(&Sample::unlabelled(features)?, &Context::default())
+    }
+
+    /// Whether row weights are used, as in [`Learner::uses_weights`].
+    fn uses_weights(&self) -> bool {
+        false
+    }
+}
+
+/// A fitted model that assigns classes.
+pub trait Classifier: Send + Sync {
+    /// The class count of the training sample, which includes classes that had no row in it.
+    fn n_classes(&self) -> usize;
+
+    /// One class for each row. Ties go to the lowest class.
+    fn predict(&self, features: &Features) -> Result<Vec<usize>>;
+}
+
+/// A classifier that can say how strongly it prefers each class.
+pub trait Scores: Classifier {
+    /// A rows × classes matrix whose [`best_classes`] are the predictions.
+    ///
+    /// A class that had no training row may score −∞.
+    fn scores(&self, features: &Features) -> Result<Array2<f64>>;
+}
+
+/// A classifier that estimates the probability of each class.
+pub trait Probabilities: Classifier {
+    /// A rows × classes matrix whose rows sum to 1 and whose [`best_classes`] are the predictions.
+    fn probabilities(&self, features: &Features) -> Result<Array2<f64>>;
+}
+
+/// A fitted model that predicts numbers.
+pub trait Regressor: Send + Sync {
+    /// One number for each row.
+    fn predict(&self, features: &Features) -> Result<Vec<f64>>;
+}
+
+/// A fitted map from rows to other rows.
+pub trait Transform: Send + Sync {
+    /// One output row for each input row.
+    fn transform(&self, features: &Features) -> Result<Features>;
+}
+
+/// The column of each row's largest score. Ties go to the lowest.
+pub fn best_classes(scores: ArrayView2<'_, f64>) -> Vec<usize> {
+    let better = |best: (usize, f64), (class, &score): (usize, &f64)| {
+        if score > best.1 { (class, score) } else { best }
+    };
+    scores
+        .outer_iter()
+        .map(|row| row.iter().enumerate().fold((0, f64::NEG_INFINITY), better).0)
+        .collect()
+}

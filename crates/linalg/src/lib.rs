@@ -1,0 +1,5 @@
+//! Products, solves, eigenproblems and tuned pairwise blocks.
+
+mod dense;
+
+pub use dense::*;
