@@ -1,0 +1,87 @@
+//! Plots of lines and points.
+
+mod axis;
+mod draw;
+
+use crate::Figures;
+
+/// Series on a pair of axes.
+///
+/// Each series pairs its `x` and `y` in order. Points that are not finite, or not positive on a
+/// logarithmic axis, are left out. A series with an empty name stays out of the legend.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Plot {
+    title: String,
+    x_label: String,
+    y_label: String,
+    log_x: bool,
+    log_y: bool,
+    series: Vec<Series>,
+}
+
+#[derive(Clone, Debug)]
+struct Series {
+    name: String,
+    mark: Mark,
+    points: Vec<(f64, f64)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Mark {
+    Line,
+    Dashed,
+    Points,
+}
+
+impl Plot {
+    /// An empty plot with linear axes.
+    pub fn new(
+        title: impl Into<String>,
+        x_label: impl Into<String>,
+        y_label: impl Into<String>,
+    ) -> Self {
+        let (title, x_label, y_label) = (title.into(), x_label.into(), y_label.into());
+        Self { title, x_label, y_label, log_x: false, log_y: false, series: Vec::new() }
+    }
+
+    /// Makes the horizontal axis logarithmic.
+    pub fn log_x(self) -> Self {
+        Self { log_x: true, ..self }
+    }
+
+    /// Makes the vertical axis logarithmic.
+    pub fn log_y(self) -> Self {
+        Self { log_y: true, ..self }
+    }
+
+    /// Adds a solid line, for what was measured. If it has few points, they are marked.
+    pub fn line(self, name: impl Into<String>, x: impl Figures, y: impl Figures) -> Self {
+        self.with(Mark::Line, name.into(), x.values(), y.values())
+    }
+
+    /// Adds a dashed line, for a bound or a published figure.
+    pub fn dashed(self, name: impl Into<String>, x: impl Figures, y: impl Figures) -> Self {
+        self.with(Mark::Dashed, name.into(), x.values(), y.values())
+    }
+
+    /// Adds unconnected points.
+    pub fn points(self, name: impl Into<String>, x: impl Figures, y: impl Figures) -> Self {
+        self.with(Mark::Points, name.into(), x.values(), y.values())
+    }
+
+    fn with(mut self, mark: Mark, name: String, x: Vec<f64>, y: Vec<f64>) -> Self {
+        self.series.push(Series { name, mark, points: x.into_iter().zip(y).collect() });
+        self
+    }
+
+    /// The plot's title.
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    /// The plot as an SVG document, with its title and legend.
+    pub fn svg(&self) -> String {
+        draw::svg(self)
+    }
+}

@@ -1,0 +1,5 @@
+//! Verdicts, and the three forms of a report.
+
+mod files;
+mod plots;
+mod verdicts;
