@@ -1,1 +1,78 @@
-//! x
+//! Products, solves and decompositions, on whichever back end was compiled in.
+//!
+//! A back end only ever runs on one thread. Large products are cut into tiles whose bounds depend
+//! on the shapes alone, and rayon hands those out, so no result depends on the number of threads.
+
+mod decompose;
+#[cfg(not(feature = "openblas"))]
+mod embedded;
+mod narrow;
+#[cfg(feature = "openblas")]
+mod openblas;
+mod product;
+mod rows;
+mod solve;
+
+use std::fmt;
+
+use learnable_core::{Error, Result};
+use ndarray::ArrayView2;
+
+pub use decompose::{Svd, SymmetricEigen, svd, symmetric_eigen};
+#[cfg(not(feature = "openblas"))]
+use embedded as engine;
+#[cfg(feature = "openblas")]
+use openblas as engine;
+pub use product::{Real, product};
+pub use rows::{loss_and_gradient, rows_product};
+pub use solve::{LeastSquaresSolution, least_squares, solve, solve_positive_definite};
+
+/// The library that does dense products and decompositions. It prints as `embedded` or `openblas`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// faer, which is pure Rust and needs no system library.
+    Embedded,
+    /// The system's OpenBLAS, chosen by the feature `openblas`. Its first use sets the library to
+    /// one thread for the whole process.
+    OpenBlas,
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Embedded => "embedded",
+            Self::OpenBlas => "openblas",
+        })
+    }
+}
+
+/// The back end of this build.
+pub fn backend() -> Backend {
+    engine::BACKEND
+}
+
+fn require_finite(matrix: ArrayView2<'_, f64>) -> Result<()> {
+    match matrix.indexed_iter().find(|(_, value)| !value.is_finite()) {
+        None => Ok(()),
+        Some(((row, column), value)) => Err(Error::numerical(format!(
+            "row {row}, column {column} of a matrix is {value}; \
+             if it was computed from large features, scale them first"
+        ))),
+    }
+}
+
+fn require_square(matrix: ArrayView2<'_, f64>) -> Result<()> {
+    match matrix.dim() {
+        (rows, columns) if rows == columns => Ok(()),
+        (rows, columns) => {
+            Err(Error::data(format!("the matrix must be square, but is {rows} × {columns}")))
+        }
+    }
+}
+
+/// A power of two near the largest magnitude: dividing by it is exact, and leaves values near 1.
+fn magnitude<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
+    let largest = values.into_iter().fold(0.0, |largest, value| value.abs().max(largest));
+    if largest == 0.0 { 1.0 } else { largest.log2().floor().clamp(-1022.0, 1023.0).exp2() }
+}

@@ -1,0 +1,149 @@
+//! Products of [`Rows`], whatever their storage, with a matrix. All arithmetic is in `f64`.
+
+use std::ops::Range;
+
+use learnable_core::{Result, Row, Rows};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2};
+use rayon::prelude::*;
+
+use super::engine;
+use super::narrow::{Strips, WIDEST};
+use super::product::require_conformable;
+
+/// Rows in a tile of a product's result.
+const TILE: usize = 256;
+/// Stored values in a tile that is read twice, so that it stays in the second-level cache.
+const CACHED_VALUES: usize = 1 << 15;
+/// The most partial gradients, which is also the most threads that a gradient can use.
+const MOST_SHARES: usize = 32;
+
+/// The product `X B` of rows with a matrix, in parallel.
+///
+/// If `matrix` has at most 16 columns, each entry equals [`Row::dot`] to the last bit, so it depends
+/// neither on the storage nor on the other rows.
+///
+/// # Errors
+/// If `matrix` has not one row for each feature.
+pub fn rows_product(rows: Rows<'_>, matrix: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
+    require_conformable((rows.n_rows(), rows.n_features()), matrix.dim())?;
+    let columns = matrix.ncols();
+    let mut result = Array2::zeros((rows.n_rows(), columns));
+    if result.is_empty() {
+        return Ok(result);
+    }
+    let strips = (columns <= WIDEST || is_sparse(rows)).then(|| Strips::of(matrix));
+    let tiles = result.as_slice_mut().expect("a new array").par_chunks_mut(TILE * columns);
+    tiles.enumerate().for_each_init(Vec::new, |buffer, (tile, out)| {
+        let range = tile * TILE..tile * TILE + out.len() / columns;
+        match &strips {
+            Some(strips) => strips.multiply(rows, range, out),
+            None => engine::add_product(shaped(out, columns), gather(rows, range, buffer), matrix),
+        }
+    });
+    Ok(result)
+}
+
+/// A loss of the scores `X W`, and its gradient with respect to `W`, from one reading of the rows.
+///
+/// `loss` is called, in parallel, with ranges of rows that cover each row once, and with their
+/// scores in row-major order. It returns those rows' total loss, and overwrites each score with the
+/// loss's derivative by it. `intercepts`, one for each column of `weights`, are added to the scores
+/// first. The gradient has one more row than `weights`: the last is that of the intercepts.
+///
+/// # Errors
+/// If `weights` has not one row for each feature, or `intercepts` not one value for each column.
+pub fn loss_and_gradient(
+    rows: Rows<'_>,
+    weights: ArrayView2<'_, f64>,
+    intercepts: &[f64],
+    loss: impl Fn(Range<usize>, &mut [f64]) -> f64 + Sync,
+) -> Result<(f64, Array2<f64>)> {
+    let (n_rows, (n_features, columns)) = (rows.n_rows(), weights.dim());
+    require_conformable((n_rows, rows.n_features()), weights.dim())?;
+    require_conformable(weights.dim(), (intercepts.len(), 1))?;
+    let zeros = || Array2::zeros((n_features + 1, columns));
+    if n_rows == 0 || columns == 0 {
+        return Ok((0.0, zeros()));
+    }
+    let stored = stored_values(rows).max(1);
+    let tile = (CACHED_VALUES * n_rows / stored).clamp(16, TILE);
+    // A share must be worth more than the gradient that it allocates.
+    let shares = (stored / (64 * n_features).max(CACHED_VALUES)).clamp(1, MOST_SHARES);
+    let strips = is_sparse(rows).then(|| Strips::of(weights));
+
+    let share = |range: Range<usize>| {
+        let (mut total, mut gradient, mut scores, mut buffer) = (0.0, zeros(), vec![], vec![]);
+        let (mut slopes, mut offsets) = gradient.view_mut().split_at(ndarray::Axis(0), n_features);
+        let offsets = offsets.as_slice_mut().expect("the last row of a new array");
+        let mut sparse = strips.as_ref().map(|strips| (strips, Strips::zeros(weights.dim())));
+        for range in cut(range, tile) {
+            scores.clear();
+            scores.resize(range.len() * columns, 0.0);
+            let mut differentiate = |scores: &mut [f64]| {
+                scores.chunks_mut(columns).for_each(|row| add(row, intercepts));
+                total += loss(range.clone(), scores);
+                scores.chunks(columns).for_each(|row| add(offsets, row));
+            };
+            if let Some((strips, sum)) = &mut sparse {
+                strips.multiply(rows, range.clone(), &mut scores);
+                differentiate(&mut scores);
+                sum.accumulate(rows, range, &scores);
+            } else {
+                let dense = gather(rows, range.clone(), &mut buffer);
+                engine::add_product(shaped(&mut scores, columns), dense, weights);
+                differentiate(&mut scores);
+                let derivatives = shaped(&mut scores, columns);
+                engine::add_product(slopes.view_mut(), dense.t(), derivatives.view());
+            }
+        }
+        if let Some((_, sum)) = sparse {
+            sum.add_to(slopes);
+        }
+        (total, gradient)
+    };
+    let ranges: Vec<_> = cut(0..n_rows, n_rows.div_ceil(shares)).collect();
+    let parts: Vec<_> = ranges.into_par_iter().map(share).collect();
+    let sum = parts.into_iter().reduce(|sum, part| (sum.0 + part.0, sum.1 + part.1));
+    Ok(sum.expect("there is a row"))
+}
+
+fn cut(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    range.clone().step_by(size).map(move |start| start..range.end.min(start + size))
+}
+
+fn add(sum: &mut [f64], terms: &[f64]) {
+    sum.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+}
+
+fn is_sparse(rows: Rows<'_>) -> bool {
+    matches!(rows.iter().next(), Some(Row::Sparse { .. }))
+}
+
+fn stored_values(rows: Rows<'_>) -> usize {
+    if !is_sparse(rows) {
+        return rows.n_rows() * rows.n_features();
+    }
+    rows.iter().map(|row| row.entries().size_hint().0).sum()
+}
+
+fn shaped(values: &mut [f64], columns: usize) -> ArrayViewMut2<'_, f64> {
+    ArrayViewMut2::from_shape((values.len() / columns, columns), values).expect("whole rows")
+}
+
+/// Copies some rows side by side, which a subset's are not, as dense `f64`.
+fn gather<'a>(
+    rows: Rows<'_>,
+    range: Range<usize>,
+    buffer: &'a mut Vec<f64>,
+) -> ArrayView2<'a, f64> {
+    let shape = (range.len(), rows.n_features());
+    buffer.clear();
+    for index in range {
+        match rows.row(index) {
+            Row::F64(values) => buffer.extend_from_slice(values),
+            Row::F32(values) => buffer.extend(values.iter().copied().map(f64::from)),
+            sparse => buffer.extend((0..shape.1).map(|column| sparse.get(column))),
+        }
+    }
+    ArrayView2::from_shape(shape, buffer).expect("whole rows")
+}
