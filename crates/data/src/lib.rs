@@ -1,1 +1,23 @@
-//! x
+//! Data to learn from.
+//!
+//! - [`bundled`]: five small classic sets, compiled in.
+//! - [`generate`]: seeded synthetic sets.
+//! - [`DataFolder`]: the large classic sets, such as MNIST, which the feature `download` fetches.
+//! - [`read`]: your own CSV, TSV, LIBSVM, IDX and `.npy` files.
+//!
+//! ```
+//! let iris = learnable_data::bundled::iris();
+//! assert_eq!(iris.sample().n_rows(), 150);
+//! assert_eq!(iris.classes().names(), ["setosa", "versicolor", "virginica"]);
+//! ```
+
+pub mod bundled;
+mod dataset;
+mod error;
+mod folder;
+pub mod generate;
+pub mod read;
+
+pub use dataset::{Dataset, TrainTest};
+pub use error::{Error, Result};
+pub use folder::{DataFolder, LargeSet};

@@ -1,0 +1,178 @@
+//! LIBSVM's format: on each line a label, then `index:value` for every value that is not zero.
+
+use std::ops::Range;
+
+use learnable_core::Features;
+use learnable_core::sprs::CsMat;
+
+use crate::error::quoted;
+use crate::{Error, Result};
+
+/// Models keep a weight for each feature, so a stray huge index must not size them.
+const LARGEST_INDEX: usize = 1 << 26;
+
+/// The rows of a LIBSVM file. Comments after `#` and `qid` entries are passed over.
+///
+/// The format does not record its width, so read a test file through [`Libsvm::features_within`]
+/// with the training file's [`indices`](Libsvm::indices).
+#[derive(Clone, Debug)]
+pub struct Libsvm {
+    file: String,
+    rows: Vec<Line>,
+    entries: Vec<(usize, f64)>,
+}
+
+#[derive(Clone, Debug)]
+struct Line {
+    number: usize,
+    label: Option<String>,
+    entries: Range<usize>,
+}
+
+/// Whether one of the first lines is a label and nothing but entries.
+pub(super) fn recognises(text: &str) -> bool {
+    content(text).take(20).any(|(_, line)| {
+        let (label, tokens) = split(line);
+        let mut tokens = tokens.peekable();
+        // A date before a time of day is no label.
+        let plain =
+            |label: &str| label.parse::<f64>().is_ok() || !label.contains([',', ';', '/', '-']);
+        let is_entry = |token: &str| {
+            token.split_once(':').is_some_and(|(index, value)| {
+                index.parse::<u64>().is_ok() && value.parse::<f64>().is_ok()
+            })
+        };
+        label.is_none_or(plain) && tokens.peek().is_some() && tokens.all(is_entry)
+    })
+}
+
+impl Libsvm {
+    pub(super) fn parse(text: &str, file: &str) -> Result<Self> {
+        let (mut rows, mut entries) = (Vec::new(), Vec::new());
+        for (number, line) in content(text) {
+            let refuse = |reason| Error::on_line(file, number, reason);
+            let (label, tokens) = split(line);
+            let start = entries.len();
+            for token in tokens {
+                entries.push(entry(token).map_err(refuse)?);
+            }
+            let row = &mut entries[start..];
+            row.sort_by_key(|&(index, _)| index);
+            if let Some(pair) = row.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+                return Err(refuse(format!("index {} occurs twice", pair[0].0)));
+            }
+            rows.push(Line { number, label: label.map(Into::into), entries: start..entries.len() });
+        }
+        if rows.is_empty() {
+            return Err(Error::in_file(file, "there is no row of data"));
+        }
+        let file = Self { file: file.into(), rows, entries };
+        file.require_no_stray_text().map(|()| file)
+    }
+
+    /// A title or a footer of one word would otherwise pass as a row of zeros in a class of its own.
+    fn require_no_stray_text(&self) -> Result<()> {
+        let is_text = |row: &&Line| row.label.as_ref().is_some_and(|l| l.parse::<f64>().is_err());
+        match self.rows.iter().find(is_text) {
+            Some(row) if 2 * self.rows.iter().filter(is_text).count() < self.rows.len() => {
+                Err(self.not_a_number(row))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The number of rows.
+    pub fn n_rows(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The indices that are features: from 1, or from 0 if that occurs, to the largest.
+    pub fn indices(&self) -> Range<usize> {
+        let all = || self.entries.iter().map(|&(index, _)| index);
+        all().min().map_or(1, |least| least.min(1))..all().max().map_or(1, |most| most + 1)
+    }
+
+    /// Sparse rows with a column for each of [`Libsvm::indices`].
+    ///
+    /// # Errors
+    /// If the file has no entry at all.
+    pub fn features(&self) -> Result<Features> {
+        self.features_within(self.indices())
+    }
+
+    /// Sparse rows with a column for each of `indices`. Other entries are left out.
+    ///
+    /// # Errors
+    /// If `indices` is empty.
+    pub fn features_within(&self, indices: Range<usize>) -> Result<Features> {
+        let (mut starts, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
+        for row in &self.rows {
+            for &(index, value) in &self.entries[row.entries.clone()] {
+                if indices.contains(&index) && value != 0.0 {
+                    columns.push(index - indices.start);
+                    values.push(value);
+                }
+            }
+            starts.push(values.len());
+        }
+        Features::new(CsMat::new((self.rows.len(), indices.len()), starts, columns, values))
+            .map_err(|error| Error::in_file(&self.file, error))
+    }
+
+    /// Each row's label, as the name of a class.
+    ///
+    /// # Errors
+    /// If a line has no label.
+    pub fn labels(&self) -> Result<Vec<String>> {
+        self.rows.iter().map(|row| self.label(row).map(Into::into)).collect()
+    }
+
+    /// Each row's label, as a number.
+    ///
+    /// # Errors
+    /// If a line has no label, or one that is not a finite number.
+    pub fn numbers(&self) -> Result<Vec<f64>> {
+        let number = |row| finite(self.label(row)?).ok_or_else(|| self.not_a_number(row));
+        self.rows.iter().map(number).collect()
+    }
+
+    fn label<'a>(&self, row: &'a Line) -> Result<&'a str> {
+        match row.label.as_deref() {
+            Some(label) if label.parse::<f64>().is_ok_and(|number| !number.is_finite()) => {
+                Err(self.not_a_number(row))
+            }
+            Some(label) => Ok(label),
+            None => Err(Error::on_line(&self.file, row.number, "the label is missing")),
+        }
+    }
+
+    fn not_a_number(&self, row: &Line) -> Error {
+        let label = quoted(row.label.as_deref().unwrap_or_default());
+        Error::on_line(&self.file, row.number, format!("the label {label} is not a finite number"))
+    }
+}
+
+/// The lines that are more than a comment, with their numbers.
+fn content(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let uncommented = text.lines().map(|line| line.split('#').next().unwrap_or_default().trim());
+    (1..).zip(uncommented).filter(|(_, line)| !line.is_empty())
+}
+
+fn split(line: &str) -> (Option<&str>, impl Iterator<Item = &str>) {
+    let mut tokens = line.split_whitespace().peekable();
+    let label = tokens.next_if(|token| !token.contains(':'));
+    (label, tokens.filter(|token| !token.starts_with("qid:")))
+}
+
+fn entry(token: &str) -> Result<(usize, f64), String> {
+    let refuse = |why: &str| format!("{} {why}", quoted(token));
+    let (index, value) = token.split_once(':').ok_or_else(|| refuse("is not `index:value`"))?;
+    let index = index.parse().ok().filter(|&index| index <= LARGEST_INDEX).ok_or_else(|| {
+        refuse(&format!("needs a whole number from 0 to {LARGEST_INDEX} as its index"))
+    })?;
+    Ok((index, finite(value).ok_or_else(|| refuse("needs a finite number as its value"))?))
+}
+
+fn finite(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|number: &f64| number.is_finite())
+}

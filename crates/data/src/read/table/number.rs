@@ -1,0 +1,104 @@
+//! Numbers and missing values, as people and spreadsheets spell them.
+
+use super::records::Records;
+use crate::error::quoted;
+use crate::{Error, Result};
+
+/// The mark between a number's whole part and its fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Decimal {
+    /// `1234.5` or `1,234.5`.
+    Point,
+    /// `1234,5` or `1.234,5`.
+    Comma,
+}
+
+/// Marks that part thousands under either decimal mark.
+const GROUP_MARKS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
+
+impl Decimal {
+    /// The finite number that `cell` spells, if it spells one.
+    pub(super) fn parse(self, cell: &str) -> Option<f64> {
+        let plain = self == Self::Point || !cell.contains('.');
+        let number =
+            plain.then(|| cell.parse().ok()).flatten().or_else(|| self.parse_formatted(cell));
+        number.filter(|number| number.is_finite())
+    }
+
+    fn parse_formatted(self, cell: &str) -> Option<f64> {
+        let (mark, other_mark) = if self == Self::Point { ('.', ',') } else { (',', '.') };
+        let unsigned = cell.strip_prefix(['-', '−', '+']).unwrap_or(cell);
+        if !unsigned.starts_with(|c: char| c.is_ascii_digit() || c == mark) {
+            return None;
+        }
+        let sign = if cell.starts_with(['-', '−']) { "-" } else { "" };
+        let (whole, fraction) = unsigned.split_once(mark).unwrap_or((unsigned, ""));
+        let groups: Vec<_> = whole.split(|c| c == other_mark || GROUP_MARKS.contains(&c)).collect();
+        if let [first, rest @ ..] = &groups[..]
+            && !rest.is_empty()
+        {
+            let is_thousands =
+                |group: &&str| group.len() == 3 && group.bytes().all(|b| b.is_ascii_digit());
+            if first.len() > 3 || first.starts_with('0') || !rest.iter().all(is_thousands) {
+                return None;
+            }
+        }
+        let point = if unsigned.contains(mark) { "." } else { "" };
+        format!("{sign}{}{point}{fraction}", groups.concat()).parse().ok()
+    }
+
+    /// The mark that most of the cells which allow only one reading use.
+    ///
+    /// # Errors
+    /// If no cell settles it and some cell, such as `1,234`, depends on it.
+    pub(super) fn find(records: &Records, delimiter: u8, file: &str) -> Result<Self> {
+        const DECISIVE_LEAD: isize = 1000;
+        let (mut lead_of_points, mut doubtful) = (0isize, None);
+        for record in records.iter() {
+            for (column, cell) in record.cells().enumerate().filter(|(_, c)| c.contains(['.', ',']))
+            {
+                match (Self::Point.parse(cell), Self::Comma.parse(cell)) {
+                    (Some(_), None) => lead_of_points += 1,
+                    (None, Some(_)) => lead_of_points -= 1,
+                    // Where thousands are parted by points, cells are parted by semicolons.
+                    (Some(_), Some(_)) if cell.contains(',') || delimiter == b';' => {
+                        doubtful.get_or_insert((record.line, column + 1, cell));
+                    }
+                    _ => {}
+                }
+            }
+            if lead_of_points.abs() >= DECISIVE_LEAD {
+                break;
+            }
+        }
+        match (lead_of_points, doubtful) {
+            (0, Some((line, column, cell))) => {
+                let reason = format!(
+                    "{} in column {column} may have a decimal mark or a thousands mark; \
+                     set the option `decimal` to `point` or `comma`",
+                    quoted(cell)
+                );
+                Err(Error::on_line(file, line, reason))
+            }
+            (..0, _) => Ok(Self::Comma),
+            _ => Ok(Self::Point),
+        }
+    }
+}
+
+/// Whether `cell` is a number under either mark.
+pub(super) fn is_number(cell: &str) -> bool {
+    Decimal::Point.parse(cell).or_else(|| Decimal::Comma.parse(cell)).is_some()
+}
+
+/// Whether `cell` stands for no value, in a column of any kind.
+pub(super) fn is_missing(cell: &str) -> bool {
+    matches!(cell, "" | "?" | "NA" | "N/A" | "n/a" | "#N/A" | "NaN" | "nan" | "NULL" | "null")
+}
+
+/// Whether `cell` stands for no value among numbers, where `-` or `None` cannot be a category.
+pub(super) fn is_missing_number(cell: &str) -> bool {
+    let among_numbers = ["-", "–", ".", "na", "n/a", "nan", "none", "null"];
+    is_missing(cell) || among_numbers.iter().any(|word| word.eq_ignore_ascii_case(cell))
+}

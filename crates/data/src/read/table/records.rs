@@ -1,0 +1,183 @@
+//! Cuts text into records of cells, and finds the delimiter that does so.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::number::Decimal;
+
+/// Commas come last among equals, since they may be decimal marks in the other kinds of file.
+const DELIMITERS: [u8; 4] = *b"\t;|,";
+
+/// Stands for any run of blanks.
+const BLANKS: u8 = b' ';
+
+/// How many records a file's form is judged by.
+const SAMPLED_RECORDS: usize = 200;
+
+/// The trimmed cells of every record that has something in it.
+#[derive(Clone, Debug)]
+pub(super) struct Records {
+    text: String,
+    /// Where each cell starts in `text`, and where the last one ends.
+    bounds: Vec<usize>,
+    records: Vec<Entry>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    line: usize,
+    first_cell: usize,
+    width: usize,
+}
+
+/// One record of some [`Records`].
+#[derive(Clone, Copy)]
+pub(super) struct Record<'a> {
+    pub(super) line: usize,
+    text: &'a str,
+    bounds: &'a [usize],
+}
+
+impl<'a> Record<'a> {
+    pub(super) fn width(self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    /// The cell in `column`, which is empty beyond the record's end.
+    pub(super) fn cell(self, column: usize) -> &'a str {
+        self.bounds.get(column + 1).map_or("", |&end| &self.text[self.bounds[column]..end])
+    }
+
+    pub(super) fn cells(self) -> impl Iterator<Item = &'a str> + Clone {
+        (0..self.width()).map(move |column| self.cell(column))
+    }
+
+    pub(super) fn filled(self) -> impl Iterator<Item = &'a str> + Clone {
+        self.cells().filter(|cell| !cell.is_empty())
+    }
+
+    /// The width without the empty cells at the end.
+    pub(super) fn used_width(self) -> usize {
+        (0..self.width()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
+    }
+}
+
+impl Records {
+    pub(super) fn split(text: &str, delimiter: u8) -> Self {
+        Self::first(usize::MAX, text, delimiter)
+    }
+
+    fn first(count: usize, text: &str, delimiter: u8) -> Self {
+        let mut all = Self { text: String::new(), bounds: vec![0], records: Vec::new() };
+        let mut reader = csv::ReaderBuilder::new()
+            .delimiter(delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text.as_bytes());
+        let mut record = csv::StringRecord::new();
+        while all.len() < count {
+            // The reader's position is that of the blank lines before the record.
+            let position = reader.position();
+            let ahead = text.as_bytes()[position.byte() as usize..].iter();
+            let line = position.line() as usize + ahead.take_while(|&&byte| byte == b'\n').count();
+            if !reader.read_record(&mut record).expect("text cut at ASCII characters is text") {
+                break;
+            }
+            match delimiter {
+                BLANKS => all.push(line, record.iter().flat_map(words)),
+                _ => all.push(line, record.iter().map(tidy)),
+            }
+        }
+        all
+    }
+
+    fn push<'a>(&mut self, line: usize, cells: impl Iterator<Item = &'a str>) {
+        let (first_cell, length) = (self.bounds.len() - 1, self.text.len());
+        for cell in cells {
+            self.text.push_str(cell);
+            self.bounds.push(self.text.len());
+        }
+        if self.text.len() == length {
+            self.bounds.truncate(first_cell + 1);
+        } else {
+            self.records.push(Entry {
+                line,
+                first_cell,
+                width: self.bounds.len() - 1 - first_cell,
+            });
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    pub(super) fn get(&self, index: usize) -> Record<'_> {
+        let Entry { line, first_cell, width } = self.records[index];
+        Record { line, text: &self.text, bounds: &self.bounds[first_cell..=first_cell + width] }
+    }
+
+    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = Record<'_>> + Clone {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub(super) fn sample(&self) -> impl Iterator<Item = Record<'_>> + Clone {
+        self.iter().take(SAMPLED_RECORDS)
+    }
+
+    /// Keeps the records for whose index and content `keep` holds.
+    pub(super) fn retain(&mut self, keep: impl Fn(usize, Record<'_>) -> bool) {
+        let kept = (0..self.len()).filter(|&index| keep(index, self.get(index)));
+        self.records = kept.map(|index| self.records[index]).collect();
+    }
+
+    /// The commonest width among the first records, and the share of them that have it.
+    pub(super) fn usual_width(&self) -> (usize, f64) {
+        let mut counts = BTreeMap::<usize, usize>::new();
+        for record in self.sample().filter(|record| !record.cell(0).starts_with('#')) {
+            *counts.entry(record.width()).or_default() += 1;
+        }
+        let total = counts.values().sum::<usize>() as f64;
+        let commonest = counts.into_iter().max_by_key(|&(width, count)| (count, width));
+        let widest = || (self.sample().map(Record::width).max().unwrap_or(0), 1.0);
+        commonest.map_or_else(widest, |(width, count)| (width, count as f64 / total))
+    }
+}
+
+/// The delimiter that cuts the most records to one width.
+pub(super) fn find_delimiter(text: &str) -> u8 {
+    let sample = |delimiter| Records::first(SAMPLED_RECORDS, text, delimiter);
+    let agreement = |delimiter| {
+        let records = sample(delimiter);
+        let (width, share) = records.usual_width();
+        let parted = records.iter().filter(|record| record.width() > 1).count();
+        let plausible = width > 1 || 2 * parted >= records.len().max(1);
+        plausible.then_some((delimiter, (share * 1e6) as u32))
+    };
+    let best =
+        DELIMITERS.into_iter().filter_map(agreement).min_by_key(|&(_, share)| Reverse(share));
+    if let Some((delimiter, _)) = best {
+        return delimiter;
+    }
+    // Blanks also occur within a single column of names, so they must part numbers.
+    let words = sample(BLANKS);
+    let numbers =
+        |record: Record<'_>| record.cells().filter(|c| Decimal::Point.parse(c).is_some()).count();
+    let numeric = |&record: &Record<'_>| {
+        record.width() > 1
+            && numbers(record) > usize::from(Decimal::Point.parse(record.cell(0)).is_none())
+    };
+    if 2 * words.iter().filter(numeric).count() >= words.len() { BLANKS } else { b',' }
+}
+
+fn words(cell: &str) -> impl Iterator<Item = &str> {
+    cell.split('\t').map(tidy).filter(|word| !word.is_empty())
+}
+
+fn tidy(cell: &str) -> &str {
+    let is_padding = |c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}' | '\u{1a}');
+    let trimmed = cell.trim_matches(is_padding);
+    // After `, ` the parser does not take a quote for one.
+    let unquoted = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    unquoted.filter(|_| cell.starts_with(' ')).unwrap_or(trimmed)
+}
