@@ -1,0 +1,183 @@
+//! Rows in the form in which they multiply fastest.
+
+use std::borrow::Cow;
+
+use learnable_core::{Error, Result, Row, Rows};
+use rayon::prelude::*;
+
+use crate::vector::Real;
+
+/// A listed value costs about as much as this many values of a dense row.
+const LIST_COST: usize = 3;
+
+/// Fewer values than this are not worth another thread.
+const VALUES_PER_TASK: usize = 1 << 16;
+
+/// Rows prepared for a [`Panel`](super::Panel), in the precision `T`.
+///
+/// Dense rows of that type are borrowed. Rows that are mostly zeros, taken together, are copied
+/// as lists of their other values.
+#[derive(Clone, Debug)]
+pub struct Points<'a, T: Real> {
+    pub(super) layout: Layout<'a, T>,
+    squared_norms: Vec<T>,
+    n_features: usize,
+    n_values: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Layout<'a, T: Real> {
+    Dense(Vec<Cow<'a, [T]>>),
+    Lists(Vec<Vec<Entry<T>>>),
+}
+
+/// A column and its value.
+pub(super) type Entry<T> = (u32, T);
+
+impl<'a, T: Real> Points<'a, T> {
+    /// Prepares `rows`. A value beyond the range of `T` becomes infinite.
+    ///
+    /// # Errors
+    /// If there are more than 2³² − 1 columns.
+    pub fn new(rows: Rows<'a>) -> Result<Self> {
+        let (n_rows, n_features) = (rows.n_rows(), rows.n_features());
+        if u32::try_from(n_features).is_err() {
+            let most = u32::MAX;
+            return Err(Error::data(format!("rows have {n_features} columns; {most} is the most")));
+        }
+        let task = (VALUES_PER_TASK / n_features).max(1);
+        let each = || (0..n_rows).into_par_iter().with_min_len(task).map(|row| rows.row(row));
+        let counts: Vec<usize> = each().map(count_nonzero).collect();
+        let listed: usize = counts.iter().sum();
+        let (layout, n_values): (Layout<T>, _) = if listed * LIST_COST
+            < n_rows.saturating_mul(n_features)
+        {
+            let lists = each().zip(&counts).map(|(row, &count)| list(row, count));
+            (Layout::Lists(lists.collect()), listed)
+        } else {
+            (Layout::Dense(each().map(|row| dense(row, n_features)).collect()), n_rows * n_features)
+        };
+        let norm = |row| T::nearest(layout.fold(row, 0.0, |sum, _, x| sum + x.into() * x.into()));
+        let squared_norms = (0..n_rows).into_par_iter().with_min_len(task).map(norm).collect();
+        Ok(Self { layout, squared_norms, n_features, n_values })
+    }
+
+    /// The number of rows.
+    pub fn n_rows(&self) -> usize {
+        self.squared_norms.len()
+    }
+
+    /// The number of features in a row.
+    pub fn n_features(&self) -> usize {
+        self.n_features
+    }
+
+    /// Each row's dot product with itself.
+    pub fn squared_norms(&self) -> &[T] {
+        &self.squared_norms
+    }
+
+    /// The mean number of values that a row streams, which is what a pair costs.
+    pub fn values_per_row(&self) -> usize {
+        self.n_values.div_ceil(self.n_rows().max(1))
+    }
+
+    /// The squared distance from `row` to `other_row` of `other`, summed from the differences.
+    ///
+    /// # Panics
+    /// If either row does not exist.
+    #[inline]
+    pub fn squared_distance(&self, row: usize, other: &Points<'_, T>, other_row: usize) -> T {
+        match (&self.layout, &other.layout) {
+            (Layout::Dense(a), Layout::Dense(b)) => dense_distance(&a[row], &b[other_row]),
+            (a, b) => listed_distance(&a.entries(row), &b.entries(other_row)),
+        }
+    }
+}
+
+impl<T: Real> Layout<'_, T> {
+    /// Folds over the stored values of `row` with their columns, ascending.
+    #[inline(always)]
+    pub(super) fn fold<A>(
+        &self,
+        row: usize,
+        start: A,
+        mut step: impl FnMut(A, usize, T) -> A,
+    ) -> A {
+        match self {
+            Self::Dense(rows) => {
+                rows[row].iter().enumerate().fold(start, |so_far, (at, &x)| step(so_far, at, x))
+            }
+            Self::Lists(rows) => {
+                rows[row].iter().fold(start, |so_far, &(at, x)| step(so_far, at as usize, x))
+            }
+        }
+    }
+
+    pub(super) fn entries(&self, row: usize) -> Cow<'_, [Entry<T>]> {
+        match self {
+            Self::Dense(rows) => (0..).zip(rows[row].iter().copied()).collect(),
+            Self::Lists(rows) => Cow::Borrowed(&rows[row]),
+        }
+    }
+}
+
+fn count_nonzero(row: Row<'_>) -> usize {
+    match row {
+        Row::F32(values) => values.iter().filter(|&&value| value != 0.0).count(),
+        Row::F64(values) | Row::Sparse { values, .. } => {
+            values.iter().filter(|&&value| value != 0.0).count()
+        }
+    }
+}
+
+fn list<T: Real>(row: Row<'_>, count: usize) -> Vec<Entry<T>> {
+    // Writing every value and advancing past only some avoids a branch that cannot be predicted.
+    let mut entries = vec![(0, T::default()); count + 1];
+    row.entries().fold(0, |at, (column, value)| {
+        entries[at] = (column as u32, T::nearest(value));
+        at + usize::from(value != 0.0)
+    });
+    entries.truncate(count);
+    entries
+}
+
+fn dense<T: Real>(row: Row<'_>, n_features: usize) -> Cow<'_, [T]> {
+    T::borrow(row).map(Cow::Borrowed).unwrap_or_else(|| {
+        let mut values = vec![T::default(); n_features];
+        row.entries().for_each(|(column, value)| values[column] = T::nearest(value));
+        Cow::Owned(values)
+    })
+}
+
+#[inline(always)]
+fn dense_distance<T: Real>(a: &[T], b: &[T]) -> T {
+    // Independent partial sums let the loop vectorise.
+    const SUMS: usize = 8;
+    let mut sums = [T::default(); SUMS];
+    let mut add = |a: &[T], b: &[T]| {
+        for ((sum, &a), &b) in sums.iter_mut().zip(a).zip(b) {
+            *sum += (a - b) * (a - b);
+        }
+    };
+    let ((a_groups, a_rest), (b_groups, b_rest)) = (a.as_chunks::<SUMS>(), b.as_chunks::<SUMS>());
+    a_groups.iter().zip(b_groups).for_each(|(a, b)| add(a, b));
+    add(a_rest, b_rest);
+    sums.into_iter().fold(T::default(), |total, sum| total + sum)
+}
+
+fn listed_distance<T: Real>(mut a: &[Entry<T>], mut b: &[Entry<T>]) -> T {
+    let take = |entries: &mut &[Entry<T>], column| match entries.split_first() {
+        Some((&(at, value), rest)) if at == column => {
+            *entries = rest;
+            value
+        }
+        _ => T::default(),
+    };
+    let mut sum = T::default();
+    while let Some(column) = a.first().into_iter().chain(b.first()).map(|entry| entry.0).min() {
+        let difference = take(&mut a, column) - take(&mut b, column);
+        sum += difference * difference;
+    }
+    sum
+}

@@ -1,0 +1,13 @@
+//! Every vector path against plain arithmetic.
+
+mod pairwise;
+mod scan;
+
+use learnable_linalg::vector::Instructions;
+
+fn on_every_instruction_set(test: impl Fn(&str)) {
+    for set in Instructions::available() {
+        set.adopt();
+        test(set.name());
+    }
+}
