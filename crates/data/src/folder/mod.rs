@@ -1,6 +1,8 @@
 //! The folder that holds the large data sets.
 
 mod catalogue;
+#[cfg(feature = "download")]
+mod download;
 mod sets;
 
 use std::path::{Path, PathBuf};

@@ -1,0 +1,156 @@
+//! The reader of delimited text.
+
+use learnable_core::Column;
+use learnable_core::prelude::*;
+use learnable_data::read::{Contents, Decimal, Reader, Table};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use rstest::rstest;
+
+use crate::{assert_refused, gzip};
+
+fn read(bytes: impl AsRef<[u8]>) -> learnable_data::Result<Table> {
+    match Reader::new().read(bytes.as_ref(), "f.csv")? {
+        Contents::Table(table) => Ok(table),
+        other => panic!("read as {other:?}"),
+    }
+}
+
+#[track_caller]
+fn assert_clean(table: Table) {
+    let [x, y, label] = table.data_columns()[..] else { panic!("{:?}", table.names()) };
+    assert_eq!(table.matrix(&[x, y]).unwrap(), array![[1.5, -2.0], [1234.5, 4.0], [0.25, 6.0]]);
+    assert_eq!(table.labels(label).unwrap(), ["a", "b", "a"]);
+    if table.has_header() {
+        assert_eq!([x, y, label].map(|column| &table.names()[column]), ["x", "y", "kind"]);
+    }
+}
+
+const CLEAN: &str = "x,y,kind\n1.5,-2,a\n1234.5,4,b\n0.25,6,a\n";
+
+#[rstest]
+#[case::clean(CLEAN)]
+#[case::no_header("1.5,-2,a\n1234.5,4,b\n0.25,6,a")]
+#[case::windows("\u{feff}x,y,kind\r\n1.5,-2,a\r\n1234.5,4,b\r\n0.25,6,a\r\n\u{1a}")]
+#[case::old_mac("x,y,kind\r1.5,-2,a\r1234.5,4,b\r0.25,6,a\r")]
+#[case::tabs("x\ty\tkind\n1.5\t-2\ta\n1,234.5\t4\tb\n.25\t6\ta\n")]
+#[case::blanks("  x   y kind\n1.5  -2 a\n1234.5\t4 b \n0.25 6 \"a\"\n")]
+#[case::bars("x|y|kind\n1.5|-2|a\n1234.5|4|b\n0.25|6|a\n")]
+#[case::german("x;y;kind\n1,5;-2;a\n1.234,5;4;b\n0,25;6;a\n")]
+#[case::french("1,5;−2;a\n1\u{202f}234,5;4;b\n2,5E-1;+6;a\n")]
+#[case::quoted_commas("x,y,kind\n\"1,5\",-2,a\n\"1234,5\",4,b\n\"0,25\",6,a\n")]
+#[case::declared("sep=;\nx;y;kind\n1.5;-2;a\n1234.5;4;b\n0.25;6;a\n")]
+#[case::padded("x , y, \"kind\"\n 1.5, -2, \"a\"\n1234.5 ,4,b\u{a0}\n0.25,6, a \n")]
+#[case::title("Trial 7,,\nBy the lab\n,,\nx,y,kind\n1.5,-2,a\n1234.5,4,b\n0.25,6,a\n")]
+#[case::empty_rows("\nx,y,kind\n1.5,-2,a\n\n,,\n1234.5,4,b\n \n0.25,6,a\n,,\n")]
+#[case::comments("# by me, today\n# x,y,kind\n1.5,-2,a\n# note\n1234.5,4,b\n0.25,6,a\n")]
+#[case::empty_columns(",x,y,kind,,\n,1.5,-2,a,,\n,1234.5,4,b,\n,0.25,6,a\n")]
+#[case::pandas_index(",x,y,kind\n0,1.5,-2,a\n1,1234.5,4,b\n2,0.25,6,a\n")]
+#[case::joined("x,y,kind\n1.5,-2,a\nx,y,kind\n1234.5,4,b\n0.25,6,a\n")]
+fn files_as_people_save_them_read_alike(#[case] text: &str) {
+    assert_clean(read(text).unwrap());
+}
+
+#[test]
+fn packing_and_encoding_change_nothing() {
+    let utf16: Vec<_> =
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_clean(read(gzip(&utf16)).unwrap());
+    assert_clean(
+        read([gzip(&CLEAN.as_bytes()[..20]), gzip(&CLEAN.as_bytes()[20..])].concat()).unwrap(),
+    );
+
+    let latin = b"x,kind\n1,caf\xe9\n";
+    assert_refused(read(latin), "line 2: this is not UTF-8");
+    let table = Reader::new().encoding("windows-1252").table(&latin[..], "f").unwrap();
+    assert_eq!(table.labels(1).unwrap(), ["café"]);
+}
+
+#[rstest]
+#[case("", "no row")]
+#[case("x,y\n", "no row")]
+#[case("x,y\r\n1,2\r\n\r\n3,4\r\n5,oops\r\n", "f.csv, line 5: column `y` is `oops`")]
+#[case("x,y\n1,2\n3,\n", "line 3: column `y` is empty")]
+#[case("1,2\n3,NA\n", "line 2: column 2 is missing (`NA`)")]
+#[case("x,y\n1,2\n3,4\n5,inf\n", "line 4: column `y` is `inf`")]
+#[case("x,y\n1,2\n3,4,5\n6,7\n", "line 3: the row that begins with `3` has 3 cells")]
+#[case("x,y\n1,2\n3\n6,7\n", "line 3: the row that begins with `3` has 1 cell,")]
+#[case("x,y\n1,2\n3,\"4\n5,6\n7,8\n", "line 3: the quote that opens column 2")]
+#[case("x,x\n1,2\n", "columns 1 and 2 are both named `x`")]
+#[case("x;y\n1,234;2\n", "line 2: `1,234` in column 1 may have")]
+#[case("x;y\n1.234;2\n", "option `decimal`")]
+#[case("0,1,2\n5,3,4\n7,1,2\n", "option `header`")]
+#[case("5,x,2\n5,3,4\n7,1,2\n", "option `header`")]
+#[case("PK\x03\x04", "save it as CSV")]
+#[case("@RELATION iris\n", "ARFF")]
+fn faults_name_line_column_and_way_out(#[case] text: &str, #[case] expected: &str) {
+    assert_refused(read(text).and_then(|table| table.matrix(table.data_columns())), expected);
+}
+
+#[test]
+fn options_settle_what_is_ambiguous() {
+    let first = |reader: Reader, text: &str| {
+        reader.table(text.as_bytes(), "f").unwrap().numbers(0).unwrap()
+    };
+    assert_eq!(first(Reader::new().decimal(Decimal::Comma), "x;y\n1,234;2\n"), [1.234]);
+    assert_eq!(first(Reader::new().decimal(Decimal::Point), "x;y\n1,234;2\n"), [1234.0]);
+    assert_eq!(first(Reader::new().header(true), "0,1,2\n5,3,4\n"), [5.0]);
+    assert_eq!(first(Reader::new().header(false), "0,1,2\n5,3,4\n"), [0.0, 5.0]);
+    assert_eq!(first(Reader::new().delimiter(';'), "x\n1,5\n2,5\n"), [1.5, 2.5]);
+}
+
+#[test]
+fn a_schema_keeps_levels_and_missing_cells() {
+    let text = "size,colour,doors\n1,red,2\n-,\"dark, \"\"navy\"\"\nblue\",4\n3,?,5more\n";
+    assert_refused(read(text).unwrap().features(&[0, 1, 2]), "line 5: column `doors` is `5more`");
+
+    let table = Reader::new().categorical("doors").table(text.as_bytes(), "f").unwrap();
+    let features = table.features(&[0, 1, 2]).unwrap();
+    let expected = [
+        Column::numeric("size"),
+        Column::categorical("colour", ["dark, \"navy\"\nblue", "red"]),
+        Column::categorical("doors", ["2", "4", "5more"]),
+    ];
+    assert_eq!(features.schema().unwrap().columns(), expected);
+    let cells = features.cells().to_dense().mapv(|cell| if cell.is_nan() { -9.0 } else { cell });
+    assert_eq!(cells, array![[1.0, 1.0, 0.0], [-9.0, 0.0, 1.0], [3.0, -9.0, 2.0]]);
+}
+
+#[test]
+fn columns_are_found_by_name_before_number() {
+    let table = read("Age,1,kind\n30,2,a\n40,3,b\n").unwrap();
+    assert_eq!(["age", "1", "3"].map(|column| table.position(column).unwrap()), [0, 1, 2]);
+    assert_refused(table.position("4"), "it has `Age`, `1`, `kind`");
+    assert_refused(table.labels(3), "no index 3");
+}
+
+#[test]
+fn one_column_of_labels_is_not_split() {
+    let table = read("species\nIris setosa\nIris virginica\nIris setosa\n").unwrap();
+    assert_eq!(table.labels(0).unwrap(), ["Iris setosa", "Iris virginica", "Iris setosa"]);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 3000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn any_text_gives_an_error_or_a_value_for_each_row(text in "[0-2ab,,;:.\"# \t\n\n\ré-]{0,40}") {
+        match Reader::new().read(text.as_bytes(), "f") {
+            Ok(Contents::Table(table)) => {
+                let features = table.features(table.data_columns());
+                prop_assert!(features.is_err() || features.unwrap().n_rows() == table.n_rows());
+                prop_assert!(table.labels(0).is_err() || table.labels(0).unwrap().len() == table.n_rows());
+            }
+            Ok(Contents::Libsvm(file)) => {
+                prop_assert!(file.features().is_err() || file.features().unwrap().n_rows() == file.n_rows());
+            }
+            Ok(other) => prop_assert!(false, "read as {other:?}"),
+            Err(error) => prop_assert!(error.to_string().starts_with('f')),
+        }
+    }
+}
