@@ -1,0 +1,136 @@
+//! A preprocessing step and a learner, fitted as one.
+
+use learnable_core::Target;
+use learnable_core::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// The sub-task of the step, far from the small numbers that the learner gives its own.
+const STEP_TASK: usize = usize::MAX - 1;
+
+/// Fits `step` to the training rows, and `learner` to the rows that the step makes of them.
+///
+/// The pipeline is itself a learner, so whatever holds rows out from it holds them out from the
+/// step too. For several steps, nest pipelines.
+///
+/// ```
+/// use learnable_core::prelude::*;
+/// use learnable_selection::{MaxAbsScaler, Pipeline, StandardScaler};
+///
+/// let rows = Features::new(array![[1.0], [1.0], [1.0], [5.0]])?;
+/// let both = Pipeline::new(StandardScaler::new(), MaxAbsScaler::new()).fit(&rows)?;
+/// assert_eq!(both.transform(&rows)?.to_dense()?[(3, 0)], 1.0);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pipeline<S, L> {
+    step: S,
+    learner: L,
+}
+
+impl<S, L> Pipeline<S, L> {
+    /// `step`, then `learner`, which may be supervised or not.
+    pub fn new(step: S, learner: L) -> Self {
+        Self { step, learner }
+    }
+
+    /// The step's settings.
+    pub fn step(&self) -> &S {
+        &self.step
+    }
+
+    /// The learner's settings.
+    pub fn learner(&self) -> &L {
+        &self.learner
+    }
+}
+
+impl<S: Unsupervised<Model: Transform>, L> Pipeline<S, L> {
+    fn fit_both<T: Target, M>(
+        &self,
+        sample: &Sample<T>,
+        context: &Context,
+        fit: impl FnOnce(&L, &Sample<T>, &Context) -> Result<M>,
+    ) -> Result<PipelineModel<S::Model, M>> {
+        let step = self.step.fit_with(&sample.without_targets(), &context.child(STEP_TASK))?;
+        let prepared = sample.with_features(step.transform(sample.features())?)?;
+        Ok(PipelineModel { step, model: fit(&self.learner, &prepared, context)? })
+    }
+}
+
+impl<T: Target, S: Unsupervised<Model: Transform>, L: Learner<T>> Learner<T> for Pipeline<S, L> {
+    type Model = PipelineModel<S::Model, L::Model>;
+
+    fn fit_with(&self, sample: &Sample<T>, context: &Context) -> Result<Self::Model> {
+        self.fit_both(sample, context, L::fit_with)
+    }
+
+    fn uses_weights(&self) -> bool {
+        self.step.uses_weights() && self.learner.uses_weights()
+    }
+}
+
+impl<S: Unsupervised<Model: Transform>, L: Unsupervised> Unsupervised for Pipeline<S, L> {
+    type Model = PipelineModel<S::Model, L::Model>;
+
+    fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<Self::Model> {
+        self.fit_both(sample, context, L::fit_with)
+    }
+
+    fn uses_weights(&self) -> bool {
+        self.step.uses_weights() && self.learner.uses_weights()
+    }
+}
+
+/// A fitted [`Pipeline`]. It can do whatever its final model can.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PipelineModel<S, M> {
+    step: S,
+    model: M,
+}
+
+impl<S, M> PipelineModel<S, M> {
+    /// The fitted step.
+    pub fn step(&self) -> &S {
+        &self.step
+    }
+
+    /// The final model, which takes the step's output.
+    pub fn model(&self) -> &M {
+        &self.model
+    }
+}
+
+impl<S: Transform, M: Classifier> Classifier for PipelineModel<S, M> {
+    fn n_classes(&self) -> usize {
+        self.model.n_classes()
+    }
+
+    fn predict(&self, features: &Features) -> Result<Vec<usize>> {
+        self.model.predict(&self.step.transform(features)?)
+    }
+}
+
+impl<S: Transform, M: Scores> Scores for PipelineModel<S, M> {
+    fn scores(&self, features: &Features) -> Result<Array2<f64>> {
+        self.model.scores(&self.step.transform(features)?)
+    }
+}
+
+impl<S: Transform, M: Probabilities> Probabilities for PipelineModel<S, M> {
+    fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
+        self.model.probabilities(&self.step.transform(features)?)
+    }
+}
+
+impl<S: Transform, M: Regressor> Regressor for PipelineModel<S, M> {
+    fn predict(&self, features: &Features) -> Result<Vec<f64>> {
+        self.model.predict(&self.step.transform(features)?)
+    }
+}
+
+impl<S: Transform, M: Transform> Transform for PipelineModel<S, M> {
+    fn transform(&self, features: &Features) -> Result<Features> {
+        self.model.transform(&self.step.transform(features)?)
+    }
+}

@@ -1,0 +1,91 @@
+//! The weighted mean, deviation and extremes of every column.
+
+use learnable_core::{Sample, Storage};
+
+/// A column's summary over its known cells of positive weight. All is zero if there are none.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Moments {
+    pub(super) least: f64,
+    pub(super) greatest: f64,
+    pub(super) mean: f64,
+    pub(super) deviation: f64,
+}
+
+impl Moments {
+    pub(super) fn of_columns(sample: &Sample<()>) -> Vec<Self> {
+        let width = sample.n_features();
+        let cells = Cells::new(sample);
+
+        let empty = Self { least: f64::INFINITY, greatest: f64::NEG_INFINITY, ..Self::default() };
+        let (mut columns, mut shares) = (vec![empty; width], vec![0.0; width]);
+        cells.for_each(|column, value, share| {
+            let moments = &mut columns[column];
+            (moments.least, moments.greatest) =
+                (moments.least.min(value), moments.greatest.max(value));
+            moments.mean += share * value;
+            shares[column] += share;
+        });
+        for (moments, share) in columns.iter_mut().zip(&shares) {
+            match *share > 0.0 {
+                // The clamp makes a constant column's mean exact, and so its deviation zero.
+                true => {
+                    moments.mean = (moments.mean / share).clamp(moments.least, moments.greatest)
+                }
+                false => *moments = Self::default(),
+            }
+        }
+
+        // Squares are taken in units of the column's magnitude, where they cannot overflow.
+        let units: Vec<_> = columns.iter().map(|c| c.magnitude().max(f64::MIN_POSITIVE)).collect();
+        let mut squares = vec![0.0; width];
+        cells.for_each(|column, value, share| {
+            squares[column] += share * ((value - columns[column].mean) / units[column]).powi(2);
+        });
+        for (column, moments) in columns.iter_mut().enumerate().filter(|(c, _)| shares[*c] > 0.0) {
+            moments.deviation = units[column] * (squares[column] / shares[column]).sqrt();
+        }
+        columns
+    }
+
+    pub(super) fn magnitude(&self) -> f64 {
+        self.least.abs().max(self.greatest.abs())
+    }
+}
+
+/// The known cells of a sample, each with its share of the total weight.
+struct Cells<'a> {
+    sample: &'a Sample<()>,
+    total: f64,
+    /// For sparse rows: the columns that have zeros which are not stored, with those zeros' share.
+    zeros: Vec<(usize, f64)>,
+}
+
+impl<'a> Cells<'a> {
+    fn new(sample: &'a Sample<()>) -> Self {
+        let total = sample.weights().map_or(sample.n_rows() as f64, |weights| weights.iter().sum());
+        let mut cells = Self { sample, total, zeros: Vec::new() };
+        if sample.features().storage() == Storage::Sparse {
+            let rows = (0..sample.n_rows()).filter(|&row| sample.weight(row) > 0.0).count();
+            let mut unstored = vec![(rows, 1.0); sample.n_features()];
+            cells.for_each(|column, _, share| {
+                unstored[column] = (unstored[column].0 - 1, unstored[column].1 - share);
+            });
+            let with_zeros = unstored.into_iter().enumerate().filter(|(_, (count, _))| *count > 0);
+            cells.zeros =
+                with_zeros.map(|(column, (_, share))| (column, f64::max(share, 0.0))).collect();
+        }
+        cells
+    }
+
+    fn for_each(&self, mut visit: impl FnMut(usize, f64, f64)) {
+        for (index, row) in self.sample.features().cells().iter().enumerate() {
+            let weight = self.sample.weight(index);
+            if weight > 0.0 {
+                let share = weight / self.total;
+                let known = row.entries().filter(|(_, value)| !value.is_nan());
+                known.for_each(|(column, value)| visit(column, value, share));
+            }
+        }
+        self.zeros.iter().for_each(|&(column, share)| visit(column, 0.0, share));
+    }
+}
