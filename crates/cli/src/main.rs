@@ -1,0 +1,75 @@
+//! The `learnable` command: arguments, files and printing. No mathematics lives here.
+
+mod commands;
+mod output;
+mod progress;
+
+use std::num::NonZeroU16;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, Parser};
+use learnable_core::Context;
+
+use commands::Command;
+use progress::Bar;
+
+/// Classic machine learning on your own files.
+#[derive(Parser)]
+#[command(name = "learnable", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+/// The options that every command takes.
+#[derive(Args)]
+#[command(next_help_heading = "General options")]
+struct Global {
+    /// Fixes every random draw
+    #[arg(long, global = true, default_value_t = 0, value_name = "N")]
+    seed: u64,
+    /// Threads to compute on [default: all cores]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZeroU16>,
+    /// Prints the summary as JSON; rows then go only to --out
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+impl Global {
+    /// A context with the user's seed, whose progress `bar` shows.
+    fn context(&self, bar: &Bar) -> Context {
+        Context::new().seed(self.seed).observer(bar.observer())
+    }
+}
+
+/// How a command ended that met no bad argument or input.
+#[derive(Clone, Copy)]
+enum Outcome {
+    Done = 0,
+    /// A rerun or a check gave another verdict than expected.
+    Failed = 1,
+}
+
+/// The status for bad arguments or input, which clap uses too.
+const REFUSED: u8 = 2;
+
+fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(outcome) => ExitCode::from(outcome as u8),
+        Err(error) => {
+            output::error(format_args!("{error:#}"));
+            ExitCode::from(REFUSED)
+        }
+    }
+}
+
+fn run(Cli { command, global }: Cli) -> Result<Outcome> {
+    if let Some(threads) = global.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.get().into()).build_global()?;
+    }
+    command.run(&global)
+}

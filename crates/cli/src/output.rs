@@ -1,0 +1,71 @@
+//! Everything that is printed goes through here, since `println!` panics on a closed pipe.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+/// Lets `write` write to standard output. A reader that has gone, as `head` does, is no error, so
+/// a command still saves its files and ends with its own status.
+pub(crate) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot write to standard output"),
+    }
+}
+
+/// Prints `text` and a line end.
+pub(crate) fn line(text: impl Display) -> Result<()> {
+    to_stdout(|out| writeln!(out, "{text}"))
+}
+
+/// Prints `value` as JSON.
+pub(crate) fn json(value: &impl Serialize) -> Result<()> {
+    line(serde_json::to_string_pretty(value)?)
+}
+
+/// Prints rows of cells in left-aligned columns.
+pub(crate) fn table<R: AsRef<[String]>>(rows: &[R]) -> Result<()> {
+    let mut widths = Vec::new();
+    for row in rows {
+        widths.resize(widths.len().max(row.as_ref().len()), 0);
+        for (width, cell) in widths.iter_mut().zip(row.as_ref()) {
+            *width = cell.chars().count().max(*width);
+        }
+    }
+    to_stdout(|out| {
+        rows.iter().try_for_each(|row| {
+            let cells = row.as_ref().iter().zip(&widths);
+            let line: String =
+                cells.map(|(cell, width)| format!("{:width$}  ", printable(cell))).collect();
+            writeln!(out, "{}", line.trim_end())
+        })
+    })
+}
+
+/// Tells the user of something that was assumed or passed over.
+pub(crate) fn note(text: impl Display) {
+    to_stderr("note", text);
+}
+
+/// Tells the user of something that may make the result wrong.
+pub(crate) fn warning(text: impl Display) {
+    to_stderr("warning", text);
+}
+
+/// Tells the user why the command stops.
+pub(crate) fn error(text: impl Display) {
+    to_stderr("error", text);
+}
+
+fn to_stderr(kind: &str, text: impl Display) {
+    // With standard error closed, there is nowhere left to say so.
+    let _ = writeln!(io::stderr(), "{kind}: {}", printable(&text.to_string()));
+}
+
+/// Keeps control characters in a user's text from steering the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+}
