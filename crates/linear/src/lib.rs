@@ -1,1 +1,48 @@
-//! x
+//! Linear models, on dense or sparse rows.
+//!
+//! | Task | Learners |
+//! |---|---|
+//! | Classify | [`Logistic`], [`LinearSvm`], [`Lda`] (with Fisher's discriminant), [`Perceptron`] (plain, voted, averaged) |
+//! | Regress | [`LeastSquares`], [`Ridge`] |
+//! | Learn exactly as a theorem assumes | [`Rlm`], [`Halfspace`] (with shattering and the growth function), [`Intervals`], [`Rectangle`] |
+//!
+//! A classifier of two classes has one hyperplane, with class 1 on its positive side. With more
+//! classes it has one for each, and the largest value wins.
+//!
+//! ```
+//! use learnable_core::prelude::*;
+//! use learnable_linear::Logistic;
+//!
+//! let sample = Sample::new(array![[-2.0], [-1.0], [1.0], [2.0]], vec![0, 0, 1, 1])?;
+//! let model = Logistic::new().c(10.0).fit(&sample)?;
+//! assert!(model.converged() && model.weights()[(0, 0)] > 0.0);
+//! assert_eq!(model.predict(&Features::new(array![[-3.0], [0.5]])?)?, [0, 1]);
+//! # Ok::<(), Error>(())
+//! ```
+
+mod affine;
+mod axis_parallel;
+mod halfspace;
+mod hyperplanes;
+mod lda;
+mod least_squares;
+mod logistic;
+mod loss;
+mod perceptron;
+mod plane;
+mod ridge;
+mod rlm;
+mod solver;
+mod svm;
+mod weighted;
+
+pub use axis_parallel::{Intervals, IntervalsModel, Rectangle, RectangleModel};
+pub use halfspace::{Halfspace, HalfspaceModel};
+pub use lda::{Lda, LdaModel, Priors};
+pub use least_squares::{LeastSquares, LeastSquaresModel};
+pub use logistic::{Logistic, LogisticModel};
+pub use loss::Loss;
+pub use perceptron::{Perceptron, PerceptronModel, PerceptronRule};
+pub use ridge::{Ridge, RidgeModel};
+pub use rlm::{Rlm, RlmClassifier, RlmRegressor};
+pub use svm::{LinearSvm, LinearSvmModel};

@@ -1,0 +1,72 @@
+//! The map x ↦ Wx + b that every model here is made of.
+
+use learnable_core::prelude::*;
+use learnable_linalg::rows_product;
+use ndarray::{ArrayView1, ArrayView2};
+use serde::{Deserialize, Serialize};
+
+/// At least one output, at least one input, and only finite numbers.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Parts")]
+pub(crate) struct Affine(Parts);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Parts {
+    weights: Array2<f64>,
+    intercepts: Array1<f64>,
+}
+
+impl TryFrom<Parts> for Affine {
+    type Error = Error;
+
+    fn try_from(parts: Parts) -> Result<Self> {
+        if parts.weights.is_empty() || parts.weights.nrows() != parts.intercepts.len() {
+            return Err(damaged("its weights and intercepts do not match"));
+        }
+        if !parts.weights.iter().chain(&parts.intercepts).all(|value| value.is_finite()) {
+            return Err(Error::numerical("the model's weights are not finite; scale the data"));
+        }
+        Ok(Self(parts))
+    }
+}
+
+impl Affine {
+    /// `weights` has a row for each output.
+    pub(crate) fn new(weights: Array2<f64>, intercepts: Array1<f64>) -> Result<Self> {
+        Parts { weights, intercepts }.try_into()
+    }
+
+    pub(crate) fn weights(&self) -> ArrayView2<'_, f64> {
+        self.0.weights.view()
+    }
+
+    pub(crate) fn intercepts(&self) -> ArrayView1<'_, f64> {
+        self.0.intercepts.view()
+    }
+
+    pub(crate) fn n_outputs(&self) -> usize {
+        self.0.weights.nrows()
+    }
+
+    pub(crate) fn n_features(&self) -> usize {
+        self.0.weights.ncols()
+    }
+
+    /// A rows × outputs matrix of finite values.
+    pub(crate) fn apply(&self, features: &Features) -> Result<Array2<f64>> {
+        features.require_width(self.n_features())?;
+        let values = rows_product(features.rows()?, self.0.weights.t())? + &self.0.intercepts;
+        match values.iter().position(|value| !value.is_finite()) {
+            None => Ok(values),
+            Some(place) => Err(too_large(place / self.n_outputs())),
+        }
+    }
+}
+
+pub(crate) fn too_large(row: usize) -> Error {
+    Error::numerical(format!("row {row} is so large that its score overflows; scale the features"))
+}
+
+pub(crate) fn damaged(how: &str) -> Error {
+    Error::data(format!("the stored model is damaged: {how}"))
+}

@@ -1,0 +1,87 @@
+//! The class of halfspaces: its consistent learner, and what it can shatter.
+
+mod exact;
+mod program;
+mod shatter;
+
+use learnable_core::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::hyperplanes::{Hyperplanes, Layout, linear_classifier, side};
+
+/// The hypothesis class sign(⟨w, x⟩ + b), learned by linear programming (Shalev-Shwartz and
+/// Ben-David, 2014, section 9.1).
+///
+/// Fitting finds w and b with y(⟨w, x⟩ + b) ≥ 1 on every row, by the simplex method, or fails if
+/// there are none. More than two classes are fitted each against the rest. It suits up to some
+/// thousands of rows. Row weights are refused.
+///
+/// [`separates`](Self::separates), [`labellings`](Self::labellings) and
+/// [`shatters`](Self::shatters) work in exact integer arithmetic, with no tolerance and no cap on ‖w‖.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// let halfspaces = learnable_linear::Halfspace::new();
+/// let square = Features::new(array![[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])?;
+/// assert!(halfspaces.shatters(&square.select(&[0, 1, 2])?)?);
+/// assert_eq!(halfspaces.labellings(&square)?, 14);
+///
+/// let and = Sample::new(&square, vec![0, 0, 0, 1])?;
+/// assert_eq!(halfspaces.fit(&and)?.predict(&square)?, and.targets());
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Halfspace {
+    fit_intercept: bool,
+}
+
+impl Default for Halfspace {
+    fn default() -> Self {
+        Self { fit_intercept: true }
+    }
+}
+
+impl Halfspace {
+    /// All halfspaces.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether there is a b, as by default, or every boundary passes through the origin.
+    #[must_use]
+    pub fn fit_intercept(self, fit_intercept: bool) -> Self {
+        Self { fit_intercept }
+    }
+}
+
+impl Learner<usize> for Halfspace {
+    type Model = HalfspaceModel;
+
+    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<HalfspaceModel> {
+        sample.refuse_weights("the halfspace program")?;
+        let rows = sample.features().rows()?;
+        let layout = Layout::new(sample.targets(), sample, context)?.by_sign_alone();
+        let separate = |(done, &class): (usize, &usize)| {
+            context.report("hyperplanes", done, Some(layout.positives.len()))?;
+            let sides: Vec<_> = sample.targets().iter().map(|&label| side(label, class)).collect();
+            program::separator(rows, &sides, self.fit_intercept)?.ok_or_else(|| {
+                Error::data(format!(
+                    "no hyperplane separates class {class} from the rest; \
+                     a linear SVM or logistic regression allows mistakes"
+                ))
+            })
+        };
+        let planes: Vec<_> =
+            layout.positives.iter().enumerate().map(separate).collect::<Result<_>>()?;
+        Ok(HalfspaceModel { planes: layout.assemble_each(&planes)? })
+    }
+}
+
+/// A fitted [`Halfspace`], scaled so that the least margin y(⟨w, x⟩ + b) in training is 1.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HalfspaceModel {
+    planes: Hyperplanes,
+}
+
+linear_classifier!(HalfspaceModel, planes);

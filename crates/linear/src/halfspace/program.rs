@@ -1,0 +1,71 @@
+//! The separating linear program, in floating point.
+
+use learnable_core::Rows;
+use learnable_core::prelude::*;
+use microlp::{ComparisonOp, LinearExpr, OptimizationDirection, Problem};
+
+/// Weights, then an intercept, whose least margin is 1; or `None` if the sides cannot be parted.
+///
+/// Of all separators it takes that of least 1-norm, in units where each column spans about 1. The
+/// objective keeps the simplex method away from huge solutions.
+pub(super) fn separator(
+    rows: Rows<'_>,
+    sides: &[f64],
+    has_intercept: bool,
+) -> Result<Option<Vec<f64>>> {
+    let d = rows.n_features();
+    let units = column_units(rows, has_intercept);
+    let mut program = Problem::new(OptimizationDirection::Minimize);
+    // Each weight is the difference of two parts that are not negative.
+    let parts: Vec<_> =
+        (0..=d).map(|_| [(); 2].map(|()| program.add_var(1.0, (0.0, f64::INFINITY)))).collect();
+    for (row, y) in rows.iter().zip(sides) {
+        let scaled = row.entries().map(|(j, value)| (j, (value - units[j].origin) / units[j].size));
+        let mut margin = LinearExpr::empty();
+        for (j, value) in scaled.chain([(d, f64::from(has_intercept))]).filter(|e| e.1 != 0.0) {
+            margin.add(parts[j][0], y * value);
+            margin.add(parts[j][1], -y * value);
+        }
+        program.add_constraint(margin, ComparisonOp::Ge, 1.0);
+    }
+    let solution = match program.solve() {
+        Ok(solution) => solution,
+        Err(microlp::Error::Infeasible) => return Ok(None),
+        Err(_) => return Err(too_close()),
+    };
+
+    let mut plane: Vec<_> = parts.iter().map(|&[up, down]| solution[up] - solution[down]).collect();
+    for (j, unit) in units.iter().enumerate() {
+        plane[j] /= unit.size;
+        plane[d] -= plane[j] * unit.origin;
+    }
+    let margins = rows.iter().zip(sides).map(|(row, y)| y * (row.dot(&plane) + plane[d]));
+    let least = margins.fold(f64::INFINITY, f64::min);
+    if least <= 0.0 || least.is_infinite() {
+        return Err(too_close());
+    }
+    Ok(Some(plane.iter().map(|weight| weight / least).collect()))
+}
+
+struct Unit {
+    origin: f64,
+    size: f64,
+}
+
+/// A column's origin moves only if none of its values is zero, so that sparse rows stay sparse.
+fn column_units(rows: Rows<'_>, may_shift: bool) -> Vec<Unit> {
+    let mut seen = vec![(f64::INFINITY, f64::NEG_INFINITY, 0); rows.n_features()];
+    for (j, value) in rows.iter().flat_map(|row| row.entries()).filter(|entry| entry.1 != 0.0) {
+        seen[j] = (seen[j].0.min(value), seen[j].1.max(value), seen[j].2 + 1);
+    }
+    let unit = |(low, high, count): (f64, f64, usize)| {
+        let origin = if may_shift && count == rows.n_rows() { low.midpoint(high) } else { 0.0 };
+        let size = (high - origin).max(origin - low);
+        Unit { origin, size: if size > 0.0 { size } else { 1.0 } }
+    };
+    seen.into_iter().map(unit).collect()
+}
+
+fn too_close() -> Error {
+    Error::numerical("the classes lie too close for the linear program to tell whether they part")
+}

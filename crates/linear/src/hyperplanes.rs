@@ -1,0 +1,190 @@
+//! What the linear classifiers share: which hyperplanes to fit, and how they score classes.
+
+use learnable_core::best_classes;
+use learnable_core::prelude::*;
+use ndarray::{ArrayView2, s};
+use serde::{Deserialize, Serialize};
+
+use crate::affine::{Affine, damaged};
+
+/// The hyperplanes that a sample calls for.
+pub(crate) struct Layout {
+    /// Whether each class may be predicted.
+    possible: Vec<bool>,
+    /// The class on the positive side of each hyperplane that needs fitting.
+    pub(crate) positives: Vec<usize>,
+}
+
+impl Layout {
+    /// Only classes that have rows will be predicted.
+    pub(crate) fn new(labels: &[usize], sample: &Sample<usize>, context: &Context) -> Result<Self> {
+        let (n_classes, shape) = (sample.n_classes(), (sample.n_classes(), sample.n_features()));
+        context.allow_table(shape, "a weight for each class and feature", "use fewer of either")?;
+        let mut possible = vec![false; n_classes];
+        labels.iter().for_each(|&label| possible[label] = true);
+        let positives = match n_classes {
+            ..=2 => vec![1],
+            _ => (0..n_classes).filter(|&class| possible[class]).collect(),
+        };
+        Ok(Self { possible, positives })
+    }
+
+    /// Lets a single hyperplane's sign decide even if one class had no row, as theorems assume.
+    pub(crate) fn by_sign_alone(mut self) -> Self {
+        if self.is_binary() {
+            self.possible.fill(true);
+        }
+        self
+    }
+
+    pub(crate) fn is_binary(&self) -> bool {
+        self.possible.len() <= 2
+    }
+
+    pub(crate) fn has_one_class(&self) -> bool {
+        self.possible.iter().filter(|&&possible| possible).count() == 1
+    }
+
+    /// Moves what was found for each of `positives` to its hyperplane's place.
+    pub(crate) fn spread<V: Default>(&self, found: impl IntoIterator<Item = V>) -> Vec<V> {
+        let mut all: Vec<_> = (0..n_planes(self.possible.len())).map(|_| V::default()).collect();
+        for (&class, value) in self.positives.iter().zip(found) {
+            all[if self.is_binary() { 0 } else { class }] = value;
+        }
+        all
+    }
+
+    /// `columns` has a column for each of `positives`: the weights, then the intercept.
+    pub(crate) fn assemble(&self, columns: ArrayView2<'_, f64>) -> Result<Hyperplanes> {
+        let columns_by_plane = self.spread(columns.columns().into_iter().map(Some));
+        let mut table = Array2::zeros((columns_by_plane.len(), columns.nrows()));
+        for (mut row, column) in table.rows_mut().into_iter().zip(columns_by_plane) {
+            column.inspect(|column| row.assign(column));
+        }
+        let (weights, intercepts) = (table.slice(s![.., ..-1]), table.slice(s![.., -1]));
+        let map = Affine::new(weights.to_owned(), intercepts.to_owned())?;
+        Parts { map, possible: self.possible.clone() }.try_into()
+    }
+
+    /// As [`Layout::assemble`], from separate vectors of one length.
+    pub(crate) fn assemble_each(&self, planes: &[Vec<f64>]) -> Result<Hyperplanes> {
+        let shape = (planes[0].len(), planes.len());
+        self.assemble(Array2::from_shape_fn(shape, |(j, plane)| planes[plane][j]).view())
+    }
+}
+
+fn n_planes(n_classes: usize) -> usize {
+    if n_classes <= 2 { 1 } else { n_classes }
+}
+
+/// +1 for the positive class, and −1 for the rest.
+pub(crate) fn side(label: usize, positive: usize) -> f64 {
+    if label == positive { 1.0 } else { -1.0 }
+}
+
+/// One hyperplane for two classes, or one for each of more.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Parts")]
+pub(crate) struct Hyperplanes(Parts);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Parts {
+    map: Affine,
+    possible: Vec<bool>,
+}
+
+impl TryFrom<Parts> for Hyperplanes {
+    type Error = Error;
+
+    fn try_from(parts: Parts) -> Result<Self> {
+        let Parts { map, possible } = &parts;
+        if !possible.contains(&true) || map.n_outputs() != n_planes(possible.len()) {
+            return Err(damaged("its hyperplanes and classes do not match"));
+        }
+        Ok(Self(parts))
+    }
+}
+
+impl Hyperplanes {
+    pub(crate) fn map(&self) -> &Affine {
+        &self.0.map
+    }
+
+    pub(crate) fn n_classes(&self) -> usize {
+        self.0.possible.len()
+    }
+
+    /// A score for each class, from a value for each hyperplane.
+    pub(crate) fn scores(&self, values: &Array2<f64>) -> Array2<f64> {
+        let score = |(row, class): (usize, usize)| match values.ncols() {
+            _ if !self.0.possible[class] => f64::NEG_INFINITY,
+            1 => side(class, 1) * values[(row, 0)],
+            _ => values[(row, class)],
+        };
+        Array2::from_shape_fn((values.nrows(), self.n_classes()), score)
+    }
+
+    /// Reads a single hyperplane's value as the log odds, and several as a softmax's inputs.
+    pub(crate) fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
+        let mut table = self.scores(&self.map().apply(features)?);
+        // Two classes score −s and s, which are 2s apart.
+        let scale = if self.map().n_outputs() == 1 { 0.5 } else { 1.0 };
+        let winners = best_classes(table.view());
+        for (mut row, winner) in table.rows_mut().into_iter().zip(winners) {
+            let top = row[winner];
+            row.mapv_inplace(|score| (scale * (score - top)).exp());
+            row /= row.sum();
+            // Rounding may tie the winner with an earlier class, which would then seem to win.
+            if row.iter().take(winner).any(|&other| other >= row[winner]) {
+                row[winner] = row[winner].next_up();
+            }
+        }
+        Ok(table)
+    }
+}
+
+/// Makes a classifier of a model, given the path to its [`Hyperplanes`].
+macro_rules! linear_classifier {
+    ($model:ty, $($planes:tt).+) => {
+        impl $model {
+            /// ⟨w, x⟩ + b, for each row and each hyperplane of [`weights`](Self::weights).
+            pub fn decision_values(&self, features: &Features) -> Result<Array2<f64>> {
+                self.$($planes).+.map().apply(features)
+            }
+        }
+
+        linear_classifier!($model, $($planes).+, with its own decision_values);
+    };
+    ($model:ty, $($planes:tt).+, with its own decision_values) => {
+        impl $model {
+            /// A row of weights for each hyperplane. Two classes have one, with class 1 on its
+            /// positive side; more have one each, which is zero for a class that had no row.
+            pub fn weights(&self) -> ndarray::ArrayView2<'_, f64> {
+                self.$($planes).+.map().weights()
+            }
+
+            /// The intercept of each hyperplane.
+            pub fn intercepts(&self) -> ndarray::ArrayView1<'_, f64> {
+                self.$($planes).+.map().intercepts()
+            }
+        }
+
+        impl Classifier for $model {
+            fn n_classes(&self) -> usize {
+                self.$($planes).+.n_classes()
+            }
+
+            fn predict(&self, features: &Features) -> Result<Vec<usize>> {
+                Ok(learnable_core::best_classes(self.scores(features)?.view()))
+            }
+        }
+
+        impl Scores for $model {
+            fn scores(&self, features: &Features) -> Result<Array2<f64>> {
+                Ok(self.$($planes).+.scores(&self.decision_values(features)?))
+            }
+        }
+    };
+}
+
+pub(crate) use linear_classifier;

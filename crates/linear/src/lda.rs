@@ -1,0 +1,249 @@
+//! Linear discriminant analysis.
+//!
+//! Whitening by the pooled covariance turns each class into a unit sphere. The nearest mean there
+//! is the likeliest class, and the principal axes of the means are the discriminant axes.
+
+use learnable_core::prelude::*;
+use learnable_core::setting;
+use learnable_linalg::{product, svd, symmetric_eigen};
+use ndarray::{ArrayView1, Axis, concatenate, s};
+use serde::{Deserialize, Serialize};
+
+use crate::affine::{Affine, damaged};
+use crate::hyperplanes::{Hyperplanes, Layout, linear_classifier};
+use crate::weighted::{Moments, Weighted};
+
+/// Eigenvalues of the within-class correlation below this share of the largest are rounding error.
+const NO_VARIANCE: f64 = 1e-12;
+
+/// How likely each class is taken to be, before a row is seen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Priors {
+    /// As likely as it is in the sample.
+    #[default]
+    Empirical,
+    /// As likely as any other class that has rows.
+    Equal,
+}
+
+/// Settings for linear discriminant analysis (Fisher, 1936; Rao, 1948), as in scikit-learn's
+/// `LinearDiscriminantAnalysis`.
+///
+/// Models the k classes as Gaussians that share a covariance S, the scatter within classes divided
+/// by n − k. Directions in which no class varies are ignored, unless [`shrinkage`](Lda::shrinkage)
+/// or [`ridge`](Lda::ridge) gives them some variance. It takes O(nd² + d³) time and O(d²) memory.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// let sample = Sample::new(array![[0.0], [2.0], [4.0], [6.0]], vec![0, 0, 1, 1])?;
+/// let model = learnable_linear::Lda::fisher().fit(&sample)?;
+/// assert_eq!(model.predict(&Features::new(array![[2.9], [3.1]])?)?, [0, 1]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Lda {
+    priors: Priors,
+    shrinkage: f64,
+    ridge: f64,
+    n_components: Option<usize>,
+}
+
+impl Lda {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Fisher's discriminant, which is LDA with equal priors. For two classes its weights are
+    /// S⁻¹(μ₁ − μ₀), and its threshold lies midway between the means.
+    pub fn fisher() -> Self {
+        Self::new().priors(Priors::Equal)
+    }
+
+    /// The classes' prior probabilities: their shares of the sample by default.
+    #[must_use]
+    pub fn priors(self, priors: Priors) -> Self {
+        Self { priors, ..self }
+    }
+
+    /// Moves S this share of the way to the multiple of the identity that has the same trace: from
+    /// 0, the default, to 1.
+    #[must_use]
+    pub fn shrinkage(self, shrinkage: f64) -> Self {
+        Self { shrinkage, ..self }
+    }
+
+    /// Adds this to the diagonal of S, after any shrinkage: 0 by default.
+    #[must_use]
+    pub fn ridge(self, ridge: f64) -> Self {
+        Self { ridge, ..self }
+    }
+
+    /// The most axes that the model's [`Transform`] keeps. By default it keeps all: one fewer than
+    /// the classes, or the rank of S if that is less.
+    #[must_use]
+    pub fn n_components(self, n_components: usize) -> Self {
+        Self { n_components: Some(n_components), ..self }
+    }
+
+    fn pooled_covariance(&self, data: &Weighted<usize>, classes: &[Class]) -> Result<Array2<f64>> {
+        let (n, d) = (data.targets.len() as f64, data.n_features());
+        let mean_of = |row: usize| {
+            &classes[classes.partition_point(|class| class.label < data.targets[row])].mean
+        };
+        let scatter = data.scatter(d, |row, out| data.subtract(row, mean_of(row), out))?;
+        // Each mean uses up a row. Weights that average below 1 are not counts: a row is then
+        // worth their average, so that their scale does not matter.
+        let freedom = data.total - classes.len() as f64 * (data.total / n).min(1.0);
+        let mut covariance = scatter / freedom.max(f64::MIN_POSITIVE);
+        let added = self.shrinkage * covariance.diag().sum() / d as f64 + self.ridge;
+        covariance *= 1.0 - self.shrinkage;
+        covariance.diag_mut().mapv_inplace(|variance| variance + added);
+        Ok(covariance)
+    }
+}
+
+impl Learner<usize> for Lda {
+    type Model = LdaModel;
+
+    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<LdaModel> {
+        if !(0.0..=1.0).contains(&self.shrinkage) {
+            return Err(Error::setting("shrinkage", self.shrinkage, "from 0 to 1"));
+        }
+        setting::non_negative("ridge", self.ridge)?;
+        let most_axes =
+            setting::at_least("n_components", self.n_components.unwrap_or(usize::MAX), 1)?;
+        let (data, d) = (Weighted::of(sample)?, sample.n_features());
+        let layout = Layout::new(&data.targets, sample, context)?;
+        if layout.has_one_class() {
+            return Err(Error::data("discriminant analysis needs rows of at least two classes"));
+        }
+        context.allow_table((4 * d, d), "the covariance", "use logistic regression")?;
+
+        let classes = Class::all(&data, sample, self.priors)?;
+        let whiten = whitening(self.pooled_covariance(&data, &classes)?)?;
+        let priors: Array1<f64> = classes.iter().map(|class| class.prior).collect();
+        let means = Array2::from_shape_fn((classes.len(), d), |(class, j)| classes[class].mean[j]);
+        let centre = (&means * &priors.view().insert_axis(Axis(1))).sum_axis(Axis(0));
+        let spheres = product((means - &centre).view(), whiten.view())?;
+
+        // ln(prior · density), less what all classes share.
+        let weights = product(whiten.view(), spheres.t())?;
+        let intercepts = priors.ln() - spheres.pow2().sum_axis(Axis(1)) / 2.0;
+        let intercepts = intercepts - project(&centre, &weights);
+        let mut columns = concatenate![Axis(0), weights, intercepts.insert_axis(Axis(0))];
+        if layout.is_binary() {
+            columns = &columns.slice(s![.., 1..]) - &columns.slice(s![.., ..1]);
+        }
+
+        let between = svd((spheres * priors.sqrt().insert_axis(Axis(1))).view())?;
+        let kept = most_axes.min(classes.len() - 1).min(between.values.len());
+        let axes = product(whiten.view(), between.right.slice(s![.., ..kept]))?;
+        let variances = between.values.pow2();
+        Parts {
+            planes: layout.assemble(columns.view())?,
+            projection: Affine::new(axes.t().to_owned(), -project(&centre, &axes))?,
+            explained: &variances.slice(s![..kept]) / variances.sum().max(f64::MIN_POSITIVE),
+        }
+        .try_into()
+    }
+
+    fn uses_weights(&self) -> bool {
+        true
+    }
+}
+
+/// A class that has rows.
+struct Class {
+    label: usize,
+    prior: f64,
+    mean: Array1<f64>,
+}
+
+impl Class {
+    fn all(data: &Weighted<usize>, sample: &Sample<usize>, priors: Priors) -> Result<Vec<Self>> {
+        let totals = sample.class_totals();
+        let labels: Vec<_> = (0..totals.len()).filter(|&label| totals[label] > 0.0).collect();
+        let class = |&label: &usize| {
+            let members = (0..data.targets.len()).filter(|&row| data.targets[row] == label);
+            let rows = members.map(|row| (data.rows().row(row), data.weights[row]));
+            let prior = match priors {
+                Priors::Empirical => totals[label] / data.total,
+                Priors::Equal => 1.0 / labels.len() as f64,
+            };
+            Ok(Self { label, prior, mean: Moments::of(rows, data.n_features())?.means })
+        };
+        labels.iter().map(class).collect()
+    }
+}
+
+/// A features × rank matrix A with AᵀSA = I.
+fn whitening(covariance: Array2<f64>) -> Result<Array2<f64>> {
+    // The rank is judged on correlations, where a feature's unit plays no part.
+    let scales = covariance.diag().mapv(|v| if v > 0.0 { v.sqrt().recip() } else { 0.0 });
+    let down = scales.view().insert_axis(Axis(1));
+    let eigen = symmetric_eigen((covariance * &scales * down).view())?;
+    let rank = eigen.values.iter().take_while(|&&v| v > NO_VARIANCE * eigen.values[0]).count();
+    if rank == 0 {
+        return Err(Error::data(
+            "no feature varies within any class, so there is no covariance to estimate; \
+             set `ridge` above 0",
+        ));
+    }
+    Ok(&eigen.vectors.slice(s![.., ..rank]) / &eigen.values.slice(s![..rank]).sqrt() * down)
+}
+
+fn project(point: &Array1<f64>, columns: &Array2<f64>) -> Array1<f64> {
+    columns.map_axis(Axis(0), |column| (&column * point).sum())
+}
+
+/// A fitted [`Lda`]. For two classes, the decision value is the log odds of class 1.
+///
+/// As a [`Transform`] it projects rows onto the axes that best part the classes, best first, scaled
+/// so that the variance within classes is 1.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Parts")]
+pub struct LdaModel(Parts);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Parts {
+    planes: Hyperplanes,
+    projection: Affine,
+    explained: Array1<f64>,
+}
+
+impl TryFrom<Parts> for LdaModel {
+    type Error = Error;
+
+    fn try_from(parts: Parts) -> Result<Self> {
+        let expected = (parts.explained.len(), parts.planes.map().n_features());
+        if parts.projection.weights().dim() != expected {
+            return Err(damaged("its axes and hyperplanes do not match"));
+        }
+        Ok(Self(parts))
+    }
+}
+
+linear_classifier!(LdaModel, 0.planes);
+
+impl LdaModel {
+    /// Each axis's share of the variance between classes.
+    pub fn explained_variance_ratio(&self) -> ArrayView1<'_, f64> {
+        self.0.explained.view()
+    }
+}
+
+impl Probabilities for LdaModel {
+    fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
+        self.0.planes.probabilities(features)
+    }
+}
+
+impl Transform for LdaModel {
+    fn transform(&self, features: &Features) -> Result<Features> {
+        Features::new(self.0.projection.apply(features)?)
+    }
+}

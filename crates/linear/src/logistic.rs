@@ -1,0 +1,132 @@
+//! Multinomial logistic regression.
+//!
+//! P(y | x) is the softmax of Wx + b, or for two classes the sigmoid of one such score.
+
+use learnable_core::prelude::*;
+use learnable_core::{ClassWeight, setting};
+use serde::{Deserialize, Serialize};
+
+use crate::Loss;
+use crate::hyperplanes::{Hyperplanes, Layout, linear_classifier};
+use crate::solver::{Intercept, Problem, Progress, Stop, iterative};
+use crate::weighted::Weighted;
+
+/// Settings for logistic regression (Cox, 1958), as in scikit-learn's `LogisticRegression`.
+///
+/// Minimises ½‖W‖² + C·Σᵢ −ln P(yᵢ | xᵢ) by preconditioned L-BFGS. An iteration reads the rows
+/// about once, in O(non-zero values × classes) time. The [crate's example](crate) uses it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Logistic {
+    c: f64,
+    fit_intercept: bool,
+    class_weight: ClassWeight,
+    tol: f64,
+    max_iter: usize,
+}
+
+impl Default for Logistic {
+    fn default() -> Self {
+        let class_weight = ClassWeight::Uniform;
+        Self { c: 1.0, fit_intercept: true, class_weight, tol: 1e-4, max_iter: 1000 }
+    }
+}
+
+impl Logistic {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The weight of the loss against the penalty: positive, 1 by default.
+    #[must_use]
+    pub fn c(self, c: f64) -> Self {
+        Self { c, ..self }
+    }
+
+    /// Whether to fit unpenalised intercepts, as by default.
+    #[must_use]
+    pub fn fit_intercept(self, fit_intercept: bool) -> Self {
+        Self { fit_intercept, ..self }
+    }
+
+    /// How much each class counts; all alike by default.
+    #[must_use]
+    pub fn class_weight(self, class_weight: ClassWeight) -> Self {
+        Self { class_weight, ..self }
+    }
+
+    /// Stops once no entry of the gradient of the objective, divided by C and the number of rows,
+    /// is larger than this: 1e-4 by default.
+    #[must_use]
+    pub fn tol(self, tol: f64) -> Self {
+        Self { tol, ..self }
+    }
+
+    /// The most iterations: 1,000 by default.
+    #[must_use]
+    pub fn max_iter(self, max_iter: usize) -> Self {
+        Self { max_iter, ..self }
+    }
+}
+
+impl Learner<usize> for Logistic {
+    type Model = LogisticModel;
+
+    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<LogisticModel> {
+        let c = setting::positive("c", self.c)?;
+        let stop = Stop::Largest(setting::non_negative("tol", self.tol)?);
+        let max_iter = setting::at_least("max_iter", self.max_iter, 1)?;
+        let weights = self.class_weight.row_weights(sample)?;
+        let data = &Weighted::with(sample, weights)?.for_many_passes()?;
+        let layout = Layout::new(&data.targets, sample, context)?;
+        let intercept = if self.fit_intercept { Intercept::Free } else { Intercept::Absent };
+        let problem = Problem { data, penalty: 1.0 / (c * data.total), intercept, stop, max_iter };
+
+        let (planes, progress) = if layout.has_one_class() {
+            // The only class has probability 1 whatever the weights, so the penalty decides them.
+            (layout.assemble_each(&[vec![0.0; data.n_features() + 1]])?, Progress::DIRECT)
+        } else if layout.is_binary() {
+            problem.separate(Loss::Logistic, &layout, context)?
+        } else {
+            let place = layout.spread(0..);
+            let loss =
+                |row: usize, scores: &mut [f64]| cross_entropy(scores, place[data.targets[row]]);
+            let (columns, progress) =
+                problem.minimise(layout.positives.len(), 0.5, loss, context)?;
+            (layout.assemble(columns.view())?, progress)
+        };
+        Ok(LogisticModel { planes, progress })
+    }
+
+    fn uses_weights(&self) -> bool {
+        true
+    }
+}
+
+/// −ln softmax(scores)\[truth\]. Overwrites the scores with its derivatives.
+fn cross_entropy(scores: &mut [f64], truth: usize) -> f64 {
+    let top = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let deficit = top - scores[truth];
+    scores.iter_mut().for_each(|score| *score = (*score - top).exp());
+    let sum: f64 = scores.iter().sum();
+    scores.iter_mut().for_each(|score| *score /= sum);
+    scores[truth] -= 1.0;
+    deficit + sum.ln()
+}
+
+/// A fitted [`Logistic`]. For two classes, the decision value is the log odds of class 1.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LogisticModel {
+    planes: Hyperplanes,
+    progress: Progress,
+}
+
+linear_classifier!(LogisticModel, planes);
+iterative!(LogisticModel);
+
+impl Probabilities for LogisticModel {
+    fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
+        self.planes.probabilities(features)
+    }
+}

@@ -1,0 +1,186 @@
+//! The perceptron: its settings, and its training loop.
+
+mod model;
+mod votes;
+
+use learnable_core::prelude::*;
+use learnable_core::{Rows, setting};
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub use model::PerceptronModel;
+use model::{Parts, Record};
+use votes::{Update, Votes};
+
+use crate::affine::too_large;
+use crate::hyperplanes::{Layout, side};
+use crate::weighted::Weighted;
+
+/// How the weight vectors v that training passed through make a prediction (Freund and Schapire,
+/// 1999). Each has a count c: the number of steps after which it was the current one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum PerceptronRule {
+    /// ⟨v, x⟩ for the last v: Rosenblatt's perceptron.
+    #[default]
+    Last,
+    /// Σ c·sign⟨v, x⟩ / Σ c, with sign 0 = 0. The model keeps the rows that it erred on, and
+    /// predicting costs a product with each.
+    Voted,
+    /// Σ c·⟨v, x⟩ / Σ c: nearly as accurate as the vote, and as cheap as the last.
+    Averaged,
+}
+
+/// Settings for the perceptron (Rosenblatt, 1958).
+///
+/// Starts from w = 0, and adds y·x whenever y⟨w, x⟩ ≤ 0, until an epoch passes without a mistake.
+/// If rows of norm at most R can be separated with margin γ, it makes at most (R/γ)² mistakes
+/// (Novikoff, 1962). More than two classes are fitted each against the rest. An epoch takes
+/// O(non-zero values × classes) time. Row weights are refused.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// let axes = Sample::new(Array2::<f64>::eye(3), vec![1, 0, 1])?;
+/// let model = learnable_linear::Perceptron::new().fit_intercept(false).fit(&axes)?;
+/// assert_eq!(model.weights(), array![[1.0, -1.0, 1.0]]);
+/// assert_eq!((model.mistakes(), model.iterations(), model.converged()), (3, 2, true));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Perceptron {
+    rule: PerceptronRule,
+    fit_intercept: bool,
+    shuffle: bool,
+    max_iter: usize,
+    keep_updates: bool,
+}
+
+impl Default for Perceptron {
+    fn default() -> Self {
+        let rule = PerceptronRule::Last;
+        Self { rule, fit_intercept: true, shuffle: true, max_iter: 100, keep_updates: false }
+    }
+}
+
+impl Perceptron {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How to predict: with the last weights by default.
+    #[must_use]
+    pub fn rule(self, rule: PerceptronRule) -> Self {
+        Self { rule, ..self }
+    }
+
+    /// Whether to append a constant feature 1, as by default. R and γ then include it.
+    #[must_use]
+    pub fn fit_intercept(self, fit_intercept: bool) -> Self {
+        Self { fit_intercept, ..self }
+    }
+
+    /// Whether each epoch takes the rows in a new random order, as by default, or as they are.
+    #[must_use]
+    pub fn shuffle(self, shuffle: bool) -> Self {
+        Self { shuffle, ..self }
+    }
+
+    /// The most epochs: 100 by default. Votes and averages count all of them, since those after a
+    /// clean one would only add to the last vector's count.
+    #[must_use]
+    pub fn max_iter(self, max_iter: usize) -> Self {
+        Self { max_iter, ..self }
+    }
+
+    /// Whether the model keeps its [`updates`](PerceptronModel::updates); by default not.
+    #[must_use]
+    pub fn keep_updates(self, keep_updates: bool) -> Self {
+        Self { keep_updates, ..self }
+    }
+
+    fn train(
+        &self,
+        rows: Rows<'_>,
+        labels: &[usize],
+        positive: usize,
+        context: &Context,
+    ) -> Result<Run> {
+        let (n, d) = (rows.n_rows(), rows.n_features());
+        let (constant, all_steps) = (f64::from(self.fit_intercept), self.all_steps(n));
+        let is_logged = self.keep_updates || self.rule == PerceptronRule::Voted;
+        let (mut last, mut sum) = (vec![0.0; d + 1], vec![0.0; d + 1]);
+        let (mut record, mut updates) = (Record::default(), Vec::new());
+        let (mut order, mut random) = (Vec::from_iter(0..n), context.random());
+        while !record.converged && record.epochs < self.max_iter {
+            context.report("epochs", record.epochs, Some(self.max_iter))?;
+            if self.shuffle {
+                order.shuffle(&mut random);
+            }
+            record.converged = true;
+            for (step, &index) in (record.epochs * n..).zip(&order) {
+                let (row, y) = (rows.row(index), side(labels[index], positive));
+                let margin = y * (row.dot(&last) + last[d]);
+                if !margin.is_finite() {
+                    return Err(too_large(index));
+                } else if margin > 0.0 {
+                    continue;
+                }
+                let add = |plane: &mut [f64], scale: f64| {
+                    row.add_to(plane, scale);
+                    plane[d] += scale * constant;
+                };
+                add(&mut last, y);
+                if self.rule == PerceptronRule::Averaged {
+                    // The update is part of every vector from this step on.
+                    add(&mut sum, y * (all_steps - step as f64));
+                }
+                if is_logged {
+                    updates.push(Update { row: index, is_positive: y > 0.0, step });
+                }
+                record.mistakes += 1;
+                record.converged = false;
+            }
+            record.epochs += 1;
+        }
+        record.updates = self.keep_updates.then(|| updates.iter().map(|u| u.row).collect());
+        let plane = match self.rule {
+            PerceptronRule::Averaged => sum.iter().map(|sum| sum / all_steps).collect(),
+            _ => last,
+        };
+        Ok((plane, record, updates))
+    }
+
+    fn all_steps(&self, n_rows: usize) -> f64 {
+        n_rows as f64 * self.max_iter as f64
+    }
+}
+
+/// One hyperplane's weights and intercept, and how it came by them.
+type Run = (Vec<f64>, Record, Vec<Update>);
+
+impl Learner<usize> for Perceptron {
+    type Model = PerceptronModel;
+
+    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<PerceptronModel> {
+        sample.refuse_weights("the perceptron")?;
+        setting::at_least("max_iter", self.max_iter, 1)?;
+        let data = Weighted::of(sample)?.for_many_passes()?;
+        let layout = Layout::new(&data.targets, sample, context)?;
+        let train =
+            |&class: &usize| self.train(data.rows(), &data.targets, class, &context.child(class));
+        let runs: Vec<_> = layout.positives.par_iter().map(train).collect();
+        let (planes, records, updates): (Vec<_>, Vec<_>, Vec<_>) =
+            runs.into_iter().collect::<Result<_>>()?;
+
+        let all_steps = self.all_steps(sample.n_rows());
+        let votes = (self.rule == PerceptronRule::Voted).then(|| {
+            Votes::new(sample.features(), layout.spread(updates), self.fit_intercept, all_steps)
+        });
+        let (planes, records) = (layout.assemble_each(&planes)?, layout.spread(records));
+        Parts { planes, records, votes: votes.transpose()? }.try_into()
+    }
+}

@@ -1,0 +1,136 @@
+//! Ridge regression.
+
+use learnable_core::prelude::*;
+use learnable_core::setting;
+use learnable_linalg::{least_squares, solve_positive_definite};
+use ndarray::{Axis, s};
+use serde::{Deserialize, Serialize};
+
+use crate::plane::{Plane, linear_regressor};
+use crate::solver::{Intercept, Problem, Progress, Stop, iterative};
+use crate::weighted::Weighted;
+
+/// The most features, dense and sparse, for which forming XᵀX is the cheaper way.
+const DIRECT_DENSE: usize = 2048;
+const DIRECT_SPARSE: usize = 256;
+
+/// Settings for ridge regression (Hoerl and Kennard, 1970), as in scikit-learn's `Ridge`.
+///
+/// Minimises ‖Xw + b − y‖² + α‖w‖². For n rows of up to d = 2,048 dense or 256 sparse features, it
+/// solves the normal equations in O(nd² + d³) time and O(d²) memory. Wider rows go to L-BFGS, whose
+/// iterations take O(non-zero values) time.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// let line = Sample::new(array![[0.0], [1.0], [2.0]], vec![1.0, 3.0, 5.0])?;
+/// let model = learnable_linear::Ridge::new().alpha(2.0).fit(&line)?;
+/// assert!((model.weights()[0] - 1.0).abs() < 1e-12);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Ridge {
+    alpha: f64,
+    fit_intercept: bool,
+    tol: f64,
+    max_iter: usize,
+}
+
+impl Default for Ridge {
+    fn default() -> Self {
+        Self { alpha: 1.0, fit_intercept: true, tol: 1e-8, max_iter: 1000 }
+    }
+}
+
+impl Ridge {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The weight of the penalty: positive, 1 by default. For 0, use
+    /// [`LeastSquares`](crate::LeastSquares).
+    #[must_use]
+    pub fn alpha(self, alpha: f64) -> Self {
+        Self { alpha, ..self }
+    }
+
+    /// Whether to fit an unpenalised intercept, as by default.
+    #[must_use]
+    pub fn fit_intercept(self, fit_intercept: bool) -> Self {
+        Self { fit_intercept, ..self }
+    }
+
+    /// For wide rows, the factor by which the gradient must shrink: 1e-8 by default.
+    #[must_use]
+    pub fn tol(self, tol: f64) -> Self {
+        Self { tol, ..self }
+    }
+
+    /// For wide rows, the most iterations: 1,000 by default.
+    #[must_use]
+    pub fn max_iter(self, max_iter: usize) -> Self {
+        Self { max_iter, ..self }
+    }
+}
+
+impl Learner<f64> for Ridge {
+    type Model = RidgeModel;
+
+    fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<RidgeModel> {
+        let alpha = setting::positive("alpha", self.alpha)?;
+        let stop = Stop::Shrunk(setting::non_negative("tol", self.tol)?);
+        let max_iter = setting::at_least("max_iter", self.max_iter, 1)?;
+        let data = &Weighted::of(sample)?;
+        let intercept = if self.fit_intercept { Intercept::Free } else { Intercept::Absent };
+        let problem = Problem { data, penalty: alpha / data.total, intercept, stop, max_iter };
+        let (plane, progress) = problem.regress(context)?;
+        Ok(RidgeModel { plane, progress })
+    }
+
+    fn uses_weights(&self) -> bool {
+        true
+    }
+}
+
+impl Problem<'_, f64> {
+    /// Minimises under the loss ½(⟨w, x⟩ + b − y)², with a free intercept or none.
+    pub(crate) fn regress(&self, context: &Context) -> Result<(Plane, Progress)> {
+        let (data, d) = (self.data, self.data.n_features());
+        // Centring keeps the intercept out of the penalty.
+        let (means, target_mean) = data.centre(self.intercept == Intercept::Free)?;
+        if d > if data.is_sparse() { DIRECT_SPARSE } else { DIRECT_DENSE } {
+            let loss = |row: usize, score: &mut [f64]| {
+                score[0] -= data.targets[row] - target_mean;
+                score[0] * score[0] / 2.0
+            };
+            let (found, progress) = self.minimise(1, 1.0, loss, context)?;
+            let plane = Plane::new(found.slice(s![..d, 0]).to_owned(), found[(d, 0)] + target_mean);
+            return Ok((plane?, progress));
+        }
+
+        let mut scatter = data.scatter(d + 1, |row, out| {
+            data.subtract(row, &means, out);
+            out[d] = data.targets[row] - target_mean;
+        })?;
+        scatter.diag_mut().mapv_inplace(|entry| entry + self.penalty * data.total);
+        let (system, cross) = (scatter.slice(s![..d, ..d]), scatter.slice(s![..d, d..]));
+        // A penalty below the rounding of XᵀX leaves dependent columns singular; the shortest
+        // solution is then the limit that it stands for.
+        let weights = solve_positive_definite(system, cross)
+            .or_else(|_| least_squares(system, cross).map(|found| found.solution))?
+            .remove_axis(Axis(1));
+        let intercept = target_mean - (&weights * &means).sum();
+        Ok((Plane::new(weights, intercept)?, Progress::DIRECT))
+    }
+}
+
+/// A fitted [`Ridge`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RidgeModel {
+    plane: Plane,
+    progress: Progress,
+}
+
+linear_regressor!(RidgeModel);
+iterative!(RidgeModel);

@@ -1,0 +1,219 @@
+//! Regularised loss minimisation, in the form that the stability theorems assume.
+
+use learnable_core::prelude::*;
+use learnable_core::{Row, setting};
+use serde::{Deserialize, Serialize};
+
+use crate::Loss;
+use crate::hyperplanes::{Hyperplanes, Layout, linear_classifier};
+use crate::plane::{Plane, linear_regressor};
+use crate::solver::{Intercept, Problem, Progress, Stop, iterative};
+use crate::weighted::Weighted;
+
+/// Settings for regularised loss minimisation (Shalev-Shwartz and Ben-David, 2014, chapter 13).
+///
+/// Minimises the mean loss over m rows plus λ‖w‖², with no intercept: the theorems allow none that
+/// escapes the penalty, so append a constant feature for one. Labels 0 and 1 stand for y = −1 and
+/// +1, and more classes are fitted each against the rest. Real targets need [`Loss::Squared`].
+///
+/// Unless [`lambda`](Rlm::lambda) is set, λ comes from the theorem for competing with every w of
+/// [`norm`](Rlm::norm) at most B, on rows within [`radius`](Rlm::radius) R:
+///
+/// | Loss | λ | Expected risk exceeds the best such w's by at most |
+/// |---|---|---|
+/// | hinge, logistic | √(2R²/(B²m)) | RB√(8/m) |
+/// | squared (β = R², targets in \[−1, 1\]), squared hinge (β = 2R²) | ε/(3B²) | ε = √(150βB²/m) |
+///
+/// An iteration takes O(non-zero values × classes) time; regression costs as [`Ridge`](crate::Ridge).
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// use learnable_linear::{Loss, Rlm};
+///
+/// // max(0, 1 − w) + w² is least at w = ½.
+/// let sample = Sample::new(array![[1.0]], vec![1])?;
+/// let model = Rlm::new().loss(Loss::Hinge).lambda(1.0).fit(&sample)?;
+/// assert_eq!(model.weights(), array![[0.5]]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Rlm {
+    loss: Loss,
+    lambda: Option<f64>,
+    norm: f64,
+    radius: Option<f64>,
+    tol: f64,
+    max_iter: usize,
+}
+
+impl Default for Rlm {
+    fn default() -> Self {
+        Self {
+            loss: Loss::Hinge,
+            lambda: None,
+            norm: 1.0,
+            radius: None,
+            tol: 1e-10,
+            max_iter: 10_000,
+        }
+    }
+}
+
+impl Rlm {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The loss: the hinge by default.
+    #[must_use]
+    pub fn loss(self, loss: Loss) -> Self {
+        Self { loss, ..self }
+    }
+
+    /// A positive λ, in place of the theorem's.
+    #[must_use]
+    pub fn lambda(self, lambda: f64) -> Self {
+        Self { lambda: Some(lambda), ..self }
+    }
+
+    /// B, the norm of the longest weight vector to compete with: positive, 1 by default.
+    #[must_use]
+    pub fn norm(self, norm: f64) -> Self {
+        Self { norm, ..self }
+    }
+
+    /// R, a bound on the norm of any row; a longer one is refused. By default it is the longest
+    /// row's norm, but the theorem holds only for a radius that was known before the data.
+    #[must_use]
+    pub fn radius(self, radius: f64) -> Self {
+        Self { radius: Some(radius), ..self }
+    }
+
+    /// The largest entry that the gradient may keep, or for the hinge that of the dual: 1e-10 by
+    /// default, since the theorems speak of the exact minimiser.
+    #[must_use]
+    pub fn tol(self, tol: f64) -> Self {
+        Self { tol, ..self }
+    }
+
+    /// The most iterations: 10,000 by default.
+    #[must_use]
+    pub fn max_iter(self, max_iter: usize) -> Self {
+        Self { max_iter, ..self }
+    }
+
+    fn problem<'a, T>(&self, sample: &Sample<T>, data: &'a Weighted<T>) -> Result<Problem<'a, T>> {
+        let norm = setting::positive("norm", self.norm)?;
+        let given_radius = self.radius.map(|radius| require_within(radius, sample)).transpose()?;
+        let lambda = match self.lambda {
+            Some(lambda) => setting::positive("lambda", lambda)?,
+            None => {
+                let longest =
+                    || data.rows().iter().map(Row::squared_norm).fold(0.0, f64::max).sqrt();
+                // Rows that are all zero lie within any radius.
+                let radius = Some(given_radius.unwrap_or_else(longest)).filter(|&r| r > 0.0);
+                self.theorem_lambda(radius.unwrap_or(1.0), norm, data.total)
+            }
+        };
+        Ok(Problem {
+            data,
+            penalty: 2.0 * lambda,
+            intercept: Intercept::Absent,
+            stop: Stop::Largest(setting::non_negative("tol", self.tol)?),
+            max_iter: setting::at_least("max_iter", self.max_iter, 1)?,
+        })
+    }
+
+    fn theorem_lambda(&self, radius: f64, norm: f64, m: f64) -> f64 {
+        match self.loss.smoothness().filter(|_| self.loss != Loss::Logistic) {
+            None => radius / norm * (2.0 / m).sqrt(),
+            Some(curvature) => radius / (3.0 * norm) * (150.0 * curvature / m).sqrt(),
+        }
+    }
+}
+
+fn require_within<T>(radius: f64, sample: &Sample<T>) -> Result<f64> {
+    setting::positive("radius", radius)?;
+    let norms = sample.features().cells().iter().map(|row| row.squared_norm().sqrt());
+    // Rows that were normalised in `f32` overshoot by this much.
+    let is_outside =
+        |&(row, norm): &(usize, f64)| norm > radius * (1.0 + 1e-6) && sample.weight(row) > 0.0;
+    match norms.enumerate().find(is_outside) {
+        None => Ok(radius),
+        Some((row, norm)) => {
+            Err(Error::setting("radius", radius, format!("at least {norm}, the norm of row {row}")))
+        }
+    }
+}
+
+impl Learner<usize> for Rlm {
+    type Model = RlmClassifier;
+
+    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<RlmClassifier> {
+        let data = Weighted::of(sample)?.for_many_passes()?;
+        let problem = self.problem(sample, &data)?;
+        let layout = Layout::new(&data.targets, sample, context)?.by_sign_alone();
+        let (planes, progress) = problem.separate(self.loss, &layout, context)?;
+        Ok(RlmClassifier { planes, lambda: problem.penalty / 2.0, progress })
+    }
+
+    fn uses_weights(&self) -> bool {
+        true
+    }
+}
+
+impl Learner<f64> for Rlm {
+    type Model = RlmRegressor;
+
+    fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<RlmRegressor> {
+        if self.loss != Loss::Squared {
+            return Err(Error::setting("loss", self.loss, "`squared` for real targets"));
+        }
+        let data = Weighted::of(sample)?;
+        let problem = self.problem(sample, &data)?;
+        let (plane, progress) = problem.regress(context)?;
+        Ok(RlmRegressor { plane, lambda: problem.penalty / 2.0, progress })
+    }
+
+    fn uses_weights(&self) -> bool {
+        true
+    }
+}
+
+/// An [`Rlm`] fitted to labels. Of two classes it predicts 1 where ⟨w, x⟩ > 0, whichever had rows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RlmClassifier {
+    planes: Hyperplanes,
+    lambda: f64,
+    progress: Progress,
+}
+
+linear_classifier!(RlmClassifier, planes);
+iterative!(RlmClassifier);
+
+impl RlmClassifier {
+    /// The λ that was used.
+    pub fn lambda(&self) -> f64 {
+        self.lambda
+    }
+}
+
+/// An [`Rlm`] fitted to real targets.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RlmRegressor {
+    plane: Plane,
+    lambda: f64,
+    progress: Progress,
+}
+
+linear_regressor!(RlmRegressor);
+iterative!(RlmRegressor);
+
+impl RlmRegressor {
+    /// The λ that was used.
+    pub fn lambda(&self) -> f64 {
+        self.lambda
+    }
+}

@@ -1,0 +1,67 @@
+//! Dual coordinate descent for the hinge loss (Hsieh et al., 2008).
+//!
+//! Divided by λ, the risk is ½‖w‖² + Σ Cᵢ·max(0, 1 − yᵢ⟨w, xᵢ⟩), with Cᵢ the row's share of the
+//! weight over λ. Its dual minimises ½‖Σ αᵢyᵢxᵢ‖² − Σ αᵢ over 0 ≤ αᵢ ≤ Cᵢ, and w = Σ αᵢyᵢxᵢ. The
+//! derivative by αᵢ is the row's margin minus 1, so each multiplier's best value is in closed form.
+
+use learnable_core::prelude::*;
+use rand::seq::SliceRandom;
+
+use super::{Intercept, Problem, Progress, Stop};
+use crate::hyperplanes::side;
+use crate::weighted::overflow;
+
+/// Rows that were set aside return after this many iterations' work, in case that was a mistake.
+const PATIENCE: usize = 8;
+
+/// Gives the weights, then the intercept. An iteration is as many row visits as there are rows.
+pub(super) fn minimise_hinge(
+    problem: &Problem<'_, usize>,
+    positive: usize,
+    context: &Context,
+) -> Result<(Vec<f64>, Progress)> {
+    let (data, rows) = (problem.data, problem.data.rows());
+    let (n, d) = (rows.n_rows(), rows.n_features());
+    let (Stop::Largest(tol) | Stop::Shrunk(tol)) = problem.stop;
+    let constant = f64::from(problem.intercept != Intercept::Absent);
+    let squared_norms: Vec<_> = rows.iter().map(|row| row.squared_norm() + constant).collect();
+    if !squared_norms.iter().all(|norm| norm.is_finite()) {
+        return Err(overflow());
+    }
+
+    let (mut plane, mut multipliers) = (vec![0.0; d + 1], vec![0.0; n]);
+    let (mut active, mut random) = (Vec::from_iter(0..n), context.random());
+    let (mut visits, mut last_recall, mut converged) = (0, 0, false);
+    let mut last_violation = f64::INFINITY;
+    while !converged && visits / n < problem.max_iter {
+        context.report("iterations", visits / n, Some(problem.max_iter))?;
+        let is_full_pass = active.len() == n;
+        let mut violation = 0.0_f64;
+        visits += active.len();
+        active.shuffle(&mut random);
+        active.retain(|&i| {
+            let (row, y) = (rows.row(i), side(data.targets[i], positive));
+            let (alpha, cap) = (multipliers[i], data.weights[i] / data.total / problem.penalty);
+            let slope = y * (row.dot(&plane) + plane[d]) - 1.0;
+            if (alpha == 0.0 && slope >= 0.0) || (alpha == cap && slope <= 0.0) {
+                // A row that is pressed hard against its bound is likely to stay there.
+                return slope.abs() <= last_violation;
+            }
+            violation = violation.max(slope.abs());
+            multipliers[i] = (alpha - slope / squared_norms[i]).clamp(0.0, cap);
+            let step = (multipliers[i] - alpha) * y;
+            row.add_to(&mut plane, step);
+            plane[d] += constant * step;
+            true
+        });
+        converged = is_full_pass && violation <= tol;
+        last_violation = violation;
+        if violation <= tol || visits - last_recall > PATIENCE * n {
+            active.clear();
+            active.extend(0..n);
+            (last_recall, last_violation) = (visits, f64::INFINITY);
+        }
+    }
+    let iterations = visits.div_ceil(n).min(problem.max_iter);
+    Ok((plane, Progress { converged, iterations }))
+}

@@ -1,0 +1,140 @@
+//! Limited-memory BFGS (Liu and Nocedal, 1989) for smooth convex functions.
+
+use std::collections::VecDeque;
+
+use learnable_core::prelude::*;
+
+use super::Progress;
+
+/// Steps remembered. A pass over the data costs far more than they do.
+const MEMORY: usize = 20;
+const MOST_TRIALS: usize = 40;
+
+/// A place, with the function's value and gradient there.
+pub(super) struct Point {
+    pub(super) at: Array2<f64>,
+    pub(super) value: f64,
+    pub(super) gradient: Array2<f64>,
+}
+
+/// A move, and what it did to the gradient.
+pub(super) struct Step {
+    pub(super) moved: Array2<f64>,
+    pub(super) change: Array2<f64>,
+    /// The inner product of the two, which is positive.
+    pub(super) curvature: f64,
+}
+
+pub(super) trait Objective {
+    fn evaluate(&self, at: Array2<f64>) -> Result<Point>;
+
+    /// Multiplies by a guess at the inverse Hessian, which may learn from the latest step.
+    fn precondition(&self, gradient: &Array2<f64>, latest: Option<&Step>) -> Array2<f64>;
+}
+
+/// Descends from `point` until `is_flat`, for at most `max_iter` steps.
+pub(super) fn descend(
+    objective: &impl Objective,
+    mut point: Point,
+    is_flat: impl Fn(&Array2<f64>) -> bool,
+    max_iter: usize,
+    context: &Context,
+) -> Result<(Array2<f64>, Progress)> {
+    let mut history = VecDeque::with_capacity(MEMORY + 1);
+    let mut iterations = 0;
+    while iterations < max_iter && !is_flat(&point.gradient) {
+        context.report("iterations", iterations, Some(max_iter))?;
+        let downhill = -inverse_hessian_times(objective, &history, &point.gradient);
+        let Some(next) = search_line(objective, &point, &downhill)? else {
+            if history.is_empty() {
+                break;
+            }
+            history.clear();
+            continue;
+        };
+        let (moved, change) = (&next.at - &point.at, &next.gradient - &point.gradient);
+        let curvature = inner(&moved, &change);
+        if curvature > 0.0 {
+            history.push_front(Step { moved, change, curvature });
+            history.truncate(MEMORY);
+        }
+        point = next;
+        iterations += 1;
+    }
+    let converged = is_flat(&point.gradient);
+    Ok((point.at, Progress { converged, iterations }))
+}
+
+/// The two-loop recursion. `history` has the latest step first.
+fn inverse_hessian_times(
+    objective: &impl Objective,
+    history: &VecDeque<Step>,
+    gradient: &Array2<f64>,
+) -> Array2<f64> {
+    let mut rest = gradient.clone();
+    let mut shares = Vec::with_capacity(history.len());
+    for step in history {
+        let share = inner(&step.moved, &rest) / step.curvature;
+        rest.scaled_add(-share, &step.change);
+        shares.push(share);
+    }
+    let mut result = objective.precondition(&rest, history.front());
+    if let Some(latest) = history.front() {
+        let expected = objective.precondition(&latest.change, Some(latest));
+        result *= latest.curvature / inner(&latest.change, &expected);
+    }
+    for (step, share) in history.iter().zip(shares).rev() {
+        let correction = share - inner(&step.change, &result) / step.curvature;
+        result.scaled_add(correction, &step.moved);
+    }
+    result
+}
+
+/// A point on the ray where the slope has eased and the value has not risen.
+///
+/// Near the minimum, values differ by less than their rounding while slopes are still accurate, so
+/// slopes steer the search, as in Hager and Zhang (2005).
+fn search_line(
+    objective: &impl Objective,
+    from: &Point,
+    direction: &Array2<f64>,
+) -> Result<Option<Point>> {
+    let initial = inner(&from.gradient, direction);
+    if initial >= 0.0 || !initial.is_finite() {
+        return Ok(None);
+    }
+    let ceiling = from.value + 1e-12 * from.value.abs();
+    // The lengths that are known to be too short and too long, each with its slope.
+    let (mut short, mut long) = ((0.0, initial), None);
+    let mut length = 1.0;
+    for _ in 0..MOST_TRIALS {
+        let trial = objective.evaluate(direction * length + &from.at)?;
+        let slope = inner(&trial.gradient, direction);
+        if slope < 0.9 * initial {
+            short = (length, slope);
+        } else if trial.value <= from.value + 1e-4 * length * initial
+            || (trial.value <= ceiling && slope <= -0.9 * initial)
+        {
+            return Ok(Some(trial));
+        } else {
+            long = Some((length, slope));
+        }
+        length = long.map_or(4.0 * length, |(end, slope)| {
+            let secant = short.1 / (short.1 - slope);
+            let share = if secant.is_nan() { 0.1 } else { secant.clamp(0.1, 0.9) };
+            short.0 + share * (end - short.0)
+        });
+    }
+    Ok(None)
+}
+
+/// Summed in lanes, so that it vectorises, and by us, so that no BLAS thread count can change it.
+pub(super) fn inner(a: &Array2<f64>, b: &Array2<f64>) -> f64 {
+    let (a, b) = (a.as_slice().expect("row-major"), b.as_slice().expect("row-major"));
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut lanes = [0.0; 8];
+    for (a, b) in a.iter().zip(b) {
+        (0..8).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
+    }
+    lanes.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
+}

@@ -1,0 +1,109 @@
+//! Minimises the weighted mean loss of a linear model plus (λ/2)‖W‖².
+
+mod dual;
+mod lbfgs;
+mod smooth;
+
+use learnable_core::prelude::*;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::Loss;
+use crate::hyperplanes::{Hyperplanes, Layout, side};
+use crate::weighted::Weighted;
+
+/// A penalised risk, but for its loss, and how hard to try.
+pub(crate) struct Problem<'a, T> {
+    pub(crate) data: &'a Weighted<T>,
+    /// λ.
+    pub(crate) penalty: f64,
+    pub(crate) intercept: Intercept,
+    pub(crate) stop: Stop,
+    pub(crate) max_iter: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Intercept {
+    Absent,
+    Free,
+    /// The weight of a constant feature 1, penalised like the others.
+    Penalised,
+}
+
+/// When a gradient is small enough. The hinge loss holds its dual's largest entry to either.
+#[derive(Clone, Copy)]
+pub(crate) enum Stop {
+    /// No entry is larger than this.
+    Largest(f64),
+    /// Its length has shrunk by this factor.
+    Shrunk(f64),
+}
+
+/// How a solver ended.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    pub(crate) converged: bool,
+    pub(crate) iterations: usize,
+}
+
+impl Progress {
+    /// For an answer in closed form.
+    pub(crate) const DIRECT: Self = Self { converged: true, iterations: 0 };
+
+    fn worse(self, other: Self) -> Self {
+        let iterations = self.iterations.max(other.iterations);
+        Self { converged: self.converged && other.converged, iterations }
+    }
+}
+
+impl Problem<'_, usize> {
+    /// Fits each hyperplane of `layout` to its class against the rest.
+    ///
+    /// The hinge loss takes no free intercept.
+    pub(crate) fn separate(
+        &self,
+        loss: Loss,
+        layout: &Layout,
+        context: &Context,
+    ) -> Result<(Hyperplanes, Progress)> {
+        let Some(curvature) = loss.smoothness() else {
+            let fit = |&class: &usize| dual::minimise_hinge(self, class, &context.child(class));
+            let fits: Vec<_> = layout.positives.par_iter().map(fit).collect();
+            let (planes, ends): (Vec<_>, Vec<_>) = fits.into_iter().collect::<Result<_>>()?;
+            let progress = ends.into_iter().fold(Progress::DIRECT, Progress::worse);
+            return Ok((layout.assemble_each(&planes)?, progress));
+        };
+        // The hyperplanes are independent, but solving them together reads the rows once for all.
+        let of_row = |row: usize, scores: &mut [f64]| {
+            let of_plane = |(score, &class): (&mut f64, &usize)| {
+                let y = side(self.data.targets[row], class);
+                let margin = y * *score;
+                *score = y * loss.derivative(margin);
+                loss.value(margin)
+            };
+            scores.iter_mut().zip(&layout.positives).map(of_plane).sum()
+        };
+        let (columns, progress) =
+            self.minimise(layout.positives.len(), curvature, of_row, context)?;
+        Ok((layout.assemble(columns.view())?, progress))
+    }
+}
+
+/// Shows how a model with the field `progress` ended.
+macro_rules! iterative {
+    ($model:ty) => {
+        impl $model {
+            /// Whether the solver met `tol`. If not, raise `max_iter` or scale the features.
+            pub fn converged(&self) -> bool {
+                self.progress.converged
+            }
+
+            /// The iterations that ran, which is 0 for an answer in closed form.
+            pub fn iterations(&self) -> usize {
+                self.progress.iterations
+            }
+        }
+    };
+}
+
+pub(crate) use iterative;

@@ -1,0 +1,135 @@
+//! A penalised risk with a smooth loss, as an objective for L-BFGS.
+//!
+//! The Hessian is guessed to be h·(diag(variances) + m mᵀ) + λI, where m holds the features' means
+//! and a 1 for the intercept, and h is the loss's curvature along the latest step. That undoes
+//! differences of unit and of offset between features, without touching the rows or the optimum.
+
+use learnable_core::prelude::*;
+use learnable_linalg::loss_and_gradient;
+use ndarray::{Axis, s};
+
+use super::lbfgs::{Objective, Point, Step, descend, inner};
+use super::{Intercept, Problem, Progress, Stop};
+use crate::weighted::{Moments, overflow};
+
+/// The share of a gradient entry's natural size that is rounding error.
+const NOISE: f64 = 4.0 * f64::EPSILON;
+
+impl<T: Sync> Problem<'_, T> {
+    /// Gives a column for each of the `outputs`: the weights, then the intercept.
+    ///
+    /// `loss` takes a row's number and scores, returns its loss, and overwrites the scores with the
+    /// derivatives. `curvature` bounds its second derivative.
+    pub(crate) fn minimise(
+        &self,
+        outputs: usize,
+        curvature: f64,
+        loss: impl Fn(usize, &mut [f64]) -> f64 + Sync,
+        context: &Context,
+    ) -> Result<(Array2<f64>, Progress)> {
+        let risk = Risk { problem: self, moments: self.data.moments()?, curvature, loss };
+        let start = risk.evaluate(Array2::zeros((self.data.n_features() + 1, outputs)))?;
+        let first_length = inner(&start.gradient, &start.gradient).sqrt();
+        if !(start.value.is_finite() && first_length.is_finite()) {
+            return Err(overflow());
+        }
+        let Moments { means, variances } = &risk.moments;
+        let squares = means.iter().zip(variances).map(|(mean, variance)| mean * mean + variance);
+        let noise: Vec<_> =
+            squares.chain([1.0]).map(|square| NOISE * square.sqrt() * start.value.sqrt()).collect();
+        let is_flat = |gradient: &Array2<f64>| {
+            let mut entries = (gradient.outer_iter().zip(&noise))
+                .flat_map(|(row, noise)| row.into_iter().filter(move |g| g.abs() > *noise));
+            match self.stop {
+                Stop::Largest(tol) => entries.all(|entry| entry.abs() <= tol),
+                Stop::Shrunk(tol) => {
+                    entries.map(|g| g * g).sum::<f64>().sqrt() <= tol * first_length
+                }
+            }
+        };
+        descend(&risk, start, is_flat, self.max_iter, context)
+    }
+}
+
+struct Risk<'a, T, L> {
+    problem: &'a Problem<'a, T>,
+    moments: Moments,
+    curvature: f64,
+    loss: L,
+}
+
+impl<T, L> Risk<'_, T, L> {
+    /// The rows of the parameters that the penalty covers.
+    fn penalised(&self) -> usize {
+        self.moments.means.len() + usize::from(self.problem.intercept == Intercept::Penalised)
+    }
+
+    /// The h for which the guessed Hessian has the curvature that `step` met.
+    fn curvature_along(&self, step: &Step) -> f64 {
+        let Moments { means, variances } = &self.moments;
+        let (mut spread, mut shift) = (0.0, step.moved.row(means.len()).to_owned());
+        for ((moved, mean), variance) in step.moved.outer_iter().zip(means).zip(variances) {
+            spread += variance * moved.fold(0.0, |sum, value| sum + value * value);
+            shift.scaled_add(*mean, &moved);
+        }
+        let length = step.moved.slice(s![..self.penalised(), ..]).pow2().sum();
+        let met = (step.curvature - self.problem.penalty * length) / (spread + shift.pow2().sum());
+        if met.is_nan() { self.curvature } else { met.clamp(1e-8 * self.curvature, self.curvature) }
+    }
+}
+
+impl<T: Sync, L: Fn(usize, &mut [f64]) -> f64 + Sync> Objective for Risk<'_, T, L> {
+    fn evaluate(&self, at: Array2<f64>) -> Result<Point> {
+        let Problem { data, penalty, intercept, .. } = *self.problem;
+        let (weights, intercepts) = at.view().split_at(Axis(0), data.n_features());
+        let intercepts = intercepts.to_slice().expect("row-major");
+        let (mut value, mut gradient) =
+            loss_and_gradient(data.rows(), weights, intercepts, |rows, scores| {
+                let of_row = |(row, scores): (usize, &mut [f64])| {
+                    let (loss, share) = ((self.loss)(row, scores), data.weights[row] / data.total);
+                    scores.iter_mut().for_each(|derivative| *derivative *= share);
+                    loss * share
+                };
+                rows.zip(scores.chunks_mut(intercepts.len())).map(of_row).sum()
+            })?;
+        let penalised = at.slice(s![..self.penalised(), ..]);
+        value += penalty / 2.0 * penalised.fold(0.0, |sum, weight| sum + weight * weight);
+        gradient.slice_mut(s![..self.penalised(), ..]).scaled_add(penalty, &penalised);
+        if intercept == Intercept::Absent {
+            gradient.row_mut(data.n_features()).fill(0.0);
+        }
+        Ok(Point { at, value, gradient })
+    }
+
+    /// Inverts the guess by the Sherman–Morrison formula.
+    fn precondition(&self, gradient: &Array2<f64>, latest: Option<&Step>) -> Array2<f64> {
+        let (Moments { means, variances }, penalty) = (&self.moments, self.problem.penalty);
+        let h = latest.map_or(self.curvature, |step| self.curvature_along(step));
+        let diagonal = variances * h + penalty;
+        let leverage = means / &diagonal;
+        let stiffness = 1.0 / h + (&leverage * means).sum();
+
+        let mut result = gradient.clone();
+        for mut column in result.columns_mut() {
+            let of_intercept = column[means.len()];
+            let pull: f64 = column.iter().zip(&leverage).map(|(g, leverage)| g * leverage).sum();
+            // h times the change in the score of the mean row.
+            let along_mean = match self.problem.intercept {
+                Intercept::Absent => pull / stiffness,
+                Intercept::Free => of_intercept,
+                Intercept::Penalised => {
+                    (penalty * pull + of_intercept) / (penalty * stiffness + 1.0)
+                }
+            };
+            let mut shift = 0.0;
+            for ((entry, mean), diagonal) in column.iter_mut().zip(means).zip(&diagonal) {
+                *entry = (*entry - mean * along_mean) / diagonal;
+                shift += mean * *entry;
+            }
+            if self.problem.intercept != Intercept::Absent {
+                column[means.len()] = along_mean / h - shift;
+            }
+        }
+        result
+    }
+}

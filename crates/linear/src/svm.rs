@@ -1,0 +1,140 @@
+//! The linear support vector machine, without a kernel matrix.
+
+use learnable_core::prelude::*;
+use learnable_core::{ClassWeight, setting};
+use serde::{Deserialize, Serialize};
+
+use crate::Loss;
+use crate::hyperplanes::{Hyperplanes, Layout, linear_classifier};
+use crate::solver::{Intercept, Problem, Progress, Stop, iterative};
+use crate::weighted::Weighted;
+
+/// Settings for a linear SVM (Cortes and Vapnik, 1995), as in scikit-learn's `LinearSVC`.
+///
+/// For each class against the rest, minimises ½(‖w‖² + b²) + C·Σᵢ loss(yᵢ(⟨w, xᵢ⟩ + b)). The
+/// intercept is penalised, so centre features that lie far from 0; `learnable-kernel` has the SVM
+/// with a free one. The squared hinge is solved by L-BFGS, and the hinge by dual coordinate descent.
+/// An iteration of either takes O(non-zero values × classes) time.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// use learnable_linear::{LinearSvm, Loss};
+///
+/// let sample = Sample::new(array![[-2.0], [2.0], [5.0]], vec![0, 1, 1])?;
+/// let model = LinearSvm::new().loss(Loss::Hinge).fit(&sample)?;
+/// assert!((model.weights()[(0, 0)] - 0.5).abs() < 1e-3);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LinearSvm {
+    c: f64,
+    loss: Loss,
+    fit_intercept: bool,
+    class_weight: ClassWeight,
+    tol: f64,
+    max_iter: usize,
+}
+
+impl Default for LinearSvm {
+    fn default() -> Self {
+        Self {
+            c: 1.0,
+            loss: Loss::SquaredHinge,
+            fit_intercept: true,
+            class_weight: ClassWeight::Uniform,
+            tol: 1e-4,
+            max_iter: 1000,
+        }
+    }
+}
+
+impl LinearSvm {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The weight of the loss against the penalty: positive, 1 by default.
+    #[must_use]
+    pub fn c(self, c: f64) -> Self {
+        Self { c, ..self }
+    }
+
+    /// [`Loss::SquaredHinge`], as by default, or [`Loss::Hinge`].
+    #[must_use]
+    pub fn loss(self, loss: Loss) -> Self {
+        Self { loss, ..self }
+    }
+
+    /// Whether to fit intercepts, as by default.
+    #[must_use]
+    pub fn fit_intercept(self, fit_intercept: bool) -> Self {
+        Self { fit_intercept, ..self }
+    }
+
+    /// How much the rows of each class count, in every hyperplane's loss; all alike by default.
+    #[must_use]
+    pub fn class_weight(self, class_weight: ClassWeight) -> Self {
+        Self { class_weight, ..self }
+    }
+
+    /// For the hinge, how far a margin may be from what optimality demands. For the squared hinge,
+    /// the factor by which the gradient must shrink, before it is multiplied by the smallest
+    /// class's share of the rows. 1e-4 by default.
+    #[must_use]
+    pub fn tol(self, tol: f64) -> Self {
+        Self { tol, ..self }
+    }
+
+    /// The most iterations: 1,000 by default.
+    #[must_use]
+    pub fn max_iter(self, max_iter: usize) -> Self {
+        Self { max_iter, ..self }
+    }
+}
+
+impl Learner<usize> for LinearSvm {
+    type Model = LinearSvmModel;
+
+    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<LinearSvmModel> {
+        let c = setting::positive("c", self.c)?;
+        let tol = setting::non_negative("tol", self.tol)?;
+        let max_iter = setting::at_least("max_iter", self.max_iter, 1)?;
+        let weights = self.class_weight.row_weights(sample)?;
+        let data = &Weighted::with(sample, weights)?.for_many_passes()?;
+        let stop = match self.loss {
+            Loss::Hinge => Stop::Largest(tol),
+            Loss::SquaredHinge => Stop::Shrunk(tol * smallest_share(data, sample.n_classes())),
+            other => return Err(Error::setting("loss", other, "`hinge` or `squared-hinge`")),
+        };
+        let layout = Layout::new(&data.targets, sample, context)?;
+        let intercept = if self.fit_intercept { Intercept::Penalised } else { Intercept::Absent };
+        let problem = Problem { data, penalty: 1.0 / (c * data.total), intercept, stop, max_iter };
+        let (planes, progress) = problem.separate(self.loss, &layout, context)?;
+        Ok(LinearSvmModel { planes, progress })
+    }
+
+    fn uses_weights(&self) -> bool {
+        true
+    }
+}
+
+/// The first gradient is mostly the large classes', so a small one needs it to shrink further.
+fn smallest_share(data: &Weighted<usize>, n_classes: usize) -> f64 {
+    let mut shares = vec![0.0; n_classes];
+    for (&label, weight) in data.targets.iter().zip(&data.weights) {
+        shares[label] += weight / data.total;
+    }
+    shares.into_iter().filter(|&share| share > 0.0).fold(1.0, f64::min)
+}
+
+/// A fitted [`LinearSvm`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LinearSvmModel {
+    planes: Hyperplanes,
+    progress: Progress,
+}
+
+linear_classifier!(LinearSvmModel, planes);
+iterative!(LinearSvmModel);
