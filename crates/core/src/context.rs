@@ -70,6 +70,13 @@ impl Context {
         Self { seed: source.next_u64(), depth: self.depth + 1, ..self.clone() }
     }
 
+    /// The context of the sub-task called `name`, for tasks whose positions may change.
+    #[must_use]
+    pub fn named_child(&self, name: &str) -> Self {
+        let spelled = name.bytes().fold(self.clone(), |context, byte| context.child(byte.into()));
+        Self { depth: self.depth + 1, ..spelled.child(usize::from(u8::MAX) + 1) }
+    }
+
     /// A generator at the start of this context's stream: every call gives the same numbers.
     pub fn random(&self) -> Random {
         Random::seed_from_u64(self.seed)

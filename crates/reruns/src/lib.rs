@@ -1,1 +1,21 @@
-//! x
+//! The classic experiments of machine learning, run again through the public API.
+//!
+//! Each chapter is a module, and each rerun a file in it. A rerun measures and returns claims; no
+//! algorithm lives here.
+//!
+//! ```no_run
+//! use learnable_core::Context;
+//! use learnable_reruns::Reruns;
+//!
+//! let report = Reruns::matching(&["1", "svm-usps"])?.seed(2).run(&Context::new(), |_| {})?;
+//! report.write("target/reruns")?;
+//! assert!(report.passed());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod frame;
+
+pub use frame::Reruns;
+
+/// The chapters, in order.
+const CHAPTERS: &[frame::Chapter] = &[];

@@ -5,8 +5,10 @@ use rstest::rstest;
 
 use crate::vectors::{Vector, vectors};
 
+type Numbers = &'static [(&'static str, f64)];
+
 /// The bounds that `vectors.json` lacks, with values worked out by hand.
-const OTHERS: &[(&str, &[(&str, f64)], f64)] = &[
+const OTHERS: &[(&str, Numbers, f64)] = &[
     ("boost-vc-lower", &[("d", 3.0)], 3.0),
     ("contraction", &[("rademacher", 0.25), ("rho", 3.0)], 0.75),
     // ln 20/−ln 0.99 = 298.07

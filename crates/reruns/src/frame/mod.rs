@@ -1,0 +1,9 @@
+//! What all reruns share: how one is declared, chosen and run.
+
+mod rerun;
+mod runner;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use rerun::{Chapter, Rerun, Run};
+pub use runner::Reruns;
