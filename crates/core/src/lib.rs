@@ -52,7 +52,7 @@ pub use context::{Context, Random};
 pub use error::{Error, Result};
 pub use features::{Column, Features, IntoFeatures, Row, Rows, Schema, Storage};
 pub use progress::{Observer, Progress};
-pub use sample::{Sample, Target};
+pub use sample::{MOST_CLASSES, Sample, Target};
 pub use split::{Split, Splitter};
 pub use traits::{
     Classifier, Learner, Probabilities, Regressor, Scores, Transform, Unsupervised, best_classes,

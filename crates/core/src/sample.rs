@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use crate::{Error, Features, IntoFeatures, Result, Split};
 
-/// Learners keep tables with an entry for each class, so a stray huge label must not size them.
-const MOST_CLASSES: usize = 1 << 20;
+/// The most classes in a sample. Learners keep tables with an entry for each class, so a stray
+/// huge label must not size them.
+pub const MOST_CLASSES: usize = 1 << 20;
 
 /// What a row can be labelled with.
 pub trait Target: Clone + Send + Sync {

@@ -121,6 +121,11 @@ impl Features {
         }
     }
 
+    /// Whether this is a [`gram`](Features::gram) matrix.
+    pub fn is_gram(&self) -> bool {
+        matches!(self.meaning, Meaning::Gram)
+    }
+
     /// The rows as finite numbers.
     ///
     /// # Errors

@@ -1,0 +1,13 @@
+//! The shared types against their contracts.
+
+mod battery;
+mod context;
+mod features;
+mod labels;
+mod metrics;
+mod sample;
+mod splits;
+
+fn refusal<V>(outcome: learnable_core::Result<V>) -> String {
+    outcome.err().expect("an error").to_string()
+}
