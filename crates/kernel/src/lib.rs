@@ -1,1 +1,34 @@
-//! x
+//! Kernel methods: support vector classification and regression, the kernel perceptron and
+//! kernel PCA.
+//!
+//! ```
+//! use learnable_core::prelude::*;
+//! use learnable_kernel::{Kernel, Svm};
+//!
+//! let xor = array![[0.0, 0.0], [1.0, 1.0], [0.0, 1.0], [1.0, 0.0]];
+//! let train = Sample::new(xor, vec![0, 0, 1, 1])?;
+//! let model = Svm::new().kernel(Kernel::rbf(1.0)).c(10.0).fit(&train)?;
+//! assert_eq!(model.predict(&Features::new(array![[0.9, 0.1], [0.9, 0.8]])?)?, [1, 0]);
+//! # Ok::<(), Error>(())
+//! ```
+//!
+//! Every model is a weighted sum of kernel values against training rows, and keeps its own copy of
+//! those rows. The kernel is a built-in [`Kernel`] or the user's own [`KernelFunction`].
+
+mod contests;
+mod expansion;
+mod kernel;
+mod matrix;
+mod pca;
+mod perceptron;
+mod solver;
+mod svm;
+mod svr;
+
+pub use contests::Multiclass;
+pub use kernel::{AnyKernel, Custom, Gamma, Kernel, KernelFunction};
+pub use pca::{KernelPca, KernelPcaModel};
+pub use perceptron::{KernelPerceptron, KernelPerceptronModel};
+pub use solver::Machine;
+pub use svm::{Svm, SvmModel};
+pub use svr::{Svr, SvrModel};

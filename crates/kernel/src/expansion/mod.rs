@@ -1,0 +1,223 @@
+//! What all kernel models are: functions f(x) = Σᵢ cᵢ K(x, xᵢ) + b over shared training rows.
+
+mod precision;
+mod sums;
+
+use learnable_core::ndarray::Array2;
+use learnable_core::{Error, Features, Result};
+use learnable_linalg::pairwise::{Strip, TILE};
+use learnable_linalg::vector::Real;
+pub(crate) use precision::Precision;
+use rayon::prelude::*;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+pub(crate) use sums::{Terms, add_sums, weighted_sum};
+
+use crate::kernel::{AnyKernel, Form};
+use crate::matrix::{Matrix, not_finite};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Function {
+    /// Training rows, ascending.
+    pub(crate) rows: Vec<usize>,
+    pub(crate) coefficients: Vec<f64>,
+    pub(crate) intercept: f64,
+}
+
+impl Function {
+    /// Keeps the `terms`, each a row and a coefficient, that are not zero.
+    pub(crate) fn new(terms: impl Iterator<Item = (usize, f64)>, intercept: f64) -> Self {
+        let (rows, coefficients) = terms.filter(|term| term.1 != 0.0).unzip();
+        Self { rows, coefficients, intercept }
+    }
+}
+
+/// A function, or a type that shows one with more beside it.
+pub(crate) trait HasFunction {
+    fn function(&self) -> &Function;
+}
+
+impl HasFunction for Function {
+    fn function(&self) -> &Function {
+        self
+    }
+}
+
+/// Turns the functions' values for one row into that row's outputs.
+pub(crate) type Finish<'a> = &'a (dyn Fn(&[f64], &mut [f64]) + Sync);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub(crate) struct Expansion<K, F = Function> {
+    pub(crate) kernel: K,
+    pub(crate) functions: Vec<F>,
+    /// A copy of the rows in `support`, unless the kernel is precomputed.
+    pub(crate) vectors: Option<Features>,
+    n_features: usize,
+    precision: Precision,
+    /// The training rows that some function uses, ascending.
+    #[serde(skip)]
+    pub(crate) support: Vec<usize>,
+    /// Each function's terms, by place in `support`.
+    #[serde(skip)]
+    sums: Vec<Terms>,
+}
+
+impl<K: AnyKernel, F: HasFunction> Expansion<K, F> {
+    pub(crate) fn new(
+        kernel: K,
+        functions: Vec<F>,
+        train: &Features,
+        precision: Precision,
+    ) -> Result<Self> {
+        let (support, sums) = index(&functions);
+        let vectors = match kernel.form()? {
+            Form::Precomputed => None,
+            _ => Some(train.select(&support)?.compact()),
+        };
+        let n_features = train.n_features();
+        Ok(Self { kernel, functions, vectors, n_features, precision, support, sums })
+    }
+
+    /// A rows × functions matrix.
+    pub(crate) fn values(&self, features: &Features) -> Result<Array2<f64>> {
+        self.outputs(features, self.functions.len(), &|values, out| out.copy_from_slice(values))
+    }
+
+    /// A rows × `width` matrix, which `finish` fills from zeros. The functions' values are held
+    /// for only a tile at a time.
+    pub(crate) fn outputs(
+        &self,
+        features: &Features,
+        width: usize,
+        finish: Finish<'_>,
+    ) -> Result<Array2<f64>> {
+        features.require_width(self.n_features)?;
+        let job = Evaluation {
+            form: self.kernel.form()?,
+            features,
+            support: &self.support,
+            vectors: self.vectors.as_ref(),
+            sums: &self.sums,
+            intercepts: self.functions.iter().map(|f| f.function().intercept).collect(),
+            width,
+            finish,
+        };
+        let precision = self.precision.for_rows(features);
+        Ok(precision.run(|| job.run::<f32>(), || job.run::<f64>())?.0)
+    }
+
+    /// Completes a stored expansion, refusing one that no fit could have given.
+    fn loaded(self) -> Result<Self> {
+        let is_sound = |Function { rows, coefficients, intercept }: &Function| {
+            rows.len() == coefficients.len()
+                && rows.is_sorted_by(|a, b| a < b)
+                && coefficients.iter().chain([intercept]).all(|value| value.is_finite())
+        };
+        require(self.functions.iter().map(F::function).all(is_sound), "coefficients")?;
+        let (support, sums) = index(&self.functions);
+        let vectors_fit = match (self.kernel.form()?, &self.vectors) {
+            (Form::Precomputed, None) => support.last().is_none_or(|&row| row < self.n_features),
+            (Form::Precomputed, Some(_)) | (_, None) => false,
+            (_, Some(vectors)) => {
+                (vectors.rows()?.n_rows(), vectors.n_features()) == (support.len(), self.n_features)
+            }
+        };
+        require(vectors_fit, "support vectors")?;
+        Ok(Self { support, sums, ..self })
+    }
+}
+
+/// For checks on a stored model.
+pub(crate) fn require(holds: bool, part: &str) -> Result<()> {
+    let damaged = || Error::data(format!("the model is damaged: its {part} are inconsistent"));
+    holds.then_some(()).ok_or_else(damaged)
+}
+
+fn index<F: HasFunction>(functions: &[F]) -> (Vec<usize>, Vec<Terms>) {
+    let functions = || functions.iter().map(F::function);
+    let mut support: Vec<usize> = functions().flat_map(|f| &f.rows).copied().collect();
+    support.sort_unstable();
+    support.dedup();
+    let place = |row: &usize| support.partition_point(|other| other < row);
+    let terms = |f: &Function| f.rows.iter().map(place).zip(f.coefficients.clone()).collect();
+    let sums = functions().map(terms).collect();
+    (support, sums)
+}
+
+struct Evaluation<'a> {
+    form: Form<'a>,
+    features: &'a Features,
+    support: &'a [usize],
+    vectors: Option<&'a Features>,
+    sums: &'a [Terms],
+    intercepts: Vec<f64>,
+    width: usize,
+    finish: Finish<'a>,
+}
+
+impl Evaluation<'_> {
+    fn run<T: Real>(&self) -> Result<Array2<f64>> {
+        let matrix =
+            Matrix::<T>::against(self.form, self.features.rows()?, self.support, self.vectors)?;
+        let rows: Vec<_> = (0..self.features.n_rows()).collect();
+        let columns: Vec<_> = (0..self.support.len()).collect();
+        let mut outputs = vec![0.0; rows.len() * self.width];
+        let tiles = rows.par_chunks(TILE).zip(outputs.par_chunks_mut(TILE * self.width.max(1)));
+        let tiles = tiles.with_min_len(matrix.tiles_per_task(columns.len()));
+        let failed = tiles.find_map_first(|(rows, outputs)| {
+            let mut totals = vec![Strip::default(); self.sums.len()];
+            add_sums(&matrix.tile(rows), &columns, self.sums, &mut totals);
+            for (lane, outputs) in outputs.chunks_mut(self.width).enumerate() {
+                let values = totals.iter().zip(&self.intercepts).map(|(sum, b)| sum[lane] + b);
+                let values: Vec<f64> = values.collect();
+                if !values.iter().all(|value| value.is_finite()) {
+                    return Some(rows[lane]);
+                }
+                (self.finish)(&values, outputs);
+            }
+            None
+        });
+        match failed {
+            Some(row) => Err(not_finite(row)),
+            None => Array2::from_shape_vec((rows.len(), self.width), outputs).map_err(Error::other),
+        }
+    }
+}
+
+impl<K: Serialize, F: Serialize> Serialize for Expansion<K, F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+impl<'de, K, F> Deserialize<'de> for Expansion<K, F>
+where
+    K: AnyKernel + Deserialize<'de>,
+    F: HasFunction + Deserialize<'de>,
+{
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::deserialize(deserializer)?.loaded().map_err(serde::de::Error::custom)
+    }
+}
+
+/// The methods of a model whose first field has an `expansion`.
+macro_rules! support_accessors {
+    () => {
+        /// The kernel, with `gamma` as the number that was used.
+        pub fn kernel(&self) -> &K {
+            &self.0.expansion.kernel
+        }
+
+        /// The training rows that the model depends on, ascending.
+        pub fn support(&self) -> &[usize] {
+            &self.0.expansion.support
+        }
+
+        /// The features of those rows, unless the kernel is precomputed.
+        pub fn support_vectors(&self) -> Option<&Features> {
+            self.0.expansion.vectors.as_ref()
+        }
+    };
+}
+
+pub(crate) use support_accessors;

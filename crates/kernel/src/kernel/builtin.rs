@@ -1,0 +1,120 @@
+//! The kernels that need no code from the user.
+
+use learnable_core::{Error, Result, Sample, setting};
+use learnable_linalg::pairwise::Shape;
+use serde::{Deserialize, Serialize};
+
+use super::{AnyKernel, Form, Gamma, Resolve};
+
+/// A built-in kernel. The default is [`Kernel::rbf`] with [`Gamma::Scale`].
+///
+/// Its serde form has the keys `kernel`, `gamma`, `degree`, `coef0` and `cosine`, which sit beside
+/// a learner's other settings.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Kernel {
+    #[serde(rename = "kernel")]
+    family: Family,
+    gamma: Gamma,
+    degree: u32,
+    coef0: f64,
+    cosine: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Family {
+    Linear,
+    Poly,
+    Rbf,
+    Sigmoid,
+    Precomputed,
+}
+
+impl Default for Kernel {
+    fn default() -> Self {
+        Self { family: Family::Rbf, gamma: Gamma::Scale, degree: 3, coef0: 0.0, cosine: false }
+    }
+}
+
+impl Kernel {
+    /// u·v.
+    pub fn linear() -> Self {
+        Self { family: Family::Linear, ..Self::default() }
+    }
+
+    /// (`gamma` u·v + `coef0`) to the power `degree`.
+    pub fn poly(degree: u32, gamma: impl Into<Gamma>, coef0: f64) -> Self {
+        Self { family: Family::Poly, degree, gamma: gamma.into(), coef0, ..Self::default() }
+    }
+
+    /// exp(−`gamma` ‖u − v‖²).
+    pub fn rbf(gamma: impl Into<Gamma>) -> Self {
+        Self { gamma: gamma.into(), ..Self::default() }
+    }
+
+    /// tanh(`gamma` u·v + `coef0`). It is not positive semi-definite, so an SVM finds only a
+    /// stationary point, and its margin and duality gap mean little.
+    pub fn sigmoid(gamma: impl Into<Gamma>, coef0: f64) -> Self {
+        Self { family: Family::Sigmoid, gamma: gamma.into(), coef0, ..Self::default() }
+    }
+
+    /// The features are kernel values already: a row holds one for each training row.
+    ///
+    /// Wrap the training matrix with [`Features::gram`](learnable_core::Features::gram), so that
+    /// splits cut both of its axes.
+    pub fn precomputed() -> Self {
+        Self { family: Family::Precomputed, ..Self::default() }
+    }
+
+    /// K(u, v) / √(K(u, u) K(v, v)), which gives every row length 1 in feature space. A row whose
+    /// K(u, u) is not positive gets 0 throughout.
+    #[must_use]
+    pub fn cosine(self) -> Self {
+        Self { cosine: true, ..self }
+    }
+
+    /// The `gamma` setting. In a fitted model it is a number, if the kernel uses it.
+    pub fn gamma(&self) -> Gamma {
+        self.gamma
+    }
+}
+
+impl AnyKernel for Kernel {}
+
+impl Resolve for Kernel {
+    fn resolve<T>(&self, sample: &Sample<T>) -> Result<Self> {
+        let (features, is_precomputed) = (sample.features(), self.family == Family::Precomputed);
+        if is_precomputed && features.n_rows() != features.n_features() {
+            return Err(Error::data(format!(
+                "a precomputed kernel needs a square matrix, but this one is {} × {}; \
+                 `Features::gram` keeps it square in splits",
+                features.n_rows(),
+                features.n_features()
+            )));
+        }
+        let gamma = match self.family {
+            Family::Linear | Family::Precomputed => self.gamma,
+            Family::Poly | Family::Rbf | Family::Sigmoid => self.gamma.value_for(sample)?.into(),
+        };
+        Ok(Self { gamma, ..*self })
+    }
+
+    fn form(&self) -> Result<Form<'_>> {
+        let Self { degree, cosine, .. } = *self;
+        let coef0 = setting::finite("coef0", self.coef0)?;
+        let gamma = || self.gamma.number();
+        let shape = match self.family {
+            Family::Linear => Shape::Product,
+            Family::Poly => Shape::Polynomial { degree, gamma: gamma()?, coef0 },
+            Family::Rbf => Shape::Gaussian { gamma: gamma()? },
+            Family::Sigmoid => Shape::Tanh { gamma: gamma()?, coef0 },
+            Family::Precomputed if cosine => {
+                let expected = "false for a precomputed kernel; normalise the matrix itself";
+                return Err(Error::setting("cosine", cosine, expected));
+            }
+            Family::Precomputed => return Ok(Form::Precomputed),
+        };
+        Ok(Form::Builtin { shape, cosine })
+    }
+}

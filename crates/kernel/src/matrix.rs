@@ -1,0 +1,163 @@
+//! A kernel matrix that is never stored: any tile of it is computed on request.
+
+use std::sync::Arc;
+
+use learnable_core::{Error, Features, Result, Row, Rows};
+use learnable_linalg::pairwise::{Panel, Points, Shape, Strip, TILE};
+use learnable_linalg::vector::Real;
+
+use crate::kernel::{Form, KernelFunction};
+
+/// Columns that are computed at once where there may be many; their strips stay in cache.
+pub(crate) const COLUMNS_AT_ONCE: usize = 128;
+
+/// Roughly the multiplications that pay for handing work to another thread.
+const TASK_COST: usize = 1 << 23;
+
+/// Sets `strips[j][i]` to the entry in the tile's row `i` and the matrix's column `columns[j]`.
+pub(crate) type Tile<'a, T> = Box<dyn Fn(&[usize], &mut [Strip<T>]) + 'a>;
+
+pub(crate) enum Matrix<'a, T: Real> {
+    Builtin {
+        shape: Shape,
+        rows: Arc<Side<'a, T>>,
+        columns: Arc<Side<'a, T>>,
+    },
+    /// Column `j` is the feature `picks[j]`, or `j` itself.
+    Precomputed {
+        rows: Rows<'a>,
+        picks: Option<&'a [usize]>,
+    },
+    Custom {
+        function: &'a dyn KernelFunction,
+        rows: Rows<'a>,
+        columns: Rows<'a>,
+    },
+}
+
+pub(crate) struct Side<'a, T: Real> {
+    points: Points<'a, T>,
+    /// 1 / √K(u, u) for each row, under a cosine kernel.
+    scales: Option<Vec<T>>,
+}
+
+impl<'a, T: Real> Side<'a, T> {
+    fn new(rows: Rows<'a>, shape: Shape, cosine: bool) -> Result<Arc<Self>> {
+        let points = Points::<T>::new(rows)?;
+        let scale = |&norm: &T| match T::nearest(shape.of_itself(norm.into())).into() {
+            // An overflow must not pass for a row of zeros.
+            f64::INFINITY => T::nearest(f64::NAN),
+            own if own > 0.0 => T::nearest(own.sqrt().recip()),
+            _ => T::default(),
+        };
+        let scales = cosine.then(|| points.squared_norms().iter().map(scale).collect());
+        Ok(Arc::new(Self { points, scales }))
+    }
+}
+
+impl<'a, T: Real> Matrix<'a, T> {
+    /// The training rows against themselves.
+    pub(crate) fn square(form: Form<'a>, features: &'a Features) -> Result<Self> {
+        if features.is_gram() && !matches!(form, Form::Precomputed) {
+            return Err(Error::data(
+                "these features are a kernel matrix; set `kernel` to `precomputed`",
+            ));
+        }
+        let rows = features.rows()?;
+        Ok(match form {
+            Form::Builtin { shape, cosine } => {
+                let side = Side::new(rows, shape, cosine)?;
+                Self::Builtin { shape, rows: side.clone(), columns: side }
+            }
+            Form::Precomputed => Self::Precomputed { rows, picks: None },
+            Form::Custom(function) => Self::Custom { function, rows, columns: rows },
+        })
+    }
+
+    /// New `rows` against the training rows numbered `support`, of which `vectors` is the copy.
+    pub(crate) fn against(
+        form: Form<'a>,
+        rows: Rows<'a>,
+        support: &'a [usize],
+        vectors: Option<&'a Features>,
+    ) -> Result<Self> {
+        Ok(match (form, vectors.map(Features::rows).transpose()?) {
+            (Form::Builtin { shape, cosine }, Some(columns)) => {
+                let side = |rows| Side::new(rows, shape, cosine);
+                Self::Builtin { shape, rows: side(rows)?, columns: side(columns)? }
+            }
+            (Form::Custom(function), Some(columns)) => Self::Custom { function, rows, columns },
+            _ => Self::Precomputed { rows, picks: Some(support) },
+        })
+    }
+
+    /// Prepares up to [`TILE`] rows.
+    pub(crate) fn tile<'b>(&'b self, tile: &'b [usize]) -> Tile<'b, T> {
+        match self {
+            Self::Builtin { shape, rows, columns: others } => {
+                let panel = Panel::new(&rows.points, tile);
+                let own_scales: Vec<T> =
+                    rows.scales.iter().flat_map(|all| tile.iter().map(|&row| all[row])).collect();
+                Box::new(move |columns, strips| {
+                    panel.pair(*shape, &others.points, columns, strips);
+                    let Some(scales) = &others.scales else { return };
+                    for (strip, &column) in strips.iter_mut().zip(columns) {
+                        let scale = scales[column];
+                        strip.iter_mut().zip(&own_scales).for_each(|(x, &own)| *x *= own * scale);
+                    }
+                })
+            }
+            Self::Precomputed { rows, picks } => entry_by_entry(*rows, tile, move |row, column| {
+                row.get(picks.map_or(column, |picks| picks[column]))
+            }),
+            Self::Custom { function, rows, columns } => {
+                entry_by_entry(*rows, tile, |row, column| function.value(row, columns.row(column)))
+            }
+        }
+    }
+
+    /// K(u, u) for a row of a [square](Matrix::square) matrix.
+    pub(crate) fn diagonal(&self, row: usize) -> f64 {
+        match self {
+            Self::Builtin { shape, rows, .. } => {
+                let own = shape.of_itself(rows.points.squared_norms()[row].into());
+                own * rows.scales.as_ref().map_or(1.0, |scales| scales[row].into().powi(2))
+            }
+            Self::Precomputed { rows, .. } => rows.row(row).get(row),
+            Self::Custom { function, rows, .. } => function.value(rows.row(row), rows.row(row)),
+        }
+    }
+
+    /// How many tiles make one thread's task, when each meets `n_columns` columns.
+    pub(crate) fn tiles_per_task(&self, n_columns: usize) -> usize {
+        // The kernel's own function costs about as much as 16 multiplications.
+        let entry_cost = match self {
+            Self::Builtin { columns, .. } => 16 + columns.points.values_per_row(),
+            Self::Precomputed { .. } => 64,
+            Self::Custom { .. } => 1024,
+        };
+        TASK_COST.div_ceil(TILE * n_columns.max(1) * entry_cost)
+    }
+}
+
+fn entry_by_entry<'a, T: Real>(
+    rows: Rows<'a>,
+    tile: &'a [usize],
+    entry: impl Fn(Row<'_>, usize) -> f64 + 'a,
+) -> Tile<'a, T> {
+    Box::new(move |columns, strips| {
+        for (lane, &row) in tile.iter().enumerate() {
+            let row = rows.row(row);
+            for (strip, &column) in strips.iter_mut().zip(columns) {
+                strip[lane] = T::nearest(entry(row, column));
+            }
+        }
+    })
+}
+
+/// For kernel values that are infinite or NaN.
+pub(crate) fn not_finite(row: usize) -> Error {
+    Error::numerical(format!(
+        "the kernel is not finite at row {row}; scale the features, or lower `gamma` or `degree`"
+    ))
+}

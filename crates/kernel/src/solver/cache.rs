@@ -1,0 +1,127 @@
+//! Passes changes of β on to every residual, keeping the kernel columns that will be needed again.
+//!
+//! Columns are stored by tile of rows, so that each thread reads and writes only its own tiles.
+//! A kept value is the value that would be computed, and sums run in one order, so the size of
+//! the cache never changes a result.
+
+use learnable_linalg::pairwise::{Strip, TILE};
+use learnable_linalg::vector::Real;
+use rayon::prelude::*;
+
+use super::problem::Variable;
+use crate::matrix::Matrix;
+
+pub(super) struct Cache<T> {
+    budget: usize,
+    /// The most columns that the budget allows for the present problem.
+    capacity: usize,
+    /// For each tile of variables, a strip for each slot.
+    tiles: Vec<Vec<Strip<T>>>,
+    slots: Vec<Slot>,
+    slot_of: Vec<Option<usize>>,
+    rounds: usize,
+}
+
+struct Slot {
+    variable: usize,
+    last_used: usize,
+}
+
+/// Where a column's values are in this round.
+#[derive(Clone, Copy)]
+enum Source {
+    Slot(usize),
+    Computed(usize),
+}
+
+impl<T: Real> Cache<T> {
+    pub(super) fn new(budget: usize) -> Self {
+        Self { budget, capacity: 0, tiles: vec![], slots: vec![], slot_of: vec![], rounds: 0 }
+    }
+
+    /// Empties the cache for a problem of `n_variables`. It keeps its memory, because touching
+    /// new pages costs as much as computing a cheap kernel.
+    pub(super) fn reset(&mut self, n_variables: usize) {
+        let n_tiles = n_variables.div_ceil(TILE).max(1);
+        self.capacity = self.budget / (n_tiles * size_of::<Strip<T>>());
+        self.tiles.resize_with(n_tiles, Vec::new);
+        for tile in &mut self.tiles {
+            tile.clear();
+            tile.shrink_to(self.capacity);
+        }
+        self.slots.clear();
+        self.slot_of = vec![None; n_variables];
+    }
+
+    /// Updates all residuals for `changes`, each a variable and the change of its β.
+    pub(super) fn apply(
+        &mut self,
+        matrix: &Matrix<'_, T>,
+        variables: &mut [Variable],
+        changes: &[(usize, f64)],
+    ) {
+        self.rounds += 1;
+        let mut missing = Vec::new();
+        let mut locate = |variable: usize| match self.slot_of[variable] {
+            Some(slot) => {
+                self.slots[slot].last_used = self.rounds;
+                Source::Slot(slot)
+            }
+            None => {
+                missing.push(variable);
+                Source::Computed(missing.len() - 1)
+            }
+        };
+        let terms: Vec<_> = changes.iter().map(|&(at, change)| (change, locate(at))).collect();
+        let columns: Vec<_> = missing.iter().map(|&variable| variables[variable].row).collect();
+        let admitted = self.admit(&missing, variables);
+
+        let (n_slots, capacity) = (self.slots.len(), self.capacity);
+        let tiles = variables.par_chunks_mut(TILE).zip(&mut self.tiles);
+        tiles.with_min_len(matrix.tiles_per_task(columns.len() + terms.len() / 8)).for_each_init(
+            || vec![Strip::default(); columns.len()],
+            |computed, (variables, kept)| {
+                if !columns.is_empty() {
+                    let rows: Vec<_> = variables.iter().map(|variable| variable.row).collect();
+                    matrix.tile(&rows)(&columns, computed);
+                }
+                let mut sums = Strip::default();
+                sums.add_scaled(terms.iter().map(|&(change, source)| match source {
+                    Source::Slot(slot) => (change, &kept[slot]),
+                    Source::Computed(at) => (change, &computed[at]),
+                }));
+                variables.iter_mut().zip(sums.iter()).for_each(|(v, sum)| v.residual -= sum);
+
+                if n_slots > kept.capacity() {
+                    kept.reserve_exact((2 * n_slots).min(capacity) - kept.len());
+                }
+                for &(at, slot) in &admitted {
+                    match kept.get_mut(slot) {
+                        Some(strip) => *strip = computed[at],
+                        None => kept.push(computed[at]),
+                    }
+                }
+            },
+        );
+    }
+
+    /// Gives slots to the free variables among `missing`; one at a bound seldom moves again.
+    /// Returns each one's place in `missing` with its slot.
+    fn admit(&mut self, missing: &[usize], variables: &[Variable]) -> Vec<(usize, usize)> {
+        let mut idle: Vec<_> = (0..self.slots.len()).collect();
+        idle.retain(|&slot| self.slots[slot].last_used < self.rounds);
+        idle.sort_by_key(|&slot| self.slots[slot].last_used);
+        let available = (self.slots.len()..self.capacity).chain(idle);
+        let worthy = (0..missing.len()).filter(|&at| variables[missing[at]].is_free());
+        let admitted: Vec<_> = worthy.zip(available).collect();
+        for &(at, slot) in &admitted {
+            let newcomer = Slot { variable: missing[at], last_used: self.rounds };
+            match self.slots.get_mut(slot) {
+                Some(held) => self.slot_of[std::mem::replace(held, newcomer).variable] = None,
+                None => self.slots.push(newcomer),
+            }
+            self.slot_of[missing[at]] = Some(slot);
+        }
+        admitted
+    }
+}

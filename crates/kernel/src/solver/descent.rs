@@ -1,0 +1,194 @@
+//! The outer loop: rounds on working sets, and shrinking.
+
+use learnable_core::{Context, Error, Result};
+use learnable_linalg::vector::Real;
+
+use super::cache::Cache;
+use super::problem::{Demand, Problem, Rules, Variable};
+use super::working_set::{self, WorkingSet};
+use super::{Machine, Options, smo};
+use crate::expansion::weighted_sum;
+use crate::matrix::{Matrix, not_finite};
+
+/// A working set is solved until its violation is this share of the whole problem's. More would be
+/// wasted, as the next newcomers upset it.
+const ROUND_GOAL: f64 = 0.1;
+/// The same for a shrunk problem.
+const SHRUNK_GOAL: f64 = 0.01;
+/// Shrinking empties the cache, so it pays only in a run that is longer than this.
+const ROUNDS_BEFORE_SHRINKING: usize = 20;
+/// Caps a round, so that the observer is heard and the working set renewed.
+const STEPS_PER_MEMBER: usize = 20;
+/// The share of the targets' size that rounding may reach in `f32`, and in `f64`, before the
+/// solution is distrusted.
+const ROUNDING_ALLOWED: (f64, f64) = (1e-4, 1e-2);
+
+/// The memory that one thread reuses from problem to problem.
+pub(super) struct Workspace<T> {
+    working_set: WorkingSet,
+    cache: Cache<T>,
+}
+
+impl<T: Real> Workspace<T> {
+    pub(super) fn new(budget: usize) -> Self {
+        let cache = Cache::new(budget.saturating_sub(working_set::MOST_BYTES));
+        Self { working_set: WorkingSet::default(), cache }
+    }
+
+    fn reset(&mut self, n_variables: usize) {
+        self.working_set.reset(n_variables);
+        self.cache.reset(n_variables);
+    }
+}
+
+pub(super) fn solve<T: Real>(
+    matrix: &Matrix<'_, T>,
+    problem: Problem,
+    options: &Options,
+    workspace: &mut Workspace<T>,
+    context: &Context,
+) -> Result<Machine> {
+    let Problem { mut variables, epsilon } = problem;
+    let rules = Rules { epsilon, has_bias: options.fit_intercept };
+    let mut largest = (0.0f64, 0.0f64);
+    for variable in &variables {
+        let own = T::nearest(matrix.diagonal(variable.row)).into();
+        if !own.is_finite() {
+            return Err(not_finite(variable.row));
+        }
+        largest = (largest.0.max(own.abs()), largest.1.max(variable.target.abs()));
+    }
+    let step_cap = options.step_cap(variables.len());
+    let mut descent = Descent { matrix, workspace, context, rules, largest, step_cap, steps: 0 };
+    let converged = descent.run(&mut variables, options.tol)?;
+    if !converged && options.c.is_infinite() {
+        return Err(Error::data(format!(
+            "no hard margin was found in {} steps, so the classes are probably not separable \
+             with this kernel; set a finite `c`, or raise `max_iter`",
+            descent.steps
+        )));
+    }
+    Ok(Machine::new(&variables, rules, descent.steps, converged))
+}
+
+struct Descent<'a, T: Real> {
+    matrix: &'a Matrix<'a, T>,
+    workspace: &'a mut Workspace<T>,
+    context: &'a Context,
+    rules: Rules,
+    /// The largest |K(x, x)| and the largest |target|.
+    largest: (f64, f64),
+    step_cap: usize,
+    steps: usize,
+}
+
+impl<T: Real> Descent<'_, T> {
+    /// Whether the violation came within `tolerance`, or within what rounding allows.
+    fn run(&mut self, variables: &mut [Variable], tolerance: f64) -> Result<bool> {
+        self.workspace.reset(variables.len());
+        let mut rounds = 0;
+        loop {
+            let tolerance = tolerance.max(self.resolution(variables)?);
+            let demand = self.rules.joint_demand(variables);
+            if demand.violation() <= tolerance {
+                return Ok(true);
+            }
+            rounds += 1;
+            let steps_before = self.steps;
+            match (rounds > ROUNDS_BEFORE_SHRINKING).then(|| self.unsettled(variables, demand)) {
+                Some(Some(unsettled)) => {
+                    let goal = tolerance.max(SHRUNK_GOAL * demand.violation());
+                    self.solve_shrunk(variables, &unsettled, goal)?;
+                }
+                _ => self.round(variables, tolerance, demand.violation()),
+            }
+            if self.steps == steps_before {
+                return Ok(false);
+            }
+            self.context.report("solver steps", self.steps, None)?;
+        }
+    }
+
+    fn round(&mut self, variables: &mut [Variable], tolerance: f64, violation: f64) {
+        let Workspace { working_set, cache } = &mut *self.workspace;
+        working_set.renew(self.matrix, variables, self.rules);
+        let members = working_set.members();
+        let mut part: Vec<_> = members.iter().map(|&member| variables[member]).collect();
+
+        let is_whole = part.len() == variables.len();
+        let goal = if is_whole { tolerance } else { tolerance.max(ROUND_GOAL * violation) };
+        let most_steps = (STEPS_PER_MEMBER * part.len()).min(self.step_cap - self.steps);
+        self.steps += smo::solve(&mut part, working_set.block(), self.rules, goal, most_steps);
+
+        let changes = adopt(variables, members, &part);
+        cache.apply(self.matrix, variables, &changes);
+    }
+
+    /// Marks the variables that are free or violate the conditions, if they are at most half.
+    fn unsettled(&self, variables: &[Variable], joint: Demand) -> Option<Vec<bool>> {
+        let is_unsettled = |variable: &Variable| {
+            let own = self.rules.demand(variable);
+            variable.is_free() | (own.at_least >= joint.at_most) | (own.at_most <= joint.at_least)
+        };
+        let count = variables.iter().filter(|variable| is_unsettled(variable)).count();
+        (2 * count <= variables.len()).then(|| variables.iter().map(is_unsettled).collect())
+    }
+
+    /// Solves for the `unsettled` variables with the rest fixed, then catches the rest up.
+    fn solve_shrunk(
+        &mut self,
+        variables: &mut [Variable],
+        unsettled: &[bool],
+        goal: f64,
+    ) -> Result<()> {
+        let (active, resting): (Vec<_>, Vec<_>) =
+            (0..variables.len()).partition(|&at| unsettled[at]);
+        let mut part: Vec<_> = active.iter().map(|&at| variables[at]).collect();
+        self.run(&mut part, goal)?;
+        self.workspace.reset(variables.len());
+
+        let changes = adopt(variables, &active, &part);
+        let (columns, changes): (Vec<_>, Vec<_>) =
+            changes.into_iter().map(|(at, change)| (variables[at].row, change)).unzip();
+        let rows: Vec<_> = resting.iter().map(|&at| variables[at].row).collect();
+        for (&at, sum) in resting.iter().zip(weighted_sum(self.matrix, &rows, &columns, &changes)) {
+            variables[at].residual -= sum;
+        }
+        active.iter().zip(part).for_each(|(&at, solved)| variables[at] = solved);
+        Ok(())
+    }
+
+    /// The least violation that `f64` sums can tell from none.
+    ///
+    /// # Errors
+    /// If rounding in the kernel values swamps the residuals, or one is not finite.
+    fn resolution(&self, variables: &[Variable]) -> Result<f64> {
+        if let Some(variable) = variables.iter().find(|variable| !variable.residual.is_finite()) {
+            return Err(not_finite(variable.row));
+        }
+        let (kernel, target) = self.largest;
+        // Independent rounding errors of the terms βⱼK(x, xⱼ) add in squares.
+        let terms = variables.iter().map(|v| (v.beta * kernel).powi(2)).sum::<f64>().sqrt();
+        let allowed =
+            if T::EPSILON > f64::EPSILON { ROUNDING_ALLOWED.0 } else { ROUNDING_ALLOWED.1 };
+        if T::EPSILON * terms <= allowed * target {
+            return Ok(f64::EPSILON * (terms + 8.0 * target));
+        }
+        let is_hard = variables.iter().any(|variable| variable.upper.is_infinite());
+        Err(Error::numerical(if is_hard {
+            "the classes are not separable with this kernel, to within rounding; \
+             set a finite `c`, or scale the features"
+        } else {
+            "the kernel values are so large that rounding swamps the solution; \
+             scale the features, or lower `c`, `gamma` or `degree`"
+        }))
+    }
+}
+
+/// Takes over the β of `part`, which are the variables at `places`, and lists the changes.
+fn adopt(variables: &mut [Variable], places: &[usize], part: &[Variable]) -> Vec<(usize, f64)> {
+    let change = |(&at, solved): (&usize, &Variable)| {
+        (at, solved.beta - std::mem::replace(&mut variables[at].beta, solved.beta))
+    };
+    places.iter().zip(part).map(change).filter(|&(_, change)| change != 0.0).collect()
+}

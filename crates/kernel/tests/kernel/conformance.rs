@@ -1,0 +1,41 @@
+use learnable_core::conformance::Battery;
+use learnable_kernel::{Kernel, KernelPca, KernelPerceptron, Multiclass, Svm, Svr};
+use rstest::rstest;
+
+#[rstest]
+#[case::default(Svm::new())]
+#[case::linear(Svm::new().kernel(Kernel::linear()).multiclass(Multiclass::Ovr))]
+#[case::cosine(Svm::new().kernel(Kernel::poly(3, 0.5, 1.0).cosine()).multiclass(Multiclass::Ovr))]
+#[case::no_bias(Svm::new().fit_intercept(false).multiclass(Multiclass::Ovr))]
+#[case::hard(Svm::new().hard_margin().multiclass(Multiclass::Ovr).max_iter(100_000))]
+#[case::sigmoid(Svm::new().kernel(Kernel::sigmoid(0.05, -0.5)))]
+fn classifier(#[case] svm: Svm) {
+    Battery::classifier(svm.tol(1e-10)).with_scores().with_serde().run().unwrap();
+}
+
+#[rstest]
+fn calibrated_svm(#[values(Multiclass::Ovo, Multiclass::Ovr)] multiclass: Multiclass) {
+    let svm = Svm::new().multiclass(multiclass).probability(true).tol(1e-10);
+    Battery::classifier(svm)
+        .with_scores()
+        .with_probabilities()
+        .with_serde()
+        .randomised()
+        .run()
+        .unwrap();
+}
+
+#[rstest]
+fn svr(#[values(true, false)] bias: bool) {
+    Battery::regressor(Svr::new().fit_intercept(bias).tol(1e-10)).with_serde().run().unwrap();
+}
+
+#[test]
+fn kernel_perceptron() {
+    Battery::classifier(KernelPerceptron::new()).with_scores().with_serde().run().unwrap();
+}
+
+#[test]
+fn kernel_pca() {
+    Battery::transform(KernelPca::new()).with_serde().run().unwrap();
+}
