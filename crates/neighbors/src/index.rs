@@ -1,0 +1,205 @@
+//! Rows that are ready to be searched.
+
+use std::fmt;
+use std::sync::Arc;
+
+use learnable_core::prelude::*;
+use learnable_core::setting;
+use serde::{Deserialize, Serialize};
+
+use crate::search::{Blocked, Found, KdTree};
+
+/// Beyond this many features, a tree visits too many of its leaves to beat a product.
+const TREE_PAYS: usize = 10;
+
+/// A tree is a dense copy of the rows, which wide sparse ones could not afford.
+const TREE_LIMIT: usize = 256;
+
+/// How to search. All give the same answer, to the last bit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Algorithm {
+    /// The tree for up to 10 features, and brute force for more.
+    #[default]
+    Auto,
+    /// Blocked matrix products rule most rows out, and the rest are measured. A query takes
+    /// O(non-zero values) time, or less if the rows lie near a subspace of few dimensions.
+    Brute,
+    /// A k-d tree (Friedman, Bentley and Finkel, 1977), for up to 256 features. It is built in
+    /// O(dn log n) time, and in few dimensions a query takes about O(k + log n).
+    #[serde(alias = "kd_tree")]
+    KdTree,
+}
+
+/// Finds the nearest of some fixed rows, exactly.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// let rows = Features::new(array![[0.0, 0.0], [3.0, 4.0], [6.0, 8.0]])?;
+/// let index = learnable_neighbors::NeighborIndex::new(&rows)?;
+/// let found = index.nearest(&Features::new(array![[6.0, 8.0]])?, 2)?;
+/// assert_eq!((found.rows, found.distances), (array![[2, 1]], array![[0.0, 5.0]]));
+/// assert_eq!(index.nearest_others(1)?.rows, array![[1], [0], [1]]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(try_from = "Stored", into = "Stored")]
+pub struct NeighborIndex {
+    features: Features,
+    method: Arc<Method>,
+}
+
+enum Method {
+    Tree(KdTree),
+    Blocked(Blocked),
+}
+
+/// The neighbours of some queries: a row for each query, nearest first.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Neighbors {
+    /// Their numbers among the indexed rows. Of rows at one distance, the lower comes first.
+    pub rows: Array2<usize>,
+    /// Their Euclidean distances. One below about 1e-162 is 0, since its square underflows.
+    pub distances: Array2<f64>,
+}
+
+impl NeighborIndex {
+    /// Indexes `features` with [`Algorithm::Auto`].
+    ///
+    /// # Errors
+    /// If a table has a categorical column or a missing cell.
+    pub fn new(features: &Features) -> Result<Self> {
+        Self::with_algorithm(features, Algorithm::Auto)
+    }
+
+    /// Indexes `features` with the given algorithm.
+    ///
+    /// # Errors
+    /// As [`NeighborIndex::new`], or if the rows are too wide for a tree.
+    pub fn with_algorithm(features: &Features, algorithm: Algorithm) -> Result<Self> {
+        let (rows, width) = (features.rows()?, features.n_features());
+        let method = match algorithm {
+            Algorithm::KdTree if width > TREE_LIMIT => {
+                let expected = format!("`brute` or `auto` for over {TREE_LIMIT} features");
+                return Err(Error::setting("algorithm", "kd-tree", expected));
+            }
+            Algorithm::KdTree => Method::Tree(KdTree::new(rows)),
+            Algorithm::Auto if width <= TREE_PAYS => Method::Tree(KdTree::new(rows)),
+            Algorithm::Auto | Algorithm::Brute => Method::Blocked(Blocked::default()),
+        };
+        Ok(Self { features: features.compact(), method: Arc::new(method) })
+    }
+
+    /// The indexed rows.
+    pub fn features(&self) -> &Features {
+        &self.features
+    }
+
+    /// The algorithm in use, which is never [`Algorithm::Auto`].
+    pub fn algorithm(&self) -> Algorithm {
+        match *self.method {
+            Method::Tree(_) => Algorithm::KdTree,
+            Method::Blocked(_) => Algorithm::Brute,
+        }
+    }
+
+    /// The `n_neighbors` indexed rows that are nearest to each of the `queries`.
+    ///
+    /// # Errors
+    /// If `n_neighbors` is 0 or more than there are rows, the queries have another width, or a
+    /// neighbour's squared distance overflows.
+    pub fn nearest(&self, queries: &Features, n_neighbors: usize) -> Result<Neighbors> {
+        require_enough(n_neighbors, self.features.n_rows(), "rows")?;
+        let lists = self.search(queries, n_neighbors, |_, found| found.to_vec())?;
+        Ok(Neighbors::new(&lists, n_neighbors))
+    }
+
+    /// The `n_neighbors` other rows that are nearest to each indexed row. A row is never its own
+    /// neighbour, though a copy of it may be.
+    ///
+    /// # Errors
+    /// If `n_neighbors` is 0 or more than there are other rows, or a neighbour's squared distance
+    /// overflows.
+    pub fn nearest_others(&self, n_neighbors: usize) -> Result<Neighbors> {
+        require_enough(n_neighbors, self.features.n_rows().saturating_sub(1), "other rows")?;
+        let others = |own: usize, found: &[Found]| {
+            found.iter().copied().filter(|found| found.row != own).take(n_neighbors).collect()
+        };
+        Ok(Neighbors::new(&self.search(&self.features, n_neighbors + 1, others)?, n_neighbors))
+    }
+
+    /// What `digest` makes of each query's number and its `k` neighbours, nearest first. Digesting
+    /// them at once spares a table of all the neighbours.
+    pub(crate) fn search<R: Send>(
+        &self,
+        queries: &Features,
+        k: usize,
+        digest: impl Fn(usize, &[Found]) -> R + Sync,
+    ) -> Result<Vec<R>> {
+        queries.require_width(self.features.n_features())?;
+        let checked = |query: usize, found: &[Found]| {
+            found.iter().all(|found| found.squared().is_finite()).then(|| digest(query, found))
+        };
+        let results = match &*self.method {
+            Method::Tree(tree) => tree.search(queries.rows()?, k, checked),
+            Method::Blocked(blocked) => blocked.search(&self.features, queries, k, checked)?,
+        };
+        let too_far = |query| {
+            Error::numerical(format!(
+                "row {query} is so far from its neighbours that the squared distance overflows; \
+                 scale the features"
+            ))
+        };
+        (0..).zip(results).map(|(query, result)| result.ok_or_else(|| too_far(query))).collect()
+    }
+}
+
+pub(crate) fn require_enough(n_neighbors: usize, available: usize, what: &str) -> Result<()> {
+    if setting::at_least("n_neighbors", n_neighbors, 1)? <= available {
+        return Ok(());
+    }
+    let expected = format!("at most {available}, the number of {what}");
+    Err(Error::setting("n_neighbors", n_neighbors, expected))
+}
+
+impl Neighbors {
+    fn new(lists: &[Vec<Found>], k: usize) -> Self {
+        let shape = (lists.len(), k);
+        Self {
+            rows: Array2::from_shape_fn(shape, |(query, i)| lists[query][i].row),
+            distances: Array2::from_shape_fn(shape, |(query, i)| lists[query][i].distance()),
+        }
+    }
+}
+
+impl fmt::Debug for NeighborIndex {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("NeighborIndex")
+            .field("features", &self.features)
+            .field("algorithm", &self.algorithm())
+            .finish()
+    }
+}
+
+/// The serde form. A tree is built afresh on loading, so a damaged one cannot be met.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    features: Features,
+    algorithm: Algorithm,
+}
+
+impl From<NeighborIndex> for Stored {
+    fn from(index: NeighborIndex) -> Self {
+        Self { algorithm: index.algorithm(), features: index.features }
+    }
+}
+
+impl TryFrom<Stored> for NeighborIndex {
+    type Error = Error;
+
+    fn try_from(stored: Stored) -> Result<Self> {
+        Self::with_algorithm(&stored.features, stored.algorithm)
+    }
+}

@@ -1,0 +1,4 @@
+//! The search against a plain sort of all distances, and k-NN against scikit-learn.
+
+mod knn;
+mod search;
