@@ -90,6 +90,11 @@ pub struct PipelineModel<S, M> {
 }
 
 impl<S, M> PipelineModel<S, M> {
+    /// Joins a fitted `step` and a `model` that was fitted on its output.
+    pub fn new(step: S, model: M) -> Self {
+        Self { step, model }
+    }
+
     /// The fitted step.
     pub fn step(&self) -> &S {
         &self.step
