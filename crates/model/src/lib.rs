@@ -1,1 +1,40 @@
-//! x
+//! Every built-in learner and step, chosen by name at run time, and the file that keeps a model.
+//!
+//! ```
+//! use learnable_core::prelude::*;
+//! use learnable_model::{AnyLearner, AnyStep, Chain, Inputs, Model};
+//! use learnable_selection::Pipeline;
+//!
+//! let (classes, labels) = Classes::encode(&["low", "low", "high", "high"]);
+//! let train = Sample::new(array![[1.0], [2.0], [8.0], [9.0]], labels)?;
+//!
+//! let svm = AnyLearner::named("svm")?.set("kernel", "linear")?.set("c", "inf")?;
+//! let steps = Chain::new([AnyStep::named("standard")?]);
+//! let fitted = Pipeline::new(steps, svm).fit(&train)?;
+//! let bytes = Model::classifier(Inputs::array(1), fitted, classes)?.to_bytes()?;
+//!
+//! let model = Model::from_bytes(&bytes)?;
+//! let (classifier, classes) = model.as_classifier().expect("a classifier was saved");
+//! let label = classifier.predict(&Features::new(array![[7.0]])?)?[0];
+//! assert_eq!(classes.name(label), Some("high"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod chain;
+mod define;
+mod file;
+mod fitted;
+mod inputs;
+mod learners;
+mod model;
+mod settings;
+mod spelling;
+mod steps;
+
+pub use chain::Chain;
+pub use file::FileError;
+pub use fitted::{Figure, Summary};
+pub use inputs::{Inputs, Layout, Role};
+pub use learners::{AnyClassifier, AnyLearner, AnyRegressor};
+pub use model::{Model, Prepared};
+pub use steps::{AnyStep, AnyTransform};

@@ -1,0 +1,134 @@
+//! The model file: a header, the [`Model`] as CBOR, and a checksum.
+//!
+//! | Bytes | Holds |
+//! |---|---|
+//! | 12 | `\x89LEARNABLE\r\n` |
+//! | 4 | the format version |
+//! | 8 | the length n of the body |
+//! | n | the body |
+//! | 4 | the CRC-32 of all bytes before it |
+//!
+//! Numbers are little-endian. Every version keeps this frame, so that a newer file can be told from
+//! a damaged one.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use crate::Model;
+
+/// The first byte and the line end show a file that was passed through a text filter.
+const MAGIC: &[u8] = b"\x89LEARNABLE\r\n";
+const VERSION: u32 = 1;
+
+/// Why a model could not be saved or loaded.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FileError {
+    /// The system could not read or write the file.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+
+    /// The file is something else.
+    #[error("this is not a learnable model file")]
+    Foreign,
+
+    /// A later release wrote the file.
+    #[error("the file has format {version}, but this release reads up to {VERSION}; upgrade it")]
+    #[non_exhaustive]
+    Newer {
+        /// The file's format version.
+        version: u32,
+    },
+
+    /// The file ends early.
+    #[error("the file is cut short")]
+    Cut,
+
+    /// The file has changed since it was written.
+    #[error("the file is damaged: its checksum does not match")]
+    Damaged,
+
+    /// The file is as it was written, but holds no model that this release can use.
+    #[error("the model is damaged, or needs a later release: {0}")]
+    Invalid(String),
+}
+
+impl Model {
+    /// Writes the model to `path`. If that fails, a file that was there stays as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        Ok(replace(path.as_ref(), &self.to_bytes()?)?)
+    }
+
+    /// Reads the model at `path`, and checks every index and shape in it.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        // A data file that was named by mistake may be huge.
+        Read::by_ref(&mut file).take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
+        if bytes == MAGIC {
+            file.read_to_end(&mut bytes)?;
+        }
+        Self::from_bytes(&bytes)
+    }
+
+    /// What [`save`](Self::save) writes.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, FileError> {
+        let mut bytes = [MAGIC, &VERSION.to_le_bytes(), &0u64.to_le_bytes()].concat();
+        let start = bytes.len();
+        ciborium::into_writer(self, &mut bytes).map_err(io::Error::other)?;
+        let length = (bytes.len() - start) as u64;
+        bytes[start - size_of::<u64>()..start].copy_from_slice(&length.to_le_bytes());
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        Ok(bytes)
+    }
+
+    /// As [`load`](Self::load), from a file's bytes.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, FileError> {
+        use ciborium::de::Error::{RecursionLimitExceeded, Semantic};
+        ciborium::from_reader(body(bytes)?).map_err(|error| {
+            FileError::Invalid(match error {
+                Semantic(_, reason) => reason,
+                RecursionLimitExceeded => "it is nested too deeply".into(),
+                _ => "it is not well-formed CBOR".into(),
+            })
+        })
+    }
+}
+
+fn body(bytes: &[u8]) -> Result<&[u8], FileError> {
+    let rest = bytes.strip_prefix(MAGIC).ok_or(FileError::Foreign)?;
+    let (version, rest) = rest.split_first_chunk().ok_or(FileError::Cut)?;
+    let (length, rest) = rest.split_first_chunk().ok_or(FileError::Cut)?;
+    let (body, checksum) = rest.split_last_chunk().ok_or(FileError::Cut)?;
+    if (body.len() as u64) < u64::from_le_bytes(*length) {
+        return Err(FileError::Cut);
+    }
+    if crc32fast::hash(&bytes[..bytes.len() - checksum.len()]) != u32::from_le_bytes(*checksum) {
+        return Err(FileError::Damaged);
+    }
+    match u32::from_le_bytes(*version) {
+        ..=VERSION => Ok(body),
+        version => Err(FileError::Newer { version }),
+    }
+}
+
+/// Writes a file beside `path`, and renames it once it is whole.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    let path = match &old {
+        // A rename would put a plain file in the place of a device, a pipe or a link.
+        Some(old) if !old.is_file() => return fs::write(path, bytes),
+        Some(_) => fs::canonicalize(path)?,
+        None => std::path::absolute(path)?,
+    };
+    // The default would be a file that only its owner can read.
+    let create = |path: &Path| File::create_new(path);
+    let mut draft = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
+    if let Some(old) = old {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.write_all(bytes)?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
+}

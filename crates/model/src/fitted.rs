@@ -1,0 +1,171 @@
+//! What each fitted model shows of itself.
+
+use learnable_core::Probabilities;
+use learnable_kernel::{KernelPerceptronModel, Machine, SvmModel, SvrModel};
+use learnable_linear::{
+    HalfspaceModel, IntervalsModel, LdaModel, LeastSquaresModel, LinearSvmModel, LogisticModel,
+    PerceptronModel, RectangleModel, RidgeModel, RlmClassifier, RlmRegressor,
+};
+use learnable_neighbors::{KnnClassifier, KnnRegressor};
+use serde::Serialize;
+
+/// How a fit ended, and the figures that describe its model.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// False if the fit stopped at its cap.
+    pub converged: bool,
+    /// Named figures, such as `support_vectors` and `iterations`.
+    pub details: Vec<(&'static str, Figure)>,
+}
+
+/// A number in a [`Summary`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Figure {
+    /// A count.
+    Count(usize),
+    /// A finite number.
+    Real(f64),
+}
+
+impl Summary {
+    fn direct() -> Self {
+        Self { converged: true, details: Vec::new() }
+    }
+
+    fn iterative(converged: bool, iterations: usize) -> Self {
+        Self { converged, ..Self::direct() }.count("iterations", iterations)
+    }
+
+    fn count(mut self, name: &'static str, count: usize) -> Self {
+        self.details.push((name, Figure::Count(count)));
+        self
+    }
+
+    /// A figure that is not finite does not apply, like the margin of a constant function.
+    fn real(mut self, name: &'static str, value: f64) -> Self {
+        self.details.extend(value.is_finite().then_some((name, Figure::Real(value))));
+        self
+    }
+
+    fn dual(self, support: &[usize], machines: &[Machine]) -> Self {
+        let sum = |figure: fn(&Machine) -> f64| machines.iter().map(figure).sum();
+        let summary = self
+            .count("support_vectors", support.len())
+            .real("dual_objective", sum(Machine::dual_objective))
+            .real("duality_gap", sum(Machine::duality_gap));
+        match machines {
+            [only] => summary.real("margin", only.margin()),
+            _ => summary.count("machines", machines.len()),
+        }
+    }
+}
+
+/// The defaults suit a model that is found in closed form and has no probabilities.
+pub(crate) trait Fitted {
+    fn summary(&self) -> Summary {
+        Summary::direct()
+    }
+
+    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        None
+    }
+}
+
+impl Fitted for SvmModel {
+    fn summary(&self) -> Summary {
+        Summary::iterative(self.converged(), self.iterations())
+            .dual(self.support(), self.machines())
+    }
+
+    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        Some(self)
+    }
+}
+
+impl Fitted for SvrModel {
+    fn summary(&self) -> Summary {
+        Summary::iterative(self.converged(), self.iterations())
+            .dual(self.support(), std::slice::from_ref(self.machine()))
+    }
+}
+
+impl Fitted for KernelPerceptronModel {
+    fn summary(&self) -> Summary {
+        Summary::iterative(self.converged(), self.iterations())
+            .count("mistakes", self.mistakes())
+            .count("support_vectors", self.support().len())
+    }
+}
+
+impl Fitted for LinearSvmModel {
+    fn summary(&self) -> Summary {
+        Summary::iterative(self.converged(), self.iterations())
+    }
+}
+
+impl Fitted for LogisticModel {
+    fn summary(&self) -> Summary {
+        Summary::iterative(self.converged(), self.iterations())
+    }
+
+    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        Some(self)
+    }
+}
+
+impl Fitted for PerceptronModel {
+    fn summary(&self) -> Summary {
+        Summary::iterative(self.converged(), self.iterations()).count("mistakes", self.mistakes())
+    }
+}
+
+impl Fitted for LdaModel {
+    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        Some(self)
+    }
+}
+
+impl Fitted for KnnClassifier {
+    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        Some(self)
+    }
+}
+
+impl Fitted for KnnRegressor {}
+
+impl Fitted for RidgeModel {
+    fn summary(&self) -> Summary {
+        Summary::iterative(self.converged(), self.iterations())
+    }
+}
+
+impl Fitted for LeastSquaresModel {
+    fn summary(&self) -> Summary {
+        Summary::direct().count("rank", self.rank())
+    }
+}
+
+impl Fitted for RlmClassifier {
+    fn summary(&self) -> Summary {
+        Summary::iterative(self.converged(), self.iterations()).real("lambda", self.lambda())
+    }
+}
+
+impl Fitted for RlmRegressor {
+    fn summary(&self) -> Summary {
+        Summary::iterative(self.converged(), self.iterations()).real("lambda", self.lambda())
+    }
+}
+
+impl Fitted for IntervalsModel {
+    fn summary(&self) -> Summary {
+        Summary::direct().count("intervals", self.intervals().len())
+    }
+}
+
+impl Fitted for HalfspaceModel {}
+
+impl Fitted for RectangleModel {}

@@ -1,0 +1,63 @@
+//! The list of built-in learners.
+//!
+//! To add one, give it an entry here and implement [`Fitted`] for its models. Names are stored in
+//! model files, so they never change.
+
+use learnable_core::prelude::*;
+use learnable_kernel::{KernelPerceptron, KernelPerceptronModel, Svm, SvmModel, Svr, SvrModel};
+use learnable_linear::{
+    Halfspace, HalfspaceModel, Intervals, IntervalsModel, Lda, LdaModel, LeastSquares,
+    LeastSquaresModel, LinearSvm, LinearSvmModel, Logistic, LogisticModel, Perceptron,
+    PerceptronModel, Rectangle, RectangleModel, Ridge, RidgeModel, Rlm, RlmClassifier,
+    RlmRegressor,
+};
+use learnable_neighbors::{Knn, KnnClassifier, KnnRegressor};
+
+use crate::define::{by_name, learners};
+use crate::fitted::{Fitted, Summary};
+
+learners! {
+    /// Support vector classifier with a kernel
+    "svm" => Svm, scale: true, classify: SvmModel;
+    /// Support vector regression with a kernel
+    "svr" => Svr, scale: true, regress: SvrModel;
+    /// Perceptron with a kernel
+    "kernel-perceptron" => KernelPerceptron, scale: true, classify: KernelPerceptronModel;
+    /// Linear support vector classifier, for many rows or features
+    "linear-svm" => LinearSvm, scale: true, classify: LinearSvmModel;
+    /// Multinomial logistic regression
+    "logistic" => Logistic, scale: true, classify: LogisticModel;
+    /// Plain, voted or averaged perceptron
+    "perceptron" => Perceptron, scale: true, classify: PerceptronModel;
+    /// Linear discriminant analysis
+    "lda" => Lda, scale: false, classify: LdaModel;
+    /// Exact k nearest neighbours
+    "knn" => Knn, scale: true, classify: KnnClassifier, regress: KnnRegressor;
+    /// Least squares with a penalty on the weights
+    "ridge" => Ridge, scale: true, regress: RidgeModel;
+    /// Ordinary least squares
+    "least-squares" => LeastSquares, scale: false, regress: LeastSquaresModel;
+    /// Regularised loss minimisation, with the penalty that its theorem asks for
+    "rlm" => Rlm, scale: true, classify: RlmClassifier, regress: RlmRegressor;
+    /// A hyperplane that separates two classes without error, by linear programming
+    "halfspace" => Halfspace, scale: false, classify: HalfspaceModel;
+    /// The union of intervals of one feature that errs least
+    "intervals" => Intervals, scale: false, classify: IntervalsModel;
+    /// The tightest box around the second of two classes
+    "rectangle" => Rectangle, scale: false, classify: RectangleModel;
+}
+
+impl AnyLearner {
+    /// Whether the result depends on the features' units, so that columns in different units are
+    /// best standardised first.
+    pub fn needs_scaling(&self) -> bool {
+        let is_precomputed = |(name, value): &(_, _)| name == "kernel" && value == "precomputed";
+        self.depends_on_units() && !self.settings().iter().any(is_precomputed)
+    }
+
+    fn wrong_task(&self, task: &str, does_it: fn(&Self) -> bool) -> Error {
+        let others: Vec<_> = Self::all().filter(does_it).map(|other| other.name()).collect();
+        let name = self.name();
+        Error::unsupported(format!("{name} does not {task}; these do: {}", others.join(", ")))
+    }
+}

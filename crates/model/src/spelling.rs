@@ -1,0 +1,27 @@
+//! Names as people type them.
+
+/// The least Jaro-Winkler similarity at which a name is taken for a slip of the hand.
+const SIMILAR: f64 = 0.8;
+
+/// Whether two names differ only in case, in `-` against `_`, or in blanks around them.
+pub(crate) fn same(a: &str, b: &str) -> bool {
+    plain(a) == plain(b)
+}
+
+/// What to tell someone who typed a name that is not among `known`.
+pub(crate) fn advice(typed: &str, known: &[&str]) -> String {
+    if known.is_empty() {
+        return "it has none".into();
+    }
+    let similarity = |name: &str| strsim::jaro_winkler(&plain(typed), &plain(name));
+    // Of equals, `max_by` takes the last, and the first is the more common choice.
+    let nearest = known.iter().rev().max_by(|a, b| similarity(a).total_cmp(&similarity(b)));
+    match nearest.filter(|name| similarity(name) >= SIMILAR) {
+        Some(name) => format!("did you mean `{name}`? There are: {}", known.join(", ")),
+        None => format!("there are: {}", known.join(", ")),
+    }
+}
+
+fn plain(name: &str) -> String {
+    name.trim().to_lowercase().replace('_', "-")
+}
