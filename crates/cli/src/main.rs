@@ -1,8 +1,12 @@
 //! The `learnable` command: arguments, files and printing. No mathematics lives here.
 
 mod commands;
+mod files;
+mod input;
 mod output;
 mod progress;
+mod score;
+mod task;
 
 use std::num::NonZeroU16;
 use std::process::ExitCode;

@@ -45,6 +45,58 @@ pub(crate) fn table<R: AsRef<[String]>>(rows: &[R]) -> Result<()> {
     })
 }
 
+/// Writes CSV in which users' text stays text in a spreadsheet, and numbers lose no digit.
+pub(crate) struct Csv<W: Write>(csv::Writer<W>);
+
+impl<W: Write> Csv<W> {
+    pub(crate) fn new(out: W) -> Self {
+        Self(csv::Writer::from_writer(out))
+    }
+
+    /// Writes `texts` and then `numbers` as one line.
+    pub(crate) fn row(
+        &mut self,
+        texts: impl IntoIterator<Item: AsRef<str>>,
+        numbers: impl IntoIterator<Item = f64>,
+    ) -> io::Result<()> {
+        let texts = texts.into_iter().map(|text| inert(text.as_ref()));
+        let cells = texts.chain(numbers.into_iter().map(|number| format!("{number:?}")));
+        self.0.write_record(cells).map_err(|error| match error.kind() {
+            // The crate's own conversion would hide a closed pipe.
+            csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+            _ => error.into(),
+        })
+    }
+
+    pub(crate) fn finish(mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// Puts an apostrophe before what a spreadsheet would run as a formula. `-1` and `+` are none.
+fn inert(text: &str) -> String {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@'])
+        && text.len() > 1
+        && !text.parse().is_ok_and(f64::is_finite);
+    if is_formula { format!("'{text}") } else { text.into() }
+}
+
+/// The first few of `names`, for a message.
+pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
+    const MOST: usize = 12;
+    let shown: Vec<_> =
+        names.iter().take(MOST).map(|name| format!("`{}`", name.as_ref())).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// `number` to six significant digits, for a summary.
+pub(crate) fn rounded(number: f64) -> String {
+    format!("{:?}", format!("{number:.5e}").parse().unwrap_or(number))
+}
+
 /// Tells the user of something that was assumed or passed over.
 pub(crate) fn note(text: impl Display) {
     to_stderr("note", text);

@@ -1,0 +1,80 @@
+//! `learnable evaluate`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::{Value, json};
+
+use crate::input::{Format, Picks, Rows, Source};
+use crate::progress::Bar;
+use crate::score::{Confusion, TestSet};
+use crate::{Global, Outcome, files, output};
+
+/// With more classes, a confusion matrix fits no screen.
+const MOST_SHOWN: usize = 50;
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  learnable evaluate digits.model test.csv")]
+pub(crate) struct Evaluate {
+    /// A model that `fit --out` saved
+    file: PathBuf,
+    /// Rows with their targets
+    data: Source,
+    /// A file with the target of each row, as .npy and IDX features need
+    #[arg(long, value_name = "FILE", alias = "test-labels")]
+    labels: Option<Source>,
+    #[command(flatten)]
+    picks: Picks,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Evaluate {
+    pub(crate) fn run(self, global: &Global) -> Result<Outcome> {
+        let model = files::load(&self.file)?;
+        let rows = Rows::like(model.inputs(), &self.data, &self.picks, &self.format)?;
+        let labelled = rows.labelled(self.labels.as_ref(), "--labels", &self.format)?;
+        let classes = model.as_classifier().map(|(_, classes)| classes);
+        let test = TestSet::new(labelled, classes, &self.data)?;
+        let bar = Bar::new("Predicting");
+        let score = test.score(&model)?;
+        drop(bar);
+
+        if global.json {
+            let mut report = serde_json::to_value(&score)?;
+            if let Some(confusion) = score.confusion() {
+                report["confusion"] = nested(confusion);
+            }
+            output::json(&report)?;
+        } else {
+            output::table(&score.lines())?;
+            score.confusion().map_or(Ok(()), print)?;
+        }
+        Ok(Outcome::Done)
+    }
+}
+
+fn nested(Confusion { names, counts, .. }: &Confusion) -> Value {
+    let mut nested = json!({});
+    for (&(truth, predicted), &count) in counts {
+        nested[&names[truth]][&names[predicted]] = count.into();
+    }
+    nested
+}
+
+fn print(Confusion { names, n_classes, counts }: &Confusion) -> Result<()> {
+    if names.len() > MOST_SHOWN {
+        output::note(format_args!("{} labels are too many for a matrix; see --json", names.len()));
+        return Ok(());
+    }
+    let header = ["true \\ predicted".to_owned()].into_iter().chain(names[..*n_classes].to_vec());
+    let row = |(truth, name): (usize, &String)| {
+        let count = |predicted| counts.get(&(truth, predicted)).unwrap_or(&0).to_string();
+        [name.clone()].into_iter().chain((0..*n_classes).map(count)).collect()
+    };
+    let mut rows: Vec<Vec<String>> = vec![header.collect()];
+    rows.extend(names.iter().enumerate().map(row));
+    output::line("")?;
+    output::table(&rows)
+}

@@ -1,0 +1,147 @@
+//! From the user's files to features and targets.
+
+mod columns;
+mod matching;
+mod source;
+mod targets;
+
+use anyhow::{Context, Result, bail, ensure};
+use learnable_core::{Classes, Features, Sample, Target};
+use learnable_data::read::{Contents, Libsvm};
+use learnable_model::Inputs;
+
+pub(crate) use columns::{Picks, TrainingPicks};
+pub(crate) use source::{Format, Source};
+pub(crate) use targets::Targets;
+
+use crate::output;
+
+/// The rows of a file.
+pub(crate) struct Rows {
+    pub(crate) features: Features,
+    source: Source,
+    own_targets: Option<Targets>,
+}
+
+impl Rows {
+    /// Reads new rows, whose features must come as a model's `inputs` did.
+    pub(crate) fn like(
+        inputs: &Inputs,
+        source: &Source,
+        picks: &Picks,
+        format: &Format,
+    ) -> Result<Self> {
+        let contents = format.read(source)?;
+        let Contents::Table(table) = contents else {
+            picks.require_none(source)?;
+            let rows = Self::without_columns(contents, source, Some(inputs))?;
+            rows.features.require_width(inputs.n_features()).with_context(|| source.to_string())?;
+            return Ok(rows);
+        };
+        let found = matching::find(&table, inputs, picks).with_context(|| source.to_string())?;
+        let features = Features::new(table.matrix(&found.features)?)?;
+        let own_targets = found.target.map(|column| Targets::Column(table, column));
+        Ok(Self { features, source: source.clone(), own_targets })
+    }
+
+    fn without_columns(contents: Contents, source: &Source, like: Option<&Inputs>) -> Result<Self> {
+        let (features, own_targets) = match contents {
+            Contents::Array(array) => (array.into_features()?, None),
+            Contents::Libsvm(file) => (sparse(&file, source, like)?, Some(Targets::Libsvm(file))),
+            _ => bail!("{source}: this kind of file cannot be used here"),
+        };
+        Ok(Self { features, source: source.clone(), own_targets })
+    }
+
+    /// The features, with the targets in the file `labels` or else the rows' own. `option` is what
+    /// names that file.
+    pub(crate) fn labelled(
+        self,
+        labels: Option<&Source>,
+        option: &str,
+        format: &Format,
+    ) -> Result<(Features, Targets)> {
+        let Self { features, source, own_targets } = self;
+        let targets = match labels {
+            Some(labels) => Targets::read(labels, features.n_rows(), format)?,
+            None => own_targets.with_context(|| {
+                format!("{source} has no targets; name a file of them with {option}")
+            })?,
+        };
+        Ok((features, targets))
+    }
+}
+
+/// The format does not record its width, so a model's `inputs` decide it.
+fn sparse(file: &Libsvm, source: &Source, inputs: Option<&Inputs>) -> Result<Features> {
+    let own = file.indices();
+    match inputs {
+        None => Ok(file.features()?),
+        Some(Inputs::Sparse { indices, .. }) => {
+            if own.start < indices.start || own.end > indices.end {
+                let (first, last) = (indices.start, indices.end - 1);
+                output::warning(format_args!(
+                    "{source}: passed over the indices outside {first} to {last}, \
+                     which training never saw"
+                ));
+            }
+            Ok(file.features_within(indices.clone())?)
+        }
+        Some(inputs) => {
+            let (width, found) = (inputs.n_features(), own.len());
+            ensure!(found <= width, "{source} has {found} features, but the model takes {width}");
+            // A scaling that was fitted to dense rows shifts their zeros.
+            Ok(Features::new(file.features_within(own.start..own.start + width)?.to_dense()?)?)
+        }
+    }
+}
+
+/// Rows to train on, and how they were read.
+pub(crate) struct Training {
+    pub(crate) inputs: Inputs,
+    pub(crate) targets: Targets,
+    features: Features,
+    weights: Option<Vec<f64>>,
+    groups: Option<Vec<usize>>,
+}
+
+impl Training {
+    pub(crate) fn read(source: &Source, picks: &TrainingPicks, format: &Format) -> Result<Self> {
+        let (mut weights, mut groups) = (None, None);
+        let (inputs, rows) = match format.read(source)? {
+            Contents::Table(table) => {
+                let chosen = picks.choose(&table)?;
+                weights = chosen.weights.map(|column| table.numbers(column)).transpose()?;
+                let names = chosen.group.map(|column| table.labels(column)).transpose()?;
+                groups = names.map(|names| Classes::encode(&names).1);
+                let features = Features::new(table.matrix(&chosen.features)?)?;
+                let inputs = Inputs::Table(chosen.layout(&table)?);
+                let own_targets = chosen.target.map(|column| Targets::Column(table, column));
+                (inputs, Rows { features, source: source.clone(), own_targets })
+            }
+            contents => {
+                picks.require_none(source)?;
+                let rows = Rows::without_columns(contents, source, None)?;
+                let inputs = match &rows.own_targets {
+                    Some(Targets::Libsvm(file)) => Inputs::sparse(file.indices()),
+                    _ => Inputs::array(rows.features.n_features()),
+                };
+                (inputs, rows)
+            }
+        };
+        let (features, targets) = rows.labelled(picks.labels.as_ref(), "--labels", format)?;
+        Ok(Self { inputs, targets, features, weights, groups })
+    }
+
+    /// The rows with `targets`. The file's text is let go, so that it takes no memory in fitting.
+    pub(crate) fn into_sample<T: Target>(self, targets: Vec<T>) -> Result<Sample<T>> {
+        let mut sample = Sample::new(self.features, targets)?;
+        if let Some(weights) = self.weights {
+            sample = sample.with_weights(weights).context("--weights, with rows counted from 0")?;
+        }
+        if let Some(groups) = self.groups {
+            sample = sample.with_groups(groups)?;
+        }
+        Ok(sample)
+    }
+}

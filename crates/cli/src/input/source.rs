@@ -1,0 +1,121 @@
+//! Where data comes from, and how its text is written.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::builder::BoolishValueParser;
+use clap::{Args, ValueEnum};
+use learnable_data::bundled;
+use learnable_data::read::{self, Contents, Reader};
+
+use crate::output;
+
+/// A `DATA` argument.
+#[derive(Clone)]
+pub(crate) enum Source {
+    File(PathBuf),
+    StandardInput,
+    Builtin(String),
+}
+
+impl From<OsString> for Source {
+    fn from(argument: OsString) -> Self {
+        match argument.to_str().and_then(|text| text.strip_prefix("builtin:")) {
+            Some(name) => Self::Builtin(name.into()),
+            None if argument == "-" => Self::StandardInput,
+            None => Self::File(argument.into()),
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(f),
+            Self::StandardInput => f.write_str("standard input"),
+            Self::Builtin(name) => write!(f, "builtin:{name}"),
+        }
+    }
+}
+
+impl Source {
+    pub(crate) fn path(&self) -> Option<&Path> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
+}
+
+/// The options that settle what a text file leaves open.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Text files (worked out from each file unless given)")]
+pub(crate) struct Format {
+    /// The character between cells, or `tab` or `space`
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    delimiter: Option<char>,
+    /// Whether the first row names the columns
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new())]
+    #[arg(hide_possible_values = true)]
+    header: Option<bool>,
+    /// The decimal mark
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<Decimal>,
+    /// The encoding of text without a byte-order mark, such as windows-1252 [default: utf-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Decimal {
+    Point,
+    Comma,
+}
+
+fn delimiter(text: &str) -> Result<char, &'static str> {
+    match text {
+        "tab" | "\\t" => Ok('\t'),
+        "space" => Ok(' '),
+        _ => text.parse().map_err(|_| "it must be one character, `tab` or `space`"),
+    }
+}
+
+impl Format {
+    pub(super) fn with_header(&self, header: bool) -> Self {
+        Self { header: Some(header), ..self.clone() }
+    }
+
+    /// Reads `source`, and tells the user what was passed over.
+    pub(super) fn read(&self, source: &Source) -> Result<Contents> {
+        let contents = match source {
+            Source::File(path) => self.reader().open(path)?,
+            Source::StandardInput => self.reader().read(io::stdin().lock(), &source.to_string())?,
+            Source::Builtin(name) => Contents::Table(bundled::table(name).with_context(|| {
+                let known: Vec<_> = bundled::names().collect();
+                format!("there is no built-in set `{name}`; there are: {}", known.join(", "))
+            })?),
+        };
+        if let Contents::Table(table) = &contents {
+            table.notes().iter().for_each(output::note);
+        }
+        Ok(contents)
+    }
+
+    fn reader(&self) -> Reader {
+        let mut reader = Reader::new();
+        if let Some(delimiter) = self.delimiter {
+            reader = reader.delimiter(delimiter);
+        }
+        if let Some(header) = self.header {
+            reader = reader.header(header);
+        }
+        if let Some(encoding) = &self.encoding {
+            reader = reader.encoding(encoding);
+        }
+        match self.decimal {
+            Some(Decimal::Point) => reader.decimal(read::Decimal::Point),
+            Some(Decimal::Comma) => reader.decimal(read::Decimal::Comma),
+            None => reader,
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Targets, before it is known whether they are classes or numbers.
+
+use anyhow::{Context, Result, ensure};
+use learnable_data::read::{Array, Contents, Libsvm, Table};
+
+use super::{Format, Source};
+
+pub(crate) enum Targets {
+    Column(Table, usize),
+    Libsvm(Libsvm),
+    Array(Array),
+}
+
+impl Targets {
+    /// Reads a file of `n_rows` targets: an array, or the last column of a table.
+    pub(super) fn read(source: &Source, n_rows: usize, format: &Format) -> Result<Self> {
+        let read = |has_header| {
+            let targets = match format.with_header(has_header).read(source)? {
+                Contents::Table(table) => {
+                    table.data_columns().last().copied().map(|last| Self::Column(table, last))
+                }
+                Contents::Libsvm(file) => Some(Self::Libsvm(file)),
+                Contents::Array(array) => Some(Self::Array(array)),
+                _ => None,
+            };
+            targets.with_context(|| format!("{source} holds no targets"))
+        };
+        // In one column of words a header looks like any other row, but the count tells.
+        let mut targets = read(false)?;
+        if targets.len() == n_rows + 1 && targets.starts_with_name() && source.path().is_some() {
+            targets = read(true)?;
+        }
+        let found = targets.len();
+        ensure!(found == n_rows, "{source} has {found} targets, but there are {n_rows} rows");
+        Ok(targets)
+    }
+
+    /// Whether the first row may be a header, as a word that does not recur or pandas' `,0` is.
+    fn starts_with_name(&self) -> bool {
+        let Self::Column(table, column) = self else { return false };
+        let is_name = |labels: Vec<String>| {
+            labels[0].parse::<f64>().is_err() && !labels[1..].contains(&labels[0])
+        };
+        table.data_columns().len() > 1 || table.labels(*column).is_ok_and(is_name)
+    }
+
+    fn len(&self) -> usize {
+        match self {
+            Self::Column(table, _) => table.n_rows(),
+            Self::Libsvm(file) => file.n_rows(),
+            Self::Array(array) => array.n_rows(),
+        }
+    }
+
+    /// The name of the column, if they are one of a table with a header.
+    pub(crate) fn name(&self) -> Option<&str> {
+        match self {
+            Self::Column(table, column) if table.has_header() => Some(&table.names()[*column]),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn labels(&self) -> Result<Vec<String>> {
+        Ok(match self {
+            Self::Column(table, column) => table.labels(*column),
+            Self::Libsvm(file) => file.labels(),
+            Self::Array(array) => array.labels(),
+        }?)
+    }
+
+    pub(crate) fn numbers(&self) -> Result<Vec<f64>> {
+        Ok(match self {
+            Self::Column(table, column) => table.numbers(*column),
+            Self::Libsvm(file) => file.numbers(),
+            Self::Array(array) => array.numbers(),
+        }?)
+    }
+}
