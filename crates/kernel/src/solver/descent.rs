@@ -19,9 +19,8 @@ const SHRUNK_GOAL: f64 = 0.01;
 const ROUNDS_BEFORE_SHRINKING: usize = 20;
 /// Caps a round, so that the observer is heard and the working set renewed.
 const STEPS_PER_MEMBER: usize = 20;
-/// The share of the targets' size that rounding may reach in `f32`, and in `f64`, before the
-/// solution is distrusted.
-const ROUNDING_ALLOWED: (f64, f64) = (1e-4, 1e-2);
+/// The share of the targets' size that rounding may reach before the solution is distrusted.
+const ROUNDING_ALLOWED: f64 = 1e-2;
 
 /// The memory that one thread reuses from problem to problem.
 pub(super) struct Workspace<T> {
@@ -51,15 +50,14 @@ pub(super) fn solve<T: Real>(
     let Problem { mut variables, epsilon } = problem;
     let rules = Rules { epsilon, has_bias: options.fit_intercept };
     let mut largest = (0.0f64, 0.0f64);
-    for variable in &variables {
-        let own = T::nearest(matrix.diagonal(variable.row)).into();
-        if !own.is_finite() {
+    for variable in &mut variables {
+        variable.size = T::nearest(matrix.diagonal(variable.row)).into().abs();
+        if !variable.size.is_finite() {
             return Err(not_finite(variable.row));
         }
-        largest = (largest.0.max(own.abs()), largest.1.max(variable.target.abs()));
+        largest = (largest.0.max(variable.size), largest.1.max(variable.target.abs()));
     }
-    let step_cap = options.step_cap(variables.len());
-    let mut descent = Descent { matrix, workspace, context, rules, largest, step_cap, steps: 0 };
+    let mut descent = Descent { matrix, workspace, context, options, rules, largest, step_cap: options.step_cap(variables.len()), steps: 0 };
     let converged = descent.run(&mut variables, options.tol)?;
     if !converged && options.c.is_infinite() {
         return Err(Error::data(format!(
@@ -75,6 +73,7 @@ struct Descent<'a, T: Real> {
     matrix: &'a Matrix<'a, T>,
     workspace: &'a mut Workspace<T>,
     context: &'a Context,
+    options: &'a Options,
     rules: Rules,
     /// The largest |K(x, x)| and the largest |target|.
     largest: (f64, f64),
@@ -167,11 +166,13 @@ impl<T: Real> Descent<'_, T> {
             return Err(not_finite(variable.row));
         }
         let (kernel, target) = self.largest;
-        // Independent rounding errors of the terms βⱼK(x, xⱼ) add in squares.
-        let terms = variables.iter().map(|v| (v.beta * kernel).powi(2)).sum::<f64>().sqrt();
-        let allowed =
-            if T::EPSILON > f64::EPSILON { ROUNDING_ALLOWED.0 } else { ROUNDING_ALLOWED.1 };
-        if T::EPSILON * terms <= allowed * target {
+        // Independent rounding errors of the terms βⱼK(x, xⱼ) add in squares, and K(x, xⱼ)² is at
+        // most K(x, x) K(xⱼ, xⱼ).
+        let square = |v: &Variable| (v.beta * kernel) * (v.beta * v.size);
+        let terms = variables.iter().map(square).sum::<f64>().sqrt();
+        // `f32` must also stay within `tol`, since `f64` can take over.
+        let wanted = if T::EPSILON > f64::EPSILON { self.options.tol } else { f64::INFINITY };
+        if T::EPSILON * terms <= wanted.min(ROUNDING_ALLOWED * target) {
             return Ok(f64::EPSILON * (terms + 8.0 * target));
         }
         let is_hard = variables.iter().any(|variable| variable.upper.is_infinite());

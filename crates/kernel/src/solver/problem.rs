@@ -10,11 +10,13 @@ pub(crate) struct Variable {
     pub(super) beta: f64,
     /// tᵢ − (Kβ)ᵢ: the bias at which the function would hit this row's target exactly.
     pub(super) residual: f64,
+    /// |K(xᵢ, xᵢ)|, which the solver fills in.
+    pub(super) size: f64,
 }
 
 impl Variable {
     pub(crate) fn new(row: usize, target: f64, (lower, upper): (f64, f64)) -> Self {
-        Self { row, target, lower, upper, beta: 0.0, residual: target }
+        Self { row, target, lower, upper, beta: 0.0, residual: target, size: 0.0 }
     }
 
     /// How far β can rise before it meets a bound or the kink of |β|.

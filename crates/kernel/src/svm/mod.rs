@@ -22,7 +22,7 @@ use crate::solver::{Options, solver_settings};
 /// `c` times the row's weight and its class's. For n rows and s support vectors, it computes a
 /// small multiple of n·s kernel values, and needs memory for the cache and the rows.
 ///
-/// Kernel values are `f32` for large `f32` input, unless rounding would show in the solution.
+/// Kernel values are `f32` for large `f32` input, unless their rounding could exceed `tol`.
 ///
 /// ```
 /// use learnable_core::prelude::*;
