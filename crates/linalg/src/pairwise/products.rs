@@ -86,7 +86,8 @@ fn dense_rows<S: Simd, T: Real, const WIDE: usize>(
     let (groups, rest) = rows.as_chunks::<TOGETHER>();
     let (out_groups, out_rest) = out.as_chunks_mut::<TOGETHER>();
     for (group, out) in groups.iter().zip(out_groups) {
-        dense_group::<S, T, TOGETHER, WIDE>(simd, tile, group.map(|row| &*values[row]), out);
+        let group = std::array::from_fn(|at| &*values[group[at]]);
+        dense_group::<S, T, TOGETHER, WIDE>(simd, tile, group, out);
     }
     for (&row, out) in rest.iter().zip(out_rest) {
         dense_group::<S, T, 1, WIDE>(simd, tile, [&values[row]], std::array::from_mut(out));

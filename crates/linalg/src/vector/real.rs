@@ -123,9 +123,12 @@ macro_rules! real {
                 let n = shifted - SHIFT;
                 let rest = mul_add::<S, _>(n, -LN_2.0 as $float, self);
                 let rest = mul_add::<S, _>(n, -LN_2.1 as $float, rest);
-                let mut series = TAYLOR[$degree] as $float;
-                for &term in TAYLOR[..$degree].iter().rev() {
-                    series = mul_add::<S, _>(series, rest, term as $float);
+                // Two terms at a time halve the chain of steps that wait for each other.
+                let pair = |k: usize| (TAYLOR[2 * k + 1] as $float, TAYLOR[2 * k] as $float);
+                let last = pair($degree / 2);
+                let mut series = mul_add::<S, _>(last.0, rest, last.1);
+                for (odd, even) in (0..$degree / 2).rev().map(pair) {
+                    series = mul_add::<S, _>(series, rest * rest, mul_add::<S, _>(odd, rest, even));
                 }
                 let power = $float::from_bits(shifted.to_bits() << FRACTION_BITS);
                 if self < $least { 0.0 } else { series * power }
@@ -142,4 +145,4 @@ macro_rules! real {
 real!(f32, F32, f32s, splat_f32s, mul_add_e_f32s, as_simd_f32s, as_mut_simd_f32s,
     degree: 7, least: -80.0, lost: 1.0 / 64.0);
 real!(f64, F64, f64s, splat_f64s, mul_add_e_f64s, as_simd_f64s, as_mut_simd_f64s,
-    degree: 12, least: -650.0, lost: 1.0 / 4096.0);
+    degree: 13, least: -650.0, lost: 1.0 / 4096.0);
