@@ -11,8 +11,8 @@ use rayon::prelude::*;
 use super::problem::Variable;
 use crate::matrix::Matrix;
 
+#[derive(Default)]
 pub(super) struct Cache<T> {
-    budget: usize,
     /// The most columns that the budget allows for the present problem.
     capacity: usize,
     /// For each tile of variables, a strip for each slot.
@@ -35,15 +35,11 @@ enum Source {
 }
 
 impl<T: Real> Cache<T> {
-    pub(super) fn new(budget: usize) -> Self {
-        Self { budget, capacity: 0, tiles: vec![], slots: vec![], slot_of: vec![], rounds: 0 }
-    }
-
     /// Empties the cache for a problem of `n_variables`. It keeps its memory, because touching
     /// new pages costs as much as computing a cheap kernel.
-    pub(super) fn reset(&mut self, n_variables: usize) {
+    pub(super) fn reset(&mut self, n_variables: usize, budget: usize) {
         let n_tiles = n_variables.div_ceil(TILE).max(1);
-        self.capacity = self.budget / (n_tiles * size_of::<Strip<T>>());
+        self.capacity = budget / (n_tiles * size_of::<Strip<T>>());
         self.tiles.resize_with(n_tiles, Vec::new);
         for tile in &mut self.tiles {
             tile.clear();
@@ -105,13 +101,15 @@ impl<T: Real> Cache<T> {
         );
     }
 
-    /// Gives slots to the free variables among `missing`; one at a bound seldom moves again.
-    /// Returns each one's place in `missing` with its slot.
+    /// Gives slots to the free variables among `missing`; one at a bound seldom moves again,
+    /// so its slot is taken before new memory is. Returns each one's place in `missing` with its slot.
     fn admit(&mut self, missing: &[usize], variables: &[Variable]) -> Vec<(usize, usize)> {
-        let mut idle: Vec<_> = (0..self.slots.len()).collect();
+        let mut held: Vec<_> = (0..self.slots.len()).collect();
+        held.sort_by_key(|&slot| self.slots[slot].last_used);
+        let (mut idle, spent): (Vec<_>, Vec<_>) =
+            held.into_iter().partition(|&slot| variables[self.slots[slot].variable].is_free());
         idle.retain(|&slot| self.slots[slot].last_used < self.rounds);
-        idle.sort_by_key(|&slot| self.slots[slot].last_used);
-        let available = (self.slots.len()..self.capacity).chain(idle);
+        let available = spent.into_iter().chain(self.slots.len()..self.capacity).chain(idle);
         let worthy = (0..missing.len()).filter(|&at| variables[missing[at]].is_free());
         let admitted: Vec<_> = worthy.zip(available).collect();
         for &(at, slot) in &admitted {

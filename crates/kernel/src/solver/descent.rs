@@ -21,22 +21,19 @@ const ROUNDS_BEFORE_SHRINKING: usize = 20;
 const STEPS_PER_MEMBER: usize = 20;
 /// The share of the targets' size that rounding may reach before the solution is distrusted.
 const ROUNDING_ALLOWED: f64 = 1e-2;
+/// The most that a variable takes beside the cache, with its copies in shrunk problems.
+const BYTES_PER_VARIABLE: usize = 256;
 
 /// The memory that one thread reuses from problem to problem.
 pub(super) struct Workspace<T> {
+    budget: usize,
     working_set: WorkingSet,
     cache: Cache<T>,
 }
 
 impl<T: Real> Workspace<T> {
     pub(super) fn new(budget: usize) -> Self {
-        let cache = Cache::new(budget.saturating_sub(working_set::MOST_BYTES));
-        Self { working_set: WorkingSet::default(), cache }
-    }
-
-    fn reset(&mut self, n_variables: usize) {
-        self.working_set.reset(n_variables);
-        self.cache.reset(n_variables);
+        Self { budget, working_set: WorkingSet::default(), cache: Cache::default() }
     }
 }
 
@@ -57,7 +54,19 @@ pub(super) fn solve<T: Real>(
         }
         largest = (largest.0.max(variable.size), largest.1.max(variable.target.abs()));
     }
-    let mut descent = Descent { matrix, workspace, context, options, rules, largest, step_cap: options.step_cap(variables.len()), steps: 0 };
+    let bookkeeping = working_set::MOST_BYTES + BYTES_PER_VARIABLE * variables.len();
+    let cache_bytes = workspace.budget.saturating_sub(bookkeeping);
+    let mut descent = Descent {
+        matrix,
+        workspace,
+        context,
+        options,
+        rules,
+        largest,
+        step_cap: options.step_cap(variables.len()),
+        cache_bytes,
+        steps: 0,
+    };
     let converged = descent.run(&mut variables, options.tol)?;
     if !converged && options.c.is_infinite() {
         return Err(Error::data(format!(
@@ -78,14 +87,15 @@ struct Descent<'a, T: Real> {
     /// The largest |K(x, x)| and the largest |target|.
     largest: (f64, f64),
     step_cap: usize,
+    cache_bytes: usize,
     steps: usize,
 }
 
 impl<T: Real> Descent<'_, T> {
     /// Whether the violation came within `tolerance`, or within what rounding allows.
     fn run(&mut self, variables: &mut [Variable], tolerance: f64) -> Result<bool> {
-        self.workspace.reset(variables.len());
-        let mut rounds = 0;
+        self.reset(variables.len());
+        let (mut rounds, mut moved) = (0, variables.len());
         loop {
             let tolerance = tolerance.max(self.resolution(variables)?);
             let demand = self.rules.joint_demand(variables);
@@ -99,7 +109,7 @@ impl<T: Real> Descent<'_, T> {
                     let goal = tolerance.max(SHRUNK_GOAL * demand.violation());
                     self.solve_shrunk(variables, &unsettled, goal)?;
                 }
-                _ => self.round(variables, tolerance, demand.violation()),
+                _ => moved = self.round(variables, tolerance, demand, moved),
             }
             if self.steps == steps_before {
                 return Ok(false);
@@ -108,19 +118,32 @@ impl<T: Real> Descent<'_, T> {
         }
     }
 
-    fn round(&mut self, variables: &mut [Variable], tolerance: f64, violation: f64) {
-        let Workspace { working_set, cache } = &mut *self.workspace;
-        working_set.renew(self.matrix, variables, self.rules);
+    fn reset(&mut self, n_variables: usize) {
+        self.workspace.working_set.reset(n_variables);
+        self.workspace.cache.reset(n_variables, self.cache_bytes);
+    }
+
+    /// Gives the number of variables that moved.
+    fn round(
+        &mut self,
+        variables: &mut [Variable],
+        tolerance: f64,
+        joint: Demand,
+        last_moved: usize,
+    ) -> usize {
+        let Workspace { working_set, cache, .. } = &mut *self.workspace;
+        working_set.renew(self.matrix, variables, self.rules, joint, last_moved);
         let members = working_set.members();
         let mut part: Vec<_> = members.iter().map(|&member| variables[member]).collect();
 
         let is_whole = part.len() == variables.len();
-        let goal = if is_whole { tolerance } else { tolerance.max(ROUND_GOAL * violation) };
+        let goal = if is_whole { tolerance } else { tolerance.max(ROUND_GOAL * joint.violation()) };
         let most_steps = (STEPS_PER_MEMBER * part.len()).min(self.step_cap - self.steps);
         self.steps += smo::solve(&mut part, working_set.block(), self.rules, goal, most_steps);
 
         let changes = adopt(variables, members, &part);
         cache.apply(self.matrix, variables, &changes);
+        changes.len()
     }
 
     /// Marks the variables that are free or violate the conditions, if they are at most half.
@@ -144,7 +167,7 @@ impl<T: Real> Descent<'_, T> {
             (0..variables.len()).partition(|&at| unsettled[at]);
         let mut part: Vec<_> = active.iter().map(|&at| variables[at]).collect();
         self.run(&mut part, goal)?;
-        self.workspace.reset(variables.len());
+        self.reset(variables.len());
 
         let changes = adopt(variables, &active, &part);
         let (columns, changes): (Vec<_>, Vec<_>) =

@@ -67,8 +67,9 @@ macro_rules! solver_settings {
             self
         }
 
-        /// The mebibytes of kernel values that all threads together may keep. The default is 200.
-        /// It changes the time and never the result. Each thread needs up to 10 whatever it is.
+        /// The mebibytes that the solver may use on all threads together, mostly for kernel values.
+        /// The default is 200. It changes the time and never the result. However small it is, a
+        /// thread takes up to 10, and 256 bytes for each row.
         #[must_use]
         pub fn cache_mb(mut self, cache_mb: f64) -> Self {
             self.solver.cache_mb = cache_mb;

@@ -6,7 +6,7 @@ use learnable_linalg::pairwise::{Strip, TILE};
 use learnable_linalg::vector::{Padded, Real};
 use rayon::prelude::*;
 
-use super::problem::{Rules, Variable};
+use super::problem::{Demand, Rules, Variable};
 use crate::matrix::Matrix;
 
 const CAPACITY: usize = 1024;
@@ -69,15 +69,19 @@ impl WorkingSet {
     }
 
     /// Brings in the worst violators, in the places of members that have reached a bound. The
-    /// oldest free members also leave if there is no other room.
+    /// oldest free members also leave if there is no other room. `joint` is the demand of all
+    /// `variables`, and `last_moved` is how many of them the last round changed.
     pub(super) fn renew<T: Real>(
         &mut self,
         matrix: &Matrix<'_, T>,
         variables: &[Variable],
         rules: Rules,
+        joint: Demand,
+        last_moved: usize,
     ) {
         let n_support = variables.iter().filter(|variable| variable.beta != 0.0).count();
-        let wanted = (n_support / 2).clamp(FEWEST_NEWCOMERS, CAPACITY / 2);
+        // Under a smooth kernel a few moves satisfy all the worst violators, and more would idle.
+        let wanted = (n_support / 2).min(2 * last_moved).clamp(FEWEST_NEWCOMERS, CAPACITY / 2);
 
         let mut staying: Vec<usize> = (0..self.members.len()).collect();
         staying.retain(|&place| variables[self.members[place]].is_free());
@@ -88,7 +92,7 @@ impl WorkingSet {
 
         let mut newcomers = match variables.len() {
             n @ ..=SMALL => (0..n).collect(),
-            _ => worst_violators(variables, rules, &is_needed, wanted / 2),
+            _ => worst_violators(variables, rules, joint, &is_needed, wanted / 2),
         };
         newcomers.iter().for_each(|&variable| is_needed[variable] = true);
         let mut present = self.members.clone();
@@ -143,15 +147,17 @@ impl WorkingSet {
     }
 }
 
-/// The `count` variables that most want to rise and the `count` that most want to fall, apart from
-/// those to `skip`, in ascending order.
+/// Of the variables that contradict `joint`, the `count` that most want to rise and the `count` that
+/// most want to fall, apart from those to `skip`, in ascending order.
 fn worst_violators(
     variables: &[Variable],
     rules: Rules,
+    joint: Demand,
     skip: &[bool],
     count: usize,
 ) -> Vec<usize> {
-    let (mut rising, mut falling) = (Leaders::new(count), Leaders::new(count));
+    let (mut rising, mut falling) =
+        (Leaders::new(count, joint.at_most), Leaders::new(count, -joint.at_least));
     for (at, variable) in variables.iter().enumerate().filter(|&(at, _)| !skip[at]) {
         let demand = rules.demand(variable);
         rising.offer(at, demand.at_least);
@@ -163,7 +169,7 @@ fn worst_violators(
     chosen
 }
 
-/// Keeps the entries with the highest scores, and the earliest among equals.
+/// Keeps the entries with the highest scores above a threshold, and the earliest among equals.
 struct Leaders {
     count: usize,
     entries: Vec<(f64, usize)>,
@@ -171,8 +177,8 @@ struct Leaders {
 }
 
 impl Leaders {
-    fn new(count: usize) -> Self {
-        Self { count, entries: Vec::with_capacity(4 * count), threshold: f64::NEG_INFINITY }
+    fn new(count: usize, threshold: f64) -> Self {
+        Self { count, entries: Vec::with_capacity(4 * count), threshold }
     }
 
     fn offer(&mut self, at: usize, score: f64) {

@@ -145,7 +145,7 @@ fn neither_threads_nor_the_cache_change_a_bit() {
         pool(threads, widest).install(|| svm.fit(&sample).unwrap().machines().to_vec())
     };
     let reference = fit(1, 200.0);
-    for (threads, cache_mb) in [(3, 200.0), (1, 0.0), (2, 11.0)] {
+    for (threads, cache_mb) in [(3, 200.0), (1, 0.0), (2, 11.5)] {
         assert!(fit(threads, cache_mb) == reference, "{threads} threads, {cache_mb} MB");
     }
 }
