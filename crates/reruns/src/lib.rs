@@ -14,8 +14,9 @@
 //! ```
 
 mod frame;
+mod kernels;
 
 pub use frame::Reruns;
 
 /// The chapters, in order.
-const CHAPTERS: &[frame::Chapter] = &[];
+const CHAPTERS: &[frame::Chapter] = &[kernels::CHAPTER];
