@@ -1,0 +1,1 @@
+"""learnable against its peers, on the same data with the same settings."""

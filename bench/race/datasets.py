@@ -1,0 +1,92 @@
+"""The data sets, as the arrays that both sides get."""
+
+import gzip
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.datasets import dump_svmlight_file, load_breast_cancer, load_svmlight_file
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Data:
+    train: Array
+    train_labels: Array
+    test: Array
+    test_labels: Array
+
+    @staticmethod
+    def cut(rows: Array, labels: Array, train_rows: int) -> "Data":
+        numbers = np.unique(labels, return_inverse=True)[1]
+        return Data(
+            rows[:train_rows], numbers[:train_rows], rows[train_rows:], numbers[train_rows:]
+        )
+
+    def write_dense(self, folder: Path) -> list[str]:
+        """Writes .npy files, and gives the arguments by which `learnable fit` reads them."""
+        arguments = []
+        for flag, (name, array) in zip(
+            [None, "--labels", "--test", "--test-labels"], vars(self).items(), strict=True
+        ):
+            path = folder / f"{name}.npy"
+            np.save(path, array)
+            arguments += [flag, str(path)] if flag else [str(path)]
+        return arguments
+
+    def write_sparse(self, folder: Path) -> list[str]:
+        """The same with LIBSVM files."""
+        train, test = str(folder / "train.libsvm"), str(folder / "test.libsvm")
+        dump_svmlight_file(self.train, self.train_labels, train, zero_based=False)
+        dump_svmlight_file(self.test, self.test_labels, test, zero_based=False)
+        return [train, "--test", test]
+
+
+Loader = Callable[[Path], Data]
+
+
+def images(folder: Path) -> Data:
+    """MNIST, as f32 pixels divided by 255."""
+
+    def read(name: str, header: int) -> Array:
+        content = gzip.decompress((folder / "mnist" / name).read_bytes())
+        return np.frombuffer(content, np.uint8, offset=header)
+
+    def part(name: str) -> tuple[Array, Array]:
+        pixels = read(f"{name}-images-idx3-ubyte.gz", 16).reshape(-1, 784)
+        labels = read(f"{name}-labels-idx1-ubyte.gz", 8)
+        return pixels.astype(np.float32) / np.float32(255), labels.astype(np.int64)
+
+    return Data(*part("train"), *part("t10k"))
+
+
+def letter(folder: Path) -> Data:
+    """Unscaled f64; the first 16,000 rows train."""
+    cells = np.loadtxt(folder / "uci/letter.csv", str, delimiter=",", skiprows=1)
+    return Data.cut(cells[:, :-1].astype(np.float64), cells[:, -1], 16_000)
+
+
+def a9a(folder: Path) -> Data:
+    """Dense f32."""
+    train, test = (
+        load_svmlight_file(str(folder / "libsvm" / name), n_features=123, dtype=np.float32)
+        for name in ["a9a.gz", "a9a.t.gz"]
+    )
+    rows = np.concatenate([train[0].toarray(), test[0].toarray()])
+    return Data.cut(rows, np.concatenate([train[1], test[1]]), len(train[1]))
+
+
+def heart_scale(folder: Path) -> Data:
+    """The first 180 of 270 rows train."""
+    rows, labels = load_svmlight_file(str(folder / "libsvm/heart_scale"))
+    return Data.cut(rows.toarray(), labels, 180)
+
+
+def wdbc(_: Path) -> Data:
+    """Standardised; the first 400 of 569 rows train."""
+    rows, labels = load_breast_cancer(return_X_y=True)
+    return Data.cut((rows - rows[:400].mean(axis=0)) / rows[:400].std(axis=0), labels, 400)

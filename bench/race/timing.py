@@ -1,0 +1,29 @@
+"""One contender's result on one workload."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+THREADS = 2
+
+# A run that takes less is repeated, to see past the machine's noise.
+SHORT_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Timing:
+    fit_seconds: float
+    predict_seconds: float
+    # Test error, in percent.
+    error: float
+
+
+def best_of_three(run: Callable[[], Timing]) -> Timing:
+    first = run()
+    if first.fit_seconds > SHORT_SECONDS:
+        return first
+    runs = [first, run(), run()]
+    return Timing(
+        min(each.fit_seconds for each in runs),
+        min(each.predict_seconds for each in runs),
+        first.error,
+    )
