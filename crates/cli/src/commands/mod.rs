@@ -1,9 +1,11 @@
 //! The subcommands, one in each file.
 
 mod evaluate;
+mod evidence;
 mod fit;
 mod models;
 mod predict;
+mod reruns;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -20,6 +22,8 @@ pub(crate) enum Command {
     Evaluate(evaluate::Evaluate),
     /// Lists the models, or one model's settings
     Models(models::Models),
+    /// Runs the classic experiments again, and judges their claims
+    Reruns(reruns::Reruns),
 }
 
 impl Command {
@@ -29,6 +33,7 @@ impl Command {
             Self::Predict(command) => command.run(global),
             Self::Evaluate(command) => command.run(global),
             Self::Models(command) => command.run(global),
+            Self::Reruns(command) => command.run(global),
         }
     }
 }
