@@ -1,4 +1,5 @@
 //! Tests of the public API.
 
+mod capacity;
 mod pipelines;
 mod scalers;
