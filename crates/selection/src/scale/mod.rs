@@ -10,7 +10,7 @@ use learnable_core::prelude::*;
 use learnable_core::setting;
 use serde::{Deserialize, Serialize};
 
-use moments::Moments;
+pub(crate) use moments::Moments;
 pub use scaling::Scaling;
 
 /// Gives each column mean 0 and variance 1, under the rows' weights. A constant column is only

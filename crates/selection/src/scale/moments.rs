@@ -4,15 +4,16 @@ use learnable_core::{Sample, Storage};
 
 /// A column's summary over its known cells of positive weight. All is zero if there are none.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Moments {
+pub(crate) struct Moments {
+    pub(crate) is_known: bool,
     pub(super) least: f64,
     pub(super) greatest: f64,
-    pub(super) mean: f64,
+    pub(crate) mean: f64,
     pub(super) deviation: f64,
 }
 
 impl Moments {
-    pub(super) fn of_columns(sample: &Sample<()>) -> Vec<Self> {
+    pub(crate) fn of_columns(sample: &Sample<()>) -> Vec<Self> {
         let width = sample.n_features();
         let cells = Cells::new(sample);
 
@@ -22,6 +23,7 @@ impl Moments {
             let moments = &mut columns[column];
             (moments.least, moments.greatest) =
                 (moments.least.min(value), moments.greatest.max(value));
+            moments.is_known = true;
             moments.mean += share * value;
             shares[column] += share;
         });

@@ -1,0 +1,180 @@
+//! Fills a table's missing cells from the known cells of their column.
+
+use learnable_core::prelude::*;
+use learnable_core::{Column, Row, Schema, setting};
+use serde::{Deserialize, Serialize};
+
+use crate::scale::Moments;
+
+/// What an [`Imputer`] puts in a numeric column. Rows count by their weights.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Strategy {
+    /// The mean.
+    #[default]
+    Mean,
+    /// The median, which is midway between the two middle values if there are two.
+    Median,
+    /// The commonest value, and the least of several.
+    MostFrequent,
+    /// The setting `fill_value`.
+    Constant,
+}
+
+/// Settings for filling missing cells. A categorical column gets its commonest level, and a
+/// numeric column without any known cell gets `fill_value`.
+///
+/// Means take linear time; medians and commonest values sort each column.
+///
+/// ```
+/// use learnable_core::{Column, Schema, prelude::*};
+///
+/// let schema = Schema::new(vec![Column::numeric("age")])?;
+/// let table = Features::table(array![[20.0], [f64::NAN], [40.0]], schema)?;
+/// let filled = learnable_selection::Imputer::new().fit(&table)?.transform(&table)?;
+/// assert_eq!(filled.to_dense()?, array![[20.0], [30.0], [40.0]]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Imputer {
+    strategy: Strategy,
+    fill_value: f64,
+    fill_categories: bool,
+}
+
+impl Default for Imputer {
+    fn default() -> Self {
+        Self { strategy: Strategy::Mean, fill_value: 0.0, fill_categories: true }
+    }
+}
+
+impl Imputer {
+    /// Fills with means and commonest levels.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// What numeric columns are filled with.
+    #[must_use]
+    pub fn strategy(self, strategy: Strategy) -> Self {
+        Self { strategy, ..self }
+    }
+
+    /// The value of [`Strategy::Constant`]; 0 by default.
+    #[must_use]
+    pub fn fill_value(self, fill_value: f64) -> Self {
+        Self { fill_value, ..self }
+    }
+
+    /// Whether categorical columns are filled, as by default. If not, a later
+    /// [`OneHotEncoder`](crate::OneHotEncoder) tells their missing cells from every level.
+    #[must_use]
+    pub fn fill_categories(self, fill_categories: bool) -> Self {
+        Self { fill_categories, ..self }
+    }
+}
+
+impl Unsupervised for Imputer {
+    type Model = Imputation;
+
+    fn fit_with(&self, sample: &Sample<()>, _: &Context) -> Result<Imputation> {
+        let constant = setting::finite("fill_value", self.fill_value)?;
+        let moments = Moments::of_columns(sample);
+        let fill = |(column, moments): (usize, &Moments)| {
+            let schema = sample.features().schema();
+            if let Some(levels) = schema.and_then(|schema| schema.columns()[column].levels()) {
+                let level = self.fill_categories.then(|| commonest(&tally(sample, column)));
+                return level
+                    .flatten()
+                    .map_or(Fill::None, |at| Fill::Level(levels[at as usize].clone()));
+            }
+            let number = match self.strategy {
+                Strategy::Mean => moments.is_known.then_some(moments.mean),
+                Strategy::Median => median(&tally(sample, column)),
+                Strategy::MostFrequent => commonest(&tally(sample, column)),
+                Strategy::Constant => None,
+            };
+            Fill::Number(number.unwrap_or(constant))
+        };
+        Ok(Imputation { fills: moments.iter().enumerate().map(fill).collect() })
+    }
+
+    fn uses_weights(&self) -> bool {
+        true
+    }
+}
+
+/// The distinct known values of `column`, ascending, each with its positive total weight.
+fn tally(sample: &Sample<()>, column: usize) -> Vec<(f64, f64)> {
+    let rows = sample.features().cells().iter().enumerate();
+    let mut cells: Vec<_> = rows.map(|(at, row)| (row.get(column), sample.weight(at))).collect();
+    cells.retain(|&(value, weight)| !value.is_nan() && weight > 0.0);
+    cells.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let total = |run: &[(f64, f64)]| (run[0].0, run.iter().map(|cell| cell.1).sum());
+    cells.chunk_by(|a, b| a.0 == b.0).map(total).collect()
+}
+
+fn commonest(tally: &[(f64, f64)]) -> Option<f64> {
+    tally.iter().min_by(|a, b| b.1.total_cmp(&a.1)).map(|&(value, _)| value)
+}
+
+fn median(tally: &[(f64, f64)]) -> Option<f64> {
+    let half = tally.iter().map(|&(_, weight)| weight).sum::<f64>() / 2.0;
+    let first_past = |is_past: fn(&f64, &f64) -> bool| {
+        let mut seen = 0.0;
+        tally.iter().find_map(|&(value, weight)| {
+            seen += weight;
+            is_past(&seen, &half).then_some(value)
+        })
+    };
+    Some(first_past(f64::ge)?.midpoint(first_past(f64::gt)?))
+}
+
+/// A fitted [`Imputer`]. Rows without a missing cell are passed on without a copy.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Imputation {
+    fills: Vec<Fill>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Fill {
+    Number(f64),
+    /// By name, since another table may number its levels differently.
+    Level(String),
+    None,
+}
+
+impl Transform for Imputation {
+    fn transform(&self, features: &Features) -> Result<Features> {
+        features.require_width(self.fills.len())?;
+        let has_gap = |row: Row<'_>| row.entries().any(|(_, cell)| cell.is_nan());
+        let Some(schema) = features.schema().filter(|_| features.cells().iter().any(has_gap))
+        else {
+            return Ok(features.clone());
+        };
+        let (mut columns, mut values) = (schema.columns().to_vec(), Vec::new());
+        for (column, fill) in columns.iter_mut().zip(&self.fills) {
+            values.push(match (fill, column.levels()) {
+                (Fill::Number(number), None) => *number,
+                (Fill::None, Some(_)) => f64::NAN,
+                (Fill::Level(level), Some(levels)) => {
+                    let place = levels.iter().position(|own| own == level).unwrap_or(levels.len());
+                    if place == levels.len() {
+                        let levels = levels.iter().chain([level]);
+                        *column = Column::categorical(column.name(), levels);
+                    }
+                    place as f64
+                }
+                _ => return Err(crate::one_hot::other_kind(column)),
+            });
+        }
+        let mut cells = features.cells().to_dense();
+        cells.zip_mut_with(&Array1::from(values), |cell, &fill| {
+            *cell = if cell.is_nan() { fill } else { *cell };
+        });
+        Features::table(cells, Schema::new(columns)?)
+    }
+}
