@@ -4,6 +4,7 @@ mod commands;
 mod files;
 mod input;
 mod output;
+mod prepare;
 mod progress;
 mod score;
 mod task;

@@ -1,14 +1,12 @@
 //! Whether to classify or to regress, and whether the targets suit that.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use learnable_core::Classes;
 use learnable_model::AnyLearner;
 use serde::Serialize;
 
-use crate::input::Targets;
+use crate::input::{self, Targets};
 use crate::output;
 
 /// With more distinct values than this, numbers are taken for a quantity.
@@ -60,13 +58,7 @@ pub(crate) fn classes(targets: &Targets) -> Result<(Classes, Vec<usize>)> {
     let (classes, labels) = Classes::encode(&targets.labels()?);
     let (names, target) = (classes.names(), called(targets));
     ensure!(names.len() > 1, "{target} is `{}` in every row, but two classes are needed", names[0]);
-    let mut seen = BTreeMap::new();
-    let twins = names.iter().find_map(|name| Some((seen.insert(name.to_lowercase(), name)?, name)));
-    if let Some((one, other)) = twins {
-        output::warning(format_args!(
-            "`{one}` and `{other}` differ only in case, but are two classes"
-        ));
-    }
+    input::warn_of_twins(names, &target);
     Ok((classes, labels))
 }
 

@@ -167,7 +167,7 @@ macro_rules! task {
 macro_rules! learners {
     ($(
         #[doc = $about:literal]
-        $name:literal => $settings:ident, scale: $scale:literal
+        $name:literal => $settings:ident, scale: $scale:literal $(, tables: $tables:literal)?
         $(, classify: $classifier:ty)? $(, regress: $regressor:ty)?;
     )*) => {
         by_name! {
@@ -179,6 +179,13 @@ macro_rules! learners {
         }
 
         impl AnyLearner {
+            /// Whether it reads categorical columns and missing cells as they are.
+            pub fn takes_tables(&self) -> bool {
+                match self {
+                    $(Self::$settings(_) => false $(|| $tables)?,)*
+                }
+            }
+
             fn depends_on_units(&self) -> bool {
                 match self {
                     $(Self::$settings(_) => $scale,)*

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use learnable_core::{Column, Error, Result, Schema};
+use learnable_core::ndarray::Array2;
+use learnable_core::{Column, Error, Features, Result, Schema};
 use serde::{Deserialize, Serialize};
 
 /// Where a model's features come from.
@@ -43,6 +44,19 @@ impl Inputs {
             Self::Array { n_features } => *n_features,
             Self::Sparse { indices } => indices.len(),
             Self::Table(layout) => layout.with_role(Role::Feature).count(),
+        }
+    }
+
+    /// The feature columns, if the model reads a table.
+    pub fn schema(&self) -> Option<Schema> {
+        let Self::Table(layout) = self else { return None };
+        Schema::new(layout.with_role(Role::Feature).cloned().collect()).ok()
+    }
+
+    pub(crate) fn features(&self, cells: Array2<f64>) -> Result<Features> {
+        match self.schema() {
+            Some(schema) => Features::table(cells, schema),
+            None => Features::new(cells),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! The list of built-in learners.
 //!
 //! To add one, give it an entry here and implement [`Fitted`] for its models. Names are stored in
-//! model files, so they never change.
+//! model files, so they never change. `tables: true` after `scale` marks a learner that needs no
+//! imputation or encoding.
 
 use learnable_core::prelude::*;
 use learnable_kernel::{KernelPerceptron, KernelPerceptronModel, Svm, SvmModel, Svr, SvrModel};

@@ -40,7 +40,7 @@ impl TryFrom<Parts> for Model {
             return Err(Error::data(format!("a model takes at most {MOST_FEATURES} features")));
         }
         // Passing no rows through compares the widths of all stages.
-        let no_rows = Features::new(Array2::<f64>::zeros((0, width)))?;
+        let no_rows = parts.inputs.features(Array2::zeros((0, width)))?;
         match &parts.task {
             Task::Classify { classes, pipeline } if classes.len() != pipeline.n_classes() => {
                 let (names, count) = (classes.len(), pipeline.n_classes());

@@ -2,11 +2,18 @@
 
 use learnable_core::prelude::*;
 use learnable_kernel::{KernelPca, KernelPcaModel};
-use learnable_selection::{MaxAbsScaler, MinMaxScaler, Scaling, StandardScaler};
+use learnable_selection::{
+    Imputation, Imputer, MaxAbsScaler, MinMaxScaler, OneHotEncoder, OneHotEncoding, Scaling,
+    StandardScaler,
+};
 
 use crate::define::{by_name, steps};
 
 steps! {
+    /// Fills missing cells
+    "impute" => Imputer, Imputation;
+    /// Gives each level of a categorical column a column of its own
+    "one-hot" => OneHotEncoder, OneHotEncoding;
     /// Gives each column mean 0 and variance 1
     "standard" => StandardScaler, Scaling;
     /// Maps each column to the range from 0 to 1

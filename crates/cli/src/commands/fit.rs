@@ -4,14 +4,15 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use learnable_core::{Classes, Learner, Sample, Target};
 use learnable_model::{AnyLearner, AnyStep, Chain, Figure, Inputs, Model, Prepared};
-use learnable_selection::{MaxAbsScaler, MinMaxScaler, Pipeline, StandardScaler};
+use learnable_selection::Pipeline;
 use serde::{Serialize, Serializer};
 
 use crate::input::{Format, Picks, Rows, Source, Training, TrainingPicks};
 use crate::output::{self, listed, rounded};
+use crate::prepare::{Preparation, Scale};
 use crate::progress::Bar;
 use crate::score::{Score, TestSet};
 use crate::task::{self, Task};
@@ -54,30 +55,6 @@ pub(crate) struct Fit {
     format: Format,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Scale {
-    Auto,
-    None,
-    Standard,
-    Minmax,
-}
-
-impl Scale {
-    fn step(self, learner: &AnyLearner, inputs: &Inputs) -> Option<AnyStep> {
-        // Sparse rows are never shifted, which would fill them in.
-        let is_sparse = matches!(inputs, Inputs::Sparse { .. });
-        match self {
-            Self::Auto if matches!(inputs, Inputs::Table(_)) && learner.needs_scaling() => {
-                Some(StandardScaler::new().into())
-            }
-            Self::Auto | Self::None => None,
-            Self::Standard => Some(StandardScaler::new().with_mean(!is_sparse).into()),
-            Self::Minmax if is_sparse => Some(MaxAbsScaler::new().into()),
-            Self::Minmax => Some(MinMaxScaler::new().into()),
-        }
-    }
-}
-
 type Recipe = Pipeline<Chain<AnyStep>, AnyLearner>;
 
 impl Fit {
@@ -92,9 +69,8 @@ impl Fit {
         let training = Training::read(&self.data, &self.picks, &self.format)?;
         let (inputs, target) = (training.inputs.clone(), training.targets.name().map(String::from));
         let task = self.task.map_or_else(|| Task::choose(&learner, &training.targets), Ok)?;
-        let step = self.scale.step(&learner, &inputs);
-        let scale = step.as_ref().map_or("none", AnyStep::name);
-        let recipe = Pipeline::new(Chain::new(step), learner);
+        let preparation = Preparation::new(self.scale, &learner, &training);
+        let recipe = Pipeline::new(preparation.steps(), learner);
 
         // The test rows are read first, so that a fault in them costs no long fit.
         let (model, cost, test) = match task {
@@ -132,7 +108,7 @@ impl Fit {
             features: model.inputs().n_features(),
             target,
             classes: model.as_classifier().map(|(_, classes)| classes.names()),
-            scale,
+            preparation,
             converged: summary.converged,
             fit_seconds: cost.seconds,
             details: summary.details,
@@ -187,7 +163,8 @@ struct Report<'a> {
     target: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     classes: Option<&'a [String]>,
-    scale: &'a str,
+    #[serde(flatten)]
+    preparation: Preparation,
     converged: bool,
     fit_seconds: f64,
     #[serde(serialize_with = "as_map")]
@@ -209,7 +186,7 @@ impl Report<'_> {
         ];
         lines.extend(self.target.clone().map(|name| ("target", name)));
         lines.extend(self.classes.map(|names| ("classes", listed(names))));
-        lines.push(("scaling", self.scale.into()));
+        lines.extend(self.preparation.lines());
         lines.push(("converged", if self.converged { "yes" } else { "no" }.into()));
         lines.extend(self.details.iter().map(|&(name, figure)| match figure {
             Figure::Real(number) => (name, rounded(number)),

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
-use learnable_core::Column;
+use learnable_core::{Column, Features};
 use learnable_data::read::Table;
 use learnable_model::{Layout, Role};
 
@@ -45,6 +45,9 @@ pub(crate) struct TrainingPicks {
     /// The column that marks rows which belong together, such as one patient's
     #[arg(long, value_name = "COLUMN")]
     group: Option<String>,
+    /// Takes a column's values for categories, even if they are numbers; repeatable
+    #[arg(long, value_name = "COLUMN")]
+    categorical: Vec<String>,
     /// A file with the target of each row, as .npy and IDX features need
     #[arg(long, value_name = "FILE", conflicts_with = "target")]
     pub(crate) labels: Option<Source>,
@@ -59,7 +62,10 @@ pub(super) struct Chosen {
 }
 
 impl TrainingPicks {
-    pub(super) fn choose(&self, table: &Table) -> Result<Chosen> {
+    pub(super) fn choose(&self, table: &mut Table) -> Result<Chosen> {
+        for column in &self.categorical {
+            table.set_categorical(table.position(column)?);
+        }
         let weights = position(table, self.weights.as_deref())?;
         let group = position(table, self.group.as_deref())?;
         let mut others = self.picks.dropped(table)?;
@@ -86,19 +92,23 @@ impl TrainingPicks {
 
     pub(super) fn require_none(&self, source: &Source) -> Result<()> {
         self.picks.require_none(source)?;
+        refuse("--categorical", !self.categorical.is_empty(), source)?;
         refuse("--weights", self.weights.is_some(), source)?;
         refuse("--group", self.group.is_some(), source)
     }
 }
 
 impl Chosen {
-    pub(super) fn layout(&self, table: &Table) -> Result<Layout> {
-        let role = |column| match self.features.binary_search(&column) {
-            Ok(_) => Role::Feature,
-            Err(_) if self.target == Some(column) => Role::Target,
-            Err(_) => Role::Other,
+    /// `features` are those of the chosen columns.
+    pub(super) fn layout(&self, table: &Table, features: &Features) -> Result<Layout> {
+        let read = features.schema().map_or(&[][..], |schema| schema.columns());
+        let describe = |&column: &usize| match self.features.binary_search(&column) {
+            Ok(place) => (read[place].clone(), Role::Feature),
+            Err(_) => {
+                let role = if self.target == Some(column) { Role::Target } else { Role::Other };
+                (Column::numeric(&table.names()[column]), role)
+            }
         };
-        let describe = |&column: &usize| (Column::numeric(&table.names()[column]), role(column));
         Ok(Layout::new(table.data_columns().iter().map(describe), table.has_header())?)
     }
 }

@@ -1,6 +1,7 @@
 //! From the user's files to features and targets.
 
 mod columns;
+mod doubts;
 mod matching;
 mod source;
 mod targets;
@@ -11,6 +12,7 @@ use learnable_data::read::{Contents, Libsvm};
 use learnable_model::Inputs;
 
 pub(crate) use columns::{Picks, TrainingPicks};
+pub(crate) use doubts::warn_of_twins;
 pub(crate) use source::{Format, Source};
 pub(crate) use targets::Targets;
 
@@ -39,7 +41,13 @@ impl Rows {
             return Ok(rows);
         };
         let found = matching::find(&table, inputs, picks).with_context(|| source.to_string())?;
-        let features = Features::new(table.matrix(&found.features)?)?;
+        let features = match inputs.schema() {
+            Some(schema) => {
+                doubts::warn_of_new_levels(&table, &found.features, &schema, source);
+                table.features_as(&found.features, &schema)?
+            }
+            None => Features::new(table.matrix(&found.features)?)?,
+        };
         let own_targets = found.target.map(|column| Targets::Column(table, column));
         Ok(Self { features, source: source.clone(), own_targets })
     }
@@ -100,7 +108,7 @@ fn sparse(file: &Libsvm, source: &Source, inputs: Option<&Inputs>) -> Result<Fea
 pub(crate) struct Training {
     pub(crate) inputs: Inputs,
     pub(crate) targets: Targets,
-    features: Features,
+    pub(crate) features: Features,
     weights: Option<Vec<f64>>,
     groups: Option<Vec<usize>>,
 }
@@ -109,13 +117,14 @@ impl Training {
     pub(crate) fn read(source: &Source, picks: &TrainingPicks, format: &Format) -> Result<Self> {
         let (mut weights, mut groups) = (None, None);
         let (inputs, rows) = match format.read(source)? {
-            Contents::Table(table) => {
-                let chosen = picks.choose(&table)?;
+            Contents::Table(mut table) => {
+                let chosen = picks.choose(&mut table)?;
                 weights = chosen.weights.map(|column| table.numbers(column)).transpose()?;
                 let names = chosen.group.map(|column| table.labels(column)).transpose()?;
                 groups = names.map(|names| Classes::encode(&names).1);
-                let features = Features::new(table.matrix(&chosen.features)?)?;
-                let inputs = Inputs::Table(chosen.layout(&table)?);
+                let features = table.features(&chosen.features)?;
+                doubts::warn_of_columns(&features);
+                let inputs = Inputs::Table(chosen.layout(&table, &features)?);
                 let own_targets = chosen.target.map(|column| Targets::Column(table, column));
                 (inputs, Rows { features, source: source.clone(), own_targets })
             }

@@ -60,9 +60,13 @@ fn numbers_are_one_class_however_they_are_spelled() {
 }
 
 #[test]
-fn labels_that_differ_only_in_case_get_a_warning() {
-    let folder = Folder::new().with("train.csv", "x,y\n1,no\n2,no\n8,Yes\n9,yes\n");
-    assert!(folder.run("fit svm train.csv").err.contains("`Yes` and `yes` differ only in case"));
+fn labels_and_levels_that_look_alike_get_a_warning() {
+    for twin in ["Süß", "süß.", "su\u{308}ß", "ｓüß"] {
+        let rows = format!("x,y\nsüß,no\na,no\n{twin},süß\nb,{twin}\n");
+        let warnings = Folder::new().with("train.csv", rows).run("fit svm train.csv").err;
+        assert!(warnings.contains("in `x` look alike"), "{warnings}");
+        assert!(warnings.contains("in the target `y` look alike"), "{warnings}");
+    }
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod fitting;
 mod labels;
 mod predicting;
 mod refusals;
+mod tables;
 
 use std::fs;
 use std::path::PathBuf;

@@ -49,7 +49,6 @@ pub struct Reader {
     header: Option<bool>,
     decimal: Option<Decimal>,
     encoding: Option<String>,
-    categorical: Vec<String>,
 }
 
 impl Reader {
@@ -81,13 +80,6 @@ impl Reader {
     #[must_use]
     pub fn encoding(self, label: impl Into<String>) -> Self {
         Self { encoding: Some(label.into()), ..self }
-    }
-
-    /// Makes the column called `name` categorical, even if its cells look like numbers.
-    #[must_use]
-    pub fn categorical(mut self, name: impl Into<String>) -> Self {
-        self.categorical.push(name.into());
-        self
     }
 
     /// Reads the file at `path`, whose content tells its format.

@@ -82,16 +82,22 @@ impl<'a> Stream<'a> {
             .read_to_end(&mut bytes)
             .map_err(|cause| failure(self.name, cause))?;
 
-        let not_text = |before: &[u8]| {
+        let not_text = |before: &[u8], fault: &str| {
             let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
-            let reason = "this is not UTF-8 text; save the file as UTF-8, or set the option \
-                          `encoding`, for example to `windows-1252`";
+            let reason = format!("{fault}; save the file as UTF-8, or set the option `encoding`");
             Error::on_line(self.name, line, reason)
         };
-        let text = String::from_utf8(bytes)
-            .map_err(|error| not_text(&error.as_bytes()[..error.utf8_error().valid_up_to()]))?;
+        let text = String::from_utf8(bytes).map_err(|error| {
+            not_text(
+                &error.as_bytes()[..error.utf8_error().valid_up_to()],
+                "this is not UTF-8 text, but perhaps `windows-1252`",
+            )
+        })?;
         if let Some(at) = text.find('\0') {
-            return Err(not_text(&text.as_bytes()[..at]));
+            return Err(not_text(
+                &text.as_bytes()[..at],
+                "there is a NUL byte, as in `utf-16le` text",
+            ));
         }
         Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
     }

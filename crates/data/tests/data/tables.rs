@@ -104,7 +104,8 @@ fn a_schema_keeps_levels_and_missing_cells() {
     let text = "size,colour,doors\n1,red,2\n-,\"dark, \"\"navy\"\"\nblue\",4\n3,?,5more\n";
     assert_refused(read(text).unwrap().features(&[0, 1, 2]), "line 5: column `doors` is `5more`");
 
-    let table = Reader::new().categorical("doors").table(text.as_bytes(), "f").unwrap();
+    let mut table = read(text).unwrap();
+    table.set_categorical(2);
     let features = table.features(&[0, 1, 2]).unwrap();
     let expected = [
         Column::numeric("size"),
@@ -114,6 +115,23 @@ fn a_schema_keeps_levels_and_missing_cells() {
     assert_eq!(features.schema().unwrap().columns(), expected);
     let cells = features.cells().to_dense().mapv(|cell| if cell.is_nan() { -9.0 } else { cell });
     assert_eq!(cells, array![[1.0, 1.0, 0.0], [-9.0, 0.0, 1.0], [3.0, -9.0, 2.0]]);
+}
+
+#[rstest]
+fn numbers_with_a_unit_do_not_pass_for_categories(#[values("#.5 cm", "$#", "-#%")] form: &str) {
+    let rows: String = (1..9).map(|row| form.replace('#', &row.to_string()) + ",1\n").collect();
+    let mut table = read(format!("size,y\n{rows}")).unwrap();
+    assert_refused(table.features(&[0]), "column `size` has numbers with a unit");
+    table.set_categorical(0);
+    assert_eq!(table.features(&[0]).unwrap().cells().row(7).get(0), 7.0);
+}
+
+#[test]
+fn levels_are_numbered_as_in_training() {
+    let train = read("kind,x\nb,1\nc,2\n").unwrap().features(&[0]).unwrap();
+    let new = read("x,kind\n1,c\n2,a\n").unwrap().features_as(&[1], train.schema().unwrap());
+    let cells = new.unwrap().cells().to_dense();
+    assert!(cells[(0, 0)] == 1.0 && cells[(1, 0)].is_nan());
 }
 
 #[test]

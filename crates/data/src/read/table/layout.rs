@@ -64,8 +64,6 @@ impl Table {
             notes,
         };
         table.find_data_columns(&header);
-        table.categorical =
-            options.categorical.iter().map(|name| table.position(name)).collect::<Result<_>>()?;
         Ok(table)
     }
 

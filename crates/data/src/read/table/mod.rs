@@ -13,7 +13,7 @@ pub use number::Decimal;
 
 use crate::error::quoted;
 use crate::{Error, Result};
-use number::{is_missing, is_missing_number};
+use number::{is_missing, is_missing_number, shared_unit};
 use records::{Record, Records};
 
 /// The cells of a delimited file. Choose columns, and take them as features, labels or numbers.
@@ -24,7 +24,7 @@ pub struct Table {
     file: String,
     names: Vec<String>,
     data_columns: Vec<usize>,
-    /// The columns that the reader was told are categorical.
+    /// The columns that were declared categorical.
     categorical: Vec<usize>,
     has_header: bool,
     decimal: Decimal,
@@ -88,34 +88,65 @@ impl Table {
         })
     }
 
+    /// Makes `column` categorical, even if its cells look like numbers.
+    pub fn set_categorical(&mut self, column: usize) {
+        self.categorical.push(column);
+    }
+
     /// The columns as a table with a schema: numeric or categorical, and with missing cells.
     ///
     /// # Errors
-    /// If a column of mostly numbers has a cell that is neither a number nor missing.
+    /// If a column of mostly numbers has a cell that is neither a number nor missing, or its
+    /// numbers all have a unit.
     pub fn features(&self, columns: &[usize]) -> Result<Features> {
         self.require_columns(columns)?;
+        let describe = |&column: &usize| match self.is_categorical(column) {
+            true => Column::categorical(&self.names[column], self.levels(column)),
+            false => Column::numeric(&self.names[column]),
+        };
+        let schema = Schema::new(columns.iter().map(describe).collect())?;
+        for (&column, kind) in columns.iter().zip(schema.columns()) {
+            let undeclared = kind.levels().filter(|_| !self.categorical.contains(&column));
+            if let Some((example, unit)) = undeclared.and_then(shared_unit) {
+                let (name, example, unit) = (quoted(kind.name()), quoted(example), quoted(unit));
+                let reason = format!(
+                    "column {name} has numbers with a unit, such as {example}; remove the {unit}, \
+                     or declare the column `categorical`"
+                );
+                return Err(Error::in_file(&self.file, reason));
+            }
+        }
+        self.features_as(columns, &schema)
+    }
+
+    /// The columns with the names, kinds and levels of another table's `schema`, as a model that
+    /// was fitted on that table needs them. A level that it lacks becomes a missing cell.
+    ///
+    /// # Errors
+    /// If the widths differ, or a cell of a numeric column is neither a number nor missing.
+    pub fn features_as(&self, columns: &[usize], schema: &Schema) -> Result<Features> {
+        self.require_columns(columns)?;
         let mut cells = Array2::zeros((self.n_rows(), columns.len()));
-        let mut schema = Vec::new();
-        for (&column, mut out) in columns.iter().zip(cells.columns_mut()) {
-            let name = &self.names[column];
-            if self.is_categorical(column) {
-                let levels: BTreeSet<_> =
-                    self.cells(column).filter(|cell| !is_missing(cell)).collect();
-                let codes: BTreeMap<_, _> = levels.iter().zip(0u32..).collect();
+        for ((&column, kind), mut out) in
+            columns.iter().zip(schema.columns()).zip(cells.columns_mut())
+        {
+            if let Some(levels) = kind.levels() {
+                let codes: BTreeMap<_, _> = levels.iter().map(String::as_str).zip(0u32..).collect();
                 for (cell, out) in self.cells(column).zip(&mut out) {
-                    *out = codes.get(&cell).map_or(f64::NAN, |&code| code.into());
+                    *out = codes.get(cell).map_or(f64::NAN, |&code| code.into());
                 }
-                schema.push(Column::categorical(name, levels));
             } else {
                 for (record, out) in self.records.iter().zip(&mut out) {
                     *out = self.number(record, column)?.unwrap_or(f64::NAN);
                 }
-                schema.push(Column::numeric(name));
             }
         }
-        Schema::new(schema)
-            .and_then(|schema| Features::table(cells, schema))
-            .map_err(|error| Error::in_file(&self.file, error))
+        Features::table(cells, schema.clone()).map_err(|error| Error::in_file(&self.file, error))
+    }
+
+    /// The distinct cells of `column` that are not missing, in sorted order.
+    pub fn levels(&self, column: usize) -> Vec<&str> {
+        Vec::from_iter(BTreeSet::from_iter(self.cells(column).filter(|cell| !is_missing(cell))))
     }
 
     /// The columns as a matrix of finite numbers.
@@ -160,8 +191,8 @@ impl Table {
         self.records.iter().map(label).collect()
     }
 
-    /// Whether `column` holds categories: at least half of its known cells are not numbers, or the
-    /// reader was told so.
+    /// Whether `column` holds categories: at least half of its known cells are not numbers, or it
+    /// was [set](Table::set_categorical) so.
     pub fn is_categorical(&self, column: usize) -> bool {
         let (mut numbers, mut words) = (0usize, 0usize);
         for cell in self.cells(column) {
@@ -183,8 +214,8 @@ impl Table {
         match self.decimal.parse(cell) {
             None if !is_missing_number(cell) => {
                 let way_out = match self.is_categorical(column) {
-                    true => "encode the column as numbers, or drop it",
-                    false => "correct the cell, or drop the column",
+                    true => "numbers are needed here",
+                    false => "correct the cell, or declare the column `categorical`",
                 };
                 let fault = format!("is {}, which is not a finite number; {way_out}", quoted(cell));
                 Err(self.fault(record, column, &fault))

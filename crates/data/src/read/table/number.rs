@@ -92,6 +92,24 @@ pub(super) fn is_number(cell: &str) -> bool {
     Decimal::Point.parse(cell).or_else(|| Decimal::Comma.parse(cell)).is_some()
 }
 
+/// One of `levels` and its unit, if there are many and most are a number with that unit, as `$5`,
+/// `5%` and `5 cm` are. A few, such as `2WD` and `4WD`, are more likely categories.
+pub(super) fn shared_unit(levels: &[String]) -> Option<(&str, &str)> {
+    const FEW: usize = 5;
+    fn unit(cell: &str) -> Option<&str> {
+        let unsigned = cell.trim_start_matches(['-', '−']);
+        let (number, unit) = match unsigned.strip_prefix(['$', '€', '£', '¥', '₹']) {
+            Some(number) => (number, &unsigned[..unsigned.len() - number.len()]),
+            None => cell.split_at(cell.rfind(|c: char| c.is_ascii_digit())? + 1),
+        };
+        (is_number(number.trim()) && !unit.is_empty()).then(|| unit.trim())
+    }
+    let example = levels.get(levels.len() / 2).filter(|_| levels.len() > FEW)?;
+    let shared = unit(example)?;
+    let count = levels.iter().filter(|level| unit(level) == Some(shared)).count();
+    (10 * count >= 9 * levels.len()).then_some((example, shared))
+}
+
 /// Whether `cell` stands for no value, in a column of any kind.
 pub(super) fn is_missing(cell: &str) -> bool {
     matches!(cell, "" | "?" | "NA" | "N/A" | "n/a" | "#N/A" | "NaN" | "nan" | "NULL" | "null")
