@@ -53,5 +53,8 @@ fn checked<'a>(factors: &'a [f64], totals: &[f64]) -> Result<&'a [f64]> {
     if factors.iter().zip(totals).all(|(factor, total)| factor * total == 0.0) {
         return Err(refuse("positive for some class that has rows"));
     }
+    if factors.iter().zip(totals).map(|(factor, total)| factor * total).sum::<f64>().is_infinite() {
+        return Err(refuse("small enough for the rows' weights to have a finite sum"));
+    }
     Ok(factors)
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Loss;
 use crate::hyperplanes::{Hyperplanes, Layout, linear_classifier};
-use crate::solver::{Intercept, Problem, Progress, Stop, iterative};
+use crate::solver::{Intercept, Problem, Progress, Stop, iterative, usable_penalty};
 use crate::weighted::Weighted;
 
 /// Settings for logistic regression (Cox, 1958), as in scikit-learn's `LogisticRegression`.
@@ -57,7 +57,7 @@ impl Logistic {
     }
 
     /// Stops once no entry of the gradient of the objective, divided by C and the number of rows,
-    /// is larger than this: 1e-4 by default.
+    /// is larger than this: 1e-4 by default. With an intercept, the features count as centred.
     #[must_use]
     pub fn tol(self, tol: f64) -> Self {
         Self { tol, ..self }
@@ -81,7 +81,8 @@ impl Learner<usize> for Logistic {
         let data = &Weighted::with(sample, weights)?.for_many_passes()?;
         let layout = Layout::new(&data.targets, sample, context)?;
         let intercept = if self.fit_intercept { Intercept::Free } else { Intercept::Absent };
-        let problem = Problem { data, penalty: 1.0 / (c * data.total), intercept, stop, max_iter };
+        let penalty = usable_penalty(1.0 / (c * data.total), "c", c)?;
+        let problem = Problem { data, penalty, intercept, stop, max_iter };
 
         let (planes, progress) = if layout.has_one_class() {
             // The only class has probability 1 whatever the weights, so the penalty decides them.

@@ -2,8 +2,8 @@
 
 use learnable_core::prelude::*;
 use learnable_core::setting;
-use learnable_linalg::{least_squares, solve_positive_definite};
-use ndarray::{Axis, s};
+use learnable_linalg::{least_squares, product, solve_positive_definite, symmetric_eigen};
+use ndarray::{ArrayView2, Axis, NewAxis, s};
 use serde::{Deserialize, Serialize};
 
 use crate::plane::{Plane, linear_regressor};
@@ -97,6 +97,7 @@ impl Problem<'_, f64> {
     /// Minimises under the loss ½(⟨w, x⟩ + b − y)², with a free intercept or none.
     pub(crate) fn regress(&self, context: &Context) -> Result<(Plane, Progress)> {
         let (data, d) = (self.data, self.data.n_features());
+        context.allow_table((8, d), "a weight for each feature", "drop features")?;
         // Centring keeps the intercept out of the penalty.
         let (means, target_mean) = data.centre(self.intercept == Intercept::Free)?;
         if d > if data.is_sparse() { DIRECT_SPARSE } else { DIRECT_DENSE } {
@@ -115,14 +116,37 @@ impl Problem<'_, f64> {
         })?;
         scatter.diag_mut().mapv_inplace(|entry| entry + self.penalty * data.total);
         let (system, cross) = (scatter.slice(s![..d, ..d]), scatter.slice(s![..d, d..]));
-        // A penalty below the rounding of XᵀX leaves dependent columns singular; the shortest
-        // solution is then the limit that it stands for.
-        let weights = solve_positive_definite(system, cross)
-            .or_else(|_| least_squares(system, cross).map(|found| found.solution))?
-            .remove_axis(Axis(1));
+        let weights =
+            solve_penalised(system, cross, self.penalty * data.total)?.remove_axis(Axis(1));
         let intercept = target_mean - (&weights * &means).sum();
         Ok((Plane::new(weights, intercept)?, Progress::DIRECT))
     }
+}
+
+/// Solves the normal equations, whose diagonal already holds `penalty`.
+///
+/// A penalty below the rounding of XᵀX leaves dependent columns singular; the shortest solution is
+/// then the limit that it stands for.
+fn solve_penalised(
+    system: ArrayView2<'_, f64>,
+    cross: ArrayView2<'_, f64>,
+    penalty: f64,
+) -> Result<Array2<f64>> {
+    let noise = 16.0 * f64::EPSILON * system.nrows() as f64;
+    if system.diag().iter().all(|&entry| penalty > noise * entry) {
+        return solve_positive_definite(system, cross);
+    }
+    // With a unit diagonal, mere units cannot make a column look dependent.
+    let units =
+        system.diag().mapv(|entry| entry.max(f64::MIN_POSITIVE).sqrt()).insert_axis(Axis(1));
+    let eigen = symmetric_eigen((&system / &units / units.t()).view())?;
+    let rank = eigen.values.iter().take_while(|&&value| value > noise).count();
+    let directions = eigen.vectors / &units;
+    let (kept, null) = directions.view().split_at(Axis(1), rank);
+    let coordinates = product(kept.t(), cross)? / eigen.values.slice(s![..rank, NewAxis]);
+    let solution = product(kept, coordinates.view())?;
+    let idle = least_squares(null, solution.view())?.solution;
+    Ok(solution - product(null, idle.view())?)
 }
 
 /// A fitted [`Ridge`].

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::Loss;
 use crate::hyperplanes::{Hyperplanes, Layout, linear_classifier};
 use crate::plane::{Plane, linear_regressor};
-use crate::solver::{Intercept, Problem, Progress, Stop, iterative};
-use crate::weighted::Weighted;
+use crate::solver::{Intercept, Problem, Progress, Stop, iterative, usable_penalty};
+use crate::weighted::{Weighted, overflow};
 
 /// Settings for regularised loss minimisation (Shalev-Shwartz and Ben-David, 2014, chapter 13).
 ///
@@ -112,14 +112,18 @@ impl Rlm {
             None => {
                 let longest =
                     || data.rows().iter().map(Row::squared_norm).fold(0.0, f64::max).sqrt();
-                // Rows that are all zero lie within any radius.
-                let radius = Some(given_radius.unwrap_or_else(longest)).filter(|&r| r > 0.0);
-                self.theorem_lambda(radius.unwrap_or(1.0), norm, data.total)
+                match given_radius.unwrap_or_else(longest) {
+                    f64::INFINITY => return Err(overflow()),
+                    // Rows that are all zero lie within any radius.
+                    0.0 => self.theorem_lambda(1.0, norm, data.total),
+                    radius => self.theorem_lambda(radius, norm, data.total),
+                }
             }
         };
+        let (name, value) = self.lambda.map_or(("norm", norm), |lambda| ("lambda", lambda));
         Ok(Problem {
             data,
-            penalty: 2.0 * lambda,
+            penalty: usable_penalty(2.0 * lambda, name, value)?,
             intercept: Intercept::Absent,
             stop: Stop::Largest(setting::non_negative("tol", self.tol)?),
             max_iter: setting::at_least("max_iter", self.max_iter, 1)?,

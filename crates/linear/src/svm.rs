@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Loss;
 use crate::hyperplanes::{Hyperplanes, Layout, linear_classifier};
-use crate::solver::{Intercept, Problem, Progress, Stop, iterative};
+use crate::solver::{Intercept, Problem, Progress, Stop, iterative, usable_penalty};
 use crate::weighted::Weighted;
 
 /// Settings for a linear SVM (Cortes and Vapnik, 1995), as in scikit-learn's `LinearSVC`.
@@ -110,7 +110,8 @@ impl Learner<usize> for LinearSvm {
         };
         let layout = Layout::new(&data.targets, sample, context)?;
         let intercept = if self.fit_intercept { Intercept::Penalised } else { Intercept::Absent };
-        let problem = Problem { data, penalty: 1.0 / (c * data.total), intercept, stop, max_iter };
+        let penalty = usable_penalty(1.0 / (c * data.total), "c", c)?;
+        let problem = Problem { data, penalty, intercept, stop, max_iter };
         let (planes, progress) = problem.separate(self.loss, &layout, context)?;
         Ok(LinearSvmModel { planes, progress })
     }

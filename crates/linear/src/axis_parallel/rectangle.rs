@@ -35,7 +35,8 @@ impl Rectangle {
 impl Learner<usize> for Rectangle {
     type Model = RectangleModel;
 
-    fn fit_with(&self, sample: &Sample<usize>, _: &Context) -> Result<RectangleModel> {
+    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<RectangleModel> {
+        context.allow_table((3, sample.n_features()), "the rectangle", "drop features")?;
         sample.refuse_weights("a rectangle")?;
         require_two_classes(sample, "a rectangle")?;
         let (rows, n_features) = (sample.features().rows()?, sample.n_features());

@@ -14,7 +14,8 @@ use crate::hyperplanes::{Hyperplanes, Layout, linear_classifier, side};
 ///
 /// Fitting finds w and b with y(⟨w, x⟩ + b) ≥ 1 on every row, by the simplex method, or fails if
 /// there are none. More than two classes are fitted each against the rest. It suits up to some
-/// thousands of rows. Row weights are refused.
+/// thousands of rows. On all but small samples, a gap below about 1e-8 of a column's range counts as
+/// none. Row weights are refused.
 ///
 /// [`separates`](Self::separates), [`labellings`](Self::labellings) and
 /// [`shatters`](Self::shatters) work in exact integer arithmetic, with no tolerance and no cap on ‖w‖.

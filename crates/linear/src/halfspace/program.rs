@@ -4,15 +4,34 @@ use learnable_core::Rows;
 use learnable_core::prelude::*;
 use microlp::{ComparisonOp, LinearExpr, OptimizationDirection, Problem};
 
+use super::exact::IntegerPoints;
+
+/// Up to this many rows times squared columns, exact arithmetic takes moments.
+const EXACT_WORK: usize = 1 << 14;
+
 /// Weights, then an intercept, whose least margin is 1; or `None` if the sides cannot be parted.
 ///
-/// Of all separators it takes that of least 1-norm, in units where each column spans about 1. The
-/// objective keeps the simplex method away from huge solutions.
+/// The program overlooks gaps below its tolerance, so a small problem that it fails on is decided
+/// exactly.
 pub(super) fn separator(
     rows: Rows<'_>,
     sides: &[f64],
     has_intercept: bool,
 ) -> Result<Option<Vec<f64>>> {
+    let is_small = (rows.n_features() + 1).saturating_pow(2) <= EXACT_WORK / rows.n_rows();
+    match shortest(rows, sides, has_intercept) {
+        Ok(None) | Err(_) if is_small => {
+            let labels: Vec<_> = sides.iter().map(|&side| side > 0.0).collect();
+            let plane = IntegerPoints::new(rows, has_intercept).separator(&labels)?;
+            plane.map(|plane| with_unit_margin(&plane, rows, sides)).transpose()
+        }
+        outcome => outcome,
+    }
+}
+
+/// The separator of least 1-norm, in units where each column spans about 1. That objective keeps
+/// the simplex method away from huge solutions.
+fn shortest(rows: Rows<'_>, sides: &[f64], has_intercept: bool) -> Result<Option<Vec<f64>>> {
     let d = rows.n_features();
     let units = column_units(rows, has_intercept);
     let mut program = Problem::new(OptimizationDirection::Minimize);
@@ -39,12 +58,17 @@ pub(super) fn separator(
         plane[j] /= unit.size;
         plane[d] -= plane[j] * unit.origin;
     }
-    let margins = rows.iter().zip(sides).map(|(row, y)| y * (row.dot(&plane) + plane[d]));
+    with_unit_margin(&plane, rows, sides).map(Some)
+}
+
+fn with_unit_margin(plane: &[f64], rows: Rows<'_>, sides: &[f64]) -> Result<Vec<f64>> {
+    let intercept = plane[rows.n_features()];
+    let margins = rows.iter().zip(sides).map(|(row, y)| y * (row.dot(plane) + intercept));
     let least = margins.fold(f64::INFINITY, f64::min);
     if least <= 0.0 || least.is_infinite() {
         return Err(too_close());
     }
-    Ok(Some(plane.iter().map(|weight| weight / least).collect()))
+    Ok(plane.iter().map(|weight| weight / least).collect())
 }
 
 struct Unit {

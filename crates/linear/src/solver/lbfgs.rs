@@ -8,6 +8,10 @@ use super::Progress;
 
 /// Steps remembered. A pass over the data costs far more than they do.
 const MEMORY: usize = 20;
+/// With fewer, it is hardly better than steepest descent.
+const LEAST_MEMORY: usize = 3;
+/// Vectors that are alive beside the history's.
+const WORKING: usize = 10;
 const MOST_TRIALS: usize = 40;
 
 /// A place, with the function's value and gradient there.
@@ -32,15 +36,23 @@ pub(super) trait Objective {
     fn precondition(&self, gradient: &Array2<f64>, latest: Option<&Step>) -> Array2<f64>;
 }
 
-/// Descends from `point` until `is_flat`, for at most `max_iter` steps.
+/// The steps that the budget allows to be remembered, for a function of `size` variables.
+pub(super) fn affordable_memory(size: usize, context: &Context) -> Result<usize> {
+    let allow =
+        |steps| context.allow_table((WORKING + 2 * steps, size), "the solver", "drop features");
+    allow(LEAST_MEMORY)?;
+    Ok((LEAST_MEMORY..=MEMORY).rfind(|&steps| allow(steps).is_ok()).unwrap_or(LEAST_MEMORY))
+}
+
+/// Descends from `point` until `is_flat`, for at most `max_iter` steps, remembering `memory` of them.
 pub(super) fn descend(
     objective: &impl Objective,
     mut point: Point,
     is_flat: impl Fn(&Array2<f64>) -> bool,
-    max_iter: usize,
+    (max_iter, memory): (usize, usize),
     context: &Context,
 ) -> Result<(Array2<f64>, Progress)> {
-    let mut history = VecDeque::with_capacity(MEMORY + 1);
+    let mut history = VecDeque::with_capacity(memory + 1);
     let mut iterations = 0;
     while iterations < max_iter && !is_flat(&point.gradient) {
         context.report("iterations", iterations, Some(max_iter))?;
@@ -56,7 +68,7 @@ pub(super) fn descend(
         let curvature = inner(&moved, &change);
         if curvature > 0.0 {
             history.push_front(Step { moved, change, curvature });
-            history.truncate(MEMORY);
+            history.truncate(memory);
         }
         point = next;
         iterations += 1;

@@ -56,6 +56,14 @@ impl Progress {
     }
 }
 
+/// Accepts a λ that the setting `name` led to, unless it overflowed or underflowed on the way.
+pub(crate) fn usable_penalty(penalty: f64, name: &str, value: f64) -> Result<f64> {
+    if penalty.is_normal() {
+        return Ok(penalty);
+    }
+    Err(Error::setting(name, format!("{value:e}"), "near enough to 1 to give a usable penalty"))
+}
+
 impl Problem<'_, usize> {
     /// Fits each hyperplane of `layout` to its class against the rest.
     ///

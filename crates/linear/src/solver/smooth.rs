@@ -8,7 +8,7 @@ use learnable_core::prelude::*;
 use learnable_linalg::loss_and_gradient;
 use ndarray::{Axis, s};
 
-use super::lbfgs::{Objective, Point, Step, descend, inner};
+use super::lbfgs::{Objective, Point, Step, affordable_memory, descend, inner};
 use super::{Intercept, Problem, Progress, Stop};
 use crate::weighted::{Moments, overflow};
 
@@ -27,6 +27,7 @@ impl<T: Sync> Problem<'_, T> {
         loss: impl Fn(usize, &mut [f64]) -> f64 + Sync,
         context: &Context,
     ) -> Result<(Array2<f64>, Progress)> {
+        let memory = affordable_memory((self.data.n_features() + 1) * outputs, context)?;
         let risk = Risk { problem: self, moments: self.data.moments()?, curvature, loss };
         let start = risk.evaluate(Array2::zeros((self.data.n_features() + 1, outputs)))?;
         let first_length = inner(&start.gradient, &start.gradient).sqrt();
@@ -38,6 +39,12 @@ impl<T: Sync> Problem<'_, T> {
         let noise: Vec<_> =
             squares.chain([1.0]).map(|square| NOISE * square.sqrt() * start.value.sqrt()).collect();
         let is_flat = |gradient: &Array2<f64>| {
+            let mut gradient = gradient.clone();
+            if self.intercept == Intercept::Free {
+                // As for centred features: an offset would magnify the intercept's rounding.
+                let (mut weights, intercepts) = gradient.view_mut().split_at(Axis(0), means.len());
+                weights -= &(&means.view().insert_axis(Axis(1)) * &intercepts);
+            }
             let mut entries = (gradient.outer_iter().zip(&noise))
                 .flat_map(|(row, noise)| row.into_iter().filter(move |g| g.abs() > *noise));
             match self.stop {
@@ -47,7 +54,7 @@ impl<T: Sync> Problem<'_, T> {
                 }
             }
         };
-        descend(&risk, start, is_flat, self.max_iter, context)
+        descend(&risk, start, is_flat, (self.max_iter, memory), context)
     }
 }
 
