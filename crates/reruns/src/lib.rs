@@ -15,8 +15,11 @@
 
 mod frame;
 mod kernels;
+mod perceptron;
+mod statistics;
+mod vc;
 
 pub use frame::Reruns;
 
 /// The chapters, in order.
-const CHAPTERS: &[frame::Chapter] = &[kernels::CHAPTER];
+const CHAPTERS: &[frame::Chapter] = &[perceptron::CHAPTER, vc::CHAPTER, kernels::CHAPTER];

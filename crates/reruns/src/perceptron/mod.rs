@@ -1,0 +1,15 @@
+//! Chapter 1: the perceptron.
+
+mod digits;
+mod fisher;
+mod kernel_degree;
+mod margin_bound;
+mod voted;
+
+use crate::frame::Chapter;
+
+pub(crate) const CHAPTER: Chapter = Chapter {
+    number: 1,
+    title: "The perceptron",
+    reruns: &[margin_bound::RERUN, kernel_degree::RERUN, voted::RERUN, fisher::RERUN],
+};
