@@ -70,11 +70,17 @@ pub fn symmetric_eigen(matrix: ArrayView2<'_, f64>) -> Result<SymmetricEigen> {
     let found = engine::ascending_eigen((&matrix / scale).view()).ok_or_else(no_convergence)?;
     let values = found.values.iter().rev().map(|value| value * scale).collect();
     let mut vectors = found.vectors.slice(s![.., ..;-1]).as_standard_layout().into_owned();
+    fix_signs(&mut vectors);
+    Ok(SymmetricEigen { values, vectors })
+}
+
+/// Negates each column whose largest entry is negative: the library's rule for a sign that the
+/// mathematics leaves open. Of entries that are equally large, the first decides.
+pub fn fix_signs(vectors: &mut Array2<f64>) {
     for mut vector in vectors.columns_mut() {
         let sign = leading_sign(vector.view());
         vector *= sign;
     }
-    Ok(SymmetricEigen { values, vectors })
 }
 
 /// The sign of the largest entry. Near ties go to the first, so that the back ends agree.

@@ -18,11 +18,12 @@ use std::fmt;
 use learnable_core::{Error, Result};
 use ndarray::ArrayView2;
 
-pub use decompose::{Svd, SymmetricEigen, svd, symmetric_eigen};
+pub use decompose::{Svd, SymmetricEigen, fix_signs, svd, symmetric_eigen};
 #[cfg(not(feature = "openblas"))]
 use embedded as engine;
 #[cfg(feature = "openblas")]
 use openblas as engine;
+pub(crate) use product::require_conformable;
 pub use product::{Real, product};
 pub use rows::{loss_and_gradient, rows_product};
 pub use solve::{LeastSquaresSolution, least_squares, solve, solve_positive_definite};

@@ -52,7 +52,7 @@ pub fn product<T: Real>(a: ArrayView2<'_, T>, b: ArrayView2<'_, T>) -> Result<Ar
     Ok(result)
 }
 
-pub(super) fn require_conformable(a: (usize, usize), b: (usize, usize)) -> Result<()> {
+pub(crate) fn require_conformable(a: (usize, usize), b: (usize, usize)) -> Result<()> {
     if a.1 == b.0 {
         return Ok(());
     }
