@@ -130,6 +130,57 @@ impl NeighborIndex {
         Ok(Neighbors::new(&self.search(&self.features, n_neighbors + 1, others)?, n_neighbors))
     }
 
+    /// The indexed rows at most `radius` from each of the `queries`, nearest first, with their
+    /// distances.
+    ///
+    /// # Errors
+    /// If `radius` is negative or NaN, the lists outgrow the memory budget, or as
+    /// [`NeighborIndex::nearest`].
+    pub fn within(
+        &self,
+        queries: &Features,
+        radius: f64,
+        context: &Context,
+    ) -> Result<Vec<Vec<(usize, f64)>>> {
+        let mut lists = self.within_or_nearest(queries, radius, context)?;
+        lists.iter_mut().for_each(|list| list.retain(|found| found.1 <= radius));
+        Ok(lists)
+    }
+
+    /// Asks for ever more neighbours, for those queries whose last is still within the radius.
+    pub(crate) fn within_or_nearest(
+        &self,
+        queries: &Features,
+        radius: f64,
+        context: &Context,
+    ) -> Result<Vec<Vec<(usize, f64)>>> {
+        if radius.is_nan() || radius < 0.0 {
+            return Err(Error::setting("radius", radius, "0 or more"));
+        }
+        let n_rows = self.features.n_rows();
+        let mut k = if radius.is_finite() { n_rows.min(16) } else { n_rows };
+        let mut lists = vec![Vec::new(); queries.n_rows()];
+        let mut open: Vec<_> = (0..queries.n_rows()).collect();
+        loop {
+            allow_lists(open.len(), k, context)?;
+            let found = self.listed(&queries.select(&open)?, k)?;
+            for (&query, mut list) in open.iter().zip(found) {
+                list.truncate(list.partition_point(|found| found.1 <= radius).max(1));
+                lists[query] = list;
+            }
+            open.retain(|&query| lists[query].len() == k && k < n_rows);
+            if open.is_empty() {
+                return Ok(lists);
+            }
+            k = n_rows.min(4 * k);
+        }
+    }
+
+    pub(crate) fn listed(&self, queries: &Features, k: usize) -> Result<Vec<Vec<(usize, f64)>>> {
+        require_enough(k, self.features.n_rows(), "rows")?;
+        self.search(queries, k, |_, found| found.iter().map(|it| (it.row, it.distance())).collect())
+    }
+
     /// What `digest` makes of each query's number and its `k` neighbours, nearest first. Digesting
     /// them at once spares a table of all the neighbours.
     pub(crate) fn search<R: Send>(
@@ -162,6 +213,13 @@ pub(crate) fn require_enough(n_neighbors: usize, available: usize, what: &str) -
     }
     let expected = format!("at most {available}, the number of {what}");
     Err(Error::setting("n_neighbors", n_neighbors, expected))
+}
+
+/// Asks for the memory of `k` neighbours of each of `n_rows` rows, and of the graph that they make.
+pub(crate) fn allow_lists(n_rows: usize, k: usize, context: &Context) -> Result<()> {
+    const WORDS_PER_EDGE: usize = 10;
+    let alternative = "lower `n_neighbors` or `radius`";
+    context.allow_table((n_rows, k.saturating_mul(WORDS_PER_EDGE)), "the graph", alternative)
 }
 
 impl Neighbors {

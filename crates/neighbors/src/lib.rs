@@ -1,6 +1,8 @@
 //! Exact nearest neighbours under the Euclidean distance, on dense or sparse rows.
 //!
 //! [`Knn`] classifies and regresses, and [`NeighborIndex`] is the search beneath it.
+//! [`NeighborGraph`] joins rows into a sparse [`Graph`], which has components, shortest paths and
+//! Laplacians.
 //!
 //! Every distance that decides an answer is summed from the differences, in `f64` and in one fixed
 //! order, and equal distances go to the lower row. So the answer depends on the values alone: not
@@ -16,9 +18,11 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+mod graph;
 mod index;
 mod knn;
 mod search;
 
+pub use graph::{Components, Graph, Interpolant, Laplacian, NeighborGraph, Paths, Symmetry};
 pub use index::{Algorithm, NeighborIndex, Neighbors};
 pub use knn::{Knn, KnnClassifier, KnnRegressor, Weights};

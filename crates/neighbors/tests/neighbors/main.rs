@@ -1,4 +1,5 @@
 //! The search against a plain sort of all distances, and k-NN against scikit-learn.
 
+mod graph;
 mod knn;
 mod search;

@@ -1,0 +1,144 @@
+//! Which rows are joined, and how strongly.
+
+use learnable_core::prelude::*;
+use learnable_core::setting;
+use serde::{Deserialize, Serialize};
+
+use super::{Edge, Graph};
+use crate::NeighborIndex;
+
+/// What becomes of a pair in which only one row lists the other as a neighbour.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Symmetry {
+    /// It is joined at half weight, which makes the weights (A + Aᵀ)/2.
+    #[default]
+    Mean,
+    /// It is joined like any other.
+    Either,
+    /// It is not joined.
+    Mutual,
+}
+
+/// Settings for the graph that joins each row to its nearest others, or to all within a radius.
+///
+/// For k neighbours of n rows it takes one exact search and O(nk) memory.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// use learnable_neighbors::{NeighborGraph, NeighborIndex};
+///
+/// let index = NeighborIndex::new(&Features::new(array![[0.0], [1.0], [3.0]])?)?;
+/// let graph = NeighborGraph::new().n_neighbors(1).weights(&index, &Context::new())?;
+/// assert_eq!(Vec::from_iter(graph.edges()), [(0, 1, 1.0), (1, 2, 0.5)]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[must_use]
+pub struct NeighborGraph {
+    n_neighbors: usize,
+    radius: Option<f64>,
+    gamma: f64,
+    symmetry: Symmetry,
+}
+
+impl Default for NeighborGraph {
+    fn default() -> Self {
+        Self { n_neighbors: 10, radius: None, gamma: 0.0, symmetry: Symmetry::Mean }
+    }
+}
+
+impl NeighborGraph {
+    /// Ten neighbours, all of weight 1, under [`Symmetry::Mean`].
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How many others each row lists. A row never lists itself, and ties go to the lower row.
+    pub fn n_neighbors(self, n_neighbors: usize) -> Self {
+        Self { n_neighbors, ..self }
+    }
+
+    /// Joins all rows at most this far apart, in place of the nearest. It may be infinite.
+    pub fn radius(self, radius: f64) -> Self {
+        Self { radius: Some(radius), ..self }
+    }
+
+    /// Weights an edge of length d by exp(−γd²). With the default, 0, all weigh the same.
+    pub fn gamma(self, gamma: f64) -> Self {
+        Self { gamma, ..self }
+    }
+
+    /// What becomes of one-sided pairs.
+    pub fn symmetry(self, symmetry: Symmetry) -> Self {
+        Self { symmetry, ..self }
+    }
+
+    /// The graph of the indexed rows, with distances as its values.
+    ///
+    /// # Errors
+    /// If a setting is outside its domain, `n_neighbors` exceeds the number of other rows, a
+    /// distance overflows, or the edges do not fit the memory budget.
+    pub fn lengths(&self, index: &NeighborIndex, context: &Context) -> Result<Graph> {
+        self.build(index, context, |length, _| Some(length))
+    }
+
+    /// The graph of the indexed rows, with weights as its values. An edge whose weight underflows
+    /// is left out.
+    ///
+    /// # Errors
+    /// As [`NeighborGraph::lengths`].
+    pub fn weights(&self, index: &NeighborIndex, context: &Context) -> Result<Graph> {
+        self.build(index, context, |length, is_mutual| {
+            let share = if is_mutual || self.symmetry == Symmetry::Either { 1.0 } else { 0.5 };
+            Some(share * self.decay(length * length)).filter(|weight| weight.is_normal())
+        })
+    }
+
+    /// The indexed rows that each new row would be joined to, nearest first, with their distances.
+    /// A row with none within the radius still gets its nearest.
+    ///
+    /// # Errors
+    /// If a setting is outside its domain, or as [`NeighborIndex::nearest`].
+    pub fn attach(&self, index: &NeighborIndex, rows: &Features) -> Result<Vec<Vec<(usize, f64)>>> {
+        self.check()?;
+        match self.radius {
+            Some(radius) => index.within_or_nearest(rows, radius, &Context::new()),
+            None => index.listed(rows, self.n_neighbors.min(index.features().n_rows())),
+        }
+    }
+
+    pub(super) fn decay(&self, squared_length: f64) -> f64 {
+        (-self.gamma * squared_length).exp()
+    }
+
+    fn check(&self) -> Result<()> {
+        setting::at_least("n_neighbors", self.n_neighbors, 1)?;
+        setting::non_negative("gamma", self.gamma).map(drop)
+    }
+
+    fn build(
+        &self,
+        index: &NeighborIndex,
+        context: &Context,
+        value: impl Fn(f64, bool) -> Option<f64>,
+    ) -> Result<Graph> {
+        self.check()?;
+        let n_rows = index.features().n_rows();
+        let edges: Vec<Edge> = if let Some(radius) = self.radius {
+            let lists = index.within(index.features(), radius, context)?.into_iter().enumerate();
+            lists.flat_map(|(a, list)| list.into_iter().map(move |(b, d)| (a, b, d))).collect()
+        } else {
+            crate::index::allow_lists(n_rows, self.n_neighbors.min(n_rows), context)?;
+            let found = index.nearest_others(self.n_neighbors)?;
+            let entries = found.rows.indexed_iter().zip(&found.distances);
+            entries.map(|(((a, _), &b), &length)| (a, b, length)).collect()
+        };
+        Ok(Graph::merging(n_rows, &edges, |length, listed| match (listed > 1, self.symmetry) {
+            (false, Symmetry::Mutual) => None,
+            (is_mutual, _) => value(length, is_mutual),
+        }))
+    }
+}
