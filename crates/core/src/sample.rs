@@ -41,6 +41,17 @@ impl Target for usize {
     }
 }
 
+/// A label that may be unknown, as in semi-supervised learning.
+impl Target for Option<usize> {
+    fn fault(&self) -> Option<String> {
+        self.as_ref()?.fault()
+    }
+
+    fn class(&self) -> Option<usize> {
+        *self
+    }
+}
+
 /// One or more rows of features, each with a target and optionally a weight and a group.
 ///
 /// Cloning is cheap, and a subset shares the features.
@@ -240,13 +251,13 @@ impl Sample<()> {
     }
 }
 
-impl Sample<usize> {
+impl<T: Target + Into<Option<usize>>> Sample<T> {
     /// Declares classes beyond the largest label that occurs.
     ///
     /// # Errors
     /// If some label is `n_classes` or more.
     pub fn with_n_classes(self, n_classes: usize) -> Result<Self> {
-        let least = self.targets.iter().max().map_or(0, |label| label + 1);
+        let least = self.targets.iter().filter_map(T::class).max().map_or(0, |label| label + 1);
         if !(least..=MOST_CLASSES).contains(&n_classes) {
             let expected = format!("from {least}, to cover every label, to {MOST_CLASSES}");
             return Err(Error::setting("n_classes", n_classes, expected));
@@ -257,6 +268,21 @@ impl Sample<usize> {
     /// The number of classes, some of which may have no row here.
     pub fn n_classes(&self) -> usize {
         self.n_classes
+    }
+}
+
+impl Sample<usize> {
+    /// The same rows, of which only those in `known` keep their labels. The class count is kept.
+    ///
+    /// # Errors
+    /// If a row does not exist.
+    pub fn partly_labelled(&self, known: &[usize]) -> Result<Sample<Option<usize>>> {
+        let mut labels = vec![None; self.n_rows()];
+        for &row in known {
+            let absent = || format!("row {row} does not exist among {} rows", self.n_rows());
+            *labels.get_mut(row).ok_or_else(|| Error::data(absent()))? = Some(self.targets[row]);
+        }
+        self.with_targets(labels)?.with_n_classes(self.n_classes)
     }
 
     /// The total weight of each class: its number of rows, in a sample without weights.
