@@ -24,9 +24,15 @@ impl Comparison {
         Self { detail: Some(words.into()), ..self }
     }
 
-    /// Says how many times wider the bound is than it needs to be here; 1 is tight.
+    /// Says how many times wider the bound is than it needs to be here; 1 is tight. A ratio
+    /// that is not positive says nothing.
     pub fn slack(self, ratio: f64) -> Self {
-        Self { slack: (ratio.is_finite() && ratio > 0.0).then_some(ratio), ..self }
+        Self { slack: (ratio > 0.0).then_some(ratio), ..self }
+    }
+
+    /// A test of two parts, both of which must pass. This one is shown unless only `other` fails.
+    pub fn and(self, other: Self) -> Self {
+        if other.is_broken() || (self.holds && !other.holds) { other } else { self }
     }
 
     /// What the statement allows.
@@ -110,13 +116,14 @@ impl Check {
         match self.theorem.slack {
             None => String::new(),
             Some(ratio) if (ratio - 1.0).abs() < 1e-6 => "tight".into(),
+            Some(f64::INFINITY) => "∞".into(),
             Some(ratio) if ratio < 10.0 => format!("{ratio:.2}×"),
             Some(ratio) => format!("{}×", figure(ratio.round())),
         }
     }
 
     pub(crate) fn slack(&self) -> Option<f64> {
-        self.theorem.slack
+        self.theorem.slack.filter(|ratio| ratio.is_finite())
     }
 
     fn surviving_control(&self) -> Option<&(String, Comparison)> {

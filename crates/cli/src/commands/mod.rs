@@ -1,11 +1,13 @@
 //! The subcommands, one in each file.
 
+mod bound;
 mod evaluate;
 mod evidence;
 mod fit;
 mod models;
 mod predict;
 mod reruns;
+mod verify;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -24,6 +26,10 @@ pub(crate) enum Command {
     Models(models::Models),
     /// Runs the classic experiments again, and judges their claims
     Reruns(reruns::Reruns),
+    /// Lists the bounds of learning theory, or evaluates one
+    Bound(bound::Bound),
+    /// Holds each bound against measurement
+    Verify(verify::Verify),
 }
 
 impl Command {
@@ -34,6 +40,8 @@ impl Command {
             Self::Evaluate(command) => command.run(global),
             Self::Models(command) => command.run(global),
             Self::Reruns(command) => command.run(global),
+            Self::Bound(command) => command.run(global),
+            Self::Verify(command) => command.run(global),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The command, run as users run it.
 
+mod bounds;
 mod files;
 mod fitting;
 mod labels;

@@ -1,0 +1,18 @@
+//! Regularised loss minimisation.
+
+mod curvature;
+mod oracles;
+mod rates;
+mod stability;
+
+use crate::frame::Topic;
+
+pub(crate) const TOPIC: Topic = Topic {
+    title: "Convexity and stability",
+    experiments: &[
+        curvature::EXPERIMENT,
+        stability::EXPERIMENT,
+        oracles::EXPERIMENT,
+        rates::EXPERIMENT,
+    ],
+};

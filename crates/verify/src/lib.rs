@@ -1,0 +1,70 @@
+//! The bounds of learning theory, held against measurement.
+//!
+//! Each topic is a module, and each experiment a file in it. An experiment measures something whose
+//! true value it can know, and applies one test both to a theorem and to a wrong statement, the
+//! negative control. The theorem must pass, and the control must not.
+//!
+//! ```
+//! use learnable_core::Context;
+//! use learnable_verify::Verification;
+//!
+//! let report = Verification::matching(&["binomial-upper"])?.run(&Context::new(), |_| {})?;
+//! assert!(report.passed());
+//! # Ok::<(), learnable_core::Error>(())
+//! ```
+
+mod certificates;
+mod convexity;
+mod fixtures;
+mod frame;
+mod halfspaces;
+mod neighbors;
+mod rademacher;
+mod svm;
+mod vc;
+
+pub use frame::Verification;
+
+/// The topics, in order.
+const TOPICS: &[frame::Topic] = &[
+    certificates::TOPIC,
+    halfspaces::TOPIC,
+    vc::TOPIC,
+    rademacher::TOPIC,
+    convexity::TOPIC,
+    svm::TOPIC,
+    neighbors::TOPIC,
+];
+
+/// The bounds that have no check, after what the check would need. A test keeps every other
+/// bound from going without one.
+const UNCHECKED: &[(&str, &[&str])] = &[
+    (
+        "boosting",
+        &[
+            "adaboost-weight",
+            "adaboost-half",
+            "adaboost-product",
+            "adaboost-edges",
+            "adaboost-train",
+            "hedge-update",
+            "stump-weak",
+            "boost-vc",
+            "boost-vc-lower",
+            "boost-margin",
+        ],
+    ),
+    (
+        "forests",
+        &[
+            "bagging-jensen",
+            "breiman-chebyshev",
+            "breiman-forest",
+            "vote-first-order",
+            "vote-tandem",
+            "vote-cantelli",
+            "vote-weights",
+        ],
+    ),
+    ("reinforcement learning", &["td0-mean", "q-learning", "discount-tail", "value-continuity"]),
+];
