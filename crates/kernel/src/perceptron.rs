@@ -69,6 +69,11 @@ impl<K> KernelPerceptron<K> {
         KernelPerceptron { kernel, options: self.options }
     }
 
+    /// The kernel as it was set.
+    pub fn kernel_settings(&self) -> &K {
+        &self.kernel
+    }
+
     /// The most sweeps.
     #[must_use]
     pub fn max_iter(mut self, max_iter: usize) -> Self {

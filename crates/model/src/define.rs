@@ -217,6 +217,13 @@ macro_rules! learners {
             }
         }
 
+        impl Scores for AnyClassifier {
+            /// A model without scores or probabilities gives its prediction 1, and the rest 0.
+            fn scores(&self, features: &Features) -> Result<Array2<f64>> {
+                self.fitted().scores_of(self, features)
+            }
+        }
+
         impl Probabilities for AnyClassifier {
             /// # Errors
             /// Also [`Error::Unsupported`] if this kind of model has none.

@@ -1,6 +1,6 @@
 //! What each fitted model shows of itself.
 
-use learnable_core::Probabilities;
+use learnable_core::prelude::*;
 use learnable_kernel::{KernelPerceptronModel, Machine, SvmModel, SvrModel};
 use learnable_linear::{
     HalfspaceModel, IntervalsModel, LdaModel, LeastSquaresModel, LinearSvmModel, LogisticModel,
@@ -72,6 +72,22 @@ pub(crate) trait Fitted {
     fn as_probabilities(&self) -> Option<&dyn Probabilities> {
         None
     }
+
+    fn as_scores(&self) -> Option<&dyn Scores> {
+        None
+    }
+
+    fn scores_of(&self, classifier: &dyn Classifier, features: &Features) -> Result<Array2<f64>> {
+        match (self.as_scores(), self.as_probabilities()) {
+            (Some(model), _) => model.scores(features),
+            (None, Some(model)) => model.probabilities(features),
+            (None, None) => {
+                let labels = classifier.predict(features)?;
+                let shape = (labels.len(), classifier.n_classes());
+                Ok(Array2::from_shape_fn(shape, |(row, class)| f64::from(labels[row] == class)))
+            }
+        }
+    }
 }
 
 impl Fitted for SvmModel {
@@ -81,6 +97,10 @@ impl Fitted for SvmModel {
     }
 
     fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        Some(self)
+    }
+
+    fn as_scores(&self) -> Option<&dyn Scores> {
         Some(self)
     }
 }
@@ -98,11 +118,19 @@ impl Fitted for KernelPerceptronModel {
             .count("mistakes", self.mistakes())
             .count("support_vectors", self.support().len())
     }
+
+    fn as_scores(&self) -> Option<&dyn Scores> {
+        Some(self)
+    }
 }
 
 impl Fitted for LinearSvmModel {
     fn summary(&self) -> Summary {
         Summary::iterative(self.converged(), self.iterations())
+    }
+
+    fn as_scores(&self) -> Option<&dyn Scores> {
+        Some(self)
     }
 }
 
@@ -119,6 +147,10 @@ impl Fitted for LogisticModel {
 impl Fitted for PerceptronModel {
     fn summary(&self) -> Summary {
         Summary::iterative(self.converged(), self.iterations()).count("mistakes", self.mistakes())
+    }
+
+    fn as_scores(&self) -> Option<&dyn Scores> {
+        Some(self)
     }
 }
 

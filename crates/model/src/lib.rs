@@ -20,21 +20,27 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod certifier;
 mod chain;
+mod criterion;
 mod define;
 mod file;
 mod fitted;
 mod inputs;
 mod learners;
 mod model;
+mod plan;
 mod settings;
 mod spelling;
 mod steps;
 
+pub use certifier::Certifier;
 pub use chain::Chain;
+pub use criterion::Criterion;
 pub use file::FileError;
 pub use fitted::{Figure, Summary};
 pub use inputs::{Inputs, Layout, Role};
 pub use learners::{AnyClassifier, AnyLearner, AnyRegressor};
 pub use model::{Model, Prepared};
+pub use plan::{Plan, Recipe, Trained};
 pub use steps::{AnyStep, AnyTransform};

@@ -1,5 +1,6 @@
 //! A fitted pipeline with the names that make it usable on its own.
 
+use learnable_certify::{Certificate, Method};
 use learnable_core::prelude::*;
 use learnable_selection::PipelineModel;
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,8 @@ const MOST_FEATURES: usize = 1 << 28;
 /// A model `M` behind its fitted preprocessing steps.
 pub type Prepared<M> = PipelineModel<Chain<AnyTransform>, M>;
 
-/// What a model file holds: the preprocessing, the model, and the names of its columns and classes.
+/// What a model file holds: the preprocessing, the model, the names of its columns and classes,
+/// and perhaps a certificate, which only a [`Plan`](crate::Plan) can give it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "Parts")]
 pub struct Model(Parts);
@@ -21,6 +23,24 @@ pub struct Model(Parts);
 struct Parts {
     inputs: Inputs,
     task: Task,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    proof: Option<Proof>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Proof {
+    pub(crate) certificate: Certificate,
+    /// Of the sets or intervals that a conformal certificate is about.
+    pub(crate) reach: Option<f64>,
+}
+
+impl Proof {
+    fn suits(&self, task: &Task) -> bool {
+        match self.certificate.method() {
+            Method::Conformal => self.reach.is_some_and(|reach| reach >= 0.0),
+            _ => self.reach.is_none() && matches!(task, Task::Classify { .. }),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,6 +58,9 @@ impl TryFrom<Parts> for Model {
         let width = parts.inputs.n_features();
         if width > MOST_FEATURES {
             return Err(Error::data(format!("a model takes at most {MOST_FEATURES} features")));
+        }
+        if parts.proof.as_ref().is_some_and(|proof| !proof.suits(&parts.task)) {
+            return Err(Error::data("its certificate is for another kind of model"));
         }
         // Passing no rows through compares the widths of all stages.
         let no_rows = parts.inputs.features(Array2::zeros((0, width)))?;
@@ -63,7 +86,7 @@ impl Model {
         pipeline: Prepared<AnyClassifier>,
         classes: Classes,
     ) -> Result<Self> {
-        Parts { inputs, task: Task::Classify { classes, pipeline } }.try_into()
+        Parts { inputs, task: Task::Classify { classes, pipeline }, proof: None }.try_into()
     }
 
     /// A regressor.
@@ -71,7 +94,22 @@ impl Model {
     /// # Errors
     /// If `pipeline` takes another number of features.
     pub fn regressor(inputs: Inputs, pipeline: Prepared<AnyRegressor>) -> Result<Self> {
-        Parts { inputs, task: Task::Regress { pipeline } }.try_into()
+        Parts { inputs, task: Task::Regress { pipeline }, proof: None }.try_into()
+    }
+
+    pub(crate) fn proven(self, proof: Option<Proof>) -> Self {
+        Self(Parts { proof, ..self.0 })
+    }
+
+    /// What is proven of the model, if it was certified.
+    pub fn certificate(&self) -> Option<&Certificate> {
+        Some(&self.0.proof.as_ref()?.certificate)
+    }
+
+    /// Under a conformal certificate, half the width of its intervals, or what
+    /// [`labels_within`](learnable_certify::labels_within) needs to make its sets from scores.
+    pub fn conformal_reach(&self) -> Option<f64> {
+        self.0.proof.as_ref()?.reach
     }
 
     /// Where the features come from.

@@ -104,6 +104,11 @@ impl<S, M> PipelineModel<S, M> {
     pub fn model(&self) -> &M {
         &self.model
     }
+
+    /// The fitted step and the final model.
+    pub fn into_parts(self) -> (S, M) {
+        (self.step, self.model)
+    }
 }
 
 impl<S: Transform, M: Classifier> Classifier for PipelineModel<S, M> {

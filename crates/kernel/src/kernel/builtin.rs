@@ -78,6 +78,21 @@ impl Kernel {
     pub fn gamma(&self) -> Gamma {
         self.gamma
     }
+
+    /// Whether the training rows shape the kernel, as they do under [`Gamma::Scale`].
+    pub fn depends_on_rows(&self) -> bool {
+        self.gamma == Gamma::Scale && !matches!(self.family, Family::Linear | Family::Precomputed)
+    }
+
+    /// Whether K is sure to be an inner product under which each row has length 1, or else 0.
+    pub fn is_normalised(&self) -> bool {
+        match self.family {
+            Family::Rbf => true,
+            Family::Linear => self.cosine,
+            Family::Poly => self.cosine && self.coef0 >= 0.0,
+            Family::Sigmoid | Family::Precomputed => false,
+        }
+    }
 }
 
 impl AnyKernel for Kernel {}

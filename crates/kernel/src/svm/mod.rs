@@ -75,6 +75,11 @@ impl<K> Svm<K> {
         Svm { kernel, solver, multiclass, class_weight, probability }
     }
 
+    /// The kernel as it was set.
+    pub fn kernel_settings(&self) -> &K {
+        &self.kernel
+    }
+
     solver_settings!();
 
     /// Allows no slack, by setting `c` to infinity. Fitting fails if the classes are not separable.

@@ -48,7 +48,7 @@ pub enum PerceptronRule {
 /// assert_eq!((model.mistakes(), model.iterations(), model.converged()), (3, 2, true));
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Perceptron {
     rule: PerceptronRule,

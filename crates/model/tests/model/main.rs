@@ -2,6 +2,7 @@
 
 mod files;
 mod learners;
+mod plans;
 mod settings;
 
 use learnable_core::prelude::*;

@@ -1,0 +1,211 @@
+//! Split conformal prediction (Vovk, Gammerman and Shafer, 2005; Vovk, 2012).
+
+use learnable_bounds::{conformal_conditional, conformal_rank};
+use learnable_core::ndarray::{ArrayView1, ArrayView2};
+use learnable_core::prelude::*;
+use learnable_core::rand::seq::IndexedRandom;
+use learnable_core::{Target, setting};
+use serde::{Deserialize, Serialize};
+
+use crate::division::{Division, shuffled_units};
+use crate::{Certificate, Certified, DELTA, Evidence, Method, delta_setting};
+
+/// Widens a model's answers into sets of labels or intervals, just enough that they miss the truth
+/// at a mean rate of at most α. The certificate bounds the rate of the one model returned.
+///
+/// Of grouped rows, one drawn from each held-out group calibrates.
+///
+/// ```
+/// use learnable_core::prelude::*;
+///
+/// let patients = learnable_data::bundled::diabetes().sample();
+/// let ridge = learnable_linear::Ridge::new();
+/// let conformal = learnable_certify::Conformal::new().alpha(0.1);
+/// let certified = conformal.intervals(&ridge, &patients, &Context::new())?;
+/// let (low, high) = certified.model().predict(patients.features())?[0];
+/// assert!(low < high && certified.certificate().bound() < 0.15);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Conformal {
+    alpha: f64,
+    delta: f64,
+    share: Option<f64>,
+}
+
+impl Default for Conformal {
+    fn default() -> Self {
+        Self { alpha: 0.1, delta: DELTA, share: None }
+    }
+}
+
+impl Conformal {
+    /// α = 0.1, δ = 0.05, and the [`default_share`](crate::default_share).
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The mean miss rate α. With fewer than 1/α − 1 held-out rows, the answers exclude nothing.
+    #[must_use]
+    pub fn alpha(self, alpha: f64) -> Self {
+        Self { alpha, ..self }
+    }
+
+    delta_setting!();
+
+    /// The share of the rows or groups to calibrate with.
+    #[must_use]
+    pub fn share(self, share: f64) -> Self {
+        Self { share: Some(share), ..self }
+    }
+
+    /// Fits a classifier, and calibrates sets of the labels that score near its best.
+    ///
+    /// # Errors
+    /// If a setting is outside its domain, there are fewer than two rows or groups, or the fit fails.
+    pub fn label_sets<L: Learner<usize, Model: Scores>>(
+        &self,
+        learner: &L,
+        sample: &Sample<usize>,
+        context: &Context,
+    ) -> Result<Certified<LabelSets<L::Model>>> {
+        let (model, reach, certificate) =
+            self.calibrate(learner, sample, context, |model, rows| {
+                let scores = model.scores(rows.features())?;
+                let pairs = scores.outer_iter().zip(rows.targets());
+                Ok(pairs.map(|(scores, &truth)| shortfall(scores, truth)).collect())
+            })?;
+        Ok(Certified { model: LabelSets { model, reach }, certificate })
+    }
+
+    /// Fits a regressor, and calibrates intervals of one width round its predictions.
+    ///
+    /// # Errors
+    /// As [`label_sets`](Self::label_sets).
+    pub fn intervals<L: Learner<f64, Model: Regressor>>(
+        &self,
+        learner: &L,
+        sample: &Sample<f64>,
+        context: &Context,
+    ) -> Result<Certified<Intervals<L::Model>>> {
+        let (model, reach, certificate) =
+            self.calibrate(learner, sample, context, |model, rows| {
+                let predicted = model.predict(rows.features())?;
+                // Rounding must not leave a residual that equals the reach outside its interval.
+                let residual =
+                    |(a, b): (&f64, &f64)| (a - b).abs() + 2.0 * f64::EPSILON * (a.abs() + b.abs());
+                Ok(predicted.iter().zip(rows.targets()).map(residual).collect())
+            })?;
+        Ok(Certified { model: Intervals { model, reach }, certificate })
+    }
+
+    /// The model, and the `gaps` between its answers and the truth that its sets must reach across.
+    fn calibrate<T: Target, L: Learner<T>>(
+        &self,
+        learner: &L,
+        sample: &Sample<T>,
+        context: &Context,
+        gaps: impl Fn(&L::Model, &Sample<T>) -> Result<Vec<f64>>,
+    ) -> Result<(L::Model, f64, Certificate)> {
+        let alpha = setting::fraction("alpha", self.alpha)?;
+        let delta = setting::fraction("delta", self.delta)?;
+        let division = Division::new(sample, self.share, context)?;
+        let model = learner.fit_with(&division.train, context)?;
+        let gaps = gaps(&model, &division.held_out)?;
+        if gaps.len() != division.held_out.n_rows() || gaps.iter().any(|gap| gap.is_nan()) {
+            return Err(Error::numerical("the model must give a number for each row"));
+        }
+
+        let mut random = context.named_child("representatives").random();
+        let units = shuffled_units(&division.held_out, context);
+        let mut gaps: Vec<_> = units
+            .iter()
+            .filter_map(|rows| rows.choose(&mut random))
+            .map(|&row| gaps[row])
+            .collect();
+        gaps.sort_by(f64::total_cmp);
+        let n = gaps.len() as u64;
+        let rank = conformal_rank(n, alpha).map_err(Error::other)?;
+        let reach = gaps.get(rank as usize - 1).copied().unwrap_or(f64::INFINITY);
+
+        let groups = sample.groups().map(|_| units.len());
+        let evidence = Evidence { alpha: Some(alpha), groups, ..division.evidence() };
+        let bound = conformal_conditional(n, alpha, delta);
+        Ok((model, reach, Certificate::new(Method::Conformal, bound, delta, evidence)?))
+    }
+}
+
+/// How far `label` scores below the best class.
+pub(crate) fn shortfall(scores: ArrayView1<'_, f64>, label: usize) -> f64 {
+    let best = scores.fold(f64::NEG_INFINITY, |best, &score| best.max(score));
+    gap(best, scores.get(label).copied().unwrap_or(f64::NEG_INFINITY))
+}
+
+/// Equal infinities are no distance apart.
+fn gap(best: f64, score: f64) -> f64 {
+    if score == best { 0.0 } else { best - score }
+}
+
+/// For each row of `scores`, the labels that score within `reach` of its best, ascending.
+pub fn labels_within(scores: ArrayView2<'_, f64>, reach: f64) -> Vec<Vec<usize>> {
+    let set = |scores: ArrayView1<'_, f64>| {
+        let best = scores.fold(f64::NEG_INFINITY, |best, &score| best.max(score));
+        (0..scores.len()).filter(|&label| gap(best, scores[label]) <= reach).collect()
+    };
+    scores.outer_iter().map(set).collect()
+}
+
+/// A classifier that answers with sets. It is no [`Classifier`], since its certificate does not
+/// speak of single labels.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LabelSets<M> {
+    model: M,
+    reach: f64,
+}
+
+impl<M: Scores> LabelSets<M> {
+    /// A set for each row. It always has the model's own prediction.
+    pub fn predict(&self, features: &Features) -> Result<Vec<Vec<usize>>> {
+        Ok(labels_within(self.model.scores(features)?.view(), self.reach))
+    }
+}
+
+/// A regressor that answers with intervals.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Intervals<M> {
+    model: M,
+    reach: f64,
+}
+
+impl<M: Regressor> Intervals<M> {
+    /// The lower and upper end for each row, both included.
+    pub fn predict(&self, features: &Features) -> Result<Vec<(f64, f64)>> {
+        let centres = self.model.predict(features)?.into_iter();
+        Ok(centres.map(|centre| (centre - self.reach, centre + self.reach)).collect())
+    }
+}
+
+macro_rules! accessors {
+    ($type:ident, $reach:literal) => {
+        impl<M> $type<M> {
+            /// The model whose answers are widened.
+            pub fn model(&self) -> &M {
+                &self.model
+            }
+
+            /// That model alone.
+            pub fn into_model(self) -> M {
+                self.model
+            }
+
+            #[doc = $reach]
+            pub fn reach(&self) -> f64 {
+                self.reach
+            }
+        }
+    };
+}
+
+accessors!(LabelSets, "How far below the best score a label of the set may be; perhaps infinite.");
+accessors!(Intervals, "Half of an interval's width; perhaps infinite.");

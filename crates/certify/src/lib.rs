@@ -1,0 +1,73 @@
+//! Trains a model, and proves how often that very model can be wrong.
+//!
+//! ```
+//! use learnable_certify::HoldOut;
+//! use learnable_core::prelude::*;
+//! use learnable_kernel::Svm;
+//!
+//! let digits = learnable_data::bundled::digits().sample();
+//! let certified = HoldOut::new().delta(0.05).certify(&Svm::new().c(10.0), &digits)?;
+//! println!("{}", certified.certificate()); // error at most …%, with 95% confidence
+//! assert!(certified.certificate().bound() < 0.04);
+//! let labels = certified.predict(digits.features())?;
+//! # Ok::<(), Error>(())
+//! ```
+//!
+//! A method takes a learner, not a model, and divides the rows itself, by a seed that ignores their
+//! order and labels. So nothing inside a [`Pipeline`](learnable_selection::Pipeline) or a
+//! [`Search`](learnable_selection::Search) sees the rows that certify it. What no program can check
+//! stands in [`Certificate::assumptions`].
+//!
+//! | Method | For | Feature |
+//! |---|---|---|
+//! | [`HoldOut`] | Any classifier, the best of several, or one trained elsewhere. Start here | |
+//! | [`PickToLearn`] | Any classifier, which also gets to learn from its mistakes | |
+//! | [`Transfer`] | A classifier fitted on all rows, if there are unlabelled rows | |
+//! | [`Conformal`] | Sets of labels, and intervals round a regressor's predictions | |
+//! | `Compression` | SVMs and perceptrons, fitted on all rows | `kernel`, `linear` |
+//! | `Margin` | The same, for two classes | `kernel`, `linear` |
+
+mod certificate;
+mod certified;
+#[cfg(any(feature = "kernel", feature = "linear"))]
+mod compression;
+mod conformal;
+mod division;
+mod hold_out;
+#[cfg(any(feature = "kernel", feature = "linear"))]
+mod margin;
+mod pick_to_learn;
+#[cfg(any(feature = "kernel", feature = "linear"))]
+mod plain;
+mod set_aside;
+mod transfer;
+mod wording;
+
+pub use certificate::{Certificate, Evidence, Method};
+pub use certified::Certified;
+#[cfg(any(feature = "kernel", feature = "linear"))]
+pub use compression::{Compressible, Compression};
+pub use conformal::{Conformal, Intervals, LabelSets, labels_within};
+pub use division::default_share;
+pub use hold_out::HoldOut;
+#[cfg(any(feature = "kernel", feature = "linear"))]
+pub use margin::{Margin, Separator};
+pub use pick_to_learn::PickToLearn;
+pub use set_aside::SetAside;
+pub use transfer::Transfer;
+
+/// The chance of failure that every method starts with.
+const DELTA: f64 = 0.05;
+
+/// The builder method that every method has.
+macro_rules! delta_setting {
+    () => {
+        /// The chance δ that the certificate is false; 0.05 by default.
+        #[must_use]
+        pub fn delta(mut self, delta: f64) -> Self {
+            self.delta = delta;
+            self
+        }
+    };
+}
+use delta_setting;

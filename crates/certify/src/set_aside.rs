@@ -1,0 +1,72 @@
+//! Preprocessing for the methods that score the rows which they train on.
+
+use learnable_core::prelude::*;
+use learnable_selection::PipelineModel;
+use serde::{Deserialize, Serialize};
+
+use crate::Certified;
+use crate::division::Division;
+
+/// Fits a preprocessing step on rows of its own, and has a model certified on the others.
+///
+/// Compression, margin and vote bounds score their training rows, so a step that was fitted on
+/// those would void them. That is why those methods take no pipeline.
+///
+/// ```
+/// use learnable_certify::{Compression, SetAside};
+/// use learnable_core::prelude::*;
+/// use learnable_kernel::{Kernel, Svm};
+/// use learnable_selection::StandardScaler;
+///
+/// let (tumours, context) = (learnable_data::bundled::wdbc().sample(), Context::new());
+/// let svm = Svm::new().kernel(Kernel::rbf(1.0 / 60.0)).c(3.0);
+/// let certified = SetAside::new().certify_with(&StandardScaler::new(), &tumours, &context, |rest| {
+///     Compression::new().certify_with(&svm, rest, &context)
+/// })?;
+/// assert!(certified.certificate().bound() < 0.3);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SetAside {
+    share: f64,
+}
+
+impl Default for SetAside {
+    fn default() -> Self {
+        Self { share: 0.1 }
+    }
+}
+
+impl SetAside {
+    /// Sets aside a tenth of the rows.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The share of the rows or groups that the step is fitted on.
+    #[must_use]
+    pub fn share(self, share: f64) -> Self {
+        Self { share }
+    }
+
+    /// Gives `certify` the other rows as the step transforms them, and puts the step before its model.
+    ///
+    /// # Errors
+    /// If the share is outside its domain, or the step or `certify` fails.
+    pub fn certify_with<S: Unsupervised<Model: Transform>, M>(
+        &self,
+        step: &S,
+        sample: &Sample<usize>,
+        context: &Context,
+        certify: impl FnOnce(&Sample<usize>) -> Result<Certified<M>>,
+    ) -> Result<Certified<PipelineModel<S::Model, M>>> {
+        let context = context.named_child("set aside");
+        let Division { train: rest, held_out: aside } =
+            Division::new(sample, Some(self.share), &context)?;
+        let step = step.fit_with(&aside.without_targets(), &context)?;
+        let Certified { model, certificate } =
+            certify(&rest.with_features(step.transform(rest.features())?)?)?;
+        Ok(Certified { model: PipelineModel::new(step, model), certificate })
+    }
+}

@@ -1,0 +1,82 @@
+//! Passes a hold-out bound on to the model that is fitted on all rows.
+
+use learnable_bounds::disagreement_transfer;
+use learnable_core::prelude::*;
+use learnable_core::{metrics, setting};
+use serde::{Deserialize, Serialize};
+
+use crate::division::{Division, require_independent};
+use crate::{Certificate, Certified, DELTA, Evidence, Method, delta_setting};
+
+/// Certifies the model that is fitted on all labelled rows, given further rows without labels.
+///
+/// That model errs no more than a held-out model does, plus how often the two differ. Each term
+/// gets an exact binomial bound and half of δ. It takes two fits.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Transfer {
+    delta: f64,
+    share: Option<f64>,
+}
+
+impl Default for Transfer {
+    fn default() -> Self {
+        Self { delta: DELTA, share: None }
+    }
+}
+
+impl Transfer {
+    /// δ = 0.05, and the [`default_share`](crate::default_share).
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    delta_setting!();
+
+    /// The share of the rows to hold out from the first fit.
+    #[must_use]
+    pub fn share(self, share: f64) -> Self {
+        Self { share: Some(share), ..self }
+    }
+
+    /// Fits `learner` on all of `sample`, and certifies that model. The `unlabelled` rows must be
+    /// drawn as the sample was, and be no part of it.
+    ///
+    /// # Errors
+    /// If a setting is outside its domain, the rows are grouped or too few, or a fit fails.
+    pub fn certify_with<L: Learner<usize, Model: Classifier>>(
+        &self,
+        learner: &L,
+        sample: &Sample<usize>,
+        unlabelled: &Features,
+        context: &Context,
+    ) -> Result<Certified<L::Model>> {
+        let delta = setting::fraction("delta", self.delta)?;
+        require_independent(sample, "transfer")?;
+        unlabelled.require_width(sample.n_features())?;
+        let fresh = setting::at_least("unlabelled rows", unlabelled.n_rows(), 1)?;
+        let division = Division::new(sample, self.share, context)?;
+        let held_out = &division.held_out;
+
+        let first = learner.fit_with(&division.train, context)?;
+        let mistakes = metrics::mistakes(held_out.targets(), &first.predict(held_out.features())?)?;
+        let answers = first.predict(unlabelled)?;
+        drop(first);
+        let model = learner.fit_with(sample, context)?;
+        let differences = metrics::mistakes(&answers, &model.predict(unlabelled)?)?;
+
+        let [k, n, j, u] = [mistakes, held_out.n_rows(), differences, fresh].map(|n| n as u64);
+        let evidence = Evidence {
+            training_rows: Some(sample.n_rows()),
+            mistakes: Some(mistakes),
+            unlabelled_rows: Some(fresh),
+            disagreements: Some(differences),
+            ..division.evidence()
+        };
+        let bound = disagreement_transfer(k, n, j, u, delta);
+        Ok(Certified {
+            model,
+            certificate: Certificate::new(Method::Transfer, bound, delta, evidence)?,
+        })
+    }
+}

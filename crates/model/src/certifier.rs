@@ -1,0 +1,111 @@
+//! A method of certification, chosen at run time.
+
+use learnable_certify::{
+    Certified, Compression, Conformal, HoldOut, Margin, PickToLearn, SetAside, Transfer,
+};
+use learnable_core::prelude::*;
+use learnable_selection::PipelineModel;
+
+use crate::model::Proof;
+use crate::{AnyClassifier, AnyLearner, Chain, Prepared, Recipe};
+
+/// How a [`Plan`](crate::Plan) certifies its model.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Certifier {
+    /// Holds rows out from the fit, and from any tuning.
+    HoldOut(HoldOut),
+    /// Lets the held-out rows choose among the candidates, in place of cross-validation.
+    GridUnion(HoldOut),
+    /// Adds the worst mistakes first.
+    PickToLearn(PickToLearn),
+    /// Compares two fits on these unlabelled rows.
+    Transfer(Transfer, Features),
+    /// Calibrates label sets or intervals. No other method takes a regressor.
+    Conformal(Conformal),
+    /// For `svm`, `perceptron` and `kernel-perceptron`.
+    Compression(Compression),
+    /// For `svm`, `linear-svm` and `perceptron`.
+    Margin(Margin),
+}
+
+pub(crate) type Proven<M> = (M, Proof);
+
+pub(crate) fn proven<M>(certified: Certified<M>) -> Proven<M> {
+    let (model, certificate) = certified.into_parts();
+    (model, Proof { certificate, reach: None })
+}
+
+impl Certifier {
+    /// The methods that take any learner. `None` if this is not one.
+    pub(crate) fn certify_any<L: Learner<usize, Model: Scores>>(
+        &self,
+        learner: &L,
+        sample: &Sample<usize>,
+        context: &Context,
+    ) -> Result<Option<Proven<L::Model>>> {
+        Ok(Some(match self {
+            Self::HoldOut(it) => proven(it.certify_with(learner, sample, context)?),
+            Self::PickToLearn(it) => proven(it.certify_worst_first(learner, sample, context)?),
+            Self::Transfer(it, unlabelled) => {
+                proven(it.certify_with(learner, sample, unlabelled, context)?)
+            }
+            Self::Conformal(it) => {
+                let (sets, certificate) = it.label_sets(learner, sample, context)?.into_parts();
+                let reach = Some(sets.reach());
+                (sets.into_model(), Proof { certificate, reach })
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// The methods that look inside a model, and score the rows that it was trained on.
+    pub(crate) fn certify_from_within(
+        &self,
+        recipe: &Recipe,
+        sample: &Sample<usize>,
+        context: &Context,
+    ) -> Result<Proven<Prepared<AnyClassifier>>> {
+        macro_rules! with {
+            ($method:expr, $learner:expr) => {
+                behind_steps(recipe, sample, context, |rows| {
+                    $method.certify_with($learner, rows, context)
+                })
+            };
+        }
+        let unsuited = |method: &str, takes: &str| {
+            let name = recipe.learner().name();
+            Err(Error::unsupported(format!(
+                "{method} is for {takes}, not for {name}; use hold-out"
+            )))
+        };
+        match (self, recipe.learner()) {
+            (Self::Compression(it), AnyLearner::Svm(own)) => with!(it, own),
+            (Self::Compression(it), AnyLearner::Perceptron(own)) => with!(it, own),
+            (Self::Compression(it), AnyLearner::KernelPerceptron(own)) => with!(it, own),
+            (Self::Compression(_), _) => {
+                unsuited("compression", "svm, perceptron and kernel-perceptron")
+            }
+            (Self::Margin(it), AnyLearner::Svm(own)) => with!(it, own),
+            (Self::Margin(it), AnyLearner::LinearSvm(own)) => with!(it, own),
+            (Self::Margin(it), AnyLearner::Perceptron(own)) => with!(it, own),
+            _ => unsuited("a margin certificate", "svm, linear-svm and perceptron"),
+        }
+    }
+}
+
+fn behind_steps<M: Into<AnyClassifier>>(
+    recipe: &Recipe,
+    sample: &Sample<usize>,
+    context: &Context,
+    certify: impl FnOnce(&Sample<usize>) -> Result<Certified<M>>,
+) -> Result<Proven<Prepared<AnyClassifier>>> {
+    if recipe.step().steps().is_empty() {
+        let (model, proof) = proven(certify(sample)?);
+        return Ok((PipelineModel::new(Chain::new([]), model.into()), proof));
+    }
+    let (fitted, proof) =
+        proven(SetAside::new().certify_with(recipe.step(), sample, context, certify)?);
+    let (steps, model) = fitted.into_parts();
+    Ok((PipelineModel::new(steps, model.into()), proof))
+}

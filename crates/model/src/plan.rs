@@ -1,0 +1,199 @@
+//! From settings to a [`Model`]: tuning, fitting and certifying, in an order that keeps the
+//! certificate valid.
+
+use learnable_core::prelude::*;
+use learnable_selection::{Candidates, CrossValidation, FoldLosses, Pipeline, Search, Tuned};
+
+use crate::certifier::proven;
+use crate::model::Proof;
+use crate::{AnyLearner, AnyStep, Certifier, Chain, Criterion, Inputs, Model};
+
+/// A built-in learner behind built-in steps.
+pub type Recipe = Pipeline<Chain<AnyStep>, AnyLearner>;
+
+/// What to fit, how to choose among candidates, and how to certify the result.
+///
+/// ```
+/// use learnable_certify::HoldOut;
+/// use learnable_core::prelude::*;
+/// use learnable_model::{AnyLearner, Certifier, Chain, Inputs, Plan, Recipe};
+///
+/// let iris = learnable_data::bundled::iris();
+/// let recipe = Recipe::new(Chain::new([]), AnyLearner::named("lda")?);
+/// let plan = Plan::new(recipe).certifier(Certifier::HoldOut(HoldOut::new()));
+/// let classes = iris.classes().clone();
+/// let trained = plan.classify(Inputs::array(4), classes, &iris.sample(), &Context::new())?;
+/// assert!(trained.model.certificate().is_some_and(|it| it.bound() < 0.15));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Plan {
+    choice: Choice,
+    criterion: Option<Criterion>,
+    certifier: Option<Certifier>,
+}
+
+#[derive(Clone, Debug)]
+enum Choice {
+    One(Box<Recipe>),
+    Among(Candidates<Recipe>, CrossValidation),
+}
+
+/// What a [`Plan`] gives.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Trained {
+    /// The model, with its certificate if one was asked for.
+    pub model: Model,
+    /// The place of the chosen candidate.
+    pub best: usize,
+    /// Each candidate's losses, if they were cross-validated.
+    pub losses: Vec<FoldLosses>,
+}
+
+/// A [`Trained`] before its pipeline `M` has names.
+struct Outcome<M> {
+    pipeline: M,
+    proof: Option<Proof>,
+    best: usize,
+    losses: Vec<FoldLosses>,
+}
+
+impl<M> Outcome<M> {
+    fn new(pipeline: M, proof: Option<Proof>) -> Self {
+        Self { pipeline, proof, best: 0, losses: Vec::new() }
+    }
+
+    fn named(self, name: impl FnOnce(M) -> Result<Model>) -> Result<Trained> {
+        let Self { pipeline, proof, best, losses } = self;
+        Ok(Trained { model: name(pipeline)?.proven(proof), best, losses })
+    }
+}
+
+impl<M> Outcome<Tuned<M>> {
+    fn winner(self) -> Outcome<M> {
+        let (best, losses) = (self.pipeline.best(), self.pipeline.losses().to_vec());
+        Outcome { pipeline: self.pipeline.into_model(), proof: self.proof, best, losses }
+    }
+}
+
+impl Plan {
+    /// Fits one recipe.
+    pub fn new(recipe: Recipe) -> Self {
+        Self { choice: Choice::One(Box::new(recipe)), criterion: None, certifier: None }
+    }
+
+    /// Fits the best of `candidates`.
+    pub fn search(candidates: Candidates<Recipe>, validation: CrossValidation) -> Self {
+        Self { choice: Choice::Among(candidates, validation), criterion: None, certifier: None }
+    }
+
+    /// What a search minimises.
+    #[must_use]
+    pub fn criterion(self, criterion: Criterion) -> Self {
+        Self { criterion: Some(criterion), ..self }
+    }
+
+    /// Certifies the model. Rows that certify take no part in a search.
+    #[must_use]
+    pub fn certifier(self, certifier: Certifier) -> Self {
+        Self { certifier: Some(certifier), ..self }
+    }
+
+    /// Trains a classifier, whose labels number `classes`.
+    ///
+    /// # Errors
+    /// If the criterion or the certifier does not suit the learner or the rows, or a fit fails.
+    pub fn classify(
+        &self,
+        inputs: Inputs,
+        classes: Classes,
+        sample: &Sample<usize>,
+        context: &Context,
+    ) -> Result<Trained> {
+        let criterion = self.criterion.unwrap_or(Criterion::Error);
+        let outcome = match (&self.choice, &self.certifier) {
+            (Choice::One(_), Some(Certifier::GridUnion(_))) => {
+                return Err(Error::unsupported("grid-union needs a grid to choose from"));
+            }
+            (Choice::Among(..), Some(Certifier::GridUnion(_))) if criterion != Criterion::Error => {
+                return Err(Error::setting("metric", criterion.name(), "`error` for grid-union"));
+            }
+            (Choice::Among(candidates, _), Some(Certifier::GridUnion(method))) => {
+                let (pipeline, proof) = proven(method.certify_best(candidates, sample, context)?);
+                let best = proof.certificate.evidence().winner.unwrap_or(0);
+                Outcome { best, ..Outcome::new(pipeline, Some(proof)) }
+            }
+            (Choice::One(recipe), _) => {
+                self.fit_labels(&**recipe, sample, context, |certifier| {
+                    certifier.certify_from_within(recipe, sample, context)
+                })?
+            }
+            (Choice::Among(candidates, validation), _) => {
+                let search = Search::new(candidates.clone(), criterion.for_classes()?);
+                let void = "this method scores the rows that tuning would use; use hold-out";
+                let refuse = |_: &Certifier| Err(Error::unsupported(void));
+                self.fit_labels(&search.validation(validation.clone()), sample, context, refuse)?
+                    .winner()
+            }
+        };
+        outcome.named(|pipeline| Model::classifier(inputs, pipeline, classes))
+    }
+
+    /// Trains a regressor.
+    ///
+    /// # Errors
+    /// As [`classify`](Self::classify).
+    pub fn regress(
+        &self,
+        inputs: Inputs,
+        sample: &Sample<f64>,
+        context: &Context,
+    ) -> Result<Trained> {
+        let outcome = match &self.choice {
+            Choice::One(recipe) => self.fit_numbers(&**recipe, sample, context)?,
+            Choice::Among(candidates, validation) => {
+                let loss = self.criterion.unwrap_or(Criterion::Rmse).for_numbers()?;
+                let search = Search::new(candidates.clone(), loss).validation(validation.clone());
+                self.fit_numbers(&search, sample, context)?.winner()
+            }
+        };
+        outcome.named(|pipeline| Model::regressor(inputs, pipeline))
+    }
+
+    /// `otherwise` stands in for a certifier that does not take any learner.
+    fn fit_labels<L: Learner<usize, Model: Scores>>(
+        &self,
+        learner: &L,
+        sample: &Sample<usize>,
+        context: &Context,
+        otherwise: impl FnOnce(&Certifier) -> Result<(L::Model, Proof)>,
+    ) -> Result<Outcome<L::Model>> {
+        let Some(certifier) = &self.certifier else {
+            return Ok(Outcome::new(learner.fit_with(sample, context)?, None));
+        };
+        let certified = certifier.certify_any(learner, sample, context)?;
+        let (model, proof) = certified.map_or_else(|| otherwise(certifier), Ok)?;
+        Ok(Outcome::new(model, Some(proof)))
+    }
+
+    fn fit_numbers<L: Learner<f64, Model: Regressor>>(
+        &self,
+        learner: &L,
+        sample: &Sample<f64>,
+        context: &Context,
+    ) -> Result<Outcome<L::Model>> {
+        match &self.certifier {
+            None => Ok(Outcome::new(learner.fit_with(sample, context)?, None)),
+            Some(Certifier::Conformal(method)) => {
+                let (intervals, certificate) =
+                    method.intervals(learner, sample, context)?.into_parts();
+                let reach = Some(intervals.reach());
+                Ok(Outcome::new(intervals.into_model(), Some(Proof { certificate, reach })))
+            }
+            Some(_) => Err(Error::unsupported(
+                "this method counts wrong classes; only conformal certifies a regressor",
+            )),
+        }
+    }
+}
