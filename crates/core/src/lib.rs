@@ -55,7 +55,8 @@ pub use progress::{Observer, Progress};
 pub use sample::{MOST_CLASSES, Sample, Target};
 pub use split::{Split, Splitter};
 pub use traits::{
-    Classifier, Learner, Probabilities, Regressor, Scores, Transform, Unsupervised, best_classes,
+    Classifier, Learner, Probabilities, Refit, Regressor, Scores, Transform, Unsupervised,
+    best_classes,
 };
 pub use {ndarray, rand, sprs};
 

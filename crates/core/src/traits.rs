@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use crate::{Context, Features, Result, Sample};
+use crate::{Context, Features, Result, Sample, Target};
 
 /// Settings that fit a model to targets of type `T`: `usize` to classify, `f64` to regress.
 pub trait Learner<T>: Send + Sync {
@@ -25,7 +25,27 @@ pub trait Learner<T>: Send + Sync {
     fn uses_weights(&self) -> bool {
         false
     }
+
+    /// Prepares to fit `sample` many times under other weights, as boosting and bagging do.
+    ///
+    /// Each call of the result equals [`fit_with`](Learner::fit_with) on the sample with those
+    /// weights. Override it only to do once the work that weights do not change.
+    fn reweighted<'a>(
+        &'a self,
+        sample: &'a Sample<T>,
+        _context: &Context,
+    ) -> Result<Refit<'a, Self::Model>>
+    where
+        T: Target,
+    {
+        Ok(Box::new(|weights, context| {
+            self.fit_with(&sample.clone().with_weights(weights)?, context)
+        }))
+    }
 }
+
+/// Fits a model to a prepared sample, given a weight for each row; see [`Learner::reweighted`].
+pub type Refit<'a, M> = Box<dyn Fn(Vec<f64>, &Context) -> Result<M> + Send + Sync + 'a>;
 
 /// Settings that fit a model to rows without targets.
 pub trait Unsupervised: Send + Sync {
