@@ -1,0 +1,217 @@
+//! AdaBoost (Freund and Schapire, 1997), and SAMME for more classes (Zhu, Zou, Rosset and Hastie, 2009).
+//!
+//! Each round fits the learner to weighted rows. With weighted error ε among K classes, the new
+//! member's vote is α = ln((1 − ε)/ε) + ln(K − 1), and the rows that it got wrong weigh e^α times as
+//! much from then on. A round costs one fit and one prediction.
+
+use std::fmt;
+
+use learnable_core::best_classes;
+use learnable_core::prelude::*;
+use learnable_core::setting::{at_least, positive};
+use serde::{Deserialize, Serialize};
+
+use crate::Vote;
+use crate::trainer::{Trainer, mean, shares};
+use crate::vote::ballot;
+
+/// No row's share falls below this, so that an error of 0 means that no row is wrong.
+const LEAST_SHARE: f64 = 1e-250;
+/// An edge over guessing that is smaller than this is rounding error.
+const LEAST_EDGE: f64 = 1e-12;
+
+/// Settings for boosting any classifier.
+///
+/// A learner that takes no weights is fitted to rows drawn by weight. [`Tree`](learnable_tree::Tree)
+/// ranks its features once for all rounds, and a stump never visits a column's most common value.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// use learnable_ensemble::AdaBoost;
+/// use learnable_tree::Tree;
+///
+/// let cancer = learnable_data::bundled::wdbc().sample();
+/// let model = AdaBoost::new(Tree::stump()).fit(&cancer)?;
+/// assert!(model.rounds().iter().all(|round| round.training_error <= round.bound));
+/// assert_eq!(model.rounds()[49].training_error, 0.0);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AdaBoost<L> {
+    estimator: L,
+    n_estimators: usize,
+    learning_rate: f64,
+}
+
+impl Default for AdaBoost<learnable_tree::Tree> {
+    fn default() -> Self {
+        Self::new(learnable_tree::Tree::stump())
+    }
+}
+
+impl<L> AdaBoost<L> {
+    /// 50 rounds of `estimator`.
+    pub fn new(estimator: L) -> Self {
+        Self { estimator, n_estimators: 50, learning_rate: 1.0 }
+    }
+
+    /// The most rounds.
+    #[must_use]
+    pub fn n_estimators(self, n_estimators: usize) -> Self {
+        Self { n_estimators, ..self }
+    }
+
+    /// A factor on every α. The default is 1.
+    #[must_use]
+    pub fn learning_rate(self, learning_rate: f64) -> Self {
+        Self { learning_rate, ..self }
+    }
+}
+
+impl<L: Learner<usize, Model: Classifier>> Learner<usize> for AdaBoost<L> {
+    type Model = AdaBoosted<L::Model>;
+
+    /// # Errors
+    /// Also if the very first member is no better than guessing.
+    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<Self::Model> {
+        let n_rounds = at_least("n_estimators", self.n_estimators, 1)?;
+        let rate = positive("learning_rate", self.learning_rate)?;
+        let trainer = Trainer::new(&self.estimator, sample, context)?;
+        let (truth, first_shares) = (sample.targets(), shares(sample));
+        let n_present = sample.class_totals().iter().filter(|&&total| total > 0.0).count() as f64;
+
+        let mut log_weights: Vec<f64> = first_shares.iter().map(|share| share.ln()).collect();
+        let mut votes = Array2::zeros((sample.n_rows(), sample.n_classes()));
+        let (mut members, mut rounds, mut log_bound) = (Vec::new(), Vec::new(), 0.0);
+        for round in 0..n_rounds {
+            let shares = normalised(&log_weights);
+            let member = trainer.fit_distribution(&shares, &context.child(round))?;
+            let labels = ballot(&member, sample.features(), sample.n_classes())?;
+            let error = mean(&shares, |row| f64::from(labels[row] != truth[row]));
+            if error == 0.0 {
+                // Its vote would be infinite, so it decides alone.
+                let alone = Round { error, weight: 1.0, training_error: 0.0, bound: 0.0 };
+                return AdaBoosted::new(vec![member], vec![alone], Ending::Perfect);
+            }
+            if error > 1.0 - 1.0 / n_present - LEAST_EDGE {
+                return match round {
+                    0 => Err(no_better_than_chance(error, n_present)),
+                    _ => AdaBoosted::new(members, rounds, Ending::NoEdge),
+                };
+            }
+
+            let weight = rate * (((1.0 - error) / error).ln() + (n_present - 1.0).ln());
+            if weight > 1e6 {
+                return Err(Error::setting("learning_rate", rate, "lower, as the votes overflow"));
+            }
+            for (row, &label) in labels.iter().enumerate() {
+                votes[(row, label)] += weight;
+                log_weights[row] += if label == truth[row] { 0.0 } else { weight };
+            }
+            // A row is wrong only if half the votes on it are, so the product of these bounds the error.
+            log_bound += weight / 2.0 + (error + (1.0 - error) * (-weight).exp()).ln();
+            let winners = best_classes(votes.view());
+            let training_error = mean(&first_shares, |row| f64::from(winners[row] != truth[row]));
+            rounds.push(Round {
+                error,
+                weight,
+                training_error,
+                bound: f64::exp(log_bound).min(1.0),
+            });
+            members.push(member);
+            context.report("boosting", round + 1, Some(n_rounds))?;
+        }
+        AdaBoosted::new(members, rounds, Ending::AllRounds)
+    }
+
+    fn uses_weights(&self) -> bool {
+        self.estimator.uses_weights()
+    }
+}
+
+fn normalised(log_weights: &[f64]) -> Vec<f64> {
+    let top = log_weights.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let weight =
+        |&log: &f64| if log.is_finite() { (log - top).exp().max(LEAST_SHARE) } else { 0.0 };
+    let weights: Vec<_> = log_weights.iter().map(weight).collect();
+    let total: f64 = weights.iter().sum();
+    weights.into_iter().map(|weight| weight / total).collect()
+}
+
+fn no_better_than_chance(error: f64, n_classes: f64) -> Error {
+    Error::data(format!(
+        "the first member errs on {:.1}% of the weight, which is no better than chance among \
+         {n_classes} classes; boost a stronger learner, such as a tree with a larger `max_depth`",
+        100.0 * error
+    ))
+}
+
+/// What one round of boosting did.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Round {
+    /// ε, the new member's error under this round's weights.
+    pub error: f64,
+    /// α, its vote.
+    pub weight: f64,
+    /// The error of the vote so far on the training rows.
+    pub training_error: f64,
+    /// The theorem's bound on that, capped at 1. For two classes at rate 1 it is Π 2√(ε(1 − ε)).
+    pub bound: f64,
+}
+
+/// Why boosting ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Ending {
+    /// It ran `n_estimators` rounds.
+    AllRounds,
+    /// A member made no mistake. The model is that member alone.
+    Perfect,
+    /// The next member was no better than chance, and was left out.
+    NoEdge,
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::AllRounds => "all rounds ran",
+            Self::Perfect => "a member made no mistake",
+            Self::NoEdge => "the next member was no better than chance",
+        })
+    }
+}
+
+/// Fitted [`AdaBoost`]. Probabilities are shares of the vote.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AdaBoosted<M> {
+    vote: Vote<M>,
+    rounds: Vec<Round>,
+    ending: Ending,
+}
+
+impl<M> AdaBoosted<M> {
+    fn new(members: Vec<M>, rounds: Vec<Round>, ending: Ending) -> Result<Self> {
+        let vote = Vote::weighted(members, rounds.iter().map(|round| round.weight).collect())?;
+        Ok(Self { vote, rounds, ending })
+    }
+
+    /// The members and their votes, with margins and errors after each round.
+    pub fn vote(&self) -> &Vote<M> {
+        &self.vote
+    }
+
+    /// One record for each member.
+    pub fn rounds(&self) -> &[Round] {
+        &self.rounds
+    }
+
+    /// Why there are no more rounds.
+    pub fn ending(&self) -> Ending {
+        self.ending
+    }
+}
+
+crate::vote::classifies_by_vote!(AdaBoosted);

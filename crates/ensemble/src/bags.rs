@@ -1,0 +1,138 @@
+//! Bootstrap samples, and the rows that they leave out.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use learnable_core::Target;
+use learnable_core::prelude::*;
+use learnable_core::rand::RngExt;
+use learnable_core::setting::at_least;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::trainer::Trainer;
+
+/// The training rows that one member of an ensemble was fitted on. No other row influenced it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Bag {
+    n_rows: usize,
+    bits: Vec<u64>,
+}
+
+impl Bag {
+    fn of(counts: &[u32]) -> Self {
+        let word = |counts: &[u32]| counts.iter().rev().fold(0, |w, &n| w << 1 | u64::from(n > 0));
+        Self { n_rows: counts.len(), bits: counts.chunks(64).map(word).collect() }
+    }
+
+    /// The number of rows in the whole training sample.
+    pub fn n_rows(&self) -> usize {
+        self.n_rows
+    }
+
+    /// Whether `row` was drawn at least once.
+    #[inline]
+    pub fn contains(&self, row: usize) -> bool {
+        self.bits.get(row / 64).is_some_and(|word| word >> (row % 64) & 1 == 1)
+    }
+
+    /// The rows that were never drawn, ascending.
+    pub fn left_out(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..self.n_rows.min(64 * self.bits.len())).filter(|&row| !self.contains(row))
+    }
+}
+
+/// What is drawn: rows of positive weight, or whole groups of them.
+struct Units {
+    of_row: Vec<Option<u32>>,
+    count: usize,
+}
+
+impl Units {
+    fn new<T>(sample: &Sample<T>) -> Self {
+        let (mut numbers, mut count) = (BTreeMap::new(), 0);
+        let mut next = || {
+            count += 1;
+            count as u32 - 1
+        };
+        let unit = |row| {
+            (sample.weight(row) > 0.0).then(|| match sample.groups() {
+                Some(groups) => *numbers.entry(groups[row]).or_insert_with(&mut next),
+                None => next(),
+            })
+        };
+        let of_row = (0..sample.n_rows()).map(unit).collect();
+        Self { of_row, count }
+    }
+
+    /// How often each row comes up in `draws` draws with replacement.
+    fn draw(&self, draws: usize, context: &Context) -> Vec<u32> {
+        let (mut counts, mut random) = (vec![0; self.count], context.random());
+        (0..draws).for_each(|_| counts[random.random_range(0..self.count as u32) as usize] += 1);
+        self.of_row.iter().map(|unit| unit.map_or(0, |unit| counts[unit as usize])).collect()
+    }
+}
+
+/// Fits `n_estimators` members in parallel, each to a bag of its own.
+pub(crate) fn fit_on_bags<T: Target, L: Learner<T, Model: Send>>(
+    learner: &L,
+    sample: &Sample<T>,
+    n_estimators: usize,
+    max_samples: f64,
+    context: &Context,
+) -> Result<(Vec<L::Model>, Vec<Bag>)> {
+    at_least("n_estimators", n_estimators, 1)?;
+    if !(max_samples > 0.0 && max_samples <= 1.0) {
+        return Err(Error::setting("max_samples", max_samples, "a share in (0, 1]"));
+    }
+    context.allow_table(
+        (n_estimators, sample.n_rows().div_ceil(64) + 32),
+        "the ensemble",
+        "lower `n_estimators`",
+    )?;
+    let trainer = Trainer::new(learner, sample, context)?;
+    let units = Units::new(sample);
+    let draws = ((max_samples * units.count as f64).round() as usize).max(1);
+
+    let done = AtomicUsize::new(0);
+    let fit = |member| {
+        let own = context.child(member);
+        let counts = units.draw(draws, &own);
+        let model = trainer.fit_repeated(&counts, &own.child(0))?;
+        context.report(
+            "fitting members",
+            done.fetch_add(1, Ordering::Relaxed) + 1,
+            Some(n_estimators),
+        )?;
+        Ok((model, Bag::of(&counts)))
+    };
+    (0..n_estimators).into_par_iter().with_max_len(1).map(fit).collect()
+}
+
+/// The weighted mean of `loss` over the rows for which it is known, if there are any.
+pub(crate) fn out_of_bag_mean<T>(
+    sample: &Sample<T>,
+    loss: impl Fn(usize) -> Option<f64>,
+) -> Option<f64> {
+    let present = (0..sample.n_rows()).filter(|&row| sample.weight(row) > 0.0);
+    let (sum, weight) = present
+        .filter_map(|row| Some((loss(row)?, sample.weight(row))))
+        .fold((0.0, 0.0), |(sum, total), (loss, weight)| (sum + weight * loss, total + weight));
+    (weight > 0.0).then(|| sum / weight)
+}
+
+/// The error rate of `votes`, in which rows that are in every bag have none.
+pub(crate) fn error_of_votes(sample: &Sample<usize>, votes: &Array2<f64>) -> Option<f64> {
+    let winners = learnable_core::best_classes(votes.view());
+    out_of_bag_mean(sample, |row| {
+        (votes[(row, winners[row])] > 0.0).then(|| f64::from(winners[row] != sample.targets()[row]))
+    })
+}
+
+/// The mean squared error of averages, given as a sum and a count for each row.
+pub(crate) fn error_of_sums(sample: &Sample<f64>, sums: &Array2<f64>) -> Option<f64> {
+    out_of_bag_mean(sample, |row| {
+        let (sum, count) = (sums[(row, 0)], sums[(row, 1)]);
+        (count > 0.0).then(|| (sum / count - sample.targets()[row]).powi(2))
+    })
+}

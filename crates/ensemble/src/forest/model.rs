@@ -1,0 +1,159 @@
+//! Fitted forests.
+
+use learnable_core::best_classes;
+use learnable_core::prelude::*;
+use learnable_tree::{Node, TreeClassifier, TreeRegressor};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::trees::Trees;
+use crate::bags::{error_of_sums, error_of_votes};
+use crate::{Bag, Vote};
+
+/// A forest whose probabilities are the mean of its trees', and which predicts the largest.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(transparent)]
+pub struct ForestClassifier(Trees<TreeClassifier>);
+
+/// A forest that predicts the mean of its trees.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(transparent)]
+pub struct ForestRegressor(Trees<TreeRegressor>);
+
+macro_rules! forest {
+    ($forest:ident, $tree:ty, $target:ty, $error:literal, $loss:expr) => {
+        impl $forest {
+            /// The trees.
+            pub fn trees(&self) -> &[$tree] {
+                &self.0.trees
+            }
+
+            /// Each tree's training rows.
+            pub fn bags(&self) -> &[Bag] {
+                &self.0.bags
+            }
+
+            #[doc = concat!("The ", $error, " when each training row is predicted by the trees")]
+            /// that never saw it. `None` unless `oob_score` was set and some row was left out.
+            pub fn oob_error(&self) -> Option<f64> {
+                self.0.oob_error
+            }
+
+            /// The trees' mean shares of the decrease in impurity. This favours columns with many
+            /// distinct values; [`permutation_importances`](Self::permutation_importances) does not.
+            pub fn feature_importances(&self) -> Vec<f64> {
+                self.0.feature_importances()
+            }
+
+            #[doc = concat!("For each column, the mean rise of a tree's out-of-bag ", $error)]
+            /// when that column is shuffled among its out-of-bag rows.
+            ///
+            /// # Errors
+            /// If `training` has another shape than the sample that the forest was fitted on.
+            pub fn permutation_importances(
+                &self,
+                training: &Sample<$target>,
+                context: &Context,
+            ) -> Result<Vec<f64>> {
+                self.0.permutation_importances(training, context, $loss)
+            }
+
+            /// A copy of the trees in which each has the same say, and gives one answer.
+            pub fn vote(&self) -> Vote<$tree> {
+                Vote::new(self.0.trees.clone()).expect("a forest has a tree")
+            }
+
+            /// The same with a weight for each tree.
+            ///
+            /// # Errors
+            /// As [`Vote::weighted`].
+            pub fn weighted_vote(&self, weights: Vec<f64>) -> Result<Vote<$tree>> {
+                Vote::weighted(self.0.trees.clone(), weights)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $forest {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                Trees::deserialize(deserializer)?
+                    .checked()
+                    .map(Self)
+                    .map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+
+forest!(ForestClassifier, TreeClassifier, usize, "error rate", |leaf, &label| f64::from(
+    leaf.class() != label
+));
+forest!(ForestRegressor, TreeRegressor, f64, "mean squared error", |leaf, target| (leaf.value()
+    - target)
+    .powi(2));
+
+impl ForestClassifier {
+    pub(super) fn new(
+        trees: Vec<TreeClassifier>,
+        bags: Vec<Bag>,
+        scored_on: Option<&Sample<usize>>,
+    ) -> Result<Self> {
+        let mut forest = Self(Trees { trees, bags, oob_error: None });
+        if let Some(sample) = scored_on {
+            forest.0.oob_error = error_of_votes(sample, &forest.votes(sample.features(), true)?);
+        }
+        Ok(forest)
+    }
+
+    fn votes(&self, features: &Features, out_of_bag: bool) -> Result<Array2<f64>> {
+        self.0.sum_leaves(features, out_of_bag, self.n_classes(), |leaf: Node<'_>, votes| {
+            leaf.class_shares().for_each(|(class, share)| votes[class] += share);
+        })
+    }
+}
+
+impl ForestRegressor {
+    pub(super) fn new(
+        trees: Vec<TreeRegressor>,
+        bags: Vec<Bag>,
+        scored_on: Option<&Sample<f64>>,
+    ) -> Result<Self> {
+        let mut forest = Self(Trees { trees, bags, oob_error: None });
+        if let Some(sample) = scored_on {
+            forest.0.oob_error = error_of_sums(sample, &forest.sums(sample.features(), true)?);
+        }
+        Ok(forest)
+    }
+
+    fn sums(&self, features: &Features, out_of_bag: bool) -> Result<Array2<f64>> {
+        self.0.sum_leaves(features, out_of_bag, 2, |leaf: Node<'_>, sums| {
+            sums[0] += leaf.value();
+            sums[1] += 1.0;
+        })
+    }
+}
+
+impl Classifier for ForestClassifier {
+    fn n_classes(&self) -> usize {
+        self.0.trees[0].n_classes()
+    }
+
+    fn predict(&self, features: &Features) -> Result<Vec<usize>> {
+        Ok(best_classes(self.probabilities(features)?.view()))
+    }
+}
+
+impl Probabilities for ForestClassifier {
+    fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
+        Ok(self.votes(features, false)? / self.0.trees.len() as f64)
+    }
+}
+
+impl Scores for ForestClassifier {
+    fn scores(&self, features: &Features) -> Result<Array2<f64>> {
+        self.probabilities(features)
+    }
+}
+
+impl Regressor for ForestRegressor {
+    fn predict(&self, features: &Features) -> Result<Vec<f64>> {
+        Ok(self.sums(features, false)?.outer_iter().map(|sums| sums[0] / sums[1]).collect())
+    }
+}

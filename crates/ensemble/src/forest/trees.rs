@@ -1,0 +1,140 @@
+//! What forests of both kinds do with their trees and bags.
+
+use learnable_core::prelude::*;
+use learnable_core::rand::seq::SliceRandom;
+use learnable_tree::{Node, Structure, Test, TreeClassifier, TreeRegressor};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::Bag;
+
+/// Rows go through a tree this many at a time, while it is in cache.
+const ROWS_PER_TASK: usize = 1024;
+
+pub(super) trait Member: Sync {
+    fn nodes(&self) -> &Structure;
+    fn n_outputs(&self) -> usize;
+}
+
+impl Member for TreeClassifier {
+    fn nodes(&self) -> &Structure {
+        self.structure()
+    }
+
+    fn n_outputs(&self) -> usize {
+        self.n_classes()
+    }
+}
+
+impl Member for TreeRegressor {
+    fn nodes(&self) -> &Structure {
+        self.structure()
+    }
+
+    fn n_outputs(&self) -> usize {
+        1
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Trees<M> {
+    pub(super) trees: Vec<M>,
+    pub(super) bags: Vec<Bag>,
+    pub(super) oob_error: Option<f64>,
+}
+
+impl<M: Member> Trees<M> {
+    pub(super) fn checked(self) -> Result<Self> {
+        let alike = |a: &M, b: &M| {
+            a.n_outputs() == b.n_outputs() && a.nodes().columns() == b.nodes().columns()
+        };
+        if self.trees.is_empty()
+            || self.trees.len() != self.bags.len()
+            || !self.trees.is_sorted_by(alike)
+        {
+            return Err(Error::data(
+                "the stored forest is damaged: its trees do not belong together",
+            ));
+        }
+        Ok(self)
+    }
+
+    /// A table of `width` columns, into whose rows `add` has summed the leaves that they reach.
+    pub(super) fn sum_leaves(
+        &self,
+        features: &Features,
+        out_of_bag: bool,
+        width: usize,
+        add: impl Fn(Node<'_>, &mut [f64]) + Sync,
+    ) -> Result<Array2<f64>> {
+        let features = self.trees[0].nodes().columns().align(features)?;
+        let mut sums = vec![0.0; features.n_rows() * width];
+        sums.par_chunks_mut(ROWS_PER_TASK * width).enumerate().for_each(|(task, sums)| {
+            let indices = (task * ROWS_PER_TASK..).take(sums.len() / width);
+            let rows: Vec<_> = indices.map(|index| (index, features.cells().row(index))).collect();
+            for (tree, bag) in self.trees.iter().zip(&self.bags) {
+                for (&(index, row), sums) in rows.iter().zip(sums.chunks_mut(width)) {
+                    if !(out_of_bag && bag.contains(index)) {
+                        add(tree.nodes().root().leaf(|column| row.get(column)), sums);
+                    }
+                }
+            }
+        });
+        Array2::from_shape_vec((features.n_rows(), width), sums).map_err(Error::other)
+    }
+
+    pub(super) fn feature_importances(&self) -> Vec<f64> {
+        let each = self.trees.iter().map(|tree| Array1::from(tree.nodes().feature_importances()));
+        let sums = each.reduce(|sums, more| sums + more).unwrap_or_default();
+        let total = sums.sum();
+        sums.iter().map(|sum| if total > 0.0 { sum / total } else { 0.0 }).collect()
+    }
+
+    pub(super) fn permutation_importances<T: Send + Sync>(
+        &self,
+        training: &Sample<T>,
+        context: &Context,
+        loss: impl Fn(Node<'_>, &T) -> f64 + Sync,
+    ) -> Result<Vec<f64>> {
+        if let Some(bag) = self.bags.iter().find(|bag| bag.n_rows() != training.n_rows()) {
+            return Err(Error::data(format!(
+                "permutation importance needs the forest's {} training rows, not these {}",
+                bag.n_rows(),
+                training.n_rows()
+            )));
+        }
+        let features = self.trees[0].nodes().columns().align(training.features())?;
+        let rows = features.cells();
+        let rises_of = |(index, (tree, bag)): (usize, (&M, &Bag))| {
+            let unseen: Vec<_> = bag.left_out().filter(|&row| training.weight(row) > 0.0).collect();
+            let total: f64 = unseen.iter().map(|&row| training.weight(row)).sum();
+            let mut donors = unseen.clone();
+            donors.shuffle(&mut context.child(index).random());
+
+            let (mut rises, mut met) = (Array1::zeros(features.n_features()), Vec::new());
+            for (&at, &donor) in unseen.iter().zip(&donors) {
+                let (row, donor, target) = (rows.row(at), rows.row(donor), &training.targets()[at]);
+                let root = tree.nodes().root();
+                let before = loss(root.leaf(|j| row.get(j)), target);
+                // Only a column on the row's path can change its leaf, and only from its first test on.
+                met.clear();
+                for node in std::iter::successors(Some(root), |node| node.child(|j| row.get(j))) {
+                    if let Some(column) =
+                        node.test().and_then(Test::column).filter(|c| !met.contains(c))
+                    {
+                        met.push(column);
+                        let leaf =
+                            node.leaf(|j| if j == column { donor.get(j) } else { row.get(j) });
+                        rises[column] +=
+                            training.weight(at) / total * (loss(leaf, target) - before);
+                    }
+                }
+            }
+            rises
+        };
+        let each: Vec<_> =
+            self.trees.par_iter().zip(&self.bags).enumerate().map(rises_of).collect();
+        let sums = each.into_iter().reduce(|sums, more| sums + more).unwrap_or_default();
+        Ok((sums / self.trees.len() as f64).to_vec())
+    }
+}

@@ -1,0 +1,250 @@
+//! Histogram gradient boosting (Friedman, 2001; Ke et al., 2017).
+//!
+//! Starting from the best constant, each round adds a small tree that takes a shrunken Newton step
+//! on the loss: squared error, the logistic loss for two classes, or softmax with a tree for each
+//! class. For n rows of d columns a tree takes O(nd) time at its root, and at most half that for
+//! each level below. Binned features take one byte a cell.
+
+mod loss;
+mod model;
+mod rounds;
+
+use learnable_core::prelude::*;
+use learnable_core::setting::{at_least, fraction, non_negative};
+use learnable_core::{ClassWeight, Splitter};
+use learnable_tree::histogram::Newton;
+use serde::{Deserialize, Serialize};
+
+use crate::trainer::{mean, shares};
+use loss::Loss;
+use model::Sum;
+pub use model::{GradientBoostedClassifier, GradientBoostedRegressor};
+use rounds::{Patience, Rounds};
+
+/// Early stopping is on by default above this many rows, as in scikit-learn.
+const MOST_ROWS_WITHOUT_STOPPING: usize = 10_000;
+
+/// Settings for gradient boosting, which classifies or regresses as its sample asks.
+///
+/// Categorical columns and missing cells are handled natively. Defaults are those of scikit-learn's
+/// `HistGradientBoosting`, whose `max_iter` is `n_estimators` here.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// let wine = learnable_data::bundled::wine().sample();
+/// let model = learnable_ensemble::GradientBoosting::new().n_estimators(30).fit(&wine)?;
+/// assert_eq!(model.predict(wine.features())?, wine.targets());
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GradientBoosting {
+    n_estimators: usize,
+    learning_rate: f64,
+    max_leaf_nodes: Option<usize>,
+    max_depth: Option<usize>,
+    min_samples_leaf: usize,
+    l2_regularization: f64,
+    max_bins: usize,
+    early_stopping: EarlyStopping,
+    validation_fraction: f64,
+    n_iter_no_change: usize,
+    tol: f64,
+    class_weight: ClassWeight,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", expecting = "`auto`, `true` or `false`")]
+enum EarlyStopping {
+    Auto,
+    #[serde(untagged)]
+    Chosen(bool),
+}
+
+impl Default for GradientBoosting {
+    fn default() -> Self {
+        Self {
+            n_estimators: 100,
+            learning_rate: 0.1,
+            max_leaf_nodes: Some(31),
+            max_depth: None,
+            min_samples_leaf: 20,
+            l2_regularization: 0.0,
+            max_bins: 255,
+            early_stopping: EarlyStopping::Auto,
+            validation_fraction: 0.1,
+            n_iter_no_change: 10,
+            tol: 1e-7,
+            class_weight: ClassWeight::Uniform,
+        }
+    }
+}
+
+impl GradientBoosting {
+    /// 100 rounds at rate 0.1, of trees with at most 31 leaves of at least 20 rows.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The most rounds.
+    #[must_use]
+    pub fn n_estimators(self, n_estimators: usize) -> Self {
+        Self { n_estimators, ..self }
+    }
+
+    /// The share of each Newton step that is taken.
+    #[must_use]
+    pub fn learning_rate(self, learning_rate: f64) -> Self {
+        Self { learning_rate, ..self }
+    }
+
+    /// The most leaves of a tree. The leaf that gains most is split first.
+    #[must_use]
+    pub fn max_leaf_nodes(self, max_leaf_nodes: impl Into<Option<usize>>) -> Self {
+        Self { max_leaf_nodes: max_leaf_nodes.into(), ..self }
+    }
+
+    /// The most tests on the way to a leaf. There is no limit by default.
+    #[must_use]
+    pub fn max_depth(self, max_depth: impl Into<Option<usize>>) -> Self {
+        Self { max_depth: max_depth.into(), ..self }
+    }
+
+    /// The fewest rows in a leaf, whatever they weigh.
+    #[must_use]
+    pub fn min_samples_leaf(self, min_samples_leaf: usize) -> Self {
+        Self { min_samples_leaf, ..self }
+    }
+
+    /// The penalty on the squares of the leaves' values. The default is 0.
+    #[must_use]
+    pub fn l2_regularization(self, l2_regularization: f64) -> Self {
+        Self { l2_regularization, ..self }
+    }
+
+    /// The most bins of a column, from 2 to the default of 255.
+    #[must_use]
+    pub fn max_bins(self, max_bins: usize) -> Self {
+        Self { max_bins, ..self }
+    }
+
+    /// Whether to hold some rows out, stop when their loss stalls, and keep the rounds up to its
+    /// lowest point. By default this is on above 10,000 rows.
+    #[must_use]
+    pub fn early_stopping(self, early_stopping: bool) -> Self {
+        Self { early_stopping: EarlyStopping::Chosen(early_stopping), ..self }
+    }
+
+    /// The share of rows that early stopping holds out. The default is 0.1.
+    #[must_use]
+    pub fn validation_fraction(self, validation_fraction: f64) -> Self {
+        Self { validation_fraction, ..self }
+    }
+
+    /// The rounds without progress after which to stop. The default is 10.
+    #[must_use]
+    pub fn n_iter_no_change(self, n_iter_no_change: usize) -> Self {
+        Self { n_iter_no_change, ..self }
+    }
+
+    /// The least fall of the held-out loss that counts as progress, as a share of the loss at the
+    /// start. The default is 1e-7.
+    #[must_use]
+    pub fn tol(self, tol: f64) -> Self {
+        Self { tol, ..self }
+    }
+
+    /// How much each class counts, in classification.
+    #[must_use]
+    pub fn class_weight(self, class_weight: ClassWeight) -> Self {
+        Self { class_weight, ..self }
+    }
+
+    /// `sample` has only rows of positive weight, and `splitter` splits it.
+    fn boost(
+        &self,
+        sample: &Sample<f64>,
+        splitter: impl FnOnce() -> Splitter,
+        loss: Loss,
+        start: Vec<f64>,
+        context: &Context,
+    ) -> Result<Sum> {
+        let n_rounds = at_least("n_estimators", self.n_estimators, 1)?;
+        let held_out_share = fraction("validation_fraction", self.validation_fraction)?;
+        let rounds = at_least("n_iter_no_change", self.n_iter_no_change, 1)?;
+        let tol = non_negative("tol", self.tol)?;
+        let penalty = non_negative("l2_regularization", self.l2_regularization)?;
+        let stops_early = match self.early_stopping {
+            EarlyStopping::Auto => sample.n_rows() > MOST_ROWS_WITHOUT_STOPPING,
+            EarlyStopping::Chosen(chosen) => chosen,
+        };
+        let (train, patience) = if stops_early {
+            let (train, held_out) = sample.split(&splitter().hold_out(held_out_share, context)?)?;
+            (train, Some(Patience { held_out, rounds, tol }))
+        } else {
+            (sample.clone(), None)
+        };
+
+        // Weights are measured against a typical one, so that their unit does not matter.
+        let mut weights: Vec<_> = (0..train.n_rows()).map(|row| train.weight(row)).collect();
+        let unit = *weights.clone().select_nth_unstable_by(train.n_rows() / 2, f64::total_cmp).1;
+        weights.iter_mut().for_each(|weight| *weight /= unit);
+        let newton = Newton::new()
+            .learning_rate(self.learning_rate)
+            .max_leaf_nodes(self.max_leaf_nodes)
+            .max_depth(self.max_depth)
+            .min_samples_leaf(self.min_samples_leaf)
+            .l2_regularization(penalty / unit);
+        let train = train.with_weights(weights)?;
+        Rounds { train: &train, loss, newton, max_bins: self.max_bins, n_rounds }
+            .run(start, patience, context)
+    }
+}
+
+impl Learner<usize> for GradientBoosting {
+    type Model = GradientBoostedClassifier;
+
+    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<Self::Model> {
+        let weights = self.class_weight.row_weights(sample)?;
+        let sample = without_weightless(&sample.clone().with_weights(weights)?)?;
+        let totals = sample.class_totals();
+        let classes: Vec<_> = (0..totals.len()).filter(|&class| totals[class] > 0.0).collect();
+        let shape = (sample.n_rows(), 2 * classes.len());
+        context.allow_table(shape, "a score for each row and class", "use a forest, or regress")?;
+
+        let position = |label: &usize| classes.partition_point(|class| class < label) as f64;
+        let numbered = sample.with_targets(sample.targets().iter().map(position).collect())?;
+        let loss = Loss::for_classes(classes.len());
+        let log_odds = classes.iter().map(|&class| totals[class].ln() - totals[classes[0]].ln());
+        let start = log_odds.skip(usize::from(loss == Loss::Logistic)).collect();
+        let sum = self.boost(&numbered, || Splitter::stratified(&sample), loss, start, context)?;
+        Ok(GradientBoostedClassifier::new(sum, classes, sample.n_classes()))
+    }
+
+    fn uses_weights(&self) -> bool {
+        true
+    }
+}
+
+impl Learner<f64> for GradientBoosting {
+    type Model = GradientBoostedRegressor;
+
+    fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<Self::Model> {
+        if self.class_weight != ClassWeight::Uniform {
+            return Err(Error::setting("class_weight", "set", "left out for regression"));
+        }
+        let sample = without_weightless(sample)?;
+        let start = vec![mean(&shares(&sample), |row| sample.targets()[row])];
+        self.boost(&sample, || Splitter::new(&sample), Loss::Squared, start, context)
+            .map(GradientBoostedRegressor::new)
+    }
+
+    fn uses_weights(&self) -> bool {
+        true
+    }
+}
+
+/// Rows of weight 0 would still move bin edges and fill leaves.
+fn without_weightless<T: learnable_core::Target>(sample: &Sample<T>) -> Result<Sample<T>> {
+    sample.select(&(0..sample.n_rows()).filter(|&row| sample.weight(row) > 0.0).collect::<Vec<_>>())
+}

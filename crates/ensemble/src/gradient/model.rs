@@ -1,0 +1,199 @@
+//! Fitted gradient boosting.
+
+use learnable_core::prelude::*;
+use learnable_core::{MOST_CLASSES, best_classes};
+use learnable_tree::Columns;
+use learnable_tree::histogram::NewtonTree;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::loss::Loss;
+
+/// Rows go through a tree this many at a time, while they are in cache.
+const ROWS_PER_TASK: usize = 256;
+
+/// For each output, a constant plus trees.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Sum {
+    pub(super) columns: Columns,
+    pub(super) start: Vec<f64>,
+    /// Round by round, one for each output.
+    pub(super) trees: Vec<NewtonTree>,
+    pub(super) validation_losses: Vec<f64>,
+}
+
+impl Sum {
+    fn checked(self, n_outputs: usize) -> Result<Self> {
+        let fits = |tree: &NewtonTree| tree.n_features() == self.columns.n_features();
+        let starts =
+            self.start.len() == n_outputs && self.start.iter().all(|score| score.is_finite());
+        if n_outputs > 0
+            && starts
+            && self.trees.len().is_multiple_of(n_outputs)
+            && self.trees.iter().all(fits)
+        {
+            return Ok(self);
+        }
+        Err(Error::data("the stored boosting model is damaged: its trees do not fit its shape"))
+    }
+
+    /// The outputs, row by row.
+    fn scores(&self, features: &Features) -> Result<Vec<f64>> {
+        let mut scores = self.start.repeat(features.n_rows());
+        add_trees(&self.trees, &self.columns.align(features)?, &mut scores, self.start.len());
+        Ok(scores)
+    }
+}
+
+pub(super) fn add_trees(
+    trees: &[NewtonTree],
+    features: &Features,
+    scores: &mut [f64],
+    n_outputs: usize,
+) {
+    scores.par_chunks_mut(ROWS_PER_TASK * n_outputs).enumerate().for_each(|(task, scores)| {
+        let indices = (task * ROWS_PER_TASK..).take(scores.len() / n_outputs);
+        let rows: Vec<_> = indices.map(|index| features.cells().row(index)).collect();
+        for (tree, output) in trees.iter().zip((0..n_outputs).cycle()) {
+            for (&row, scores) in rows.iter().zip(scores.chunks_mut(n_outputs)) {
+                scores[output] += tree.value(row);
+            }
+        }
+    });
+}
+
+/// Boosted trees whose scores are log-probabilities, up to a constant for each row.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "StoredClassifier")]
+pub struct GradientBoostedClassifier {
+    sum: Sum,
+    /// Those that had training rows, ascending.
+    classes: Vec<usize>,
+    n_classes: usize,
+}
+
+#[derive(Deserialize)]
+struct StoredClassifier {
+    sum: Sum,
+    classes: Vec<usize>,
+    n_classes: usize,
+}
+
+impl TryFrom<StoredClassifier> for GradientBoostedClassifier {
+    type Error = Error;
+
+    fn try_from(StoredClassifier { sum, classes, n_classes }: StoredClassifier) -> Result<Self> {
+        if n_classes > MOST_CLASSES
+            || !classes.iter().chain([&n_classes]).is_sorted_by(|a, b| a < b)
+        {
+            return Err(Error::data(
+                "the stored boosting model is damaged: its classes are out of order",
+            ));
+        }
+        let is_binary = Loss::for_classes(classes.len()) == Loss::Logistic;
+        Ok(Self::new(sum.checked(classes.len() - usize::from(is_binary))?, classes, n_classes))
+    }
+}
+
+/// Boosted trees whose sum is the prediction.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "StoredRegressor")]
+pub struct GradientBoostedRegressor {
+    sum: Sum,
+}
+
+#[derive(Deserialize)]
+struct StoredRegressor {
+    sum: Sum,
+}
+
+impl TryFrom<StoredRegressor> for GradientBoostedRegressor {
+    type Error = Error;
+
+    fn try_from(stored: StoredRegressor) -> Result<Self> {
+        stored.sum.checked(1).map(Self::new)
+    }
+}
+
+macro_rules! boosted {
+    ($model:ty) => {
+        impl $model {
+            /// The number of rounds that were kept.
+            pub fn n_rounds(&self) -> usize {
+                self.sum.trees.len() / self.sum.start.len()
+            }
+
+            /// The held-out loss at the start and after each round that ran, if early stopping was
+            /// on: half the squared error, or the negative log-likelihood.
+            pub fn validation_losses(&self) -> &[f64] {
+                &self.sum.validation_losses
+            }
+
+            /// Each column's share of the gain of all splits.
+            pub fn feature_importances(&self) -> Vec<f64> {
+                let mut gains = vec![0.0; self.sum.columns.n_features()];
+                self.sum.trees.iter().for_each(|tree| tree.add_gains(&mut gains));
+                let total: f64 = gains.iter().sum();
+                gains.iter().map(|gain| if total > 0.0 { gain / total } else { 0.0 }).collect()
+            }
+        }
+    };
+}
+
+boosted!(GradientBoostedClassifier);
+boosted!(GradientBoostedRegressor);
+
+impl GradientBoostedClassifier {
+    pub(super) fn new(sum: Sum, classes: Vec<usize>, n_classes: usize) -> Self {
+        Self { sum, classes, n_classes }
+    }
+}
+
+impl GradientBoostedRegressor {
+    pub(super) fn new(sum: Sum) -> Self {
+        Self { sum }
+    }
+}
+
+impl Classifier for GradientBoostedClassifier {
+    fn n_classes(&self) -> usize {
+        self.n_classes
+    }
+
+    fn predict(&self, features: &Features) -> Result<Vec<usize>> {
+        Ok(best_classes(self.scores(features)?.view()))
+    }
+}
+
+impl Scores for GradientBoostedClassifier {
+    fn scores(&self, features: &Features) -> Result<Array2<f64>> {
+        let outputs = self.sum.scores(features)?;
+        let mut table = Array2::from_elem((features.n_rows(), self.n_classes), f64::NEG_INFINITY);
+        for (outputs, mut row) in outputs.chunks(self.sum.start.len()).zip(table.rows_mut()) {
+            // Of two classes only the second has an output, its log odds.
+            row[self.classes[0]] = 0.0;
+            self.classes
+                .iter()
+                .rev()
+                .zip(outputs.iter().rev())
+                .for_each(|(&class, &score)| row[class] = score);
+        }
+        Ok(table)
+    }
+}
+
+impl Probabilities for GradientBoostedClassifier {
+    fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
+        let mut table = self.scores(features)?;
+        let rows =
+            table.as_slice_mut().expect("a new array is row-major").chunks_mut(self.n_classes);
+        rows.for_each(|scores| Loss::Softmax.expect(scores));
+        Ok(table)
+    }
+}
+
+impl Regressor for GradientBoostedRegressor {
+    fn predict(&self, features: &Features) -> Result<Vec<f64>> {
+        self.sum.scores(features)
+    }
+}

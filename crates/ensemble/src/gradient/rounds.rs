@@ -1,0 +1,123 @@
+//! The rounds of boosting, and when they stop.
+
+use learnable_core::prelude::*;
+use learnable_tree::histogram::{Binned, Newton, NewtonTree};
+use rayon::prelude::*;
+
+use super::loss::Loss;
+use super::model::{Sum, add_trees};
+use crate::trainer::{mean, shares};
+
+/// Fewer rows than this are not worth a thread.
+const ROWS_PER_TASK: usize = 1024;
+
+pub(super) struct Rounds<'a> {
+    pub(super) train: &'a Sample<f64>,
+    pub(super) loss: Loss,
+    pub(super) newton: Newton,
+    pub(super) max_bins: usize,
+    pub(super) n_rounds: usize,
+}
+
+pub(super) struct Patience {
+    pub(super) held_out: Sample<f64>,
+    pub(super) rounds: usize,
+    pub(super) tol: f64,
+}
+
+impl Rounds<'_> {
+    pub(super) fn run(
+        &self,
+        start: Vec<f64>,
+        patience: Option<Patience>,
+        context: &Context,
+    ) -> Result<Sum> {
+        let binned = Binned::new(self.train, self.max_bins, context)?;
+        let (n_rows, n_outputs) = (self.train.n_rows(), start.len());
+        let mut scores: Vec<_> = start.iter().map(|&score| vec![score; n_rows]).collect();
+        let mut expected = vec![0.0; n_rows * n_outputs];
+        let mut watch = patience.map(|patience| Watch::new(patience, self.loss, &start));
+
+        let mut trees = Vec::new();
+        for round in 0..self.n_rounds {
+            trees.extend(self.step(&binned, &mut scores, &mut expected)?);
+            context.report("boosting", round + 1, Some(self.n_rounds))?;
+            if watch
+                .as_mut()
+                .is_some_and(|watch| watch.has_stalled_after(&trees[round * n_outputs..]))
+            {
+                break;
+            }
+        }
+        let validation_losses = watch.map_or_else(Vec::new, |watch| {
+            trees.truncate(watch.best_round * n_outputs);
+            watch.losses
+        });
+        Ok(Sum { columns: binned.columns().clone(), start, trees, validation_losses })
+    }
+
+    /// Grows a tree for each output. `scores` has a list for each output; `expected` is by row.
+    fn step(
+        &self,
+        binned: &Binned,
+        scores: &mut [Vec<f64>],
+        expected: &mut [f64],
+    ) -> Result<Vec<NewtonTree>> {
+        let n_outputs = scores.len();
+        let rows = expected.par_chunks_mut(n_outputs).with_min_len(ROWS_PER_TASK).enumerate();
+        rows.for_each(|(row, expected)| {
+            expected.iter_mut().zip(&*scores).for_each(|(entry, scores)| *entry = scores[row]);
+            self.loss.expect(expected);
+        });
+        let grow = |(output, scores): (usize, &mut Vec<f64>)| {
+            let rows = expected.chunks(n_outputs).zip(self.train.targets()).enumerate();
+            let derivatives = rows.map(|(row, (expected, &target))| {
+                self.loss
+                    .derivatives(expected[output], target, output)
+                    .map(|d| d * self.train.weight(row))
+            });
+            self.newton.step(binned, &derivatives.collect::<Vec<_>>(), scores)
+        };
+        scores.par_iter_mut().with_max_len(1).enumerate().map(grow).collect()
+    }
+}
+
+/// Follows the loss on held-out rows.
+struct Watch {
+    patience: Patience,
+    loss: Loss,
+    shares: Vec<f64>,
+    scores: Vec<f64>,
+    /// At the start, and after each round.
+    losses: Vec<f64>,
+    best_round: usize,
+}
+
+impl Watch {
+    fn new(patience: Patience, loss: Loss, start: &[f64]) -> Self {
+        let (shares, scores) =
+            (shares(&patience.held_out), start.repeat(patience.held_out.n_rows()));
+        let mut watch = Self { patience, loss, shares, scores, losses: Vec::new(), best_round: 0 };
+        watch.losses.push(watch.mean_loss(start.len()));
+        watch
+    }
+
+    fn has_stalled_after(&mut self, trees: &[NewtonTree]) -> bool {
+        add_trees(trees, self.patience.held_out.features(), &mut self.scores, trees.len());
+        let (round, loss) = (self.losses.len(), self.mean_loss(trees.len()));
+        if loss < self.losses[self.best_round] - self.patience.tol * self.losses[0] {
+            self.best_round = round;
+        }
+        self.losses.push(loss);
+        round - self.best_round >= self.patience.rounds
+    }
+
+    fn mean_loss(&self, n_outputs: usize) -> f64 {
+        let mut expected = self.scores.clone();
+        expected.chunks_mut(n_outputs).for_each(|scores| self.loss.expect(scores));
+        let targets = self.patience.held_out.targets();
+        mean(&self.shares, |row| {
+            self.loss.value(&expected[row * n_outputs..][..n_outputs], targets[row])
+        })
+    }
+}

@@ -1,0 +1,39 @@
+//! Many models made into one.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Get the most out of a table | [`GradientBoosting`] |
+//! | Get nearly as much with no tuning, and an error estimate for free | [`Forest`] |
+//! | Steady an unstable learner of any kind | [`Bagging`] |
+//! | Strengthen a weak learner of any kind | [`AdaBoost`], or its forerunner [`Filtering`] |
+//! | Follow the best of several experts online | [`Hedge`] |
+//! | Combine fitted models, and study their margins, correlation and variance | [`Vote`] |
+//!
+//! ```
+//! use learnable_core::prelude::*;
+//! use learnable_ensemble::Forest;
+//!
+//! let wine = learnable_data::bundled::wine().sample();
+//! let forest = Forest::new().oob_score(true).fit(&wine)?;
+//! assert!(forest.oob_error() < Some(0.05));
+//! # Ok::<(), Error>(())
+//! ```
+
+mod adaboost;
+mod bagging;
+mod bags;
+mod filtering;
+mod forest;
+mod gradient;
+mod hedge;
+mod trainer;
+mod vote;
+
+pub use adaboost::{AdaBoost, AdaBoosted, Ending, Round};
+pub use bagging::{Bagged, Bagging};
+pub use bags::Bag;
+pub use filtering::{Filtered, Filtering};
+pub use forest::{Forest, ForestClassifier, ForestRegressor};
+pub use gradient::{GradientBoostedClassifier, GradientBoostedRegressor, GradientBoosting};
+pub use hedge::Hedge;
+pub use vote::{BiasVariance, StrengthCorrelation, Vote};

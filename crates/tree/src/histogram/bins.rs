@@ -1,0 +1,122 @@
+//! Features as one byte a cell.
+
+use learnable_core::prelude::*;
+use rayon::prelude::*;
+
+use crate::Columns;
+use crate::ranks::{Ranked, Ranks};
+
+/// Columns are stored and summed this many at a time, to share the loads of a row's derivatives.
+pub(super) const LANES: usize = 4;
+
+/// The rows of a sample, with each cell replaced by the number of its bin.
+///
+/// A column with few distinct values gets a bin for each. Otherwise numbers are binned into equal
+/// shares of the weight, and the lightest levels share a bin. Missing cells have a bin of their own.
+#[derive(Clone, Debug)]
+pub struct Binned {
+    pub(super) columns: Columns,
+    pub(super) bins: Vec<Bins>,
+    /// For each block of columns, the bins of each row. The last block is padded with zeros.
+    pub(super) blocks: Vec<Vec<[u8; LANES]>>,
+    pub(super) n_rows: usize,
+}
+
+/// One column's bins. That of missing cells follows them.
+#[derive(Clone, Debug)]
+pub(super) struct Bins {
+    /// Each bin's levels, or its lowest and its highest number.
+    pub(super) values: Vec<Vec<f64>>,
+    pub(super) is_categorical: bool,
+}
+
+impl Binned {
+    /// Puts each column into at most `max_bins` bins.
+    ///
+    /// # Errors
+    /// If `max_bins` is not from 2 to 255, or a dense copy of sparse rows exceeds the memory budget.
+    pub fn new<T: Sync + Send>(
+        sample: &Sample<T>,
+        max_bins: usize,
+        context: &Context,
+    ) -> Result<Self> {
+        if !(2..=255).contains(&max_bins) {
+            return Err(Error::setting("max_bins", max_bins, "from 2 to 255"));
+        }
+        let Ranks { columns, ranked, n_rows } = Ranks::new(sample.features(), context)?;
+        let block = |ranked: &[Ranked]| {
+            let mut cells = vec![[0; LANES]; n_rows];
+            let bins = ranked.iter().enumerate().map(|(lane, column)| {
+                let (bins, bin_of_code) = Bins::of(column, sample, max_bins);
+                for (cell, row) in cells.iter_mut().zip(0..) {
+                    cell[lane] = bin_of_code[column.code(row) as usize];
+                }
+                bins
+            });
+            (bins.collect::<Vec<_>>(), cells)
+        };
+        let (bins, blocks): (Vec<_>, _) = ranked.par_chunks(LANES).map(block).unzip();
+        Ok(Self { columns, bins: bins.into_iter().flatten().collect(), blocks, n_rows })
+    }
+
+    /// The columns, which rows must be aligned with before a tree is applied to them.
+    pub fn columns(&self) -> &Columns {
+        &self.columns
+    }
+}
+
+impl Bins {
+    fn of<T>(column: &Ranked, sample: &Sample<T>, most: usize) -> (Self, Vec<u8>) {
+        let mut weights = vec![0.0; column.n_codes()];
+        for row in 0..sample.n_rows() {
+            weights[column.code(row as u32) as usize] += sample.weight(row);
+        }
+        let weights = &weights[..column.values.len()];
+        let mut bin_of_code = match column.is_categorical {
+            _ if weights.len() <= most => (0..weights.len() as u8).collect(),
+            true => by_weight(weights, most),
+            false => by_quantile(weights, most),
+        };
+
+        let n_bins = bin_of_code.iter().max().map_or(0, |&last| last + 1);
+        let mut values = vec![Vec::new(); n_bins.into()];
+        for (&bin, &value) in bin_of_code.iter().zip(&column.values) {
+            let members = &mut values[usize::from(bin)];
+            if !column.is_categorical {
+                members.truncate(1);
+            }
+            members.push(value);
+        }
+        bin_of_code.push(n_bins);
+        (Self { values, is_categorical: column.is_categorical }, bin_of_code)
+    }
+
+    pub(super) fn missing_bin(&self) -> u32 {
+        self.values.len() as u32
+    }
+}
+
+fn by_weight(weights: &[f64], most: usize) -> Vec<u8> {
+    let mut heaviest_first: Vec<_> = (0..weights.len()).collect();
+    heaviest_first.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
+    let mut bins = vec![0; weights.len()];
+    heaviest_first
+        .iter()
+        .enumerate()
+        .for_each(|(rank, &code)| bins[code] = rank.min(most - 1) as u8);
+    bins
+}
+
+/// Each bin aims at an equal share of the weight that is left, so a very common value wastes none.
+fn by_quantile(weights: &[f64], most: usize) -> Vec<u8> {
+    let (mut bin, mut filled, mut left) = (0, 0.0, weights.iter().sum::<f64>());
+    let bins = weights.iter().map(|&weight| {
+        let aim = left / (most - bin) as f64;
+        if filled > 0.0 && filled + weight / 2.0 > aim && bin + 1 < most {
+            (bin, left, filled) = (bin + 1, left - filled, 0.0);
+        }
+        filled += weight;
+        bin as u8
+    });
+    bins.collect()
+}

@@ -1,0 +1,267 @@
+//! One Newton step in the space of trees.
+
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use learnable_core::Row;
+use learnable_core::prelude::*;
+use learnable_core::setting::{non_negative, positive};
+use serde::{Deserialize, Serialize};
+
+use super::bins::{Binned, LANES};
+use super::sums::Histogram;
+use crate::Structure;
+use crate::grow::{Limits, Open, partition};
+use crate::search::{Objective, Rule, Sizes};
+use crate::structure::Summary;
+
+/// A side needs this much curvature, or its step could be huge. The figure is scikit-learn's.
+const LEAST_HESSIAN: f64 = 1e-3;
+
+/// Settings for one tree of gradient boosting.
+#[derive(Clone, Debug)]
+pub struct Newton {
+    learning_rate: f64,
+    max_leaf_nodes: Option<usize>,
+    max_depth: Option<usize>,
+    min_samples_leaf: usize,
+    l2_regularization: f64,
+}
+
+impl Default for Newton {
+    fn default() -> Self {
+        Self {
+            learning_rate: 1.0,
+            max_leaf_nodes: Some(31),
+            max_depth: None,
+            min_samples_leaf: 20,
+            l2_regularization: 0.0,
+        }
+    }
+}
+
+impl Newton {
+    /// A full step, with at most 31 leaves of at least 20 rows, and no penalty.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The share of the Newton step that is taken.
+    #[must_use]
+    pub fn learning_rate(self, learning_rate: f64) -> Self {
+        Self { learning_rate, ..self }
+    }
+
+    /// The most leaves.
+    #[must_use]
+    pub fn max_leaf_nodes(self, max_leaf_nodes: impl Into<Option<usize>>) -> Self {
+        Self { max_leaf_nodes: max_leaf_nodes.into(), ..self }
+    }
+
+    /// The most tests on the way to a leaf.
+    #[must_use]
+    pub fn max_depth(self, max_depth: impl Into<Option<usize>>) -> Self {
+        Self { max_depth: max_depth.into(), ..self }
+    }
+
+    /// The fewest rows in a leaf.
+    #[must_use]
+    pub fn min_samples_leaf(self, min_samples_leaf: usize) -> Self {
+        Self { min_samples_leaf, ..self }
+    }
+
+    /// The penalty λ on the squares of the leaves' values.
+    #[must_use]
+    pub fn l2_regularization(self, l2_regularization: f64) -> Self {
+        Self { l2_regularization, ..self }
+    }
+
+    /// Grows a tree from each row's `[gradient, hessian]`, and adds its values to `scores`.
+    ///
+    /// Multiply the derivatives by the rows' weights first, and keep those near 1 on average: a leaf
+    /// needs Hessians that sum to 0.001.
+    ///
+    /// # Errors
+    /// If a setting is outside its domain, a slice has not one entry for each row, or a leaf's value
+    /// is not finite.
+    pub fn step(
+        &self,
+        binned: &Binned,
+        derivatives: &[[f64; 2]],
+        scores: &mut [f64],
+    ) -> Result<NewtonTree> {
+        positive("learning_rate", self.learning_rate)?;
+        non_negative("l2_regularization", self.l2_regularization)?;
+        let Self { max_depth, max_leaf_nodes, min_samples_leaf, .. } = *self;
+        let limits =
+            Limits { max_depth, max_leaf_nodes, min_samples_leaf, ..Limits::NONE }.checked()?;
+        if [derivatives.len(), scores.len()] != [binned.n_rows; 2] {
+            return Err(Error::data("each binned row needs one pair of derivatives and one score"));
+        }
+        let mut growth = Growth {
+            settings: self,
+            limits,
+            binned,
+            rows: (0..binned.n_rows as u32).collect(),
+            tree: Structure::empty(binned.columns.without_names(), 1),
+            spans: Vec::new(),
+            open: BinaryHeap::new(),
+        };
+        growth.grow(derivatives);
+
+        let Growth { tree, rows, spans, .. } = growth;
+        if !tree.nodes().all(|node| node.value().is_finite() && node.impurity().is_finite()) {
+            return Err(Error::numerical(
+                "a boosting step overflowed; lower `learning_rate`, or scale the targets down",
+            ));
+        }
+        for (leaf, span) in tree.nodes().zip(spans).filter(|(node, _)| node.test().is_none()) {
+            let value = leaf.value();
+            rows[span].iter().for_each(|&row| scores[row as usize] += value);
+        }
+        Ok(NewtonTree(tree.finished()))
+    }
+}
+
+/// A tree whose leaves hold steps to add to a score.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct NewtonTree(Structure);
+
+impl NewtonTree {
+    /// The number of columns that it was grown on.
+    pub fn n_features(&self) -> usize {
+        self.0.columns().n_features()
+    }
+
+    /// The step for a row that is [aligned](crate::Columns::align) with [`Binned::columns`].
+    ///
+    /// # Panics
+    /// If a dense row is too short, as indexing does.
+    #[inline]
+    pub fn value(&self, row: Row<'_>) -> f64 {
+        self.0.root().leaf(|column| row.get(column)).value()
+    }
+
+    /// Adds the gain of each split to the entry of its column.
+    ///
+    /// # Panics
+    /// If `gains` is too short, as indexing does.
+    pub fn add_gains(&self, gains: &mut [f64]) {
+        self.0.add_decreases(gains, 1.0);
+    }
+}
+
+/// The second-order model of the loss in one node.
+struct Quadratic {
+    totals: [f64; 2],
+    penalty: f64,
+    /// Twice the fall of the loss if the node stays a leaf.
+    fall: f64,
+}
+
+impl Objective for Quadratic {
+    #[inline]
+    fn width(&self) -> usize {
+        2
+    }
+
+    #[inline]
+    fn gain(&self, left: &[f64]) -> f64 {
+        let [g_left, h_left] = [left[0], left[1]];
+        let [g_right, h_right] = [self.totals[0] - g_left, self.totals[1] - h_left];
+        if h_left.min(h_right) < LEAST_HESSIAN {
+            return f64::NEG_INFINITY;
+        }
+        g_left * g_left / (h_left + self.penalty) + g_right * g_right / (h_right + self.penalty)
+            - self.fall
+    }
+
+    fn noise(&self) -> f64 {
+        1e-12 * self.fall
+    }
+
+    fn share(&self, sums: &[f64]) -> f64 {
+        sums[1] / self.totals[1]
+    }
+
+    fn key(&self, sums: &[f64], _: usize) -> f64 {
+        sums[0] / (sums[1] + self.penalty).max(LEAST_HESSIAN)
+    }
+}
+
+struct Growth<'a> {
+    settings: &'a Newton,
+    limits: Limits,
+    binned: &'a Binned,
+    rows: Vec<u32>,
+    tree: Structure,
+    /// Each node's part of `rows`.
+    spans: Vec<Range<usize>>,
+    open: BinaryHeap<Open<(usize, Rule, Histogram)>>,
+}
+
+impl Growth<'_> {
+    fn grow(&mut self, derivatives: &[[f64; 2]]) {
+        let (binned, mut spare) = (self.binned, Vec::new());
+        self.add_leaf(0..binned.n_rows, 0, Histogram::of(binned, &self.rows, derivatives));
+        while self.limits.allow_more_leaves(&self.tree)
+            && let Some(Open { node, span, depth, choice: (column, rule, both), .. }) =
+                self.open.pop()
+        {
+            let (cells, bins) = (&binned.blocks[column / LANES], &binned.bins[column]);
+            let goes_left: [bool; 256] =
+                std::array::from_fn(|bin| rule.sends_left(bin as u32, bins.missing_bin()));
+            let rows = &mut self.rows[span.clone()];
+            let n_left = partition(rows, &mut spare, |&row| {
+                goes_left[usize::from(cells[row as usize][column % LANES])]
+            });
+
+            let (left_rows, right_rows) = rows.split_at(n_left);
+            let left_is_smaller = left_rows.len() < right_rows.len();
+            let smaller = Histogram::of(
+                binned,
+                if left_is_smaller { left_rows } else { right_rows },
+                derivatives,
+            );
+            let larger = both.without(&smaller);
+            let (left, right) = if left_is_smaller { (smaller, larger) } else { (larger, smaller) };
+
+            let left = self.add_leaf(span.start..span.start + n_left, depth + 1, left);
+            self.add_leaf(span.start + n_left..span.end, depth + 1, right);
+            let test = rule.into_test(
+                column as u32,
+                bins.missing_bin(),
+                |bin| &bins.values[bin],
+                !left_is_smaller,
+            );
+            self.tree.fork(node, test, left);
+        }
+    }
+
+    fn add_leaf(&mut self, span: Range<usize>, depth: usize, histogram: Histogram) -> usize {
+        let (totals, penalty) = (histogram.totals(), self.settings.l2_regularization);
+        let step = -totals[0] / (totals[1] + penalty).max(LEAST_HESSIAN);
+        let objective = Quadratic { totals, penalty, fall: -step * totals[0] };
+        // With these, a split's decrease in weighted impurity is its gain.
+        let summary = Summary { rows: span.len() as u32, weight: 1.0, impurity: -objective.fall };
+        let node = self.tree.push(summary, [(0, self.settings.learning_rate * step)]);
+        self.spans.push(span.clone());
+
+        let sizes = Sizes { rows: span.len(), least: self.limits.min_samples_leaf };
+        if self.limits.allow_split(span.len(), depth)
+            && let Some((column, cut)) = histogram.best_cut(self.binned, &objective, sizes)
+            && cut.gain > objective.noise()
+        {
+            let priority = cut.gain;
+            self.open.push(Open {
+                priority,
+                node,
+                span,
+                depth,
+                choice: (column, cut.rule, histogram),
+            });
+        }
+        node
+    }
+}

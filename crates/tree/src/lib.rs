@@ -1,0 +1,48 @@
+//! Decision trees for classification and regression, on numbers, categories and missing cells.
+//!
+//! - [`Tree`] grows CART and C4.5-style trees with exact splits, and stumps.
+//! - `ObliqueTree`, behind the feature `oblique`, splits on hyperplanes.
+//! - A fitted tree shows its [`Structure`], can be pruned, and prints as text or Graphviz.
+//! - [`histogram`] grows the trees of gradient boosting.
+//!
+//! ```
+//! use learnable_core::prelude::*;
+//! use learnable_core::{Column, Schema};
+//! use learnable_tree::Tree;
+//!
+//! let columns = vec![Column::categorical("sky", ["clear", "rain"]), Column::numeric("wind")];
+//! let cells = array![[0.0, 5.0], [0.0, 40.0], [0.0, f64::NAN], [1.0, 5.0], [1.0, 9.0], [1.0, 2.0]];
+//! let days = Sample::new(Features::table(cells, Schema::new(columns)?)?, vec![1, 0, 1, 0, 0, 0])?;
+//!
+//! let tree = Tree::new().fit(&days)?;
+//! assert_eq!(tree.predict(days.features())?, days.targets());
+//! println!("{}", tree.diagram().class_names(["stay in", "go out"]).text());
+//! # Ok::<(), Error>(())
+//! ```
+
+mod columns;
+mod criterion;
+mod diagram;
+mod grow;
+pub mod histogram;
+mod max_features;
+mod model;
+#[cfg(feature = "oblique")]
+mod oblique;
+mod prune;
+mod ranks;
+mod search;
+mod structure;
+mod task;
+mod tree;
+
+pub use columns::Columns;
+pub use criterion::Criterion;
+pub use diagram::Diagram;
+pub use max_features::MaxFeatures;
+pub use model::{TreeClassifier, TreeRegressor};
+#[cfg(feature = "oblique")]
+pub use oblique::{ObliqueMethod, ObliqueTree};
+pub use prune::{PruningCost, PruningStep};
+pub use structure::{Node, Structure, Test};
+pub use tree::Tree;

@@ -1,0 +1,122 @@
+//! Fitted trees.
+
+use learnable_core::prelude::*;
+use learnable_core::setting::non_negative;
+use serde::{Deserialize, Serialize};
+
+use crate::prune::Pruning;
+use crate::{Diagram, Node, PruningCost, PruningStep, Structure};
+
+/// A tree that predicts the heaviest class of a row's leaf, with the leaf's shares as probabilities.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct TreeClassifier(pub(crate) Structure);
+
+/// A tree that predicts the mean target of a row's leaf.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct TreeRegressor(pub(crate) Structure);
+
+impl TreeClassifier {
+    /// The nodes, with decision paths and feature importances.
+    pub fn structure(&self) -> &Structure {
+        &self.0
+    }
+
+    /// The tree as text or Graphviz.
+    pub fn diagram(&self) -> Diagram<'_> {
+        Diagram::new(&self.0, true)
+    }
+
+    /// The subtrees that are best for some α, from this tree down to its root.
+    pub fn pruning_path(&self, cost: PruningCost) -> Vec<PruningStep> {
+        Pruning::new(&self.0, cost).path()
+    }
+
+    /// The smallest subtree that minimises its cost plus `alpha` for each leaf.
+    ///
+    /// # Errors
+    /// If `alpha` is negative or not finite.
+    pub fn pruned(&self, alpha: f64, cost: PruningCost) -> Result<Self> {
+        Ok(Self(Pruning::new(&self.0, cost).at(non_negative("alpha", alpha)?)))
+    }
+
+    /// The smallest subtree on the pruning path that errs least on rows it was not grown on.
+    ///
+    /// # Errors
+    /// As [`Structure::leaves`].
+    pub fn pruned_on(&self, held_out: &Sample<usize>, cost: PruningCost) -> Result<Self> {
+        let loss = |node: Node<'_>, &label: &usize| f64::from(node.class() != label);
+        Pruning::new(&self.0, cost).best_on(held_out, loss).map(Self)
+    }
+}
+
+impl TreeRegressor {
+    /// The nodes, with decision paths and feature importances.
+    pub fn structure(&self) -> &Structure {
+        &self.0
+    }
+
+    /// The tree as text or Graphviz.
+    pub fn diagram(&self) -> Diagram<'_> {
+        Diagram::new(&self.0, false)
+    }
+
+    /// The subtrees that are best for some α, from this tree down to its root. The cost is the mean
+    /// squared error in training.
+    pub fn pruning_path(&self) -> Vec<PruningStep> {
+        self.pruning().path()
+    }
+
+    /// The smallest subtree that minimises its cost plus `alpha` for each leaf.
+    ///
+    /// # Errors
+    /// If `alpha` is negative or not finite.
+    pub fn pruned(&self, alpha: f64) -> Result<Self> {
+        Ok(Self(self.pruning().at(non_negative("alpha", alpha)?)))
+    }
+
+    /// The smallest subtree on the pruning path that errs least on rows it was not grown on.
+    ///
+    /// # Errors
+    /// As [`Structure::leaves`].
+    pub fn pruned_on(&self, held_out: &Sample<f64>) -> Result<Self> {
+        self.pruning().best_on(held_out, |node, target| (node.value() - target).powi(2)).map(Self)
+    }
+
+    fn pruning(&self) -> Pruning<'_> {
+        Pruning::new(&self.0, PruningCost::Impurity)
+    }
+}
+
+impl Classifier for TreeClassifier {
+    fn n_classes(&self) -> usize {
+        self.0.n_outputs()
+    }
+
+    fn predict(&self, features: &Features) -> Result<Vec<usize>> {
+        Ok(self.0.leaves(features)?.into_iter().map(Node::class).collect())
+    }
+}
+
+impl Probabilities for TreeClassifier {
+    fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
+        let mut table = Array2::zeros((features.n_rows(), self.n_classes()));
+        for (leaf, mut row) in self.0.leaves(features)?.into_iter().zip(table.rows_mut()) {
+            leaf.class_shares().for_each(|(class, share)| row[class] = share);
+        }
+        Ok(table)
+    }
+}
+
+impl Scores for TreeClassifier {
+    fn scores(&self, features: &Features) -> Result<Array2<f64>> {
+        self.probabilities(features)
+    }
+}
+
+impl Regressor for TreeRegressor {
+    fn predict(&self, features: &Features) -> Result<Vec<f64>> {
+        Ok(self.0.leaves(features)?.into_iter().map(Node::value).collect())
+    }
+}

@@ -1,0 +1,193 @@
+//! Oblique trees, whose nodes split on a hyperplane.
+//!
+//! Finding the best hyperplane is NP-hard (Heath, Kasif and Salzberg, 1993), so each method is a
+//! local search. A cycle over the d coefficients of a node with n rows takes O(dn log n) time.
+
+mod climb;
+mod search;
+mod standardised;
+
+use learnable_core::ClassWeight;
+use learnable_core::prelude::*;
+use learnable_core::setting::{at_least, non_negative, positive};
+use serde::{Deserialize, Serialize};
+
+use crate::grow::{Grower, Limits};
+use crate::ranks::Ranks;
+use crate::search::{AxisSearch, Options};
+use crate::task::Classification;
+use crate::tree::{class_items, pruned};
+use crate::{Criterion, Structure, TreeClassifier};
+
+/// How a node finds its hyperplane.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ObliqueMethod {
+    /// CART's linear combinations (Breiman et al., 1984): from the best axis-parallel split, move
+    /// one coefficient at a time until a cycle gains nothing.
+    #[default]
+    CartLc,
+    /// OC1 (Murthy, Kasif and Salzberg, 1994): the same kind of climb, with random jumps out of
+    /// local optima and with random restarts.
+    Oc1,
+    /// Logistic regression at each node, split on its sign. A node whose fit puts every row on one
+    /// side is a leaf. With three or more classes in a node, the heaviest is fitted against the
+    /// rest, and the best threshold on that fit competes with the best axis-parallel split.
+    /// The penalty depends on the features' scale, so standardise them first.
+    Logistic,
+}
+
+/// Settings for an oblique classification tree, on numeric features without missing cells.
+///
+/// CART-LC and OC1 standardise the features themselves. They keep an axis-parallel split where no
+/// hyperplane beats it, and in nodes with fewer than two rows for each feature.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// use learnable_tree::{ObliqueMethod, ObliqueTree, Tree};
+///
+/// let grid = Array2::from_shape_fn((64, 2), |(i, j)| [i / 8, i % 8][j] as f64);
+/// let above = grid.outer_iter().map(|x| usize::from(x[0] + x[1] > 7.0)).collect();
+/// let sample = Sample::new(grid, above)?;
+///
+/// let oblique = ObliqueTree::new().method(ObliqueMethod::Oc1).fit(&sample)?;
+/// assert_eq!(oblique.structure().n_leaves(), 2);
+/// assert!(Tree::new().fit(&sample)?.structure().n_leaves() > 10);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ObliqueTree {
+    method: ObliqueMethod,
+    criterion: Criterion,
+    max_depth: Option<usize>,
+    min_samples_leaf: usize,
+    ccp_alpha: f64,
+    n_init: usize,
+    n_jumps: usize,
+    c: f64,
+    class_weight: ClassWeight,
+}
+
+impl Default for ObliqueTree {
+    fn default() -> Self {
+        Self {
+            method: ObliqueMethod::CartLc,
+            criterion: Criterion::Gini,
+            max_depth: None,
+            min_samples_leaf: 1,
+            ccp_alpha: 0.0,
+            n_init: 20,
+            n_jumps: 5,
+            c: 1.0,
+            class_weight: ClassWeight::Uniform,
+        }
+    }
+}
+
+impl ObliqueTree {
+    /// CART-LC by Gini, without limits.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How hyperplanes are found.
+    #[must_use]
+    pub fn method(self, method: ObliqueMethod) -> Self {
+        Self { method, ..self }
+    }
+
+    /// What splits maximise. Hyperplanes take gain ratio as entropy.
+    #[must_use]
+    pub fn criterion(self, criterion: Criterion) -> Self {
+        Self { criterion, ..self }
+    }
+
+    /// The most tests on the way to a leaf.
+    #[must_use]
+    pub fn max_depth(self, max_depth: impl Into<Option<usize>>) -> Self {
+        Self { max_depth: max_depth.into(), ..self }
+    }
+
+    /// The fewest rows in a leaf. The default is 1.
+    #[must_use]
+    pub fn min_samples_leaf(self, min_samples_leaf: usize) -> Self {
+        Self { min_samples_leaf, ..self }
+    }
+
+    /// As [`Tree::ccp_alpha`](crate::Tree::ccp_alpha).
+    #[must_use]
+    pub fn ccp_alpha(self, ccp_alpha: f64) -> Self {
+        Self { ccp_alpha, ..self }
+    }
+
+    /// OC1's climbs in each node, all but the first from a random hyperplane. The default is 20.
+    #[must_use]
+    pub fn n_init(self, n_init: usize) -> Self {
+        Self { n_init, ..self }
+    }
+
+    /// The random directions that OC1 tries at each local optimum. The default is 5.
+    #[must_use]
+    pub fn n_jumps(self, n_jumps: usize) -> Self {
+        Self { n_jumps, ..self }
+    }
+
+    /// The inverse strength of the logistic fits' penalty. The default is 1.
+    #[must_use]
+    pub fn c(self, c: f64) -> Self {
+        Self { c, ..self }
+    }
+
+    /// How much each class counts.
+    #[must_use]
+    pub fn class_weight(self, class_weight: ClassWeight) -> Self {
+        Self { class_weight, ..self }
+    }
+}
+
+impl Learner<usize> for ObliqueTree {
+    type Model = TreeClassifier;
+
+    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<TreeClassifier> {
+        let criterion = self.criterion.require_classification()?;
+        let alpha = non_negative("ccp_alpha", self.ccp_alpha)?;
+        at_least("n_init", self.n_init, 1)?;
+        positive("c", self.c)?;
+        let Self { max_depth, min_samples_leaf, .. } = *self;
+        let limits = Limits { max_depth, min_samples_leaf, ..Limits::NONE }.checked()?;
+
+        let items = class_items(sample, &self.class_weight)?;
+        let standardised = standardised::Standardised::new(sample.features().rows()?, &items);
+        let shape = (sample.n_rows(), sample.n_features());
+        context.allow_table(
+            shape,
+            "an oblique tree's copy of the rows",
+            "use an axis-parallel tree",
+        )?;
+        let ranks = Ranks::new(sample.features(), context)?;
+        let options = Options {
+            n_drawn: sample.n_features(),
+            least_rows: min_samples_leaf,
+            by_gain_ratio: criterion == Criterion::GainRatio,
+            lookahead: false,
+        };
+        let search = search::ObliqueSearch {
+            settings: self,
+            features: sample.features(),
+            standardised,
+            axis: AxisSearch::new(&ranks, options, context),
+            context,
+            n_searches: 0,
+        };
+        let task = Classification::new(sample.targets(), sample.n_classes(), criterion);
+        let empty = Structure::empty(ranks.columns.clone(), sample.n_classes());
+        let tree = Grower::new(task, items, search, limits, empty).grow(context)?;
+        Ok(TreeClassifier(pruned(tree, alpha)))
+    }
+
+    fn uses_weights(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,123 @@
+//! Choosing between a node's hyperplane and its best axis-parallel split.
+
+use learnable_core::prelude::*;
+use learnable_linear::Logistic;
+use rayon::prelude::*;
+
+use super::climb::{Climb, Scorer, random_plane};
+use super::standardised::Standardised;
+use super::{ObliqueMethod, ObliqueTree};
+use crate::Test;
+use crate::grow::{Search, partition};
+use crate::search::{AxisSearch, Best, Objective, Sizes};
+use crate::task::{Classification, Item, Task};
+
+pub(super) struct ObliqueSearch<'a> {
+    pub(super) settings: &'a ObliqueTree,
+    pub(super) features: &'a Features,
+    pub(super) standardised: Standardised<'a>,
+    pub(super) axis: AxisSearch<'a>,
+    pub(super) context: &'a Context,
+    pub(super) n_searches: usize,
+}
+
+impl ObliqueSearch<'_> {
+    fn sends_left(&self, test: &Test, item: &Item<u32>) -> bool {
+        let row = self.features.cells().row(item.row as usize);
+        test.sends_left(|column| row.get(column))
+    }
+
+    fn climb(&self, scorer: Scorer<'_>, axis: &Test, context: &Context) -> Option<Test> {
+        let &Test::Threshold { column, threshold, .. } = axis else { return None };
+        let start = self.standardised.axis_plane(column as usize, threshold);
+        let coordinates = self.standardised.coordinates(scorer.items);
+        if self.settings.method == ObliqueMethod::CartLc {
+            return Some(
+                self.standardised.test(&Climb::new(scorer, &coordinates, start).cart_lc().plane),
+            );
+        }
+        let climbs = (0..self.settings.n_init).into_par_iter().map(|restart| {
+            let random = &mut context.child(restart).random();
+            let plane =
+                if restart == 0 { start.clone() } else { random_plane(start.len(), random) };
+            Climb::new(scorer, &coordinates, plane).oc1(self.settings.n_jumps, random)
+        });
+        let mut best = Best::new(scorer.task);
+        climbs
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|climb| best.offer(climb.gain, || climb.plane));
+        best.found.map(|plane| self.standardised.test(&plane))
+    }
+
+    /// Fits the node's heaviest class against the rest.
+    fn logistic(&self, scorer: Scorer<'_>, context: &Context) -> Result<Option<Test>> {
+        let Scorer { task, items, .. } = scorer;
+        let totals = task.totals();
+        let heaviest = (0..totals.len()).max_by(|&a, &b| totals[a].total_cmp(&totals[b]));
+        let rows: Vec<_> = items.iter().map(|item| item.row as usize).collect();
+        let labels = items.iter().map(|item| usize::from(Some(item.target as usize) == heaviest));
+        let node = Sample::new(self.features.select(&rows)?, labels.collect())?
+            .with_weights(items.iter().map(|item| item.weight).collect())?;
+        let fit = Logistic::new().c(self.settings.c).fit_with(&node, context)?;
+
+        let weights: Box<[f64]> = fit.weights().iter().copied().collect();
+        if task.width() == 2 {
+            return Ok(Some(Test::Hyperplane { weights, threshold: -fit.intercepts()[0] }));
+        }
+        let forms = node.features().cells().iter().map(|row| row.dot(&weights)).collect();
+        let best = scorer.line_search(&forms, &Array1::ones(items.len()));
+        Ok(best.map(|(_, step)| Test::Hyperplane { weights, threshold: -step }))
+    }
+}
+
+impl<'a> Search<Classification<'a>> for ObliqueSearch<'_> {
+    type Choice = Test;
+
+    fn choose(
+        &mut self,
+        task: &Classification<'a>,
+        items: &[Item<u32>],
+        _: bool,
+    ) -> Result<Option<(f64, Test)>> {
+        let context = self.context.child(self.n_searches);
+        self.n_searches += 1;
+        let sizes = Sizes { rows: items.len(), least: self.settings.min_samples_leaf };
+        let scorer = Scorer { task, items, sizes };
+        let is_logistic = self.settings.method == ObliqueMethod::Logistic;
+
+        let axis = if is_logistic && task.width() == 2 {
+            None
+        } else {
+            self.axis.choose(task, items, false)?
+        };
+        let axis =
+            axis.map(|(_, choice)| Search::<Classification<'a>>::test(&self.axis, choice, false));
+        let hyperplane = match &axis {
+            _ if is_logistic => self.logistic(scorer, &context)?,
+            Some(axis) if items.len() >= 2 * self.features.n_features() => {
+                self.climb(scorer, axis, &context)
+            }
+            _ => None,
+        };
+
+        // Scored again as prediction will apply them, so that rounding cannot empty a side.
+        let mut best = Best::new(task);
+        for test in axis.into_iter().chain(hyperplane) {
+            let gain = scorer.gain(items.iter().map(|item| self.sends_left(&test, item)));
+            best.offer(gain, || (gain, test));
+        }
+        Ok(best.found)
+    }
+
+    fn divide(&self, test: &Test, items: &mut [Item<u32>], spare: &mut Vec<Item<u32>>) -> usize {
+        partition(items, spare, |item| self.sends_left(test, item))
+    }
+
+    fn test(&self, mut test: Test, left_is_heavier: bool) -> Test {
+        if let Test::Threshold { missing_left, .. } = &mut test {
+            *missing_left = left_is_heavier;
+        }
+        test
+    }
+}

@@ -1,0 +1,81 @@
+//! The best subset of a categorical column's levels. Missing cells are one more level.
+
+use super::{Best, Cut, Objective, Rule, Sizes, add_to};
+
+/// With more than two classes, every subset is tried up to this many levels.
+const MOST_EXHAUSTIVE: usize = 10;
+
+/// The rows of a node that have one code.
+#[derive(Clone, Copy)]
+pub(crate) struct Level<'a> {
+    pub(crate) code: u32,
+    pub(crate) rows: usize,
+    pub(crate) sums: &'a [f64],
+}
+
+/// `levels` come in ascending order of code.
+pub(crate) fn best_subset(
+    objective: &impl Objective,
+    sizes: Sizes,
+    levels: &[Level<'_>],
+) -> Option<Cut> {
+    let (gain, in_subset) = if objective.n_orders() > 1 && levels.len() <= MOST_EXHAUSTIVE {
+        among_all_subsets(objective, sizes, levels)?
+    } else {
+        among_prefixes(objective, sizes, levels)?
+    };
+    let side = |inside: bool| levels.iter().zip(&in_subset).filter(move |(_, is)| **is == inside);
+    // The lighter side is listed, so that a level which this node never saw joins the heavier.
+    let subset_is_lighter = side(true).map(|(l, _)| objective.share(l.sums)).sum::<f64>() <= 0.5;
+    Some(Cut { gain, rule: Rule::Among(side(subset_is_lighter).map(|(l, _)| l.code).collect()) })
+}
+
+fn among_all_subsets(
+    objective: &impl Objective,
+    sizes: Sizes,
+    levels: &[Level<'_>],
+) -> Option<(f64, Vec<bool>)> {
+    let mut best = Best::new(objective);
+    let mut left = vec![0.0; objective.width()];
+    let members = |subset: u32| (0..levels.len()).map(move |level| subset >> level & 1 == 1);
+    // The last level stays right, since a subset and its complement are one split.
+    for subset in 1..1 << (levels.len() - 1) {
+        let chosen = || levels.iter().zip(members(subset)).filter_map(|(l, is)| is.then_some(l));
+        if sizes.allow(chosen().map(|level| level.rows).sum()) {
+            left.fill(0.0);
+            chosen().for_each(|level| add_to(&mut left, level.sums));
+            let gain = objective.gain(&left);
+            best.offer(gain, || (gain, subset));
+        }
+    }
+    best.found.map(|(gain, subset)| (gain, members(subset).collect()))
+}
+
+fn among_prefixes(
+    objective: &impl Objective,
+    sizes: Sizes,
+    levels: &[Level<'_>],
+) -> Option<(f64, Vec<bool>)> {
+    let sorted = |order: usize| {
+        let mut keyed: Vec<_> =
+            levels.iter().map(|l| objective.key(l.sums, order)).zip(0..).collect();
+        keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
+        keyed.into_iter().map(|(_, level): (f64, usize)| level)
+    };
+    let mut best = Best::new(objective);
+    for order in 0..objective.n_orders() {
+        let (mut left, mut left_rows) = (vec![0.0; objective.width()], 0);
+        for (level, length) in sorted(order).zip(1..) {
+            add_to(&mut left, levels[level].sums);
+            left_rows += levels[level].rows;
+            if sizes.allow(left_rows) {
+                let gain = objective.gain(&left);
+                best.offer(gain, || (gain, order, length));
+            }
+        }
+    }
+    let (gain, order, length) = best.found?;
+    let mut in_subset = vec![false; levels.len()];
+    sorted(order).take(length).for_each(|level| in_subset[level] = true);
+    Some((gain, in_subset))
+}

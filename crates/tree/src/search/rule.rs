@@ -1,0 +1,64 @@
+//! Splits in terms of codes, and their translation into tests on values.
+
+use crate::Test;
+
+/// The best split of one column.
+#[derive(Clone)]
+pub(crate) struct Cut {
+    pub(crate) gain: f64,
+    pub(crate) rule: Rule,
+}
+
+#[derive(Clone)]
+pub(crate) enum Rule {
+    /// Codes up to `last_left` go left. `missing_left` is `None` if the node has no missing cell.
+    Between { last_left: u32, first_right: u32, missing_left: Option<bool> },
+    /// These codes go left, ascending. They are the lighter side.
+    Among(Vec<u32>),
+}
+
+impl Rule {
+    #[inline]
+    pub(crate) fn sends_left(&self, code: u32, missing_code: u32) -> bool {
+        match *self {
+            Self::Between { last_left, missing_left, .. } => {
+                (code <= last_left) | ((code == missing_code) & (missing_left == Some(true)))
+            }
+            Self::Among(ref codes) => codes.binary_search(&code).is_ok(),
+        }
+    }
+
+    /// `values` gives the values that a code stands for, ascending.
+    pub(crate) fn into_test<'a>(
+        self,
+        column: u32,
+        missing_code: u32,
+        values: impl Fn(usize) -> &'a [f64],
+        left_is_heavier: bool,
+    ) -> Test {
+        match self {
+            Self::Between { first_right, .. } if first_right == missing_code => {
+                Test::Threshold { column, threshold: f64::MAX, missing_left: false }
+            }
+            Self::Between { last_left, first_right, missing_left } => {
+                let below = values(last_left as usize);
+                let threshold = between(below[below.len() - 1], values(first_right as usize)[0]);
+                let missing_left = missing_left.unwrap_or(left_is_heavier);
+                Test::Threshold { column, threshold, missing_left }
+            }
+            Self::Among(codes) => {
+                let known = codes.iter().filter(|&&code| code != missing_code);
+                let mut levels: Box<[u32]> =
+                    known.flat_map(|&code| values(code as usize)).map(|&v| v as u32).collect();
+                levels.sort_unstable();
+                Test::Levels { column, levels, missing_left: codes.contains(&missing_code) }
+            }
+        }
+    }
+}
+
+/// A finite t with `low` ≤ t < `high`, midway if the doubles between them allow.
+fn between(low: f64, high: f64) -> f64 {
+    let middle = low.midpoint(high);
+    if middle < high { middle } else { low }
+}

@@ -1,0 +1,214 @@
+//! The nodes of a fitted tree, in flat arrays: nothing here recurses.
+
+mod node;
+mod stored;
+mod test;
+
+use learnable_core::prelude::*;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub use node::Node;
+pub use test::Test;
+
+use crate::Columns;
+
+/// Fewer rows than this are not worth a thread.
+const ROWS_PER_TASK: usize = 4096;
+
+/// The nodes and tests of a fitted tree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "stored::Stored", into = "stored::Stored")]
+pub struct Structure {
+    columns: Columns,
+    /// The number of classes, or 1 in regression.
+    n_outputs: usize,
+    forks: Vec<Option<Fork>>,
+    summaries: Vec<Summary>,
+    /// Each node's classes with their shares, or its mean target.
+    outputs: Vec<(u32, f64)>,
+    output_starts: Vec<usize>,
+    is_oblique: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Fork {
+    test: Test,
+    /// The right child follows it.
+    left: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Summary {
+    pub(crate) rows: u32,
+    pub(crate) weight: f64,
+    pub(crate) impurity: f64,
+}
+
+impl Structure {
+    /// The columns of training.
+    pub fn columns(&self) -> &Columns {
+        &self.columns
+    }
+
+    /// The first node.
+    #[inline]
+    pub fn root(&self) -> Node<'_> {
+        self.at(0)
+    }
+
+    /// Every node, by index.
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Node<'_>> + ExactSizeIterator {
+        (0..self.forks.len()).map(|index| self.at(index))
+    }
+
+    /// The number of leaves.
+    pub fn n_leaves(&self) -> usize {
+        self.forks.len().div_ceil(2)
+    }
+
+    /// The most tests on the way to any leaf.
+    pub fn depth(&self) -> usize {
+        let mut depths = vec![0; self.forks.len()];
+        for (node, left, right) in self.families() {
+            depths[left.index()] = depths[node.index()] + 1;
+            depths[right.index()] = depths[node.index()] + 1;
+        }
+        depths.into_iter().max().unwrap_or(0)
+    }
+
+    /// The leaf that each row reaches.
+    ///
+    /// # Errors
+    /// As [`Columns::align`]. A tree with hyperplanes also refuses missing cells.
+    pub fn leaves(&self, features: &Features) -> Result<Vec<Node<'_>>> {
+        let features = self.accept(features)?;
+        let rows = features.cells();
+        let leaf = |index| {
+            let row = rows.row(index);
+            self.root().leaf(|column| row.get(column))
+        };
+        Ok((0..rows.n_rows()).into_par_iter().with_min_len(ROWS_PER_TASK).map(leaf).collect())
+    }
+
+    /// The nodes that row number `row` passes, from the root to its leaf.
+    ///
+    /// # Errors
+    /// If there is no such row, or as [`Structure::leaves`].
+    pub fn decision_path(&self, features: &Features, row: usize) -> Result<Vec<Node<'_>>> {
+        let alone = self.accept(&features.select(&[row])?)?;
+        let row = alone.cells().row(0);
+        Ok(std::iter::successors(Some(self.root()), |node| node.child(|j| row.get(j))).collect())
+    }
+
+    /// Each column's share of the decrease in impurity. They sum to 1, unless nothing was gained.
+    ///
+    /// A hyperplane's decrease is shared out by the size of its weights, which means something only
+    /// for standardised features. The measure favours columns with many distinct values.
+    pub fn feature_importances(&self) -> Vec<f64> {
+        let mut decreases = vec![0.0; self.columns.n_features()];
+        self.add_decreases(&mut decreases, self.root().weight());
+        let total: f64 = decreases.iter().sum();
+        decreases.iter().map(|decrease| if total > 0.0 { decrease / total } else { 0.0 }).collect()
+    }
+
+    /// Adds each column's decrease in weighted impurity, with weights in multiples of `unit`.
+    pub(crate) fn add_decreases(&self, decreases: &mut [f64], unit: f64) {
+        let cost = |node: Node<'_>| node.weight() / unit * node.impurity();
+        for (node, left, right) in self.families() {
+            let decrease = (cost(node) - cost(left) - cost(right)).max(0.0);
+            if let Some(Test::Hyperplane { weights, .. }) = node.test() {
+                let size: f64 = weights.iter().map(|weight| weight.abs()).sum();
+                decreases
+                    .iter_mut()
+                    .zip(weights)
+                    .for_each(|(d, w)| *d += decrease * w.abs() / size);
+            } else if let Some(column) = node.test().and_then(Test::column) {
+                decreases[column] += decrease;
+            }
+        }
+    }
+
+    /// Each inner node with its children, parents first.
+    pub(crate) fn families(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = (Node<'_>, Node<'_>, Node<'_>)> {
+        self.nodes().filter_map(|node| node.children().map(|(left, right)| (node, left, right)))
+    }
+
+    pub(crate) fn accept(&self, features: &Features) -> Result<Features> {
+        let aligned = self.columns.align(features)?;
+        if self.is_oblique {
+            aligned.rows()?;
+        }
+        Ok(aligned)
+    }
+
+    pub(crate) fn n_outputs(&self) -> usize {
+        self.n_outputs
+    }
+
+    #[inline]
+    pub(crate) fn at(&self, index: usize) -> Node<'_> {
+        Node { tree: self, index }
+    }
+
+    pub(crate) fn empty(columns: Columns, n_outputs: usize) -> Self {
+        let (forks, summaries, outputs) = (Vec::new(), Vec::new(), Vec::new());
+        Self {
+            columns,
+            n_outputs,
+            forks,
+            summaries,
+            outputs,
+            output_starts: vec![0],
+            is_oblique: false,
+        }
+    }
+
+    /// Adds a leaf, and gives its index.
+    pub(crate) fn push(
+        &mut self,
+        summary: Summary,
+        outputs: impl IntoIterator<Item = (u32, f64)>,
+    ) -> usize {
+        self.forks.push(None);
+        self.summaries.push(summary);
+        self.outputs.extend(outputs);
+        self.output_starts.push(self.outputs.len());
+        self.forks.len() - 1
+    }
+
+    /// Makes `left` and the node after it the children of `node`.
+    pub(crate) fn fork(&mut self, node: usize, test: Test, left: usize) {
+        self.is_oblique |= test.column().is_none();
+        self.forks[node] = Some(Fork { test, left: left as u32 });
+    }
+
+    pub(crate) fn finished(mut self) -> Self {
+        self.forks.shrink_to_fit();
+        self.summaries.shrink_to_fit();
+        self.outputs.shrink_to_fit();
+        self.output_starts.shrink_to_fit();
+        self
+    }
+
+    /// A copy that ends at the nodes for which `is_leaf` holds.
+    pub(crate) fn cut_at(&self, is_leaf: impl Fn(Node<'_>) -> bool) -> Self {
+        let mut copy = Self::empty(self.columns.clone(), self.n_outputs);
+        let push = |copy: &mut Self, node: Node<'_>| {
+            copy.push(self.summaries[node.index()], node.outputs().iter().copied())
+        };
+        let mut open = vec![(self.root(), push(&mut copy, self.root()))];
+        while let Some((node, index)) = open.pop() {
+            if let (Some(test), Some((left, right)), false) =
+                (node.test(), node.children(), is_leaf(node))
+            {
+                let children = [left, right].map(|child| (child, push(&mut copy, child)));
+                copy.fork(index, test.clone(), children[0].1);
+                open.extend(children);
+            }
+        }
+        copy.finished()
+    }
+}

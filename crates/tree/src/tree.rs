@@ -1,0 +1,267 @@
+//! Axis-parallel decision trees (Breiman, Friedman, Olshen and Stone, 1984; Quinlan, 1986).
+//!
+//! Each node takes the split on one column that gains most, among all thresholds and, for a
+//! categorical column, among subsets of levels. Ranking n rows of d columns takes O(dn log n) time
+//! and one to four bytes a cell. After that a level of the tree takes O(n) for each column drawn
+//! where columns have few distinct values, and O(n log n) where they have many.
+
+use learnable_core::prelude::*;
+use learnable_core::setting::non_negative;
+use learnable_core::{ClassWeight, Refit};
+use serde::{Deserialize, Serialize};
+
+use crate::grow::{Grower, Limits};
+use crate::prune::Pruning;
+use crate::ranks::Ranks;
+use crate::search::{AxisSearch, Options};
+use crate::task::{Classification, Item, Regression, Task, items};
+use crate::{Criterion, MaxFeatures, PruningCost, Structure, TreeClassifier, TreeRegressor};
+
+/// Settings for a decision tree, which classifies or regresses as its sample asks.
+///
+/// By default it grows until its leaves are pure. Thresholds lie midway between neighbouring
+/// values, and the seed breaks ties between columns.
+///
+/// **Missing cells** go to the side where they gain more, or to the heavier child if the node saw
+/// none. **Categorical columns** get the best subset of their levels. With three or more classes and
+/// over ten levels in a node, the search is limited to ordering them by each class's share.
+/// Limits on rows count those of positive weight, whatever they weigh.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// use learnable_tree::Tree;
+///
+/// let steps = Sample::new(array![[1.0], [2.0], [3.0], [4.0]], vec![10.0, 12.0, 30.0, 32.0])?;
+/// let model = Tree::stump().fit(&steps)?;
+/// assert_eq!(model.predict(steps.features())?, [11.0, 11.0, 31.0, 31.0]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tree {
+    criterion: Option<Criterion>,
+    max_depth: Option<usize>,
+    max_leaf_nodes: Option<usize>,
+    min_samples_split: usize,
+    min_samples_leaf: usize,
+    min_impurity_decrease: f64,
+    max_features: MaxFeatures,
+    ccp_alpha: f64,
+    lookahead: bool,
+    class_weight: ClassWeight,
+}
+
+impl Default for Tree {
+    fn default() -> Self {
+        Self {
+            criterion: None,
+            max_depth: None,
+            max_leaf_nodes: None,
+            min_samples_split: 2,
+            min_samples_leaf: 1,
+            min_impurity_decrease: 0.0,
+            max_features: MaxFeatures::All,
+            ccp_alpha: 0.0,
+            lookahead: false,
+            class_weight: ClassWeight::Uniform,
+        }
+    }
+}
+
+impl Tree {
+    /// A tree without limits.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A tree with one split, the usual weak learner of boosting.
+    pub fn stump() -> Self {
+        Self::new().max_depth(1)
+    }
+
+    /// What splits maximise. The default is Gini to classify, and squared error to regress.
+    #[must_use]
+    pub fn criterion(self, criterion: impl Into<Option<Criterion>>) -> Self {
+        Self { criterion: criterion.into(), ..self }
+    }
+
+    /// The most tests on the way to a leaf.
+    #[must_use]
+    pub fn max_depth(self, max_depth: impl Into<Option<usize>>) -> Self {
+        Self { max_depth: max_depth.into(), ..self }
+    }
+
+    /// The most leaves. With a limit, the leaf that gains most is split first.
+    #[must_use]
+    pub fn max_leaf_nodes(self, max_leaf_nodes: impl Into<Option<usize>>) -> Self {
+        Self { max_leaf_nodes: max_leaf_nodes.into(), ..self }
+    }
+
+    /// The fewest rows that a node needs to be split. The default is 2.
+    #[must_use]
+    pub fn min_samples_split(self, min_samples_split: usize) -> Self {
+        Self { min_samples_split, ..self }
+    }
+
+    /// The fewest rows in a leaf. The default is 1.
+    #[must_use]
+    pub fn min_samples_leaf(self, min_samples_leaf: usize) -> Self {
+        Self { min_samples_leaf, ..self }
+    }
+
+    /// The least that a split must gain, times its node's share of all weight. The default is 0.
+    #[must_use]
+    pub fn min_impurity_decrease(self, min_impurity_decrease: f64) -> Self {
+        Self { min_impurity_decrease, ..self }
+    }
+
+    /// How many columns each node draws. The default is all.
+    #[must_use]
+    pub fn max_features(self, max_features: impl Into<MaxFeatures>) -> Self {
+        Self { max_features: max_features.into(), ..self }
+    }
+
+    /// Prunes the grown tree, charging this much impurity for each leaf. The default, 0, does not.
+    #[must_use]
+    pub fn ccp_alpha(self, ccp_alpha: f64) -> Self {
+        Self { ccp_alpha, ..self }
+    }
+
+    /// Judges each split together with the best splits of its children, and so sees XOR.
+    ///
+    /// Each column offers its greedy split and up to 16 more thresholds, evenly spaced by rank, so
+    /// growing takes up to 17 times the number of columns as long. Gain ratio counts as entropy.
+    #[must_use]
+    pub fn lookahead(self, lookahead: bool) -> Self {
+        Self { lookahead, ..self }
+    }
+
+    /// How much each class counts, in classification.
+    #[must_use]
+    pub fn class_weight(self, class_weight: ClassWeight) -> Self {
+        Self { class_weight, ..self }
+    }
+
+    fn classifier(
+        &self,
+        ranks: &Ranks,
+        sample: &Sample<usize>,
+        context: &Context,
+    ) -> Result<TreeClassifier> {
+        let criterion = self.criterion.unwrap_or(Criterion::Gini).require_classification()?;
+        let task = Classification::new(sample.targets(), sample.n_classes(), criterion);
+        let items = class_items(sample, &self.class_weight)?;
+        self.grow(ranks, task, items, sample.n_classes(), context).map(TreeClassifier)
+    }
+
+    fn regressor(
+        &self,
+        ranks: &Ranks,
+        sample: &Sample<f64>,
+        context: &Context,
+    ) -> Result<TreeRegressor> {
+        if let Some(other) = self.criterion.filter(|&chosen| chosen != Criterion::SquaredError) {
+            return Err(Error::setting(
+                "criterion",
+                format!("{other:?}"),
+                "squared-error for regression",
+            ));
+        }
+        if self.class_weight != ClassWeight::Uniform {
+            return Err(Error::setting("class_weight", "set", "left out for regression"));
+        }
+        let weights: Vec<_> = (0..sample.n_rows()).map(|row| sample.weight(row)).collect();
+        let items = items(&weights, |row| sample.targets()[row]);
+        if let Some(Item { row, target, .. }) = items.iter().find(|item| item.target.abs() > 1e150)
+        {
+            return Err(Error::numerical(format!(
+                "the target of row {row} is {target:e}, too large to square; scale the targets down"
+            )));
+        }
+        self.grow(ranks, Regression::default(), items, 1, context).map(TreeRegressor)
+    }
+
+    fn grow<T: Task>(
+        &self,
+        ranks: &Ranks,
+        task: T,
+        items: Vec<Item<T::Target>>,
+        n_outputs: usize,
+        context: &Context,
+    ) -> Result<Structure> {
+        let Self {
+            max_depth,
+            max_leaf_nodes,
+            min_samples_split,
+            min_samples_leaf,
+            min_impurity_decrease,
+            ..
+        } = *self;
+        let limits = Limits {
+            max_depth,
+            max_leaf_nodes,
+            min_samples_split,
+            min_samples_leaf,
+            min_impurity_decrease,
+        }
+        .checked()?;
+        let alpha = non_negative("ccp_alpha", self.ccp_alpha)?;
+        let options = Options {
+            n_drawn: self.max_features.among(ranks.ranked.len())?,
+            least_rows: min_samples_leaf,
+            by_gain_ratio: self.criterion == Some(Criterion::GainRatio),
+            lookahead: self.lookahead,
+        };
+        let search = AxisSearch::new(ranks, options, context);
+        let empty = Structure::empty(ranks.columns.clone(), n_outputs);
+        Ok(pruned(Grower::new(task, items, search, limits, empty).grow(context)?, alpha))
+    }
+}
+
+pub(crate) fn class_items(
+    sample: &Sample<usize>,
+    class_weight: &ClassWeight,
+) -> Result<Vec<Item<u32>>> {
+    let weights = class_weight.row_weights(sample)?;
+    if !weights.iter().sum::<f64>().is_normal() {
+        return Err(Error::numerical(
+            "the sum of the weights is too large or too small; rescale them",
+        ));
+    }
+    Ok(items(&weights, |row| sample.targets()[row] as u32))
+}
+
+pub(crate) fn pruned(tree: Structure, ccp_alpha: f64) -> Structure {
+    if ccp_alpha > 0.0 { Pruning::new(&tree, PruningCost::Impurity).at(ccp_alpha) } else { tree }
+}
+
+macro_rules! learner {
+    ($target:ty, $model:ty, $grow:ident) => {
+        impl Learner<$target> for Tree {
+            type Model = $model;
+
+            fn fit_with(&self, sample: &Sample<$target>, context: &Context) -> Result<$model> {
+                self.$grow(&Ranks::new(sample.features(), context)?, sample, context)
+            }
+
+            fn uses_weights(&self) -> bool {
+                true
+            }
+
+            /// Ranks the features once, for all fits.
+            fn reweighted<'a>(
+                &'a self,
+                sample: &'a Sample<$target>,
+                context: &Context,
+            ) -> Result<Refit<'a, $model>> {
+                let ranks = Ranks::new(sample.features(), context)?;
+                Ok(Box::new(move |weights, context| {
+                    self.$grow(&ranks, &sample.clone().with_weights(weights)?, context)
+                }))
+            }
+        }
+    };
+}
+
+learner!(usize, TreeClassifier, classifier);
+learner!(f64, TreeRegressor, regressor);

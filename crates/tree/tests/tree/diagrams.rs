@@ -1,0 +1,30 @@
+use learnable_core::Column;
+use learnable_core::prelude::*;
+use learnable_tree::{Tree, TreeClassifier};
+
+use crate::table;
+
+fn model(name: &str, level: &str) -> TreeClassifier {
+    let columns = [Column::categorical(name, [level, "b"]), Column::numeric("size")];
+    let cells = array![[0.0, 1.0], [0.0, 9.0], [1.0, 0.1], [1.0, 0.2], [1.0, 9.0]];
+    Tree::new().fit(&Sample::new(table(columns, cells), vec![0, 0, 1, 1, 2]).unwrap()).unwrap()
+}
+
+#[test]
+fn text_names_columns_levels_and_classes() {
+    let model = model("kind", "a");
+    let expected = "if size <= 0.6:\n  one (100% of 2 rows)\nelse:\n  if kind in {b}:\n    2 (100% of 1 row)\n  else:\n    zero (100% of 2 rows)\n";
+    let other = "if kind in {a}:\n  zero (100% of 2 rows)\nelse:\n  if size <= 4.6 or missing:\n    one (100% of 2 rows)\n  else:\n    2 (100% of 1 row)\n";
+    // The two roots gain alike.
+    let text = model.diagram().class_names(["zero", "one"]).text();
+    assert!(text == expected || text == other, "{text}");
+    assert_eq!(model.diagram().max_depth(0).text(), "0 (40% of 5 rows, split further)\n");
+}
+
+#[test]
+fn users_text_stays_text() {
+    let model = model("x\"];\nevil [label=\"\\N&amp;", "\u{1b}[2J");
+    let graph = model.diagram().graphviz();
+    assert!(graph.contains(r#"[label="x\"]; evil [label=\"\\N&amp;amp; in {"#), "{graph}");
+    assert!(!model.diagram().text().contains('\u{1b}'));
+}
