@@ -12,6 +12,7 @@ mod openblas;
 mod product;
 mod rows;
 mod solve;
+mod whiten;
 
 use std::fmt;
 
@@ -27,6 +28,7 @@ pub(crate) use product::require_conformable;
 pub use product::{Real, product};
 pub use rows::{loss_and_gradient, rows_product};
 pub use solve::{LeastSquaresSolution, least_squares, solve, solve_positive_definite};
+pub use whiten::inverse_cholesky;
 
 /// The library that does dense products and decompositions. It prints as `embedded` or `openblas`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

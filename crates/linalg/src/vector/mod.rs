@@ -1,10 +1,12 @@
 //! Loops that use the widest vector instructions of the machine they run on.
 
 mod instructions;
+mod loops;
 mod real;
 mod scan;
 
 pub use instructions::Instructions;
+pub use loops::{Arithmetic, vectorised};
 pub use real::Real;
 pub(crate) use real::{Lanes, mul_add};
 pub use scan::{Extremes, Padded, best_gain, extremes, subtract_scaled};

@@ -1,0 +1,296 @@
+//! Naive Bayes: the network in which the class is the only parent of every feature.
+//!
+//! Fitting and predicting take one or two passes over the stored values, so sparse rows stay cheap.
+
+mod estimate;
+
+use learnable_core::prelude::*;
+use learnable_core::setting::{finite, non_negative, positive};
+use learnable_core::{Row, best_classes};
+use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, Axis, Zip};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use estimate::Shares;
+
+/// The law of a feature within a class.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Distribution {
+    /// A normal number.
+    #[default]
+    Gaussian,
+    /// A count, such as of a word in a text.
+    Multinomial,
+    /// Present or absent.
+    Bernoulli,
+}
+
+/// Settings for naive Bayes.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// use learnable_graphical::{Distribution, NaiveBayes};
+///
+/// let words = Sample::new(array![[3.0, 0.0], [0.0, 3.0]], vec![0, 1])?;
+/// let model = NaiveBayes::new().distribution(Distribution::Multinomial).fit(&words)?;
+/// let chances = model.probabilities(&Features::new(array![[1.0, 0.0]])?)?;
+/// assert!((chances[(0, 0)] - 0.8).abs() < 1e-12);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[must_use]
+pub struct NaiveBayes {
+    distribution: Distribution,
+    alpha: f64,
+    binarize: f64,
+    var_smoothing: f64,
+}
+
+impl Default for NaiveBayes {
+    fn default() -> Self {
+        Self {
+            distribution: Distribution::Gaussian,
+            alpha: 1.0,
+            binarize: 0.0,
+            var_smoothing: 1e-9,
+        }
+    }
+}
+
+impl NaiveBayes {
+    /// Gaussian features.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the features' law.
+    pub fn distribution(self, distribution: Distribution) -> Self {
+        Self { distribution, ..self }
+    }
+
+    /// Sets what is added to every multinomial or Bernoulli count. The default is 1.
+    pub fn alpha(self, alpha: f64) -> Self {
+        Self { alpha, ..self }
+    }
+
+    /// Sets the value above which a Bernoulli feature is present. The default is 0.
+    pub fn binarize(self, binarize: f64) -> Self {
+        Self { binarize, ..self }
+    }
+
+    /// Sets the share of the largest feature variance that is added to every Gaussian variance.
+    /// The default is 1e-9.
+    pub fn var_smoothing(self, var_smoothing: f64) -> Self {
+        Self { var_smoothing, ..self }
+    }
+
+    /// Fits where row i belongs to class c with the weight `memberships[(i, c)]`, as the M-step of
+    /// EM needs.
+    ///
+    /// # Errors
+    /// As fitting, and unless each row has finite weights of 0 or more, and some are positive.
+    pub fn fit_memberships(
+        &self,
+        features: &Features,
+        memberships: ArrayView2<'_, f64>,
+        context: &Context,
+    ) -> Result<NaiveBayesModel> {
+        let total = memberships.sum();
+        let are_weights = memberships.iter().all(|&weight| weight >= 0.0) && total.is_normal();
+        if memberships.nrows() != features.n_rows() || !are_weights {
+            return Err(Error::data("each row needs a weight of 0 or more for each class"));
+        }
+        let shares = memberships.indexed_iter().map(|((row, class), &weight)| (row, class, weight));
+        self.estimate(&Shares::new(features, memberships.ncols(), shares, context)?)
+    }
+
+    fn estimate(&self, shares: &Shares<'_>) -> Result<NaiveBayesModel> {
+        let (alpha, threshold) =
+            (positive("alpha", self.alpha)?, finite("binarize", self.binarize)?);
+        let smoothing = non_negative("var_smoothing", self.var_smoothing)?;
+        let law = match self.distribution {
+            Distribution::Gaussian => shares.gaussian(smoothing),
+            Distribution::Multinomial => shares.multinomial(alpha)?,
+            Distribution::Bernoulli => shares.bernoulli(alpha, threshold),
+        };
+        Parts { priors: shares.priors(), law }.try_into()
+    }
+}
+
+impl Learner<usize> for NaiveBayes {
+    type Model = NaiveBayesModel;
+
+    /// # Errors
+    /// If a setting is outside its domain, or a multinomial feature is negative.
+    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<NaiveBayesModel> {
+        let labels = sample.targets().iter().enumerate();
+        let shares = labels.map(|(row, &class)| (row, class, sample.weight(row)));
+        self.estimate(&Shares::new(sample.features(), sample.n_classes(), shares, context)?)
+    }
+
+    fn uses_weights(&self) -> bool {
+        true
+    }
+}
+
+/// Tables are features × classes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Law {
+    Gaussian { means: Array2<f64>, variances: Array2<f64> },
+    Multinomial { log_chances: Array2<f64> },
+    Bernoulli { log_odds: Array2<f64>, threshold: f64 },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Parts {
+    priors: Array1<f64>,
+    law: Law,
+}
+
+/// Class priors, and each feature's law within each class.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Parts")]
+pub struct NaiveBayesModel(Parts);
+
+impl TryFrom<Parts> for NaiveBayesModel {
+    type Error = Error;
+
+    fn try_from(parts: Parts) -> Result<Self> {
+        let (priors, table) = (&parts.priors, parts.law.table());
+        let is_sound = table.ncols() == priors.len()
+            && priors.iter().all(|prior| (0.0..=1.0).contains(prior))
+            && priors.sum() > 0.0;
+        let spreads = match &parts.law {
+            Law::Gaussian { variances, .. } => {
+                variances.dim() == table.dim()
+                    && variances.iter().all(|&v| v.is_normal() && v > 0.0)
+            }
+            _ => true,
+        };
+        if is_sound && spreads && table.iter().all(|value| value.is_finite()) {
+            return Ok(Self(parts));
+        }
+        Err(Error::numerical(
+            "a variance of naive Bayes is 0, or a parameter is not finite; scale the features, or \
+             raise `var_smoothing`",
+        ))
+    }
+}
+
+impl Law {
+    fn table(&self) -> &Array2<f64> {
+        let (Self::Gaussian { means: table, .. }
+        | Self::Multinomial { log_chances: table }
+        | Self::Bernoulli { log_odds: table, .. }) = self;
+        table
+    }
+
+    /// Each class's log-likelihood of a row that stores no value.
+    fn baseline(&self, is_sparse: bool) -> Array1<f64> {
+        match self {
+            Self::Gaussian { means, variances } => {
+                let peaks = (variances * std::f64::consts::TAU).ln();
+                -0.5 * if is_sparse { peaks + means.pow2() / variances } else { peaks }
+                    .sum_axis(Axis(0))
+            }
+            Self::Multinomial { log_chances } => Array1::zeros(log_chances.ncols()),
+            Self::Bernoulli { log_odds, threshold } => {
+                let sign = if *threshold < 0.0 { -1.0 } else { 1.0 };
+                log_odds.mapv(|odds| -crate::log_add(0.0, sign * odds)).sum_axis(Axis(0))
+            }
+        }
+    }
+
+    fn add_row(&self, row: Row<'_>, mut scores: ArrayViewMut1<'_, f64>) {
+        let is_sparse = matches!(row, Row::Sparse { .. });
+        row.entries().for_each(|(column, value)| match self {
+            Self::Gaussian { means, variances } => {
+                let laws = Zip::from(&mut scores).and(means.row(column)).and(variances.row(column));
+                laws.for_each(|score, mean, variance| {
+                    let square = if is_sparse {
+                        value * (value - 2.0 * mean)
+                    } else {
+                        (value - mean).powi(2)
+                    };
+                    *score -= 0.5 * square / variance;
+                });
+            }
+            Self::Multinomial { .. } if value == 0.0 => {}
+            Self::Multinomial { log_chances } => scores.scaled_add(value, &log_chances.row(column)),
+            Self::Bernoulli { log_odds, threshold } => {
+                if (value > *threshold) != (0.0 > *threshold) {
+                    scores.scaled_add(value.signum(), &log_odds.row(column));
+                }
+            }
+        });
+    }
+}
+
+impl NaiveBayesModel {
+    /// Each class's share of the training weight.
+    pub fn priors(&self) -> ArrayView1<'_, f64> {
+        self.0.priors.view()
+    }
+
+    /// Classes × features: Gaussian means, multinomial chances, or Bernoulli chances of presence.
+    pub fn means(&self) -> Array2<f64> {
+        match &self.0.law {
+            Law::Gaussian { means, .. } => means.t().to_owned(),
+            Law::Multinomial { log_chances } => log_chances.t().exp(),
+            Law::Bernoulli { log_odds, .. } => {
+                log_odds.t().mapv(|odds| 1.0 / (1.0 + (-odds).exp()))
+            }
+        }
+    }
+
+    /// Classes × features, if the features are Gaussian.
+    pub fn variances(&self) -> Option<ArrayView2<'_, f64>> {
+        if let Law::Gaussian { variances, .. } = &self.0.law { Some(variances.t()) } else { None }
+    }
+}
+
+impl Classifier for NaiveBayesModel {
+    fn n_classes(&self) -> usize {
+        self.0.priors.len()
+    }
+
+    fn predict(&self, features: &Features) -> Result<Vec<usize>> {
+        Ok(best_classes(self.scores(features)?.view()))
+    }
+}
+
+impl Scores for NaiveBayesModel {
+    /// ln P(class, row), without the multinomial coefficient.
+    fn scores(&self, features: &Features) -> Result<Array2<f64>> {
+        let Parts { priors, law } = &self.0;
+        features.require_width(law.table().nrows())?;
+        let rows = features.rows()?;
+        if let Law::Multinomial { .. } = law {
+            rows.iter()
+                .enumerate()
+                .try_for_each(|(index, row)| estimate::require_counts(index, row))?;
+        }
+        let baseline = law.baseline(features.storage() == learnable_core::Storage::Sparse);
+        let mut scores = Array2::zeros((rows.n_rows(), priors.len())) + baseline;
+        let tasks: Vec<_> = scores.outer_iter_mut().zip(rows.iter()).collect();
+        tasks.into_par_iter().with_min_len(64).for_each(|(out, row)| law.add_row(row, out));
+        // A row beyond all range must still prefer the classes that exist.
+        Ok(scores.mapv_into(|score: f64| score.max(f64::MIN / 2.0)) + priors.ln())
+    }
+}
+
+impl Probabilities for NaiveBayesModel {
+    fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
+        let mut table = self.scores(features)?;
+        for mut row in table.outer_iter_mut() {
+            let top = row.fold(f64::MIN, |top, &score| top.max(score));
+            row.mapv_inplace(|score| (score - top).exp());
+            row /= row.sum();
+        }
+        Ok(table)
+    }
+}

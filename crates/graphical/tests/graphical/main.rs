@@ -1,0 +1,3 @@
+//! Each model against mathematics and independent figures.
+
+mod naive_bayes;

@@ -1,0 +1,113 @@
+//! The sufficient statistics of several normal distributions.
+
+use learnable_core::prelude::*;
+use learnable_linalg::pairwise::{Strip, TILE};
+use learnable_linalg::vector::Arithmetic;
+use ndarray::{ArrayView2, Axis};
+
+use super::tile::subtract;
+use super::{Covariance, Gaussians};
+
+/// Each component's weighted sums of deviations and of their products. The deviations are from an
+/// origin near its mean, so that a variance is no small difference of large numbers.
+pub(crate) struct Moments {
+    origins: Array2<f64>,
+    totals: Array1<f64>,
+    sums: Array2<f64>,
+    /// The lower triangle row by row, or only the diagonal.
+    products: Array2<f64>,
+    has_correlations: bool,
+}
+
+impl Moments {
+    pub(super) fn about(origins: ArrayView2<'_, f64>, has_correlations: bool) -> Self {
+        let (count, width) = origins.dim();
+        let pairs = if has_correlations { width * (width + 1) / 2 } else { width };
+        Self {
+            origins: origins.to_owned(),
+            // So that a component without rows stays where it is.
+            totals: Array1::from_elem(count, f64::MIN_POSITIVE.sqrt()),
+            sums: Array2::zeros((count, width)),
+            products: Array2::zeros((count, pairs)),
+            has_correlations,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn add(
+        &mut self,
+        arithmetic: Arithmetic,
+        columns: &[Strip<f64>],
+        shares: &[Strip<f64>],
+        deviations: &mut [Strip<f64>],
+    ) {
+        for (component, shares) in shares.iter().enumerate() {
+            subtract(columns, self.origins.row(component), deviations);
+            self.totals[component] += arithmetic.dot(&shares[..], &[1.0; TILE]);
+            let products = self.products.row_mut(component).into_slice();
+            let mut products = products.expect("it is row-major").iter_mut();
+            for (i, deviation) in deviations.iter().enumerate() {
+                let mut weighted = **deviation;
+                weighted.iter_mut().zip(shares.iter()).for_each(|(value, share)| *value *= share);
+                self.sums[(component, i)] += arithmetic.dot(&shares[..], &deviation[..]);
+                let first = if self.has_correlations { 0 } else { i };
+                for (other, product) in deviations[first..=i].iter().zip(&mut products) {
+                    *product += arithmetic.dot(&weighted, &other[..]);
+                }
+            }
+        }
+    }
+
+    pub(super) fn merged(mut self, other: &Self) -> Self {
+        self.totals += &other.totals;
+        self.sums += &other.sums;
+        self.products += &other.products;
+        self
+    }
+
+    /// Each component's weight of rows.
+    pub(crate) fn totals(&self) -> &Array1<f64> {
+        &self.totals
+    }
+
+    pub(crate) fn means(&self) -> Array2<f64> {
+        &self.origins + &self.sums / &self.totals.view().insert_axis(Axis(1))
+    }
+
+    /// The moments must have correlations.
+    pub(crate) fn covariance(&self, component: usize) -> Array2<f64> {
+        let width = self.sums.ncols();
+        Array2::from_shape_fn((width, width), |(i, j)| self.entry(component, i.max(j), i.min(j)))
+    }
+
+    fn entry(&self, component: usize, i: usize, j: usize) -> f64 {
+        let place = if self.has_correlations { i * (i + 1) / 2 + j } else { i };
+        let (total, sums) = (self.totals[component], self.sums.row(component));
+        self.products[(component, place)] / total - (sums[i] / total) * (sums[j] / total)
+    }
+
+    /// The most likely distributions, with `reg_covar` added to every variance.
+    pub(crate) fn gaussians(&self, covariance: Covariance, reg_covar: f64) -> Result<Gaussians> {
+        let (count, width) = self.sums.dim();
+        let ridge = || Array2::<f64>::eye(width) * reg_covar;
+        let variances =
+            || Array2::from_shape_fn((count, width), |(c, i)| self.entry(c, i, i) + reg_covar);
+        match covariance {
+            Covariance::Full => Gaussians::full(
+                self.means(),
+                (0..count).map(|c| self.covariance(c) + ridge()).collect(),
+            ),
+            Covariance::Tied => {
+                let shares = &self.totals / self.totals.sum();
+                let pooled =
+                    (0..count).fold(ridge(), |sum, c| sum + self.covariance(c) * shares[c]);
+                Gaussians::full(self.means(), vec![pooled; count])
+            }
+            Covariance::Diag => Gaussians::diagonal(self.means(), variances()),
+            Covariance::Spherical => {
+                let mean = variances().sum_axis(Axis(1)).insert_axis(Axis(1)) / width as f64;
+                Gaussians::diagonal(self.means(), mean * Array2::<f64>::ones((count, width)))
+            }
+        }
+    }
+}

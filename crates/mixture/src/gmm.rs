@@ -1,0 +1,222 @@
+//! Gaussian mixtures, fitted by EM from k-means clusters.
+//!
+//! Maximises Σᵢ wᵢ ln Σⱼ πⱼ N(xᵢ | μⱼ, Σⱼ). A step takes O(nkd²) time with full or tied
+//! covariances and O(nkd) otherwise. Fitting keeps a dense copy of the rows.
+
+use learnable_core::prelude::*;
+use learnable_core::setting::{at_least, non_negative};
+use serde::{Deserialize, Serialize};
+
+use crate::gaussians::{Moments, Tiles, predicts_by_its_mixture};
+use crate::{Climb, Covariance, Em, KMeans, LatentModel, Mixture, rows_that_count, total_weight};
+
+/// Settings for a Gaussian mixture.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// use learnable_mixture::GaussianMixture;
+///
+/// let rows = Features::new(array![[0.0], [1.0], [2.0], [20.0], [21.0], [22.0]])?;
+/// let bic = |k| GaussianMixture::new().n_clusters(k).fit(&rows)?.bic(&rows);
+/// assert!(bic(2)? < bic(1)?);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[must_use]
+pub struct GaussianMixture {
+    #[serde(alias = "n_components")]
+    n_clusters: usize,
+    covariance_type: Covariance,
+    reg_covar: f64,
+    n_init: usize,
+    max_iter: usize,
+    tol: f64,
+}
+
+impl Default for GaussianMixture {
+    fn default() -> Self {
+        Self {
+            n_clusters: 2,
+            covariance_type: Covariance::Full,
+            reg_covar: 1e-6,
+            n_init: 1,
+            max_iter: 100,
+            tol: 1e-3,
+        }
+    }
+}
+
+impl GaussianMixture {
+    /// Two full-covariance components from one start, in at most 100 steps.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the number of components.
+    #[doc(alias = "n_components")]
+    pub fn n_clusters(self, n_clusters: usize) -> Self {
+        Self { n_clusters, ..self }
+    }
+
+    /// Sets the form of the covariances.
+    pub fn covariance_type(self, covariance_type: Covariance) -> Self {
+        Self { covariance_type, ..self }
+    }
+
+    /// Sets what is added to every variance, so that no component collapses. The default is 1e-6.
+    /// Only with 0 is the likelihood sure never to fall.
+    pub fn reg_covar(self, reg_covar: f64) -> Self {
+        Self { reg_covar, ..self }
+    }
+
+    /// Sets the number of starts, of which the most likely result is kept.
+    pub fn n_init(self, n_init: usize) -> Self {
+        Self { n_init, ..self }
+    }
+
+    /// Sets the most steps from each start.
+    pub fn max_iter(self, max_iter: usize) -> Self {
+        Self { max_iter, ..self }
+    }
+
+    /// Stops once a step gains less than `tol` in log-likelihood for each row. The default is 1e-3.
+    pub fn tol(self, tol: f64) -> Self {
+        Self { tol, ..self }
+    }
+
+    /// Fits from `start`, whose number of components replaces `n_clusters`.
+    ///
+    /// # Errors
+    /// As fitting, and if `start` has another width than the rows.
+    pub fn fit_from(
+        &self,
+        start: Mixture,
+        sample: &Sample<()>,
+        context: &Context,
+    ) -> Result<GaussianMixtureModel> {
+        sample.features().require_width(start.components().means().ncols())?;
+        let problem = self.problem(&rows_that_count(sample)?, start.n_classes(), context)?;
+        self.em().run(&problem, start, context).map(|fit| self.model(fit))
+    }
+
+    fn problem(&self, sample: &Sample<()>, count: usize, context: &Context) -> Result<Problem> {
+        let covariance = self.covariance_type;
+        Ok(Problem {
+            reg_covar: non_negative("reg_covar", self.reg_covar)?,
+            tiles: Tiles::new(sample, at_least("n_clusters", count, 1)?, covariance, context)?,
+            total_weight: total_weight(sample),
+            covariance,
+        })
+    }
+
+    fn em(&self) -> Em {
+        Em::new().max_iter(self.max_iter).tol(self.tol)
+    }
+
+    fn model(&self, (mixture, climb): (Mixture, Climb)) -> GaussianMixtureModel {
+        GaussianMixtureModel { mixture, covariance_type: self.covariance_type, climb }
+    }
+}
+
+impl Unsupervised for GaussianMixture {
+    type Model = GaussianMixtureModel;
+
+    /// # Errors
+    /// If a setting is outside its domain, there are fewer distinct rows than components, or a
+    /// component collapses in every start.
+    fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<GaussianMixtureModel> {
+        let sample = rows_that_count(sample)?;
+        let problem = self.problem(&sample, self.n_clusters, context)?;
+        let start = |context: &Context| {
+            problem.mixture(&k_means_moments(&sample, &problem.tiles, self.n_clusters, context)?)
+        };
+        self.em().best_of(self.n_init, &problem, start, context).map(|fit| self.model(fit))
+    }
+
+    fn uses_weights(&self) -> bool {
+        true
+    }
+}
+
+pub(crate) fn k_means_moments(
+    sample: &Sample<()>,
+    tiles: &Tiles,
+    count: usize,
+    context: &Context,
+) -> Result<Moments> {
+    let centres = KMeans::new().n_clusters(count).fit_with(sample, context)?;
+    let clusters = centres.predict(sample.features())?;
+    Ok(tiles.moments_of(|row, component| f64::from(clusters[row] == component)))
+}
+
+struct Problem {
+    tiles: Tiles,
+    total_weight: f64,
+    covariance: Covariance,
+    reg_covar: f64,
+}
+
+impl Problem {
+    fn mixture(&self, moments: &Moments) -> Result<Mixture> {
+        Mixture::new(
+            &moments.totals().to_vec(),
+            moments.gaussians(self.covariance, self.reg_covar)?,
+        )
+    }
+}
+
+impl LatentModel for Problem {
+    type Parameters = Mixture;
+    type Statistics = Moments;
+
+    fn expect(&self, mixture: &Mixture) -> Result<(Moments, f64)> {
+        Ok(mixture.expect(&self.tiles))
+    }
+
+    fn maximise(&self, moments: Moments, _: &Mixture) -> Result<Mixture> {
+        self.mixture(&moments)
+    }
+
+    fn observations(&self) -> f64 {
+        self.total_weight
+    }
+}
+
+/// A fitted mixture. It predicts components, and transforms rows into their probabilities.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct GaussianMixtureModel {
+    mixture: Mixture,
+    covariance_type: Covariance,
+    climb: Climb,
+}
+
+predicts_by_its_mixture!(GaussianMixtureModel);
+
+impl GaussianMixtureModel {
+    /// The weights, means and covariances.
+    pub fn mixture(&self) -> &Mixture {
+        &self.mixture
+    }
+
+    /// The training log-likelihood at each step, and whether EM converged.
+    pub fn climb(&self) -> &Climb {
+        &self.climb
+    }
+
+    /// The number of free parameters.
+    pub fn n_parameters(&self) -> usize {
+        let (count, width) = self.mixture.components().means().dim();
+        count - 1 + count * width + self.covariance_type.n_parameters(count, width)
+    }
+
+    /// Schwarz's criterion on these rows, −2 ln L + parameters · ln n. Less is better.
+    ///
+    /// # Errors
+    /// If there is no row, or the rows have another width.
+    pub fn bic(&self, features: &Features) -> Result<f64> {
+        let rows = at_least("rows", features.n_rows(), 1)? as f64;
+        let log_likelihood: f64 = self.mixture.log_densities(features)?.iter().sum();
+        Ok(self.n_parameters() as f64 * rows.ln() - 2.0 * log_likelihood)
+    }
+}

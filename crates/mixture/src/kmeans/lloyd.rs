@@ -1,0 +1,178 @@
+//! Lloyd's steps. Hamerly's bounds (2010) skip the rows that cannot have changed cluster.
+
+use learnable_core::prelude::*;
+use learnable_core::{Row, Rows};
+use learnable_linalg::pairwise::Points;
+use learnable_linalg::vector::Real;
+use ndarray::ArrayView1;
+use rayon::prelude::*;
+
+use super::KMeansModel;
+use super::nearest::{nearest, nearest_of_all};
+use crate::{overflow, total_weight};
+
+/// A cluster's mean is updated from the rows that came and went, unless they are more than one in
+/// this many.
+const FEW_MOVES: usize = 4;
+
+/// A row and its weight, which is negative if the row leaves.
+type Term = (usize, f64);
+
+pub(super) struct Lloyd<'a, T: Real> {
+    sample: &'a Sample<()>,
+    rows: Rows<'a>,
+    points: &'a Points<'a, T>,
+    max_iter: usize,
+    least_shift: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Member {
+    cluster: Option<usize>,
+    /// At least the distance to its centre.
+    upper: f64,
+    /// At most the distance to any other.
+    lower: f64,
+}
+
+impl<'a, T: Real> Lloyd<'a, T> {
+    pub(super) fn new(
+        sample: &'a Sample<()>,
+        points: &'a Points<'a, T>,
+        max_iter: usize,
+        tol: f64,
+    ) -> Result<Self> {
+        let rows = sample.features().rows()?;
+        let lloyd = Self { sample, rows, points, max_iter, least_shift: 0.0 };
+        let least_shift = if tol > 0.0 { tol * lloyd.mean_variance()? } else { 0.0 };
+        Ok(Self { least_shift, ..lloyd })
+    }
+
+    pub(super) fn run(&self, mut centres: Array2<f64>, context: &Context) -> Result<KMeansModel> {
+        let unplaced = Member { cluster: None, upper: f64::INFINITY, lower: 0.0 };
+        let mut members = vec![unplaced; self.rows.n_rows()];
+        let (mut iterations, mut converged) = (0, false);
+        while iterations < self.max_iter && !converged {
+            let moves = self.assign(&centres, &mut members)?;
+            let moved = self.recentre(&centres, &members, &moves)?;
+            let shifts = (&moved - &centres).pow2().sum_axis(ndarray::Axis(1));
+            loosen(&mut members, &shifts.sqrt().to_vec());
+            (centres, iterations) = (moved, iterations + 1);
+            converged = shifts.sum() <= self.least_shift;
+            context.report("steps", iterations, Some(self.max_iter))?;
+        }
+        let centres = features(&centres)?;
+        Ok(KMeansModel { inertia: self.inertia(&centres)?, centres, iterations, converged })
+    }
+
+    /// Moves rows to their nearest centres, and lists for each cluster who came and went.
+    fn assign(&self, centres: &Array2<f64>, members: &mut [Member]) -> Result<Vec<Vec<Term>>> {
+        let in_doubt = |&row: &usize| members[row].upper >= members[row].lower;
+        let rows: Vec<_> = (0..members.len()).filter(in_doubt).collect();
+        // Far wider than the distances' rounding errors.
+        let margin = T::EPSILON.sqrt();
+        let mut moves = vec![Vec::new(); centres.nrows()];
+        for (&row, near) in rows.iter().zip(nearest(&features(centres)?, self.points, &rows)?) {
+            let (before, weight) = (members[row].cluster, self.sample.weight(row));
+            if before != Some(near.centre) {
+                moves[near.centre].push((row, weight));
+                before.into_iter().for_each(|cluster| moves[cluster].push((row, -weight)));
+            }
+            members[row] = Member {
+                cluster: Some(near.centre),
+                upper: near.squared.sqrt() * (1.0 + margin),
+                lower: near.runner_up.sqrt() * (1.0 - margin),
+            };
+        }
+        Ok(moves)
+    }
+
+    fn recentre(
+        &self,
+        centres: &Array2<f64>,
+        members: &[Member],
+        moves: &[Vec<Term>],
+    ) -> Result<Array2<f64>> {
+        let mut clusters = vec![Vec::new(); centres.nrows()];
+        for (row, member) in members.iter().enumerate() {
+            clusters[member.cluster.unwrap_or(0)].push((row, self.sample.weight(row)));
+        }
+        let mut moved = centres.clone();
+        let tasks: Vec<_> = moved.outer_iter_mut().zip(&clusters).zip(moves).collect();
+        tasks.into_par_iter().for_each(|((mut centre, all), moves)| {
+            if !moves.is_empty() && !all.is_empty() {
+                // A heavy row that left would take the light ones' digits with it.
+                let few = moves.len() * FEW_MOVES < all.len() && self.sample.weights().is_none();
+                let pull = self.pull(if few { moves } else { all }, centre.view());
+                centre += &(pull / all.iter().map(|term| term.1).sum::<f64>());
+            }
+        });
+
+        let empty = Vec::from_iter((0..clusters.len()).filter(|&at| clusters[at].is_empty()));
+        if !empty.is_empty() {
+            // Empty clusters start again at the rows that are served worst.
+            let found = nearest_of_all(&features(&moved)?, self.points)?;
+            let mut worst = Vec::from_iter((0..found.len()).filter(|&r| found[r].squared > 0.0));
+            worst.sort_by(|&a, &b| found[b].squared.total_cmp(&found[a].squared));
+            for (cluster, row) in empty.into_iter().zip(worst) {
+                moved.row_mut(cluster).assign(&self.pull(&[(row, 1.0)], self.origin().view()));
+            }
+        }
+        Ok(moved)
+    }
+
+    /// Σ weight · (row − centre). Differences keep their digits however far off the data lies.
+    fn pull(&self, terms: &[Term], centre: ArrayView1<'_, f64>) -> Array1<f64> {
+        fn add<V: Copy + Into<f64>>(sums: &mut [f64], weight: f64, row: &[V], centre: &[f64]) {
+            for ((sum, &value), middle) in sums.iter_mut().zip(row).zip(centre) {
+                *sum += weight * (value.into() - middle);
+            }
+        }
+        let (middle, mut sums, mut owed) = (centre.to_vec(), vec![0.0; centre.len()], 0.0);
+        for &(row, weight) in terms {
+            match self.rows.row(row) {
+                Row::F64(values) => add(&mut sums, weight, values, &middle),
+                Row::F32(values) => add(&mut sums, weight, values, &middle),
+                sparse => {
+                    sparse.add_to(&mut sums, weight);
+                    owed += weight;
+                }
+            }
+        }
+        Array1::from(sums) - owed * &centre
+    }
+
+    fn origin(&self) -> Array1<f64> {
+        Array1::zeros(self.rows.n_features())
+    }
+
+    fn inertia(&self, centres: &Features) -> Result<f64> {
+        let found = nearest_of_all(centres, self.points)?;
+        Ok(found.iter().enumerate().map(|(row, near)| self.sample.weight(row) * near.squared).sum())
+    }
+
+    fn mean_variance(&self) -> Result<f64> {
+        let all = Vec::from_iter((0..self.rows.n_rows()).map(|row| (row, self.sample.weight(row))));
+        let total = total_weight(self.sample);
+        let mean = (self.pull(&all, self.origin().view()) / total).insert_axis(ndarray::Axis(0));
+        Ok(self.inertia(&features(&mean)?)? / total / mean.len() as f64)
+    }
+}
+
+fn features(centres: &Array2<f64>) -> Result<Features> {
+    Features::new(centres).map_err(|_| overflow())
+}
+
+/// Keeps the bounds true after each centre has moved by its `drift`.
+fn loosen(members: &mut [Member], drift: &[f64]) {
+    let most = |skipped: Option<usize>| {
+        let others = (0..drift.len()).filter(|&at| Some(at) != skipped);
+        others.max_by(|&a, &b| drift[a].total_cmp(&drift[b]))
+    };
+    let fastest = most(None);
+    let [first, second] = [fastest, most(fastest)].map(|at| at.map_or(0.0, |at| drift[at]));
+    for member in members {
+        member.upper += member.cluster.map_or(0.0, |cluster| drift[cluster]);
+        member.lower -= if member.cluster == fastest { second } else { first };
+    }
+}

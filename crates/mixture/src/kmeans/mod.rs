@@ -1,0 +1,217 @@
+//! k-means: Lloyd's algorithm (1982) from greedy k-means++ seeds (Arthur and Vassilvitskii, 2007).
+//!
+//! Minimises the inertia Σ wᵢ‖xᵢ − nearest centre‖². A step takes at most O(nkd) time, and less
+//! where rows are mostly zeros. Memory beyond the data is O(n + kd).
+
+mod lloyd;
+mod nearest;
+mod seeding;
+
+use learnable_core::Storage;
+use learnable_core::prelude::*;
+use learnable_core::setting::{at_least, non_negative};
+use learnable_linalg::pairwise::Points;
+use learnable_linalg::vector::Real;
+use serde::{Deserialize, Serialize};
+
+use crate::{overflow, rows_that_count};
+use lloyd::Lloyd;
+use nearest::{distances, nearest_of_all};
+
+/// Settings for k-means.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// let rows = Features::new(array![[0.0], [1.0], [10.0], [11.0]])?;
+/// let model = learnable_mixture::KMeans::new().n_clusters(2).fit(&rows)?;
+/// let clusters = model.predict(&rows)?;
+/// assert!(clusters[0] == clusters[1] && clusters[1] != clusters[2]);
+/// assert_eq!(model.inertia(), 1.0);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[must_use]
+pub struct KMeans {
+    n_clusters: usize,
+    n_init: usize,
+    max_iter: usize,
+    tol: f64,
+}
+
+impl Default for KMeans {
+    fn default() -> Self {
+        Self { n_clusters: 8, n_init: 1, max_iter: 300, tol: 1e-4 }
+    }
+}
+
+impl KMeans {
+    /// Eight clusters from one start, in at most 300 steps.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the number of clusters.
+    pub fn n_clusters(self, n_clusters: usize) -> Self {
+        Self { n_clusters, ..self }
+    }
+
+    /// Sets the number of starts, of which the one with the least inertia is kept.
+    pub fn n_init(self, n_init: usize) -> Self {
+        Self { n_init, ..self }
+    }
+
+    /// Sets the most steps from each start.
+    pub fn max_iter(self, max_iter: usize) -> Self {
+        Self { max_iter, ..self }
+    }
+
+    /// Stops once the centres' squared moves sum to no more than `tol` times the features' mean
+    /// variance. The default is 1e-4.
+    pub fn tol(self, tol: f64) -> Self {
+        Self { tol, ..self }
+    }
+
+    /// Fits from the given `centres`, whose number replaces `n_clusters`.
+    ///
+    /// # Errors
+    /// As fitting, and if the centres have another width than the rows.
+    pub fn fit_from(
+        &self,
+        centres: &Features,
+        sample: &Sample<()>,
+        context: &Context,
+    ) -> Result<KMeansModel> {
+        sample.features().require_width(centres.n_features())?;
+        let settings = self.clone().n_clusters(centres.n_rows()).n_init(1);
+        settings.solve(Some(&centres.to_dense()?), sample, context)
+    }
+
+    fn solve(
+        &self,
+        start: Option<&Array2<f64>>,
+        sample: &Sample<()>,
+        context: &Context,
+    ) -> Result<KMeansModel> {
+        at_least("n_clusters", self.n_clusters, 1)?;
+        at_least("n_init", self.n_init, 1)?;
+        at_least("max_iter", self.max_iter, 1)?;
+        non_negative("tol", self.tol)?;
+        let sample = rows_that_count(sample)?;
+        if self.n_clusters > sample.n_rows() {
+            let expected = format!("at most the number of rows, {}", sample.n_rows());
+            return Err(Error::setting("n_clusters", self.n_clusters, expected));
+        }
+        let shape = (self.n_clusters.max(learnable_linalg::pairwise::TILE), sample.n_features());
+        context.allow_table(shape, "the table of centres", "use fewer clusters or features")?;
+        match sample.features().storage() {
+            Storage::F32 => self.best_start::<f32>(start, &sample, context),
+            _ => self.best_start::<f64>(start, &sample, context),
+        }
+    }
+
+    fn best_start<T: Real>(
+        &self,
+        start: Option<&Array2<f64>>,
+        sample: &Sample<()>,
+        context: &Context,
+    ) -> Result<KMeansModel> {
+        let points = Points::<T>::new(sample.features().rows()?)?;
+        let lloyd = Lloyd::new(sample, &points, self.max_iter, self.tol)?;
+        let run = |index| {
+            let own = context.child(index);
+            let centres = match start {
+                Some(centres) => centres.clone(),
+                None => seeding::centres(sample, &points, self.n_clusters, &own)?,
+            };
+            lloyd.run(centres, if self.n_init == 1 { context } else { &own })
+        };
+        let best = (1..self.n_init).try_fold(run(0)?, |best, index| {
+            context.report("starts", index, Some(self.n_init))?;
+            run(index).map(|next| if next.inertia < best.inertia { next } else { best })
+        })?;
+        if best.inertia.is_finite() { Ok(best) } else { Err(overflow()) }
+    }
+}
+
+impl Unsupervised for KMeans {
+    type Model = KMeansModel;
+
+    /// # Errors
+    /// If a setting is outside its domain, or there are fewer distinct rows than clusters.
+    fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<KMeansModel> {
+        self.solve(None, sample, context)
+    }
+
+    fn uses_weights(&self) -> bool {
+        true
+    }
+}
+
+/// Centres. It predicts each row's nearest, and transforms a row into its distances from all.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct KMeansModel {
+    #[serde(deserialize_with = "some_rows")]
+    centres: Features,
+    inertia: f64,
+    iterations: usize,
+    converged: bool,
+}
+
+fn some_rows<'de, D: serde::Deserializer<'de>>(stored: D) -> Result<Features, D::Error> {
+    let centres = Features::deserialize(stored)?;
+    let is_sound = centres.n_rows() > 0 && centres.storage() == Storage::F64;
+    if is_sound { Ok(centres) } else { Err(serde::de::Error::custom("the centres are missing")) }
+}
+
+impl KMeansModel {
+    /// One centre in each row.
+    pub fn centres(&self) -> Array2<f64> {
+        self.centres.cells().to_dense()
+    }
+
+    /// The training rows' weighted sum of squared distances to their centres.
+    pub fn inertia(&self) -> f64 {
+        self.inertia
+    }
+
+    /// The steps from the start that was kept.
+    pub fn iterations(&self) -> usize {
+        self.iterations
+    }
+
+    /// False if that start stopped at `max_iter`.
+    pub fn converged(&self) -> bool {
+        self.converged
+    }
+
+    fn labels<T: Real>(&self, features: &Features) -> Result<Vec<usize>> {
+        let found = nearest_of_all(&self.centres, &Points::<T>::new(features.rows()?)?)?;
+        let label = |near: nearest::Nearest| near.squared.is_finite().then_some(near.centre);
+        found.into_iter().map(label).collect::<Option<_>>().ok_or_else(overflow)
+    }
+}
+
+impl Classifier for KMeansModel {
+    fn n_classes(&self) -> usize {
+        self.centres.n_rows()
+    }
+
+    fn predict(&self, features: &Features) -> Result<Vec<usize>> {
+        features.require_width(self.centres.n_features())?;
+        match features.storage() {
+            Storage::F32 => self.labels::<f32>(features),
+            _ => self.labels::<f64>(features),
+        }
+    }
+}
+
+impl Transform for KMeansModel {
+    fn transform(&self, features: &Features) -> Result<Features> {
+        features.require_width(self.centres.n_features())?;
+        let centres = Points::<f64>::new(self.centres.rows()?)?;
+        let all = Vec::from_iter(0..centres.n_rows());
+        let squared = distances(&centres, &all, &Points::new(features.rows()?)?);
+        Features::new(squared.mapv_into(f64::sqrt)).map_err(|_| overflow())
+    }
+}

@@ -1,0 +1,42 @@
+//! Models with hidden causes, and the EM algorithm that fits them.
+//!
+//! - [`KMeans`], [`GaussianMixture`] and [`VariationalMixture`] group rows. Their models are
+//!   [`Classifier`](learnable_core::Classifier)s whose classes are the clusters.
+//! - [`FactorAnalysis`] explains correlations by a few hidden factors.
+//! - [`Em`] fits any [`LatentModel`], yours too. [`Linkage`] is the smallest example.
+
+mod em;
+mod factor;
+mod gaussians;
+mod gmm;
+mod kmeans;
+mod linkage;
+mod variational;
+
+pub use em::{Climb, Em, LatentModel};
+pub use factor::{FactorAnalysis, FactorAnalysisModel};
+pub use gaussians::{Covariance, Gaussians, Mixture};
+pub use gmm::{GaussianMixture, GaussianMixtureModel};
+pub use kmeans::{KMeans, KMeansModel};
+pub use linkage::Linkage;
+pub use variational::{Initialisation, VariationalMixture, VariationalMixtureModel};
+
+use learnable_core::prelude::*;
+
+/// The sample without its rows of weight 0, whose values must have no effect however large.
+fn rows_that_count(sample: &Sample<()>) -> Result<Sample<()>> {
+    match sample.weights() {
+        Some(weights) if weights.contains(&0.0) => {
+            sample.select(&Vec::from_iter((0..weights.len()).filter(|&row| weights[row] > 0.0)))
+        }
+        _ => Ok(sample.clone()),
+    }
+}
+
+fn total_weight(sample: &Sample<()>) -> f64 {
+    sample.weights().map_or(sample.n_rows() as f64, |weights| weights.iter().sum())
+}
+
+fn overflow() -> Error {
+    Error::numerical("the squared distances between rows overflow; scale the features first")
+}

@@ -1,0 +1,365 @@
+//! Variational Bayes for Gaussian mixtures (Attias, 2000; Bishop, 2006, section 10.2).
+//!
+//! The weights have a Dirichlet prior. A component's mean has the prior N(m₀, Σ/β₀), and its
+//! precision Σ⁻¹ is known or has a Wishart prior. The posterior is approximated by one in which the
+//! parameters are independent of the assignments, and each step raises a lower bound F on the log
+//! evidence. Components that the data does not need lose their weight. A step costs as much as
+//! one of EM.
+
+use std::f64::consts::LN_2;
+
+use learnable_core::prelude::*;
+use learnable_core::rand::RngExt;
+use learnable_core::setting::{at_least, finite, non_negative, positive};
+use learnable_linalg::inverse_cholesky;
+use libm::lgamma;
+use ndarray::{ArrayView1, Axis};
+use serde::{Deserialize, Serialize};
+
+use crate::gaussians::{Moments, Tiles, predicts_by_its_mixture};
+use crate::gmm::k_means_moments;
+use crate::{
+    Climb, Covariance, Em, Gaussians, LatentModel, Mixture, rows_that_count, total_weight,
+};
+
+/// Where the first responsibilities come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Initialisation {
+    /// The clusters of k-means.
+    #[default]
+    KMeans,
+    /// Random shares.
+    Random,
+}
+
+/// Settings for a variational Bayes mixture.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// let rows = Array2::from_shape_fn((60, 1), |(i, _)| (i % 2 * 20) as f64 + (i as f64).sin());
+/// let mixture = learnable_mixture::VariationalMixture::new().n_clusters(5).tol(1e-8);
+/// let model = mixture.fit(&Features::new(rows)?)?;
+/// assert_eq!(model.weights().iter().filter(|&&weight| weight > 0.05).count(), 2);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[must_use]
+pub struct VariationalMixture {
+    #[serde(alias = "n_components")]
+    n_clusters: usize,
+    weight_concentration_prior: Option<f64>,
+    mean_prior: Option<Vec<f64>>,
+    mean_precision_prior: f64,
+    known_variance: Option<f64>,
+    reg_covar: f64,
+    init_params: Initialisation,
+    n_init: usize,
+    max_iter: usize,
+    tol: f64,
+}
+
+impl Default for VariationalMixture {
+    fn default() -> Self {
+        Self {
+            n_clusters: 8,
+            weight_concentration_prior: None,
+            mean_prior: None,
+            mean_precision_prior: 1.0,
+            known_variance: None,
+            reg_covar: 1e-6,
+            init_params: Initialisation::KMeans,
+            n_init: 1,
+            max_iter: 1000,
+            tol: 1e-6,
+        }
+    }
+}
+
+impl VariationalMixture {
+    /// Up to eight components with unknown covariances, from one start.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the most components.
+    pub fn n_clusters(self, n_clusters: usize) -> Self {
+        Self { n_clusters, ..self }
+    }
+
+    /// Sets the Dirichlet prior's parameter. Less favours fewer components. The default is
+    /// 1 / `n_clusters`.
+    pub fn weight_concentration_prior(self, concentration: f64) -> Self {
+        Self { weight_concentration_prior: Some(concentration), ..self }
+    }
+
+    /// Sets m₀. The default is the mean of the rows.
+    pub fn mean_prior(self, mean: Vec<f64>) -> Self {
+        Self { mean_prior: Some(mean), ..self }
+    }
+
+    /// Sets β₀, the number of rows that the prior of a mean is worth. The default is 1.
+    pub fn mean_precision_prior(self, mean_precision_prior: f64) -> Self {
+        Self { mean_precision_prior, ..self }
+    }
+
+    /// Fixes every covariance at `variance` times the identity. Otherwise the Wishart prior has as
+    /// many degrees of freedom as there are features, and the rows' covariance as inverse scale.
+    pub fn known_variance(self, variance: f64) -> Self {
+        Self { known_variance: Some(variance), ..self }
+    }
+
+    /// Sets what is added to the variances of that inverse scale. The default is 1e-6.
+    pub fn reg_covar(self, reg_covar: f64) -> Self {
+        Self { reg_covar, ..self }
+    }
+
+    /// Sets how a run starts.
+    pub fn init_params(self, init_params: Initialisation) -> Self {
+        Self { init_params, ..self }
+    }
+
+    /// Sets the number of starts, of which the one with the highest bound is kept.
+    pub fn n_init(self, n_init: usize) -> Self {
+        Self { n_init, ..self }
+    }
+
+    /// Sets the most steps from each start. The default is 1,000.
+    pub fn max_iter(self, max_iter: usize) -> Self {
+        Self { max_iter, ..self }
+    }
+
+    /// Stops once a step raises the bound by less than `tol` for each row. The default is 1e-6.
+    pub fn tol(self, tol: f64) -> Self {
+        Self { tol, ..self }
+    }
+
+    fn problem(&self, sample: &Sample<()>, context: &Context) -> Result<Problem> {
+        let (count, width) = (at_least("n_clusters", self.n_clusters, 1)?, sample.n_features());
+        let form = if self.known_variance.is_some() { Covariance::Diag } else { Covariance::Full };
+        let tiles = Tiles::new(sample, count, form, context)?;
+        let whole = tiles.moments_of(|_, _| 1.0);
+        let mean = match &self.mean_prior {
+            None => whole.means().row(0).to_owned(),
+            Some(mean) if mean.len() == width => {
+                mean.iter().map(|&value| finite("mean_prior", value)).collect::<Result<_>>()?
+            }
+            Some(mean) => {
+                return Err(Error::setting(
+                    "mean_prior",
+                    format!("{mean:?}"),
+                    format!("{width} numbers"),
+                ));
+            }
+        };
+        let ridge = non_negative("reg_covar", self.reg_covar)?;
+        let concentration = self.weight_concentration_prior.unwrap_or(1.0 / count as f64);
+        Ok(Problem {
+            concentration: positive("weight_concentration_prior", concentration)?,
+            precision: positive("mean_precision_prior", self.mean_precision_prior)?,
+            spread: match self.known_variance {
+                Some(variance) => Spread::Known(positive("known_variance", variance)?),
+                None => Spread::Wishart(whole.covariance(0) + Array2::<f64>::eye(width) * ridge),
+            },
+            total_weight: total_weight(sample),
+            mean,
+            tiles,
+        })
+    }
+}
+
+impl Unsupervised for VariationalMixture {
+    type Model = VariationalMixtureModel;
+
+    fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<VariationalMixtureModel> {
+        let (sample, count) = (rows_that_count(sample)?, self.n_clusters);
+        if count > sample.n_rows() {
+            let expected = format!("at most the number of rows, {}", sample.n_rows());
+            return Err(Error::setting("n_clusters", count, expected));
+        }
+        let problem = self.problem(&sample, context)?;
+        let start = |context: &Context| {
+            problem.posterior(&match self.init_params {
+                Initialisation::KMeans => k_means_moments(&sample, &problem.tiles, count, context)?,
+                Initialisation::Random => {
+                    let (shape, mut random) = ((sample.n_rows(), count), context.random());
+                    let shares =
+                        Array2::from_shape_simple_fn(shape, || 1.0 - random.random::<f64>());
+                    let sums = shares.sum_axis(Axis(1));
+                    problem.tiles.moments_of(|row, component| shares[(row, component)] / sums[row])
+                }
+            })
+        };
+        let em = Em::new().max_iter(self.max_iter).tol(self.tol);
+        let (Posterior { mixture, weights, .. }, climb) =
+            em.best_of(self.n_init, &problem, start, context)?;
+        Ok(VariationalMixtureModel { mixture, weights, climb })
+    }
+
+    fn uses_weights(&self) -> bool {
+        true
+    }
+}
+
+struct Problem {
+    tiles: Tiles,
+    total_weight: f64,
+    concentration: f64,
+    mean: Array1<f64>,
+    precision: f64,
+    spread: Spread,
+}
+
+enum Spread {
+    Known(f64),
+    /// The inverse of the prior's scale matrix.
+    Wishart(Array2<f64>),
+}
+
+#[derive(PartialEq)]
+struct Posterior {
+    /// Its log-density is the expected one, so that the VBE step is this mixture's E-step.
+    mixture: Mixture,
+    weights: Array1<f64>,
+    /// The KL divergence from the prior.
+    divergence: f64,
+}
+
+impl Problem {
+    /// The VBM step.
+    fn posterior(&self, moments: &Moments) -> Result<Posterior> {
+        let (totals, width) = (moments.totals(), self.mean.len() as f64);
+        let concentrations = totals + self.concentration;
+        let mut log_weights = concentrations.mapv(digamma) - digamma(concentrations.sum());
+        let log_beta = |a: &Array1<f64>| a.mapv(lgamma).sum() - lgamma(a.sum());
+        let prior = Array1::from_elem(totals.len(), self.concentration);
+        let mut divergence =
+            log_beta(&prior) - log_beta(&concentrations) + totals.dot(&log_weights);
+
+        let (mut means, mut covariances) = (moments.means(), Vec::new());
+        for (component, mut mean) in means.outer_iter_mut().enumerate() {
+            let (total, offset) = (totals[component], &mean - &self.mean);
+            let shrink = self.precision / (self.precision + total);
+            let shift = &offset * (1.0 - shrink);
+            mean.assign(&(&self.mean + &shift));
+            log_weights[component] -= 0.5 * width / (self.precision + total);
+            let distance = match &self.spread {
+                Spread::Known(variance) => shift.dot(&shift) / variance,
+                Spread::Wishart(prior) => {
+                    let scatter =
+                        (moments.covariance(component) + outer(offset.view()) * shrink) * total;
+                    let wishart = Wishart::new(prior, &(scatter + prior), total)?;
+                    log_weights[component] += 0.5 * wishart.log_determinant_bias;
+                    divergence += wishart.divergence;
+                    covariances.push(wishart.covariance);
+                    wishart.whitener.dot(&shift).pow2().sum()
+                }
+            };
+            divergence += 0.5 * (width * (shrink - 1.0 - shrink.ln()) + self.precision * distance);
+        }
+        let components = match self.spread {
+            Spread::Known(variance) => Gaussians::diagonal(means.clone(), means.mapv(|_| variance)),
+            Spread::Wishart(_) => Gaussians::full(means, covariances),
+        };
+        let weights = &concentrations / concentrations.sum();
+        Ok(Posterior {
+            mixture: Mixture::from_logs(log_weights, components?)?,
+            weights,
+            divergence,
+        })
+    }
+}
+
+/// The posterior of one precision matrix Λ.
+struct Wishart {
+    /// The inverse of E Λ.
+    covariance: Array2<f64>,
+    whitener: Array2<f64>,
+    /// E ln |Λ| − ln |E Λ|.
+    log_determinant_bias: f64,
+    divergence: f64,
+}
+
+impl Wishart {
+    /// From the inverse scales before and after `rows` rows.
+    fn new(prior: &Array2<f64>, posterior: &Array2<f64>, rows: f64) -> Result<Self> {
+        let width = prior.nrows() as f64;
+        let freedom = width + rows;
+        let over_axes = |f: fn(f64) -> f64, freedom: f64| -> f64 {
+            (0..prior.nrows()).map(|axis| f((freedom - axis as f64) / 2.0)).sum()
+        };
+        let (before, after) =
+            (inverse_cholesky(prior.view())?, inverse_cholesky(posterior.view())?);
+        let divergence = width * (before.diag().ln().sum() - after.diag().ln().sum())
+            + 0.5 * freedom * ((after.dot(prior) * &after).sum() - width)
+            + over_axes(lgamma, width)
+            - over_axes(lgamma, freedom)
+            + 0.5 * rows * over_axes(digamma, freedom);
+        Ok(Self {
+            covariance: posterior / freedom,
+            whitener: after * freedom.sqrt(),
+            log_determinant_bias: over_axes(digamma, freedom) + width * (LN_2 - freedom.ln()),
+            divergence,
+        })
+    }
+}
+
+impl LatentModel for Problem {
+    type Parameters = Posterior;
+    type Statistics = Moments;
+
+    fn expect(&self, posterior: &Posterior) -> Result<(Moments, f64)> {
+        let (moments, fit) = posterior.mixture.expect(&self.tiles);
+        Ok((moments, fit - posterior.divergence))
+    }
+
+    fn maximise(&self, moments: Moments, _: &Posterior) -> Result<Posterior> {
+        self.posterior(&moments)
+    }
+
+    fn observations(&self) -> f64 {
+        self.total_weight
+    }
+}
+
+fn outer(vector: ArrayView1<'_, f64>) -> Array2<f64> {
+    &vector.insert_axis(Axis(1)) * &vector
+}
+
+/// ψ(x) for x > 0, by its recurrence and then its asymptotic series.
+fn digamma(x: f64) -> f64 {
+    let steps = (16.0 - x).max(0.0).ceil();
+    let passed: f64 = (0..steps as usize).map(|step| 1.0 / (x + step as f64)).sum();
+    let x = x + steps;
+    let terms = [1.0 / 132.0, -1.0 / 240.0, 1.0 / 252.0, -1.0 / 120.0, 1.0 / 12.0];
+    x.ln() - 0.5 / x - terms.iter().fold(0.0, |sum, term| (sum + term) / (x * x)) - passed
+}
+
+/// An approximate posterior. It predicts components, and transforms rows into their probabilities.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct VariationalMixtureModel {
+    mixture: Mixture,
+    weights: Array1<f64>,
+    climb: Climb,
+}
+
+predicts_by_its_mixture!(VariationalMixtureModel);
+
+impl VariationalMixtureModel {
+    /// Each component's expected weight.
+    pub fn weights(&self) -> ArrayView1<'_, f64> {
+        self.weights.view()
+    }
+
+    /// The expected means, and the inverses of the expected precisions.
+    pub fn components(&self) -> &Gaussians {
+        self.mixture.components()
+    }
+
+    /// The lower bound F at each step, in the place of a log-likelihood.
+    pub fn climb(&self) -> &Climb {
+        &self.climb
+    }
+}

@@ -1,0 +1,65 @@
+use approx::{assert_abs_diff_eq, assert_relative_eq};
+use learnable_core::ndarray::Axis;
+use learnable_core::prelude::*;
+use learnable_mixture::KMeans;
+
+fn column(values: &[f64]) -> Features {
+    Features::new(Array1::from(values.to_vec()).insert_axis(Axis(1))).unwrap()
+}
+
+fn digits() -> Sample<()> {
+    learnable_data::bundled::digits().sample().without_targets()
+}
+
+#[test]
+fn lloyd_s_steps_equal_scikit_learn_s() {
+    let start = digits().features().select(&Vec::from_iter(0..10)).unwrap();
+    let model = KMeans::new().tol(0.0).fit_from(&start, &digits(), &Context::new()).unwrap();
+    assert_relative_eq!(model.inertia(), 1_167_859.384_006_598_5, max_relative = 1e-12);
+    assert_eq!((model.iterations(), model.converged()), (14, true));
+}
+
+#[test]
+fn with_more_centres_than_a_tile_each_is_the_mean_of_its_rows() {
+    let (sample, rows) = (digits(), digits().features().to_dense().unwrap());
+    let model = KMeans::new().n_clusters(70).tol(0.0).fit(sample.features()).unwrap();
+    let clusters = model.predict(sample.features()).unwrap();
+    for (cluster, centre) in model.centres().outer_iter().enumerate() {
+        let members = Vec::from_iter((0..rows.nrows()).filter(|&row| clusters[row] == cluster));
+        let mean = rows.select(Axis(0), &members).mean_axis(Axis(0)).unwrap();
+        assert_abs_diff_eq!(mean, centre, epsilon = 1e-10);
+    }
+}
+
+#[test]
+fn seeds_find_every_small_distant_cluster() {
+    let rows = column(&Vec::from_iter(
+        (0..1040).map(|row| f64::from((row - 1000).max(0)) * 1e4 + f64::from(row % 2)),
+    ));
+    for seed in 0..5 {
+        let (sample, context) = (Sample::unlabelled(&rows).unwrap(), Context::new().seed(seed));
+        let model = KMeans::new().n_clusters(40).max_iter(1).fit_with(&sample, &context).unwrap();
+        assert_abs_diff_eq!(model.inertia(), 250.25, epsilon = 0.01);
+    }
+}
+
+#[test]
+fn a_weight_is_a_repeated_row() {
+    let (rows, start) = (column(&[0.0, 3.0, 10.0, 1e300]), column(&[0.0, 9.0]));
+    let sample = Sample::unlabelled(rows).unwrap().with_weights(vec![2.0, 1.0, 1.0, 0.0]).unwrap();
+    let model = KMeans::new().fit_from(&start, &sample, &Context::new()).unwrap();
+    assert_eq!((model.centres(), model.inertia()), (array![[1.0], [10.0]], 6.0));
+}
+
+#[test]
+fn an_empty_cluster_starts_again_and_an_offset_costs_no_digits() {
+    let sample = Sample::unlabelled(column(&[0.0, 1.0, 10.0, 11.0].map(|x| x + 1e9))).unwrap();
+    let model = KMeans::new().fit_from(&column(&[1e9, -1e9]), &sample, &Context::new()).unwrap();
+    assert_eq!(model.inertia(), 1.0);
+}
+
+#[test]
+fn too_few_distinct_rows_are_refused() {
+    let error = KMeans::new().n_clusters(3).fit(&column(&[1.0, 2.0, 1.0, 2.0])).unwrap_err();
+    assert!(error.to_string().contains("distinct rows, 2"), "{error}");
+}
