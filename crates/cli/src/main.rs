@@ -1,6 +1,8 @@
 //! The `learnable` command: arguments, files and printing. No mathematics lives here.
 
+mod certificate;
 mod commands;
+mod description;
 mod files;
 mod input;
 mod output;
@@ -8,6 +10,7 @@ mod prepare;
 mod progress;
 mod score;
 mod task;
+mod training;
 
 use std::num::NonZeroU16;
 use std::process::ExitCode;

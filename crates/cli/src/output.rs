@@ -26,6 +26,14 @@ pub(crate) fn json(value: &impl Serialize) -> Result<()> {
     line(serde_json::to_string_pretty(value)?)
 }
 
+/// The names and values of a summary.
+pub(crate) type Lines = Vec<(&'static str, String)>;
+
+/// Prints a summary.
+pub(crate) fn pairs(lines: impl IntoIterator<Item = (&'static str, String)>) -> Result<()> {
+    table(&Vec::from_iter(lines.into_iter().map(|(name, value)| [name.replace('_', " "), value])))
+}
+
 /// Prints rows of cells in left-aligned columns.
 pub(crate) fn table<R: AsRef<[String]>>(rows: &[R]) -> Result<()> {
     let mut widths = Vec::new();

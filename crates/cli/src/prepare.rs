@@ -6,7 +6,7 @@ use learnable_selection::{Imputer, MaxAbsScaler, MinMaxScaler, OneHotEncoder, St
 use serde::Serialize;
 
 use crate::input::Training;
-use crate::output::listed;
+use crate::output::{Lines, listed};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Scale {
@@ -81,7 +81,7 @@ impl Preparation {
         Chain::new(self.steps.clone())
     }
 
-    pub(crate) fn lines(&self) -> Vec<(&'static str, String)> {
+    pub(crate) fn lines(&self) -> Lines {
         let line = |name, columns: &[String], treatment| {
             let treatment = if self.is_native { "taken as they are" } else { treatment };
             (!columns.is_empty()).then(|| (name, format!("{}: {treatment}", listed(columns))))

@@ -1,15 +1,16 @@
 //! Scores a model on rows whose targets are known.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use learnable_core::{Classes, Classifier, Features, Regressor, metrics};
+use learnable_core::{Classes, Classifier, Features, Regressor};
 use learnable_model::Model;
+use learnable_selection::metrics;
 use serde::Serialize;
 
 use crate::input::{Source, Targets};
-use crate::output::{self, listed, rounded};
+use crate::output::{self, Lines, listed, rounded};
 
 /// Rows and their true targets.
 pub(crate) struct TestSet {
@@ -40,6 +41,8 @@ enum Quality {
     Classes {
         error: f64,
         mistakes: usize,
+        balanced_accuracy: f64,
+        macro_f1: f64,
         #[serde(skip)]
         confusion: Confusion,
     },
@@ -56,8 +59,7 @@ pub(crate) struct Confusion {
     /// The first `n_classes` can be predicted.
     pub(crate) names: Vec<String>,
     pub(crate) n_classes: usize,
-    /// By true and then predicted class, without the zeros.
-    pub(crate) counts: BTreeMap<(usize, usize), usize>,
+    pub(crate) counts: metrics::Confusion,
 }
 
 impl TestSet {
@@ -82,13 +84,12 @@ impl TestSet {
                     model.as_classifier().context("this is no classifier")?;
                 let predicted = classifier.predict(&self.features)?;
                 let elapsed = start.elapsed();
-                let mut counts = BTreeMap::new();
-                for (&truth, &predicted) in labels.iter().zip(&predicted) {
-                    *counts.entry((truth, predicted)).or_default() += 1;
-                }
+                let counts = metrics::Confusion::new(&labels, &predicted)?;
                 let quality = Quality::Classes {
                     error: metrics::error_rate(&labels, &predicted)?,
                     mistakes: metrics::mistakes(&labels, &predicted)?,
+                    balanced_accuracy: counts.balanced_accuracy(),
+                    macro_f1: counts.macro_f1(),
                     confusion: Confusion { names, n_classes: classes.len(), counts },
                 };
                 (quality, elapsed)
@@ -141,7 +142,7 @@ impl Score {
     }
 
     /// The lines of a summary.
-    pub(crate) fn lines(&self) -> Vec<[String; 2]> {
+    pub(crate) fn lines(&self) -> Lines {
         let mut lines = vec![("test rows", self.rows.to_string())];
         match self.quality {
             Quality::Classes { error, mistakes, .. } => {
@@ -153,6 +154,6 @@ impl Score {
             }
         }
         lines.push(("predict time", format!("{:.3} s", self.predict_seconds)));
-        lines.into_iter().map(|(name, value)| [name.into(), value]).collect()
+        lines
     }
 }

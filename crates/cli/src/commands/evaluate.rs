@@ -48,7 +48,7 @@ impl Evaluate {
             }
             output::json(&report)?;
         } else {
-            output::table(&score.lines())?;
+            output::pairs(score.lines())?;
             score.confusion().map_or(Ok(()), print)?;
         }
         Ok(Outcome::Done)
@@ -57,7 +57,7 @@ impl Evaluate {
 
 fn nested(Confusion { names, counts, .. }: &Confusion) -> Value {
     let mut nested = json!({});
-    for (&(truth, predicted), &count) in counts {
+    for (truth, predicted, count) in counts.cells() {
         nested[&names[truth]][&names[predicted]] = count.into();
     }
     nested
@@ -70,7 +70,7 @@ fn print(Confusion { names, n_classes, counts }: &Confusion) -> Result<()> {
     }
     let header = ["true \\ predicted".to_owned()].into_iter().chain(names[..*n_classes].to_vec());
     let row = |(truth, name): (usize, &String)| {
-        let count = |predicted| counts.get(&(truth, predicted)).unwrap_or(&0).to_string();
+        let count = |predicted| counts.count(truth, predicted).to_string();
         [name.clone()].into_iter().chain((0..*n_classes).map(count)).collect()
     };
     let mut rows: Vec<Vec<String>> = vec![header.collect()];

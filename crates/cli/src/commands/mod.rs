@@ -1,12 +1,15 @@
 //! The subcommands, one in each file.
 
 mod bound;
+mod certify;
 mod evaluate;
 mod evidence;
 mod fit;
 mod models;
 mod predict;
 mod reruns;
+mod show;
+mod tune;
 mod verify;
 
 use anyhow::Result;
@@ -18,10 +21,16 @@ use crate::{Global, Outcome};
 pub(crate) enum Command {
     /// Trains a model
     Fit(fit::Fit),
+    /// Cross-validates a grid of settings, and trains the best
+    Tune(tune::Tune),
     /// Applies a saved model, and writes CSV
     Predict(predict::Predict),
     /// Scores a saved model
     Evaluate(evaluate::Evaluate),
+    /// Describes a saved model, with its certificate
+    Show(show::Show),
+    /// Bounds the error of any program's model, from its predictions for unseen rows
+    Certify(certify::Certify),
     /// Lists the models, or one model's settings
     Models(models::Models),
     /// Runs the classic experiments again, and judges their claims
@@ -36,8 +45,11 @@ impl Command {
     pub(crate) fn run(self, global: &Global) -> Result<Outcome> {
         match self {
             Self::Fit(command) => command.run(global),
+            Self::Tune(command) => command.run(global),
             Self::Predict(command) => command.run(global),
             Self::Evaluate(command) => command.run(global),
+            Self::Show(command) => command.run(global),
+            Self::Certify(command) => command.run(global),
             Self::Models(command) => command.run(global),
             Self::Reruns(command) => command.run(global),
             Self::Bound(command) => command.run(global),

@@ -7,8 +7,9 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use learnable_core::best_classes;
+use learnable_certify::labels_within;
 use learnable_core::prelude::{Array2, Classes, Classifier, Features, Probabilities, Regressor};
+use learnable_core::{Scores, best_classes};
 use learnable_model::Model;
 use serde_json::json;
 
@@ -36,8 +37,14 @@ pub(crate) struct Predict {
 }
 
 enum Predictions<'a> {
-    Labels { classes: &'a Classes, labels: Vec<usize>, probabilities: Option<Array2<f64>> },
-    Numbers(Vec<f64>),
+    Labels {
+        classes: &'a Classes,
+        labels: Vec<usize>,
+        sets: Option<Vec<Vec<usize>>>,
+        probabilities: Option<Array2<f64>>,
+    },
+    /// With the radius of their conformal intervals.
+    Numbers(Vec<f64>, Option<f64>),
 }
 
 impl Predict {
@@ -67,7 +74,7 @@ impl Predict {
         let _bar = Bar::new("Predicting");
         if let Some(regressor) = model.as_regressor() {
             ensure!(!self.proba, "--proba needs a classifier, but this model predicts numbers");
-            return Ok(Predictions::Numbers(regressor.predict(features)?));
+            return Ok(Predictions::Numbers(regressor.predict(features)?, model.conformal_reach()));
         }
         let (classifier, classes) = model.as_classifier().context("this model does not predict")?;
         let probabilities = self.proba.then(|| classifier.probabilities(features)).transpose()?;
@@ -75,7 +82,10 @@ impl Predict {
             Some(probabilities) => best_classes(probabilities.view()),
             None => classifier.predict(features)?,
         };
-        Ok(Predictions::Labels { classes, labels, probabilities })
+        let sets = model.conformal_reach().map(|reach| {
+            classifier.scores(features).map(|scores| labels_within(scores.view(), reach))
+        });
+        Ok(Predictions::Labels { classes, labels, sets: sets.transpose()?, probabilities })
     }
 }
 
@@ -83,17 +93,26 @@ impl Predictions<'_> {
     fn write(&self, out: impl Write) -> io::Result<()> {
         let mut csv = output::Csv::new(out);
         match self {
-            Self::Numbers(numbers) => {
-                csv.row(["prediction"], [])?;
-                numbers.iter().try_for_each(|&number| csv.row([""; 0], [number]))?;
+            Self::Numbers(numbers, radius) => {
+                let ends = radius.iter().flat_map(|_| ["lower", "upper"]);
+                csv.row(["prediction"].into_iter().chain(ends), [])?;
+                for &number in numbers {
+                    let ends = radius.iter().flat_map(|radius| [number - radius, number + radius]);
+                    csv.row([""; 0], [number].into_iter().chain(ends))?;
+                }
             }
-            Self::Labels { classes, labels, probabilities } => {
+            Self::Labels { classes, labels, sets, probabilities } => {
                 let shown = probabilities.iter().flat_map(|_| classes.names());
-                let columns = shown.map(|name| format!("p_{name}"));
+                let columns =
+                    sets.iter().map(|_| "set".into()).chain(shown.map(|name| format!("p_{name}")));
                 csv.row(["prediction".into()].into_iter().chain(columns), [])?;
+                let spell = |labels: &[usize]| {
+                    Vec::from_iter(labels.iter().flat_map(|&it| classes.name(it))).join("|")
+                };
                 for (row, &label) in labels.iter().enumerate() {
+                    let set = sets.iter().map(|sets| spell(&sets[row]));
                     let shares = probabilities.iter().flat_map(|table| table.row(row));
-                    csv.row(classes.name(label), shares.copied())?;
+                    csv.row([spell(&[label])].into_iter().chain(set), shares.copied())?;
                 }
             }
         }

@@ -5,16 +5,16 @@ use std::fmt;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::builder::BoolishValueParser;
 use clap::{Args, ValueEnum};
 use learnable_data::bundled;
-use learnable_data::read::{self, Contents, Reader};
+use learnable_data::read::{self, Contents, Reader, Table};
 
 use crate::output;
 
 /// A `DATA` argument.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) enum Source {
     File(PathBuf),
     StandardInput,
@@ -99,6 +99,14 @@ impl Format {
             table.notes().iter().for_each(output::note);
         }
         Ok(contents)
+    }
+
+    /// Reads `source`, which must be a table.
+    pub(crate) fn table(&self, source: &Source) -> Result<Table> {
+        match self.read(source)? {
+            Contents::Table(table) => Ok(table),
+            _ => bail!("{source} is not a table"),
+        }
     }
 
     fn reader(&self) -> Reader {

@@ -13,7 +13,7 @@ pub(crate) enum Targets {
 
 impl Targets {
     /// Reads a file of `n_rows` targets: an array, or the last column of a table.
-    pub(super) fn read(source: &Source, n_rows: usize, format: &Format) -> Result<Self> {
+    pub(crate) fn read(source: &Source, n_rows: usize, format: &Format) -> Result<Self> {
         let read = |has_header| {
             let targets = match format.with_header(has_header).read(source)? {
                 Contents::Table(table) => {

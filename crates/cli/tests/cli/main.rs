@@ -1,12 +1,14 @@
 //! The command, run as users run it.
 
 mod bounds;
+mod certifying;
 mod files;
 mod fitting;
 mod labels;
 mod predicting;
 mod refusals;
 mod tables;
+mod tuning;
 
 use std::fs;
 use std::path::PathBuf;

@@ -1,0 +1,71 @@
+//! What can be said of a model from the model alone.
+
+use learnable_core::Column;
+use learnable_model::{Figure, Inputs, Model, Role};
+use serde::{Serialize, Serializer};
+
+use crate::certificate;
+use crate::output::{Lines, listed, rounded};
+
+#[derive(Serialize)]
+pub(crate) struct Description<'a> {
+    model: &'a str,
+    features: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    classes: Option<&'a [String]>,
+    converged: bool,
+    #[serde(serialize_with = "as_map")]
+    details: Vec<(&'static str, Figure)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    certificate: Option<certificate::Json<'a>>,
+    /// Half the width of a conformal interval; `null` if it is infinite.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    interval_radius: Option<f64>,
+}
+
+fn as_map<S: Serializer>(pairs: &[(&str, Figure)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().copied())
+}
+
+impl<'a> Description<'a> {
+    pub(crate) fn of(model: &'a Model) -> Self {
+        let summary = model.summary();
+        let target = match model.inputs() {
+            Inputs::Table(layout) if layout.has_header() => layout.with_role(Role::Target).next(),
+            _ => None,
+        };
+        Self {
+            model: model.name(),
+            features: model.inputs().n_features(),
+            target: target.map(Column::name),
+            classes: model.as_classifier().map(|(_, classes)| classes.names()),
+            converged: summary.converged,
+            details: summary.details,
+            certificate: model.certificate().map(certificate::Json::of),
+            interval_radius: model.as_regressor().and(model.conformal_reach()),
+        }
+    }
+
+    /// The lines on what the model is and what it reads.
+    pub(crate) fn inputs(&self) -> Lines {
+        let mut lines = vec![("model", self.model.into()), ("features", self.features.to_string())];
+        lines.extend(self.target.map(|name| ("target", name.into())));
+        lines.extend(self.classes.map(|names| ("classes", listed(names))));
+        lines
+    }
+
+    /// The lines on how the fit ended.
+    pub(crate) fn outcome(&self) -> Lines {
+        let mut lines = vec![("converged", if self.converged { "yes" } else { "no" }.into())];
+        lines.extend(self.details.iter().map(|&(name, figure)| match figure {
+            Figure::Real(number) => (name, rounded(number)),
+            other => (name, serde_json::json!(other).to_string()),
+        }));
+        lines.extend(
+            self.interval_radius.map(|radius| ("intervals", format!("± {}", rounded(radius)))),
+        );
+        lines
+    }
+}

@@ -1,0 +1,103 @@
+//! The options that ask for a certificate.
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+use learnable_certify::{Compression, Conformal, HoldOut, Margin, PickToLearn, Transfer};
+use learnable_model::{Certifier, Inputs};
+
+use crate::input::{Format, Picks, Rows, Source};
+use crate::task::Task;
+
+#[derive(Args)]
+#[command(next_help_heading = "Certificate")]
+pub(super) struct Certifying {
+    /// Proves a bound on the error of the model that is saved and scored
+    /// [default: hold-out, or conformal in regression]
+    #[arg(long, value_name = "METHOD")]
+    certify: Option<Option<Method>>,
+    /// The chance that the certificate is false
+    #[arg(long, value_name = "D", default_value_t = 0.05, requires = "certify")]
+    delta: f64,
+    /// The share of the rows that certify [default: by the number of rows]
+    #[arg(long, value_name = "SHARE", requires = "certify")]
+    share: Option<f64>,
+    /// How often conformal sets or intervals may miss, on average [default: 0.1]
+    #[arg(long, value_name = "RATE", requires = "certify")]
+    miss_rate: Option<f64>,
+    /// Further rows for `transfer`, which need no targets
+    #[arg(long, value_name = "DATA", requires = "certify")]
+    pub(super) unlabelled: Option<Source>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Method {
+    /// Counts the mistakes on rows that are held out
+    HoldOut,
+    /// For `tune`: the held-out rows also choose the winner
+    GridUnion,
+    /// Adds the rows that the model gets wrong, until none is left
+    PickToLearn,
+    /// Fits on all rows; needs --unlabelled
+    Transfer,
+    /// Bounds how often label sets or intervals miss
+    Conformal,
+    /// Counts the rows that an SVM or a perceptron depends on
+    Compression,
+    /// PAC-Bayes, for an SVM or a perceptron of two classes
+    Margin,
+}
+
+impl Certifying {
+    pub(super) fn certifier(
+        &self,
+        task: Task,
+        inputs: &Inputs,
+        format: &Format,
+    ) -> Result<Option<Certifier>> {
+        let Some(method) = self.certify else { return Ok(None) };
+        let method = method.unwrap_or(if task == Task::Regress {
+            Method::Conformal
+        } else {
+            Method::HoldOut
+        });
+        ensure!(
+            self.miss_rate.is_none() || method == Method::Conformal,
+            "--miss-rate is for --certify conformal"
+        );
+        ensure!(
+            self.unlabelled.is_none() || method == Method::Transfer,
+            "--unlabelled is for --certify transfer"
+        );
+
+        macro_rules! sharing {
+            ($method:ident) => {
+                self.share.into_iter().fold($method::new().delta(self.delta), $method::share)
+            };
+        }
+        macro_rules! on_all_rows {
+            ($method:ident) => {{
+                ensure!(
+                    self.share.is_none(),
+                    "--share does not apply: this method holds no row out"
+                );
+                $method::new().delta(self.delta)
+            }};
+        }
+        Ok(Some(match method {
+            Method::HoldOut => Certifier::HoldOut(sharing!(HoldOut)),
+            Method::GridUnion => Certifier::GridUnion(sharing!(HoldOut)),
+            Method::PickToLearn => Certifier::PickToLearn(sharing!(PickToLearn)),
+            Method::Transfer => {
+                let source =
+                    self.unlabelled.as_ref().context("transfer needs rows from --unlabelled")?;
+                let rows = Rows::like(inputs, source, &Picks::default(), format)?;
+                Certifier::Transfer(sharing!(Transfer), rows.features)
+            }
+            Method::Conformal => Certifier::Conformal(
+                self.miss_rate.into_iter().fold(sharing!(Conformal), Conformal::alpha),
+            ),
+            Method::Compression => Certifier::Compression(on_all_rows!(Compression)),
+            Method::Margin => Certifier::Margin(on_all_rows!(Margin)),
+        }))
+    }
+}

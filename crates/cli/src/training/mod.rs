@@ -1,0 +1,159 @@
+//! What `fit` and `tune` share: from the options to a saved, scored and certified model.
+
+mod certifying;
+mod summary;
+mod tuning;
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use learnable_core::Classes;
+use learnable_model::{AnyLearner, Inputs, Plan, Recipe, Trained};
+
+pub(crate) use tuning::Tuning;
+
+use crate::description::Description;
+use crate::input::{Format, Picks, Rows, Source, Training, TrainingPicks};
+use crate::prepare::{Preparation, Scale};
+use crate::progress::Bar;
+use crate::score::TestSet;
+use crate::task::{self, Task};
+use crate::{Global, Outcome, files, output};
+use certifying::Certifying;
+use summary::Summary;
+
+#[derive(Args)]
+pub(crate) struct Job {
+    /// What to fit; `learnable models` lists the choices
+    model: String,
+    /// CSV, TSV, LIBSVM, .npy or IDX, gzipped or not; `-` for standard input; or builtin:NAME
+    data: Source,
+    /// Changes a setting; repeatable. `learnable models MODEL` lists them
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
+    /// Scores the model on these rows
+    #[arg(long, value_name = "DATA")]
+    test: Option<Source>,
+    /// A file with the target of each row of --test
+    #[arg(long, value_name = "FILE", requires = "test")]
+    test_labels: Option<Source>,
+    /// Saves the model
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// For models that do both [default: what the target looks like]
+    #[arg(long)]
+    task: Option<Task>,
+    /// Scales the features; `auto` standardises tables for the models that need it
+    #[arg(long, default_value = "auto")]
+    scale: Scale,
+    #[command(flatten)]
+    certifying: Certifying,
+    #[command(flatten)]
+    picks: TrainingPicks,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Job {
+    pub(crate) fn run(&self, tuning: Option<&Tuning>, global: &Global) -> Result<Outcome> {
+        let learner = self.learner()?;
+        let grid = tuning.map(|tuning| tuning.grid(&learner, global)).transpose()?;
+        self.check_files()?;
+
+        let training = Training::read(&self.data, &self.picks, &self.format)?;
+        let (inputs, rows) = (training.inputs.clone(), training.features.n_rows());
+        let task = self.task.map_or_else(|| Task::choose(&learner, &training.targets), Ok)?;
+        let preparation = Preparation::new(self.scale, &learner, &training);
+        let label =
+            format!("{} {}", if grid.is_some() { "Tuning" } else { "Fitting" }, learner.name());
+        let mut plan = match &grid {
+            Some(grid) => grid.plan(&preparation.steps(), task),
+            None => Plan::new(Recipe::new(preparation.steps(), learner)),
+        };
+        if let Some(certifier) = self.certifying.certifier(task, &inputs, &self.format)? {
+            plan = plan.certifier(certifier);
+        }
+
+        // The test rows are read first, so that a fault in them costs no long fit.
+        let (test, (trained, fit_seconds));
+        match task {
+            Task::Classify => {
+                let (classes, labels) = task::classes(&training.targets)?;
+                let sample = training.into_sample(labels)?;
+                test = self.test_set(&inputs, Some(&classes))?;
+                (trained, fit_seconds) = timed(label, global, |context| {
+                    plan.classify(inputs, classes, &sample, context)
+                })?;
+            }
+            Task::Regress => {
+                let numbers = training.targets.numbers().context("regression needs numbers")?;
+                let sample = training.into_sample(numbers)?;
+                test = self.test_set(&inputs, None)?;
+                (trained, fit_seconds) =
+                    timed(label, global, |context| plan.regress(inputs, &sample, context))?;
+            }
+        }
+        let model = &trained.model;
+        if let Some(out) = &self.out {
+            model.save(out).with_context(|| format!("cannot save {}", out.display()))?;
+        }
+        if !model.summary().converged {
+            output::warning("the fit stopped before it converged; see the setting `max_iter`");
+        }
+        let test = test.map(|test| {
+            let _bar = Bar::new("Predicting");
+            test.score(model).context("cannot predict --test")
+        });
+        let summary = Summary {
+            description: Description::of(model),
+            task,
+            rows,
+            preparation,
+            fit_seconds,
+            tuning: grid.as_ref().map(|grid| grid.results(&trained, task)),
+            test: test.transpose()?,
+        };
+        if global.json { output::json(&summary) } else { summary.print(model) }?;
+        Ok(Outcome::Done)
+    }
+
+    fn learner(&self) -> Result<AnyLearner> {
+        self.set.iter().try_fold(AnyLearner::named(&self.model)?, |learner, setting| {
+            let malformed = || format!("--set takes NAME=VALUE, such as c=10, but got `{setting}`");
+            let (name, value) = setting.split_once('=').with_context(malformed)?;
+            Ok(learner.set(name, value)?)
+        })
+    }
+
+    fn check_files(&self) -> Result<()> {
+        let others =
+            [&self.test, &self.test_labels, &self.picks.labels, &self.certifying.unlabelled];
+        let sources = || others.into_iter().flatten().chain([&self.data]);
+        let piped = sources().filter(|source| matches!(source, Source::StandardInput));
+        ensure!(piped.count() <= 1, "only one file can come from standard input");
+        ensure!(
+            self.certifying.unlabelled.as_ref() != Some(&self.data),
+            "--unlabelled needs other rows than those that are trained on"
+        );
+        files::check_out(self.out.as_deref(), sources().map(Source::path))
+    }
+
+    fn test_set(&self, inputs: &Inputs, classes: Option<&Classes>) -> Result<Option<TestSet>> {
+        let Some(source) = &self.test else { return Ok(None) };
+        let rows = Rows::like(inputs, source, &Picks::default(), &self.format)?;
+        let labelled = rows.labelled(self.test_labels.as_ref(), "--test-labels", &self.format)?;
+        TestSet::new(labelled, classes, source).map(Some)
+    }
+}
+
+/// What `train` gives under a progress bar, and its seconds.
+fn timed(
+    label: String,
+    global: &Global,
+    train: impl FnOnce(&learnable_core::Context) -> learnable_core::Result<Trained>,
+) -> Result<(Trained, f64)> {
+    let (bar, start) = (Bar::new(label), Instant::now());
+    Ok((train(&global.context(&bar))?, start.elapsed().as_secs_f64()))
+}

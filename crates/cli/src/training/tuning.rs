@@ -1,0 +1,182 @@
+//! The grid of `tune`, and how each of its points fared.
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use learnable_model::{AnyLearner, AnyStep, Chain, Criterion, Plan, Recipe, Trained};
+use learnable_selection::{Candidates, CrossValidation};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::Global;
+use crate::output::{self, rounded};
+use crate::task::Task;
+
+const MOST_POINTS: usize = 100_000;
+const MOST_SHOWN: usize = 20;
+
+#[derive(Args)]
+#[command(next_help_heading = "Tuning")]
+pub(crate) struct Tuning {
+    /// Tries each value of a setting; repeatable. Without it, the model is only cross-validated
+    #[arg(long, value_name = "NAME=VALUE,VALUE")]
+    grid: Vec<String>,
+    /// Tries only so many points of the grid, drawn at random
+    #[arg(long, value_name = "N")]
+    random: Option<std::num::NonZeroUsize>,
+    /// The number of folds
+    #[arg(long, value_name = "K", default_value_t = 5)]
+    folds: usize,
+    /// What to minimise [default: error, or rmse in regression]
+    #[arg(long, value_name = "NAME", value_parser = criterion())]
+    metric: Option<Criterion>,
+}
+
+fn criterion() -> impl TypedValueParser<Value = Criterion> {
+    let all = || Criterion::ALL.iter().copied();
+    let named = move |name: String| all().find(|it| it.name() == name).ok_or("no such metric");
+    PossibleValuesParser::new(all().map(Criterion::name)).try_map(named)
+}
+
+/// The settings to try, each with the values that were typed for it.
+pub(super) struct Grid<'a> {
+    tuning: &'a Tuning,
+    names: Vec<&'a str>,
+    points: Vec<(Vec<&'a str>, AnyLearner)>,
+}
+
+impl Tuning {
+    pub(super) fn grid(&self, base: &AnyLearner, global: &Global) -> Result<Grid<'_>> {
+        let (mut names, mut points) = (Vec::new(), Candidates::grid(Vec::new()));
+        for axis in &self.grid {
+            let malformed =
+                || format!("--grid takes NAME=VALUES, such as c=1,10, but got `{axis}`");
+            let (name, values) = axis.split_once('=').with_context(malformed)?;
+            let (name, values) = (name.trim(), split_values(values));
+            ensure!(!values.is_empty(), malformed());
+            ensure!(
+                !names.contains(&name),
+                "--grid names `{name}` twice; list its values together"
+            );
+            ensure!(
+                points.len() * values.len() <= MOST_POINTS,
+                "a grid has at most {MOST_POINTS} points"
+            );
+            names.push(name);
+            points = points.vary(values, |point, value| [point, vec![value]].concat());
+        }
+        if let Some(count) = self.random {
+            points = points.thinned(count.get(), &learnable_core::Context::new().seed(global.seed));
+        }
+        let settle = |values: &Vec<_>| {
+            let mut settings = names.iter().zip(values);
+            let learner = settings
+                .try_fold(base.clone(), |it, (name, value): (_, &&str)| it.set(name, value))?;
+            Ok((values.clone(), learner))
+        };
+        let points = points.iter().map(settle).collect::<Result<_>>()?;
+        Ok(Grid { tuning: self, names, points })
+    }
+}
+
+/// Commas inside brackets belong to one value, as in `hidden=[20,10],[50]`.
+fn split_values(text: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let is_between = |c: char| {
+        depth += i32::from(c == '[') - i32::from(c == ']');
+        c == ',' && depth == 0
+    };
+    text.split(is_between).map(str::trim).filter(|value| !value.is_empty()).collect()
+}
+
+impl Grid<'_> {
+    fn criterion(&self, task: Task) -> Criterion {
+        self.tuning.metric.unwrap_or(if task == Task::Regress {
+            Criterion::Rmse
+        } else {
+            Criterion::Error
+        })
+    }
+
+    pub(super) fn plan(&self, steps: &Chain<AnyStep>, task: Task) -> Plan {
+        let recipes =
+            self.points.iter().map(|(_, learner)| Recipe::new(steps.clone(), learner.clone()));
+        let validation = CrossValidation::new().folds(self.tuning.folds);
+        Plan::search(recipes.collect(), validation).criterion(self.criterion(task))
+    }
+
+    pub(super) fn results(&self, trained: &Trained, task: Task) -> Results<'_> {
+        let settings = |place: usize| {
+            let typed = |text: &str| text.parse().unwrap_or_else(|_| Value::from(text));
+            let pairs = self.names.iter().zip(&self.points[place].0);
+            pairs.map(|(name, value)| (name.to_string(), typed(value))).collect()
+        };
+        let candidates = trained.losses.iter().enumerate().map(|(place, losses)| Candidate {
+            values: &self.points[place].0,
+            settings: settings(place),
+            loss: losses.mean(),
+            deviation: losses.deviation(),
+        });
+        Results {
+            names: &self.names,
+            best_values: &self.points[trained.best].0,
+            metric: self.criterion(task).name(),
+            folds: trained.losses.first().map(|losses| losses.folds().len()),
+            best: settings(trained.best),
+            candidates: candidates.collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct Results<'a> {
+    #[serde(skip)]
+    names: &'a [&'a str],
+    #[serde(skip)]
+    best_values: &'a [&'a str],
+    metric: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    folds: Option<usize>,
+    best: Map<String, Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    candidates: Vec<Candidate<'a>>,
+}
+
+#[derive(Serialize)]
+struct Candidate<'a> {
+    #[serde(skip)]
+    values: &'a [&'a str],
+    settings: Map<String, Value>,
+    loss: f64,
+    deviation: f64,
+}
+
+impl Results<'_> {
+    /// Prints the candidates, best first.
+    pub(super) fn print(&self) -> Result<()> {
+        let Some(folds) = self.folds else { return Ok(()) };
+        let row = |texts: &[&str], figures: [String; 2]| -> Vec<String> {
+            texts.iter().map(|&text| text.into()).chain(figures).collect()
+        };
+        let mut ranked = Vec::from_iter(&self.candidates);
+        ranked.sort_by(|a, b| a.loss.total_cmp(&b.loss));
+        let mut rows = vec![row(
+            self.names,
+            [format!("{} in {folds} folds", self.metric), "deviation".into()],
+        )];
+        let shown = ranked.iter().take(MOST_SHOWN);
+        rows.extend(shown.map(|it| row(it.values, [it.loss, it.deviation].map(rounded))));
+        output::table(&rows)?;
+        match ranked.len().saturating_sub(MOST_SHOWN) {
+            0 => output::line(""),
+            more => output::line(format_args!("and {more} more; --json has all\n")),
+        }
+    }
+
+    /// The winner's line in the summary.
+    pub(super) fn line(&self) -> Option<(&'static str, String)> {
+        let pairs = self.names.iter().zip(self.best_values);
+        let settings: Vec<_> = pairs.map(|(name, value)| format!("{name}={value}")).collect();
+        (!settings.is_empty()).then(|| ("best", settings.join(" ")))
+    }
+}

@@ -1,0 +1,65 @@
+//! `tune`.
+
+use rstest::rstest;
+use serde_json::json;
+
+use crate::{Folder, assert_near};
+
+#[test]
+fn the_best_point_is_refitted_on_all_rows() {
+    let folder = Folder::new();
+    let tune = "tune svm builtin:wine --grid c=0.0001,1 --grid gamma=100,scale";
+    let report = folder.json(&format!("{tune} --out tuned"));
+    assert_eq!(report["tuning"]["best"], json!({ "c": 1, "gamma": "scale" }));
+    assert_eq!(report["tuning"]["candidates"].as_array().unwrap().len(), 4);
+    folder.run("fit svm builtin:wine --out fitted");
+    assert_eq!(folder.read("tuned"), folder.read("fitted"));
+    assert!(folder.run(tune).out.contains(" c=1 gamma=scale\n"));
+    let few = folder.json(&format!("{tune} --random 3"));
+    assert_eq!(few["tuning"]["candidates"].as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn leaving_one_out_gives_the_known_error() {
+    let report = Folder::new().json("tune lda builtin:iris --folds 150");
+    assert_near(&report["tuning"]["candidates"][0]["loss"], 0.02, 1e-12);
+}
+
+#[test]
+fn regression_minimises_its_own_metric() {
+    let report = Folder::new().json("tune ridge builtin:diabetes --grid alpha=1e6,1 --metric mae");
+    assert_eq!(
+        (&report["tuning"]["metric"], &report["tuning"]["best"]["alpha"]),
+        (&json!("mae"), &json!(1))
+    );
+}
+
+#[test]
+fn certifying_rows_are_held_out_from_the_search_or_paid_for() {
+    let folder = Folder::new();
+    let certified =
+        |method| folder.json(&format!("tune svm builtin:wdbc --grid c=1e-4,1 --certify {method}"));
+    let (held_out, union) = (certified("hold-out"), certified("grid-union"));
+    assert_eq!(
+        held_out["certificate"],
+        folder.json("fit svm builtin:wdbc --certify")["certificate"]
+    );
+    assert_eq!(
+        (&union["certificate"]["candidates"], &union["tuning"]["best"]["c"]),
+        (&json!(2), &json!(1))
+    );
+    assert!(union["certificate"]["bound"].as_f64() > held_out["certificate"]["bound"].as_f64());
+}
+
+#[rstest]
+#[case("--grid c", "NAME=VALUES")]
+#[case("--grid c=", "NAME=VALUES")]
+#[case("--grid gama=1,2", "did you mean `gamma`?")]
+#[case("--grid c=1,ten", "setting `c` is `ten`")]
+#[case("--grid c=1,-1 --folds 2", "setting `c` is -1")]
+#[case("--grid c=1 --grid c=2", "twice")]
+#[case("--folds 7", "at most the number of rows, 6")]
+#[case("--metric rmse", "setting `metric`")]
+fn refusals(#[case] options: &str, #[case] message: &str) {
+    Folder::new().refuses(&format!("tune svm plants.csv {options}"), message);
+}
