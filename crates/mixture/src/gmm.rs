@@ -97,7 +97,7 @@ impl GaussianMixture {
     ) -> Result<GaussianMixtureModel> {
         sample.features().require_width(start.components().means().ncols())?;
         let problem = self.problem(&rows_that_count(sample)?, start.n_classes(), context)?;
-        self.em().run(&problem, start, context).map(|fit| self.model(fit))
+        self.em().run(&problem, start, context).map(|fit| problem.model(fit))
     }
 
     fn problem(&self, sample: &Sample<()>, count: usize, context: &Context) -> Result<Problem> {
@@ -113,10 +113,6 @@ impl GaussianMixture {
     fn em(&self) -> Em {
         Em::new().max_iter(self.max_iter).tol(self.tol)
     }
-
-    fn model(&self, (mixture, climb): (Mixture, Climb)) -> GaussianMixtureModel {
-        GaussianMixtureModel { mixture, covariance_type: self.covariance_type, climb }
-    }
 }
 
 impl Unsupervised for GaussianMixture {
@@ -131,7 +127,7 @@ impl Unsupervised for GaussianMixture {
         let start = |context: &Context| {
             problem.mixture(&k_means_moments(&sample, &problem.tiles, self.n_clusters, context)?)
         };
-        self.em().best_of(self.n_init, &problem, start, context).map(|fit| self.model(fit))
+        self.em().best_of(self.n_init, &problem, start, context).map(|fit| problem.model(fit))
     }
 
     fn uses_weights(&self) -> bool {
@@ -158,6 +154,11 @@ struct Problem {
 }
 
 impl Problem {
+    fn model(&self, (mixture, climb): (Mixture, Climb)) -> GaussianMixtureModel {
+        let (covariance_type, total_weight) = (self.covariance, self.total_weight);
+        GaussianMixtureModel { mixture, covariance_type, total_weight, climb }
+    }
+
     fn mixture(&self, moments: &Moments) -> Result<Mixture> {
         Mixture::new(
             &moments.totals().to_vec(),
@@ -188,6 +189,7 @@ impl LatentModel for Problem {
 pub struct GaussianMixtureModel {
     mixture: Mixture,
     covariance_type: Covariance,
+    total_weight: f64,
     climb: Climb,
 }
 
@@ -216,7 +218,15 @@ impl GaussianMixtureModel {
     /// If there is no row, or the rows have another width.
     pub fn bic(&self, features: &Features) -> Result<f64> {
         let rows = at_least("rows", features.n_rows(), 1)? as f64;
-        let log_likelihood: f64 = self.mixture.log_densities(features)?.iter().sum();
-        Ok(self.n_parameters() as f64 * rows.ln() - 2.0 * log_likelihood)
+        Ok(self.criterion(rows, self.mixture.log_densities(features)?.iter().sum()))
+    }
+
+    /// The same on the training rows, with their weights.
+    pub fn training_bic(&self) -> f64 {
+        self.criterion(self.total_weight, self.climb.log_likelihood())
+    }
+
+    fn criterion(&self, rows: f64, log_likelihood: f64) -> f64 {
+        self.n_parameters() as f64 * rows.ln() - 2.0 * log_likelihood
     }
 }

@@ -279,4 +279,57 @@ macro_rules! steps {
     };
 }
 
-pub(crate) use {by_name, fitted_models, learners, steps, task};
+/// The enums of one unsupervised task: of its settings, and of its models.
+macro_rules! methods {
+    (
+        $(#[$attribute:meta])*
+        $any:ident, $noun:literal => $fitted:ident: $ability:ident;
+        $(#[doc = $about:literal] $name:literal => $settings:ident, $model:ty, scale: $scale:literal;)*
+    ) => {
+        by_name! {
+            $(#[$attribute])*
+            $any, $noun { $($about $name $settings;)* }
+        }
+
+        crate::define::fitted_models! {
+            #[doc = concat!("A fitted [`", stringify!($any), "`].")]
+            $fitted: $ability { $($about $name $settings $model;)* }
+        }
+
+        impl $any {
+            /// Whether the result depends on the features' units, so that columns in different
+            /// units are best standardised first.
+            pub fn needs_scaling(&self) -> bool {
+                let is_precomputed = self.settings().iter().any(|setting| setting.1 == "precomputed");
+                match self {
+                    $(Self::$settings(_) => !is_precomputed & $scale,)*
+                }
+            }
+        }
+
+        impl Unsupervised for $any {
+            type Model = $fitted;
+
+            fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<$fitted> {
+                match self {
+                    $(Self::$settings(it) => it.fit_with(sample, context).map($fitted::$settings),)*
+                }
+            }
+
+            fn uses_weights(&self) -> bool {
+                match self {
+                    $(Self::$settings(it) => it.uses_weights(),)*
+                }
+            }
+        }
+
+        impl $fitted {
+            /// How the fit ended, and the figures that describe the model.
+            pub fn summary(&self) -> Summary {
+                self.inner().summary()
+            }
+        }
+    };
+}
+
+pub(crate) use {by_name, fitted_models, learners, methods, steps, task};

@@ -1,6 +1,7 @@
 //! What each fitted model shows of itself.
 
 use learnable_core::prelude::*;
+use learnable_graphical::NaiveBayesModel;
 use learnable_kernel::{KernelPerceptronModel, Machine, SvmModel, SvrModel};
 use learnable_linear::{
     HalfspaceModel, IntervalsModel, LdaModel, LeastSquaresModel, LinearSvmModel, LogisticModel,
@@ -35,17 +36,17 @@ impl Summary {
         Self { converged: true, details: Vec::new() }
     }
 
-    fn iterative(converged: bool, iterations: usize) -> Self {
+    pub(crate) fn iterative(converged: bool, iterations: usize) -> Self {
         Self { converged, ..Self::direct() }.count("iterations", iterations)
     }
 
-    fn count(mut self, name: &'static str, count: usize) -> Self {
+    pub(crate) fn count(mut self, name: &'static str, count: usize) -> Self {
         self.details.push((name, Figure::Count(count)));
         self
     }
 
     /// A figure that is not finite does not apply, like the margin of a constant function.
-    fn real(mut self, name: &'static str, value: f64) -> Self {
+    pub(crate) fn real(mut self, name: &'static str, value: f64) -> Self {
         self.details.extend(value.is_finite().then_some((name, Figure::Real(value))));
         self
     }
@@ -155,6 +156,12 @@ impl Fitted for PerceptronModel {
 }
 
 impl Fitted for LdaModel {
+    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        Some(self)
+    }
+}
+
+impl Fitted for NaiveBayesModel {
     fn as_probabilities(&self) -> Option<&dyn Probabilities> {
         Some(self)
     }

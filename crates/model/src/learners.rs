@@ -5,6 +5,7 @@
 //! imputation or encoding.
 
 use learnable_core::prelude::*;
+use learnable_graphical::{NaiveBayes, NaiveBayesModel};
 use learnable_kernel::{KernelPerceptron, KernelPerceptronModel, Svm, SvmModel, Svr, SvrModel};
 use learnable_linear::{
     Halfspace, HalfspaceModel, Intervals, IntervalsModel, Lda, LdaModel, LeastSquares,
@@ -32,6 +33,8 @@ learners! {
     "perceptron" => Perceptron, scale: true, classify: PerceptronModel;
     /// Linear discriminant analysis
     "lda" => Lda, scale: false, classify: LdaModel;
+    /// Gaussian, multinomial or Bernoulli naive Bayes
+    "naive-bayes" => NaiveBayes, scale: false, classify: NaiveBayesModel;
     /// Exact k nearest neighbours
     "knn" => Knn, scale: true, classify: KnnClassifier, regress: KnnRegressor;
     /// Least squares with a penalty on the weights

@@ -33,6 +33,7 @@ mod plan;
 mod settings;
 mod spelling;
 mod steps;
+mod unsupervised;
 
 pub use certifier::Certifier;
 pub use chain::Chain;
@@ -44,3 +45,4 @@ pub use learners::{AnyClassifier, AnyLearner, AnyRegressor};
 pub use model::{Model, Prepared};
 pub use plan::{Plan, Recipe, Trained};
 pub use steps::{AnyStep, AnyTransform};
+pub use unsupervised::{AnyClusterer, AnyClustering, AnyEmbedder, AnyEmbedding};

@@ -2,10 +2,14 @@
 
 use learnable_certify::{Certificate, Method};
 use learnable_core::prelude::*;
+use learnable_graphical::{Categorical, Hmm};
+use learnable_mixture::Climb;
 use learnable_selection::PipelineModel;
 use serde::{Deserialize, Serialize};
 
-use crate::{AnyClassifier, AnyRegressor, AnyTransform, Chain, Inputs, Summary};
+use crate::{
+    AnyClassifier, AnyClustering, AnyEmbedding, AnyRegressor, AnyTransform, Chain, Inputs, Summary,
+};
 
 /// Far above real data, and low enough that no size computed from it overflows.
 const MOST_FEATURES: usize = 1 << 28;
@@ -48,6 +52,9 @@ impl Proof {
 enum Task {
     Classify { classes: Classes, pipeline: Prepared<AnyClassifier> },
     Regress { pipeline: Prepared<AnyRegressor> },
+    Cluster { pipeline: Prepared<AnyClustering> },
+    Embed { pipeline: Prepared<AnyEmbedding> },
+    Sequence { symbols: Classes, hmm: Hmm<Categorical>, climb: Climb },
 }
 
 impl TryFrom<Parts> for Model {
@@ -71,6 +78,16 @@ impl TryFrom<Parts> for Model {
             }
             Task::Classify { pipeline, .. } => drop(pipeline.predict(&no_rows)?),
             Task::Regress { pipeline } => drop(pipeline.predict(&no_rows)?),
+            Task::Cluster { pipeline } => drop(pipeline.predict(&no_rows)?),
+            Task::Embed { pipeline } => drop(pipeline.transform(&no_rows)?),
+            Task::Sequence { symbols, hmm, .. } => {
+                let (names, count) = (symbols.len(), hmm.emissions().chances().ncols());
+                if names != count {
+                    return Err(Error::data(format!(
+                        "there are {names} names for {count} symbols"
+                    )));
+                }
+            }
         }
         Ok(Self(parts))
     }
@@ -97,6 +114,31 @@ impl Model {
         Parts { inputs, task: Task::Regress { pipeline }, proof: None }.try_into()
     }
 
+    /// A model that groups rows.
+    ///
+    /// # Errors
+    /// If `pipeline` takes another number of features.
+    pub fn clustering(inputs: Inputs, pipeline: Prepared<AnyClustering>) -> Result<Self> {
+        Parts { inputs, task: Task::Cluster { pipeline }, proof: None }.try_into()
+    }
+
+    /// A model that maps rows to a few dimensions.
+    ///
+    /// # Errors
+    /// If `pipeline` takes another number of features.
+    pub fn embedding(inputs: Inputs, pipeline: Prepared<AnyEmbedding>) -> Result<Self> {
+        Parts { inputs, task: Task::Embed { pipeline }, proof: None }.try_into()
+    }
+
+    /// A hidden Markov model whose emissions number `symbols`, and how it was learned.
+    ///
+    /// # Errors
+    /// If it has another number of symbols.
+    pub fn hmm(symbols: Classes, hmm: Hmm<Categorical>, climb: Climb) -> Result<Self> {
+        let task = Task::Sequence { symbols, hmm, climb };
+        Parts { inputs: Inputs::array(1), task, proof: None }.try_into()
+    }
+
     pub(crate) fn proven(self, proof: Option<Proof>) -> Self {
         Self(Parts { proof, ..self.0 })
     }
@@ -121,15 +163,34 @@ impl Model {
     pub fn as_classifier(&self) -> Option<(&Prepared<AnyClassifier>, &Classes)> {
         match &self.0.task {
             Task::Classify { classes, pipeline } => Some((pipeline, classes)),
-            Task::Regress { .. } => None,
+            _ => None,
         }
     }
 
     /// The pipeline, if the model predicts numbers.
     pub fn as_regressor(&self) -> Option<&Prepared<AnyRegressor>> {
         match &self.0.task {
-            Task::Classify { .. } => None,
             Task::Regress { pipeline } => Some(pipeline),
+            _ => None,
+        }
+    }
+
+    /// The pipeline, if the model groups rows.
+    pub fn as_clustering(&self) -> Option<&Prepared<AnyClustering>> {
+        if let Task::Cluster { pipeline } = &self.0.task { Some(pipeline) } else { None }
+    }
+
+    /// The pipeline, if the model maps rows to a few dimensions.
+    pub fn as_embedding(&self) -> Option<&Prepared<AnyEmbedding>> {
+        if let Task::Embed { pipeline } = &self.0.task { Some(pipeline) } else { None }
+    }
+
+    /// The hidden Markov model and the names of its symbols, if the model is one.
+    pub fn as_hmm(&self) -> Option<(&Hmm<Categorical>, &Classes)> {
+        if let Task::Sequence { symbols, hmm, .. } = &self.0.task {
+            Some((hmm, symbols))
+        } else {
+            None
         }
     }
 
@@ -138,6 +199,9 @@ impl Model {
         match &self.0.task {
             Task::Classify { pipeline, .. } => pipeline.model().name(),
             Task::Regress { pipeline } => pipeline.model().name(),
+            Task::Cluster { pipeline } => pipeline.model().name(),
+            Task::Embed { pipeline } => pipeline.model().name(),
+            Task::Sequence { .. } => "hmm",
         }
     }
 
@@ -146,6 +210,11 @@ impl Model {
         match &self.0.task {
             Task::Classify { pipeline, .. } => pipeline.model().summary(),
             Task::Regress { pipeline } => pipeline.model().summary(),
+            Task::Cluster { pipeline } => pipeline.model().summary(),
+            Task::Embed { pipeline } => pipeline.model().summary(),
+            Task::Sequence { hmm, climb, .. } => {
+                Summary::of_climb(climb, "log_likelihood").count("states", hmm.start().len())
+            }
         }
     }
 }

@@ -21,6 +21,7 @@ fn ten_steps_equal_scikit_learn_s(#[case] form: Covariance, #[case] height: f64,
     let model = gmm.fit_from(start(), &iris(), &Context::new()).unwrap();
     assert_relative_eq!(model.climb().log_likelihood(), height, max_relative = 1e-10);
     assert_relative_eq!(model.bic(iris().features()).unwrap(), bic, max_relative = 1e-10);
+    assert_relative_eq!(model.training_bic(), bic, max_relative = 1e-10);
 }
 
 #[test]

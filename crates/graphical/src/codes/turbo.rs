@@ -1,0 +1,123 @@
+//! Turbo codes (Berrou, Glavieux and Thitimajshima, 1993).
+//!
+//! Two copies of the paper's 16-state recursive encoder, with the octal generators 37 and 21, read
+//! the message in two orders. Each is a chain, which forward-backward decodes exactly; the two
+//! decoders take turns, and pass on only what they add to each bit's evidence. That is loopy
+//! sum-product (McEliece, MacKay and Cheng, 1998). A round takes time in proportion to the length.
+
+use learnable_core::prelude::*;
+use learnable_core::rand::seq::SliceRandom;
+
+use super::{Decoded, require_length, require_ratios};
+
+const STATES: usize = 16;
+/// Ratios are cut to this size, so that a step's chances cannot all round to 0.
+const MOST_CERTAIN: f64 = 50.0;
+
+/// A turbo code of rate 1/3. Both encoders start in state 0 and end anywhere.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// let code = learnable_graphical::codes::Turbo::new(100, &Context::new());
+/// let message: Vec<_> = (0..100).map(|bit| bit % 3 == 0).collect();
+/// let mut ratios: Vec<_> = code.encode(&message)?.iter().map(|&bit| if bit { -2.0 } else { 2.0 }).collect();
+/// ratios[7] = -ratios[7];
+/// assert_eq!(code.decode(&ratios, 8)?.bits, message);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Turbo {
+    /// The order in which each encoder reads the message.
+    orders: [Vec<usize>; 2],
+}
+
+impl Turbo {
+    /// A code for messages of `length` bits, with a random interleaver.
+    pub fn new(length: usize, context: &Context) -> Self {
+        let mut orders = [0; 2].map(|_| Vec::from_iter(0..length));
+        orders[1].shuffle(&mut context.random());
+        Self { orders }
+    }
+
+    /// The message, then the first encoder's parity bits, then the second's.
+    ///
+    /// # Errors
+    /// If the message has another length.
+    pub fn encode(&self, message: &[bool]) -> Result<Vec<bool>> {
+        require_length("message bits", message.len(), self.orders[0].len())?;
+        let parities = self.orders.iter().flat_map(|order| {
+            order.iter().scan(0, |state, &bit| {
+                let (next, parity) = step(*state, message[bit].into());
+                *state = next;
+                Some(parity == 1)
+            })
+        });
+        Ok(message.iter().copied().chain(parities).collect())
+    }
+
+    /// The message, from ratios in the order of [`Turbo::encode`]. It stops once both decoders
+    /// agree on every bit, or after `max_rounds`.
+    ///
+    /// # Errors
+    /// If the length is wrong, or a ratio is NaN.
+    pub fn decode(&self, ratios: &[f64], max_rounds: usize) -> Result<Decoded> {
+        let length = self.orders[0].len();
+        require_ratios(ratios, 3 * length)?;
+        let signs = |beliefs: &[f64]| Vec::from_iter(beliefs.iter().map(|&belief| belief < 0.0));
+        let (mut beliefs, mut added) =
+            (ratios[..length].to_vec(), [vec![0.0; length], vec![0.0; length]]);
+        let (mut rounds, mut converged) = (0, false);
+        while rounds < max_rounds && !converged {
+            let [first, second] = [0, 1].map(|side| {
+                let order = &self.orders[side];
+                let priors =
+                    Vec::from_iter(order.iter().map(|&bit| ratios[bit] + added[1 - side][bit]));
+                let news = extrinsic(&priors, &ratios[(side + 1) * length..][..length]);
+                for ((&bit, prior), news) in order.iter().zip(priors).zip(news) {
+                    (added[side][bit], beliefs[bit]) = (news, prior + news);
+                }
+                signs(&beliefs)
+            });
+            (rounds, converged) = (rounds + 1, first == second && !beliefs.contains(&0.0));
+        }
+        Ok(Decoded { bits: signs(&beliefs), rounds, converged })
+    }
+}
+
+/// The next state, and the parity bit.
+fn step(state: usize, input: usize) -> (usize, usize) {
+    let fed_back = input ^ (state.count_ones() as usize & 1);
+    ((state << 1 | fed_back) % STATES, fed_back ^ state >> 3)
+}
+
+/// What one encoder's parity bits and all the other message bits say about each message bit
+/// (Bahl, Cocke, Jelinek and Raviv, 1974).
+fn extrinsic(priors: &[f64], parities: &[f64]) -> Vec<f64> {
+    let odds = |ratio: f64| [1.0, (-ratio.clamp(-MOST_CERTAIN, MOST_CERTAIN)).exp()];
+    let branches =
+        || (0..STATES).flat_map(|state| [0, 1].map(|input| (state, input, step(state, input))));
+    let normalised = |chances: [f64; STATES]| {
+        let total: f64 = chances.iter().sum();
+        chances.map(|chance| chance / total)
+    };
+
+    let mut pasts = vec![std::array::from_fn::<_, STATES, _>(|state| f64::from(state == 0))];
+    for time in 0..priors.len() {
+        let (prior, seen, mut next) = (odds(priors[time]), odds(parities[time]), [0.0; STATES]);
+        branches().for_each(|(from, input, (to, parity))| {
+            next[to] += pasts[time][from] * prior[input] * seen[parity]
+        });
+        pasts.push(normalised(next));
+    }
+    let (mut future, mut news) = ([1.0; STATES], vec![0.0; priors.len()]);
+    for time in (0..priors.len()).rev() {
+        let (prior, seen) = (odds(priors[time]), odds(parities[time]));
+        let (mut earlier, mut support) = ([0.0; STATES], [f64::MIN_POSITIVE; 2]);
+        branches().for_each(|(from, input, (to, parity))| {
+            earlier[from] += prior[input] * seen[parity] * future[to];
+            support[input] += pasts[time][from] * seen[parity] * future[to];
+        });
+        (future, news[time]) = (normalised(earlier), support[0].ln() - support[1].ln());
+    }
+    news
+}

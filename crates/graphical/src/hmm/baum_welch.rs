@@ -1,0 +1,301 @@
+//! EM for hidden Markov models (Baum, Petrie, Soules and Weiss, 1970).
+
+use std::borrow::Borrow;
+
+use learnable_core::MOST_CLASSES;
+use learnable_core::prelude::*;
+use learnable_core::rand::RngExt;
+use learnable_core::setting::at_least;
+use learnable_mixture::{Climb, Covariance, Em, Gaussians, KMeans, LatentModel};
+use ndarray::{ArrayView2, Axis, concatenate};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::trellis::Smoothed;
+use super::{Categorical, Emissions, Hmm};
+
+/// Settings for learning an [`Hmm`] from any number of sequences.
+///
+/// A state that the data never visits, or never leaves, keeps the chances that it had.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// let beats = [[0, 1].repeat(50)];
+/// let (hmm, _) = learnable_graphical::BaumWelch::new().n_init(5).fit_symbols(&beats, &Context::new())?;
+/// assert!(hmm.transitions()[(0, 1)] > 0.99 && hmm.transitions()[(1, 0)] > 0.99);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[must_use]
+pub struct BaumWelch {
+    n_states: usize,
+    n_init: usize,
+    max_iter: usize,
+    tol: f64,
+    covariance_type: Covariance,
+    reg_covar: f64,
+}
+
+impl Default for BaumWelch {
+    fn default() -> Self {
+        Self {
+            n_states: 2,
+            n_init: 1,
+            max_iter: 1000,
+            tol: 1e-3,
+            covariance_type: Covariance::Diag,
+            reg_covar: 1e-6,
+        }
+    }
+}
+
+impl BaumWelch {
+    /// Two states from one start, in at most 1,000 steps.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the number of hidden states.
+    pub fn n_states(self, n_states: usize) -> Self {
+        Self { n_states, ..self }
+    }
+
+    /// Sets the number of random starts, of which the most likely result is kept.
+    pub fn n_init(self, n_init: usize) -> Self {
+        Self { n_init, ..self }
+    }
+
+    /// Sets the most steps from each start.
+    pub fn max_iter(self, max_iter: usize) -> Self {
+        Self { max_iter, ..self }
+    }
+
+    /// Stops once a step gains less than `tol` in total log-likelihood. The default is 1e-3.
+    pub fn tol(self, tol: f64) -> Self {
+        Self { tol, ..self }
+    }
+
+    /// Sets the form of Gaussian emissions' covariances. The default is diagonal.
+    pub fn covariance_type(self, covariance_type: Covariance) -> Self {
+        Self { covariance_type, ..self }
+    }
+
+    /// Sets what is added to Gaussian emissions' variances. The default is 1e-6.
+    pub fn reg_covar(self, reg_covar: f64) -> Self {
+        Self { reg_covar, ..self }
+    }
+
+    /// Learns categorical emissions, over the symbols up to the largest that occurs.
+    ///
+    /// # Errors
+    /// If a setting is outside its domain, or there is no symbol.
+    pub fn fit_symbols(
+        &self,
+        sequences: &[impl Borrow<[usize]>],
+        context: &Context,
+    ) -> Result<(Hmm<Categorical>, Climb)> {
+        let problem = symbol_problem(sequences, self.n_states, context)?;
+        let largest = problem.sequences.iter().copied().flatten().fold(0, |most, &s| s.max(most));
+        if largest >= MOST_CLASSES {
+            return Err(Error::data(format!(
+                "symbol {largest} is too large; number them with `Classes`"
+            )));
+        }
+        let (states, symbols) = (self.n_states, largest + 1);
+        context.allow_table((states, symbols), "the table of emissions", "use fewer states")?;
+        let start = |context: &Context| {
+            let mut random = context.random();
+            let mut rows = |shape| {
+                let weights = Array2::from_shape_simple_fn(shape, || {
+                    1e-3 - (1.0 - random.random::<f64>()).ln()
+                });
+                &weights / &weights.sum_axis(Axis(1)).insert_axis(Axis(1))
+            };
+            Hmm::new(
+                uniform(states),
+                rows((states, states)),
+                Categorical::new(rows((states, symbols)))?,
+            )
+        };
+        self.em().best_of(self.n_init, &problem, start, context)
+    }
+
+    /// Learns categorical emissions from `start`, whose zeros stay zero.
+    ///
+    /// # Errors
+    /// As [`BaumWelch::fit_symbols`], and if `start` cannot emit a sequence.
+    pub fn fit_symbols_from(
+        &self,
+        start: Hmm<Categorical>,
+        sequences: &[impl Borrow<[usize]>],
+        context: &Context,
+    ) -> Result<(Hmm<Categorical>, Climb)> {
+        self.em().run(&symbol_problem(sequences, start.start().len(), context)?, start, context)
+    }
+
+    /// Learns Gaussian emissions, starting from k-means. Each sequence has a row for each time.
+    ///
+    /// # Errors
+    /// If a setting is outside its domain, the widths differ, or there are fewer distinct rows
+    /// than states.
+    pub fn fit_rows(
+        &self,
+        sequences: &[Features],
+        context: &Context,
+    ) -> Result<(Hmm<Gaussians>, Climb)> {
+        let (rows, states) = (joined(sequences)?, self.n_states);
+        let problem = self.row_problem(sequences, &rows, states, context)?;
+        let start = |context: &Context| {
+            let centres =
+                KMeans::new().n_clusters(states).fit_with(&Sample::unlabelled(&rows)?, context)?;
+            let memberships = Array2::eye(states).select(Axis(0), &centres.predict(&rows)?);
+            let transitions = Array2::from_elem((states, states), 1.0 / states as f64);
+            Hmm::new(
+                uniform(states),
+                transitions,
+                self.gaussians(&rows, memberships.view(), context)?,
+            )
+        };
+        self.em().best_of(self.n_init, &problem, start, context)
+    }
+
+    /// Learns Gaussian emissions from `start`, whose zeros stay zero.
+    ///
+    /// # Errors
+    /// As [`BaumWelch::fit_rows`].
+    pub fn fit_rows_from(
+        &self,
+        start: Hmm<Gaussians>,
+        sequences: &[Features],
+        context: &Context,
+    ) -> Result<(Hmm<Gaussians>, Climb)> {
+        let rows = joined(sequences)?;
+        self.em().run(
+            &self.row_problem(sequences, &rows, start.start().len(), context)?,
+            start,
+            context,
+        )
+    }
+
+    fn em(&self) -> Em {
+        Em::new().max_iter(self.max_iter).tol(self.tol)
+    }
+
+    fn gaussians(
+        &self,
+        rows: &Features,
+        memberships: ArrayView2<'_, f64>,
+        context: &Context,
+    ) -> Result<Gaussians> {
+        Gaussians::estimate(rows, memberships, self.covariance_type, self.reg_covar, context)
+    }
+
+    fn row_problem<'a>(
+        &'a self,
+        sequences: &'a [Features],
+        rows: &'a Features,
+        states: usize,
+        context: &'a Context,
+    ) -> Result<Problem<'a, Gaussians>> {
+        allow(rows.n_rows(), states, context)?;
+        let refit = |_: &[&Features], smoothed: &[Smoothed], _: &Gaussians| {
+            let parts: Vec<_> = smoothed.iter().map(|each| each.posteriors.view()).collect();
+            self.gaussians(
+                rows,
+                concatenate(Axis(0), &parts).map_err(Error::other)?.view(),
+                context,
+            )
+        };
+        Ok(Problem { sequences: sequences.iter().collect(), refit: Box::new(refit) })
+    }
+}
+
+fn symbol_problem<'a>(
+    sequences: &'a [impl Borrow<[usize]>],
+    states: usize,
+    context: &Context,
+) -> Result<Problem<'a, Categorical>> {
+    let sequences: Vec<&[usize]> = sequences.iter().map(Borrow::borrow).collect();
+    allow(sequences.iter().map(|sequence| sequence.len()).sum(), states, context)?;
+    let refit = |sequences: &[&[usize]], smoothed: &[Smoothed], current: &Categorical| {
+        let mut counts = Array2::zeros(current.chances().t().dim());
+        for (sequence, smoothed) in sequences.iter().zip(smoothed) {
+            for (&symbol, posterior) in sequence.iter().zip(smoothed.posteriors.outer_iter()) {
+                counts.row_mut(symbol).scaled_add(1.0, &posterior);
+            }
+        }
+        Categorical::new(normalised(counts.reversed_axes(), current.chances()))
+    };
+    Ok(Problem { sequences, refit: Box::new(refit) })
+}
+
+fn allow(observations: usize, states: usize, context: &Context) -> Result<()> {
+    at_least("n_states", states, 1)?;
+    if observations == 0 {
+        return Err(Error::data("the sequences hold no observation"));
+    }
+    let shape = (observations.saturating_add(states.saturating_mul(8)), states);
+    context.allow_table(shape, "Baum-Welch", "use fewer states")
+}
+
+fn joined(sequences: &[Features]) -> Result<Features> {
+    let parts = sequences.iter().map(Features::to_dense).collect::<Result<Vec<_>>>()?;
+    let all = concatenate(Axis(0), &Vec::from_iter(parts.iter().map(|part| part.view())));
+    Features::new(
+        all.map_err(|_| Error::data("there must be sequences, all with rows of one width"))?,
+    )
+}
+
+fn uniform(states: usize) -> Array1<f64> {
+    Array1::from_elem(states, 1.0 / states as f64)
+}
+
+/// Rows of counts as distributions. A row without counts is taken from `current`.
+fn normalised(mut counts: Array2<f64>, current: ArrayView2<'_, f64>) -> Array2<f64> {
+    for (mut row, current) in counts.outer_iter_mut().zip(current.outer_iter()) {
+        match row.sum() {
+            total if total.is_normal() => row /= total,
+            _ => row.assign(&current),
+        }
+    }
+    counts
+}
+
+/// The emissions' M-step.
+type Refit<'a, E> =
+    dyn Fn(&[&<E as Emissions>::Sequence], &[Smoothed], &E) -> Result<E> + Sync + 'a;
+
+struct Problem<'a, E: Emissions> {
+    sequences: Vec<&'a E::Sequence>,
+    refit: Box<Refit<'a, E>>,
+}
+
+impl<E: Emissions> LatentModel for Problem<'_, E> {
+    type Parameters = Hmm<E>;
+    type Statistics = Vec<Smoothed>;
+
+    fn expect(&self, hmm: &Hmm<E>) -> Result<(Vec<Smoothed>, f64)> {
+        let smooth =
+            |sequence: &&E::Sequence| hmm.chain().smooth(&hmm.emissions().likelihoods(sequence)?);
+        let smoothed = self.sequences.par_iter().map(smooth).collect::<Result<Vec<_>>>()?;
+        let log_likelihood = smoothed.iter().map(|each| each.log_likelihood).sum();
+        Ok((smoothed, log_likelihood))
+    }
+
+    fn maximise(&self, smoothed: Vec<Smoothed>, hmm: &Hmm<E>) -> Result<Hmm<E>> {
+        let (mut firsts, mut moves) =
+            (Array1::zeros(hmm.start().len()), Array2::zeros(hmm.transitions().dim()));
+        for each in smoothed.iter().filter(|each| each.posteriors.nrows() > 0) {
+            firsts += &each.posteriors.row(0);
+            moves += &each.moves;
+        }
+        let emissions = (self.refit)(&self.sequences, &smoothed, hmm.emissions())?;
+        Hmm::new(&firsts / firsts.sum(), normalised(moves, hmm.transitions()), emissions)
+    }
+
+    fn log_likelihood(&self, hmm: &Hmm<E>) -> Result<f64> {
+        let each = self.sequences.par_iter().map(|sequence| hmm.log_likelihood(sequence));
+        Ok(each.collect::<Result<Vec<_>>>()?.iter().sum())
+    }
+}

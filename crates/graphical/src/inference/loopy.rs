@@ -1,0 +1,193 @@
+//! Belief propagation (Pearl, 1988; Kschischang, Frey and Loeliger, 2001).
+//!
+//! It is exact on a graph without loops. With loops it is an approximation without a guarantee,
+//! which need not even settle. A round's time is in proportion to the factors' sizes, times their
+//! numbers of variables squared.
+
+use learnable_core::prelude::*;
+use learnable_core::setting::{at_least, non_negative};
+use serde::{Deserialize, Serialize};
+
+use super::messages::{Messages, breadth_first};
+use super::semiring::{LogSumProduct, MaxProduct, Semiring};
+use super::{Explanation, Posterior};
+use crate::{Evidence, FactorGraph};
+
+/// The order in which messages are sent within a round.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Schedule {
+    /// The factors take turns, towards a root and in the next round away from it, and each hears
+    /// the latest messages. It usually settles sooner.
+    #[default]
+    Sequential,
+    /// All factors send at once, from the messages of the round before.
+    Flooding,
+}
+
+/// Settings for loopy sum-product and max-product.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// use learnable_graphical::{Evidence, FactorGraph, Loopy};
+///
+/// let mut ring = FactorGraph::new();
+/// for name in ["a", "b", "c"] {
+///     ring.add_variable(name, &["up", "down"])?;
+/// }
+/// for pair in [[0, 1], [1, 2], [2, 0]] {
+///     ring.add_factor(&pair, vec![3.0, 1.0, 1.0, 2.0])?;
+/// }
+/// let run = Loopy::new().damping(0.3).posterior(&ring, &Evidence::none(), &Context::new())?;
+/// assert!(run.converged && run.answer.marginals[0][0] > 0.5);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[must_use]
+pub struct Loopy {
+    schedule: Schedule,
+    damping: f64,
+    max_iter: usize,
+    tol: f64,
+}
+
+impl Default for Loopy {
+    fn default() -> Self {
+        Self { schedule: Schedule::Sequential, damping: 0.0, max_iter: 200, tol: 1e-8 }
+    }
+}
+
+/// An approximate answer, and how the search for it ended.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Propagation<T> {
+    /// The answer after the last round.
+    pub answer: T,
+    /// False if the messages were still changing. The answer may then mean nothing.
+    pub converged: bool,
+    /// The rounds that ran.
+    pub rounds: usize,
+    /// The largest change of a message in the last round, before damping.
+    pub residual: f64,
+}
+
+impl<T> Propagation<T> {
+    fn try_map<U>(self, read: impl FnOnce(T) -> Result<U>) -> Result<Propagation<U>> {
+        let Self { answer, converged, rounds, residual } = self;
+        Ok(Propagation { answer: read(answer)?, converged, rounds, residual })
+    }
+}
+
+impl Loopy {
+    /// At most 200 sequential rounds, without damping.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the order of the messages.
+    pub fn schedule(self, schedule: Schedule) -> Self {
+        Self { schedule, ..self }
+    }
+
+    /// Sets the share of an old message's logarithm that a new one keeps, from 0 to below 1. It
+    /// calms oscillation, and moves no fixed point.
+    pub fn damping(self, damping: f64) -> Self {
+        Self { damping, ..self }
+    }
+
+    /// Sets the most rounds.
+    pub fn max_iter(self, max_iter: usize) -> Self {
+        Self { max_iter, ..self }
+    }
+
+    /// Stops once no probability in a message changes by more than `tol`. The default is 1e-8.
+    pub fn tol(self, tol: f64) -> Self {
+        Self { tol, ..self }
+    }
+
+    /// Approximate marginals by sum-product, with the Bethe estimate of the evidence.
+    ///
+    /// # Errors
+    /// If a setting is outside its domain, the evidence does not suit the graph, or the messages
+    /// prove it impossible. Round a loop they may fail to.
+    pub fn posterior(
+        &self,
+        graph: &FactorGraph,
+        evidence: &Evidence,
+        context: &Context,
+    ) -> Result<Propagation<Posterior>> {
+        let graph = graph.given(evidence)?;
+        self.run::<LogSumProduct>(&graph, &breadth_first(&graph).0, context)?
+            .try_map(|messages| messages.posterior())
+    }
+
+    /// A probable joint state, by max-product. Its weight is exact, and may be 0.
+    ///
+    /// # Errors
+    /// As [`Loopy::posterior`].
+    pub fn most_probable(
+        &self,
+        graph: &FactorGraph,
+        evidence: &Evidence,
+        context: &Context,
+    ) -> Result<Propagation<Explanation>> {
+        let graph = graph.given(evidence)?;
+        let (order, _) = breadth_first(&graph);
+        self.run::<MaxProduct>(&graph, &order, context)?
+            .try_map(|messages| messages.explanation(&order))
+    }
+
+    fn run<'a, S: Semiring>(
+        &self,
+        graph: &'a FactorGraph,
+        order: &[usize],
+        context: &Context,
+    ) -> Result<Propagation<Messages<'a, S>>> {
+        if !(0.0..1.0).contains(&self.damping) {
+            return Err(Error::setting("damping", self.damping, "from 0 to below 1"));
+        }
+        let (max_iter, tol) =
+            (at_least("max_iter", self.max_iter, 1)?, non_negative("tol", self.tol)?);
+        let at_once = if self.schedule == Schedule::Flooding { order.len().max(1) } else { 1 };
+        let (mut messages, mut order) = (Messages::new(graph), order.to_vec());
+        let (mut rounds, mut residual) = (0, f64::INFINITY);
+        while rounds < max_iter && residual > tol {
+            order.reverse();
+            (rounds, residual) = (rounds + 1, 0.0);
+            for senders in order.chunks(at_once) {
+                let news = senders
+                    .iter()
+                    .map(|&factor| messages.compute(factor))
+                    .collect::<Result<Vec<_>>>()?;
+                for (&factor, news) in senders.iter().zip(news) {
+                    residual = residual.max(messages.send(factor, news, self.damping)?);
+                }
+            }
+            context.report("rounds", rounds, Some(max_iter))?;
+        }
+        Ok(Propagation { answer: messages, converged: residual <= tol, rounds, residual })
+    }
+}
+
+/// The exact posterior by Pearl's two sweeps, from the leaves to a root and back.
+///
+/// # Errors
+/// If the graph has a loop that the evidence does not cut, or the evidence does not suit the graph
+/// or is impossible.
+pub fn pearl(graph: &FactorGraph, evidence: &Evidence) -> Result<Posterior> {
+    let graph = graph.given(evidence)?;
+    let (order, has_loop) = breadth_first(&graph);
+    if has_loop {
+        return Err(Error::unsupported(
+            "the graph has a loop; use a junction tree, or loopy propagation",
+        ));
+    }
+    Loopy::new()
+        .max_iter(2)
+        .tol(0.0)
+        .run::<LogSumProduct>(&graph, &order, &Context::new())?
+        .answer
+        .posterior()
+}

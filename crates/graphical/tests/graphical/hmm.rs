@@ -1,0 +1,123 @@
+//! Reference figures come from hmmlearn 0.3, given the same data, start and number of steps.
+
+use approx::{assert_abs_diff_eq, assert_relative_eq};
+use learnable_core::ndarray::Axis;
+use learnable_core::prelude::*;
+use learnable_graphical::{BaumWelch, Categorical, Emissions, Hmm};
+use learnable_mixture::{Covariance, Gaussians};
+use rstest::rstest;
+
+use crate::assert_refused;
+
+fn two_states<E: Emissions>(emissions: E) -> Hmm<E> {
+    Hmm::new(array![0.6, 0.4], array![[0.7, 0.3], [0.4, 0.6]], emissions).unwrap()
+}
+
+fn symbols(chances: Array2<f64>) -> Categorical {
+    Categorical::new(chances).unwrap()
+}
+
+#[test]
+fn symbols_come_out_as_in_hmmlearn() {
+    let hmm = two_states(symbols(array![[0.5, 0.3, 0.2], [0.1, 0.3, 0.6]]));
+    let all = Vec::from_iter((0..300).map(|i| (i * i / 7 + i / 5) % 3));
+    assert_relative_eq!(hmm.viterbi(&all).unwrap().1, -426.771_629_437_457, max_relative = 1e-12);
+    let (learner, sequences) =
+        (BaumWelch::new().tol(0.0).max_iter(10), [&all[..100], &[], &all[100..]]);
+    let (_, climb) = learner.fit_symbols_from(hmm, &sequences, &Context::new()).unwrap();
+    assert_relative_eq!(climb.trace()[0], -330.626_314_581_922, max_relative = 1e-12);
+    assert_relative_eq!(climb.log_likelihood(), -329.387_152_636_544, max_relative = 1e-12);
+}
+
+#[rstest]
+#[case(Covariance::Full, -230.232_561_346_143)]
+#[case(Covariance::Diag, -409.764_741_727_164)]
+fn rows_come_out_as_in_hmmlearn(#[case] form: Covariance, #[case] height: f64) {
+    let iris = learnable_data::bundled::iris().sample().features().clone();
+    let means = iris.select(&[50, 100]).unwrap().to_dense().unwrap();
+    let hmm = two_states(Gaussians::diagonal(means, Array2::ones((2, 4))).unwrap());
+    let sequences = [0..70, 70..150].map(|rows| iris.select(&Vec::from_iter(rows)).unwrap());
+    let learner = BaumWelch::new().covariance_type(form).reg_covar(0.0).tol(0.0).max_iter(5);
+    let (_, climb) = learner.fit_rows_from(hmm, &sequences, &Context::new()).unwrap();
+    assert_relative_eq!(climb.log_likelihood(), height, max_relative = 1e-10);
+}
+
+#[test]
+fn a_sampled_gaussian_model_is_recovered() {
+    let truth =
+        two_states(Gaussians::diagonal(array![[0.0], [4.0]], array![[1.0], [0.25]]).unwrap());
+    let rows = Features::new(truth.sample(8000, &Context::new()).1).unwrap();
+    let (found, _) = BaumWelch::new().fit_rows(&[rows], &Context::new()).unwrap();
+    let order = if found.emissions().means()[(0, 0)] < 2.0 { [0, 1] } else { [1, 0] };
+    let transitions = found.transitions().select(Axis(0), &order).select(Axis(1), &order);
+    assert_abs_diff_eq!(transitions, truth.transitions(), epsilon = 0.04);
+}
+
+#[test]
+fn states_that_are_never_visited_or_never_left_keep_sound_rows_over_a_million_symbols() {
+    let transitions = array![
+        [0.5, 0.4, 0.0, 0.1],
+        [0.3, 0.7, 0.0, 0.0],
+        [0.2, 0.2, 0.3, 0.3],
+        [0.5, 0.5, 0.0, 0.0]
+    ];
+    let emissions = array![[0.8, 0.2, 0.0], [0.1, 0.9, 0.0], [0.5, 0.5, 0.0], [0.0, 0.0, 1.0]];
+    let hmm = Hmm::new(array![0.5, 0.5, 0.0, 0.0], transitions, symbols(emissions)).unwrap();
+    let sequence = Vec::from_iter((0..1_000_000).map(|i| i % 5 / 3).chain([2]));
+    let (found, climb) = BaumWelch::new()
+        .max_iter(3)
+        .fit_symbols_from(hmm.clone(), &[sequence], &Context::new())
+        .unwrap();
+    assert!(climb.log_likelihood().is_finite() && climb.worst_step() > 0.0);
+    assert_abs_diff_eq!(found.transitions().sum_axis(Axis(1)), Array1::ones(4), epsilon = 1e-12);
+    assert_eq!([2, 3].map(|s| found.transitions().row(s) == hmm.transitions().row(s)), [true; 2]);
+}
+
+#[test]
+fn a_state_that_is_long_out_of_favour_is_not_lost() {
+    let hmm = Hmm::new(array![0.5, 0.5], Array2::eye(2), symbols(array![[0.9, 0.1], [0.1, 0.9]]))
+        .unwrap();
+    let sequence = [vec![0; 1000], vec![1; 1001]].concat();
+    assert_abs_diff_eq!(
+        hmm.posteriors(&sequence).unwrap().column(1),
+        Array1::from_elem(2001, 0.9),
+        epsilon = 1e-9
+    );
+    let expected = 1000.0 * 0.09f64.ln() + 0.5f64.ln();
+    assert_relative_eq!(hmm.log_likelihood(&sequence).unwrap(), expected, max_relative = 1e-12);
+}
+
+#[test]
+fn the_pass_in_logarithms_agrees_with_the_rescaled_one_over_many_states() {
+    let sequence = Vec::from_iter((0..200).map(|i| (i * i / 7) % 5));
+    let learner = BaumWelch::new().n_states(11).max_iter(2);
+    let (hmm, _) = learner.fit_symbols(&[&sequence[..]], &Context::new()).unwrap();
+    let [rescaled, logarithmic] = [0.0, 1e-200].map(|faint| {
+        let start = Array1::from_iter([faint].into_iter().chain([0.1; 10]));
+        let hmm = Hmm::new(start, hmm.transitions().to_owned(), hmm.emissions().clone()).unwrap();
+        learner.fit_symbols_from(hmm, &[&sequence[..]], &Context::new()).unwrap().0
+    });
+    assert_abs_diff_eq!(rescaled.transitions(), logarithmic.transitions(), epsilon = 1e-11);
+    assert_abs_diff_eq!(
+        rescaled.emissions().chances(),
+        logarithmic.emissions().chances(),
+        epsilon = 1e-11
+    );
+}
+
+#[test]
+fn bad_models_and_sequences_are_refused() {
+    let hmm = two_states(symbols(array![[1.0, 0.0], [1.0, 0.0]]));
+    assert_eq!(hmm.log_likelihood(&[0, 1, 0]).unwrap(), f64::NEG_INFINITY);
+    assert_refused(hmm.posteriors(&[0, 1]), "impossible");
+    assert_refused(hmm.viterbi(&[0, 1]), "impossible");
+    assert_refused(hmm.viterbi(&[0, 2]), "time 1 is 2");
+    assert_refused(BaumWelch::new().fit_symbols(&[vec![]], &Context::new()), "no observation");
+
+    let stored = serde_json::to_string(&hmm).unwrap();
+    assert_eq!(serde_json::from_str::<Hmm<Categorical>>(&stored).unwrap(), hmm);
+    assert_refused(
+        serde_json::from_str::<Hmm<Categorical>>(&stored.replace("0.7", "0.9")),
+        "row 0 of the transitions",
+    );
+}
