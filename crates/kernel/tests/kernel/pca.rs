@@ -2,7 +2,7 @@ use learnable_core::ndarray::Axis;
 use learnable_core::prelude::*;
 use learnable_kernel::{Kernel, KernelPca};
 
-use crate::{assert_close, refusal, ring};
+use crate::{assert_close, in_f32, refusal, ring};
 
 #[test]
 fn training_scores_are_centred_uncorrelated_and_sized_by_the_eigenvalues() {
@@ -26,7 +26,22 @@ fn new_rows_are_measured_from_the_training_mean_and_spare_components_are_zero() 
 #[test]
 fn the_square_matrix_is_asked_for() {
     let rows = ring(400, 2, 0.0).without_targets();
-    let tight = Context::new().memory_budget(1 << 20);
+    let tight = Context::new().memory_budget(1 << 19);
     assert!(refusal(KernelPca::new().fit_with(&rows, &tight)).contains("subset"));
     assert!(refusal(KernelPca::new().n_components(401).fit(rows.features())).contains("400"));
+}
+
+#[test]
+fn f32_rows_give_the_same_scores_even_where_f32_is_too_coarse() {
+    let near = ring(700, 6, 0.0);
+    let far = near.with_features(near.features().to_dense().unwrap() + 1000.0).unwrap();
+    for (kernel, rows) in [(Kernel::rbf(0.5), in_f32(&near)), (Kernel::linear(), in_f32(&far))] {
+        let wide = Features::new(rows.features().to_dense().unwrap()).unwrap();
+        let scores = |train: &Features| {
+            let model = KernelPca::new().kernel(kernel).fit(train).unwrap();
+            assert!(model.converged());
+            model.transform(&wide).unwrap().to_dense().unwrap()
+        };
+        assert_close(&scores(rows.features()), &scores(&wide), 1e-3);
+    }
 }

@@ -1,24 +1,22 @@
 //! Kernel principal component analysis (Schölkopf, Smola and Müller, 1998).
 
+mod triangle;
+
 use learnable_core::ndarray::{ArrayView1, Axis};
 use learnable_core::prelude::*;
 use learnable_core::setting;
-use learnable_linalg::pairwise::{Strip, TILE};
-use learnable_linalg::symmetric_eigen;
-use rayon::prelude::*;
+use learnable_linalg::Lanczos;
 use serde::{Deserialize, Serialize};
 
 use crate::expansion::{Expansion, Function, Precision, require};
 use crate::kernel::{AnyKernel, Kernel};
-use crate::matrix::{Matrix, not_finite};
-
-/// The matrix, its eigenvectors and the decomposition's work space.
-const SQUARE_TABLES: usize = 4;
+use crate::matrix::Matrix;
+use triangle::{Float, Triangle};
 
 /// Settings for kernel PCA: the directions of most variance of φ(x), about its mean.
 ///
-/// It decomposes the centred kernel matrix, in O(n³) time and O(n²) memory for n rows. Each
-/// component's sign makes its largest training score positive.
+/// It keeps half of the kernel matrix and finds only the leading eigenvectors, in O(n²) time and
+/// memory for n rows. Each component's sign makes its largest training score positive.
 ///
 /// ```
 /// use learnable_core::prelude::*;
@@ -83,48 +81,55 @@ impl<K: AnyKernel> Unsupervised for KernelPca<K> {
             return Err(Error::setting("n_components", self.n_components, expected));
         }
         let alternative = "fit on a subset of the rows and transform the rest";
-        context.allow_table((n, SQUARE_TABLES * n), "kernel PCA", alternative)?;
-        let kernel = self.kernel.resolve(sample)?;
-        let mut gram = gram(&Matrix::square(kernel.form()?, sample.features())?, n)?;
-
-        // Centring cancels digits, so eigenvalues count as zero relative to the uncentred values.
-        let noise = gram.fold(0.0, |most, value| value.abs().max(most)) * n as f64 * f64::EPSILON;
-        let means = gram.sum_axis(Axis(1)) / n as f64;
-        let mean = means.sum() / n as f64;
-        gram.indexed_iter_mut().for_each(|((i, j), value)| *value += mean - (means[i] + means[j]));
-        let eigen = symmetric_eigen(gram.view())?;
-
-        let leading = eigen.values.iter().take(self.n_components);
-        let eigenvalues: Vec<_> =
-            leading.map(|&value| if value > noise { value } else { 0.0 }).collect();
-        let components = eigenvalues.iter().zip(eigen.vectors.columns());
-        let functions =
-            components.map(|(&value, vector)| component(value, vector, &means)).collect();
-        let expansion = Expansion::new(kernel, functions, sample.features(), Precision::Double)?;
-        Ok(KernelPcaModel(Parts { expansion, eigenvalues }))
+        context.allow_table((n, n / 2), "kernel PCA", alternative)?;
+        let (kernel, features) = (self.kernel.resolve(sample)?, sample.features());
+        let count = self.n_components;
+        let (found, _) = Precision::for_training(features).run(
+            || decompose::<f32>(&Matrix::square(kernel.form()?, features)?, n, count, context),
+            || decompose::<f64>(&Matrix::square(kernel.form()?, features)?, n, count, context),
+        )?;
+        let Decomposition { functions, eigenvalues, converged } = found;
+        let expansion = Expansion::new(kernel, functions, features, Precision::Double)?;
+        Ok(KernelPcaModel(Parts { expansion, eigenvalues, converged }))
     }
 }
 
-fn gram(matrix: &Matrix<'_, f64>, n: usize) -> Result<Array2<f64>> {
-    let all: Vec<_> = (0..n).collect();
-    let mut values = vec![0.0; n * n];
-    all.par_chunks(TILE).zip(values.par_chunks_mut(TILE * n)).for_each(|(rows, values)| {
-        let mut strips = vec![Strip::default(); n];
-        matrix.tile(rows)(&all, &mut strips);
-        for (lane, row) in values.chunks_mut(n).enumerate() {
-            row.iter_mut().zip(&strips).for_each(|(value, strip)| *value = strip[lane]);
-        }
-    });
-    match values.iter().position(|value| !value.is_finite()) {
-        Some(at) => Err(not_finite((at / n).max(at % n))),
-        None => Array2::from_shape_vec((n, n), values).map_err(Error::other),
+struct Decomposition {
+    functions: Vec<Function>,
+    eigenvalues: Vec<f64>,
+    converged: bool,
+}
+
+fn decompose<T: Float>(
+    matrix: &Matrix<'_, T>,
+    n: usize,
+    count: usize,
+    context: &Context,
+) -> Result<Decomposition> {
+    let (gram, is_single) = (Triangle::new(matrix, n)?, T::EPSILON > f64::EPSILON);
+    // Searching at right angles to the constant vector does the centring.
+    let constant = Array2::from_elem((n, 1), (n as f64).sqrt().recip());
+    let means = gram.times(constant.view())?.remove_axis(Axis(1)) / (n as f64).sqrt();
+    let tol = if is_single { 1e-5 } else { 1e-12 };
+    let solver = Lanczos::new(count.min(n - 1)).tol(tol).excluding(constant);
+    let eigen = solver.largest(n, |block| gram.times(block), context)?;
+
+    // Centring cancels digits, so eigenvalues count as zero relative to the uncentred values.
+    let noise = gram.largest * n as f64 * T::EPSILON;
+    if is_single && eigen.values.iter().any(|&value| value < 100.0 * noise) {
+        return Err(Error::numerical("`f32` is too coarse for these components"));
     }
+    let mut eigenvalues = eigen.values.mapv(|it| if it > noise { it } else { 0.0 }).to_vec();
+    let pairs = eigenvalues.iter().zip(eigen.vectors.columns());
+    let mut functions: Vec<_> = pairs.map(|(&value, it)| component(value, it, &means)).collect();
+    eigenvalues.resize(count, 0.0);
+    functions.resize_with(count, || Function::new(std::iter::empty(), 0.0));
+    Ok(Decomposition { functions, eigenvalues, converged: eigen.converged })
 }
 
 /// With coefficients that sum to zero, centring a new row's kernel values only adds a constant.
 fn component(eigenvalue: f64, vector: ArrayView1<'_, f64>, means: &Array1<f64>) -> Function {
-    let largest = vector.fold(0.0f64, |best, &x| if x.abs() > best.abs() { x } else { best });
-    let scale = if eigenvalue > 0.0 { largest.signum() / eigenvalue.sqrt() } else { 0.0 };
+    let scale = if eigenvalue > 0.0 { eigenvalue.sqrt().recip() } else { 0.0 };
     let coefficients = (&vector - vector.sum() / vector.len() as f64) * scale;
     Function::new(coefficients.iter().copied().enumerate(), -coefficients.dot(means))
 }
@@ -139,6 +144,7 @@ pub struct KernelPcaModel<K = Kernel>(Parts<K>);
 struct Parts<K> {
     expansion: Expansion<K>,
     eigenvalues: Vec<f64>,
+    converged: bool,
 }
 
 impl<K> TryFrom<Parts<K>> for KernelPcaModel<K> {
@@ -160,6 +166,11 @@ impl<K: AnyKernel> KernelPcaModel<K> {
     /// Each component's eigenvalue, descending: the sum of its squared training scores.
     pub fn eigenvalues(&self) -> &[f64] {
         &self.0.eigenvalues
+    }
+
+    /// Whether the eigensolver converged.
+    pub fn converged(&self) -> bool {
+        self.0.converged
     }
 }
 
