@@ -4,6 +4,7 @@
 //! - [`generate`]: seeded synthetic sets.
 //! - [`DataFolder`]: the large classic sets, such as MNIST, which the feature `download` fetches.
 //! - [`read`]: your own CSV, TSV, LIBSVM, IDX and `.npy` files.
+//! - [`BagOfWords`]: documents as sparse rows of word counts.
 //!
 //! ```
 //! let iris = learnable_data::bundled::iris();
@@ -17,7 +18,9 @@ mod error;
 mod folder;
 pub mod generate;
 pub mod read;
+mod text;
 
 pub use dataset::{Dataset, TrainTest};
 pub use error::{Error, Result};
-pub use folder::{DataFolder, LargeSet};
+pub use folder::{DataFolder, LargeSet, Message, Newsgroups};
+pub use text::{BagOfWords, Vocabulary};

@@ -16,11 +16,14 @@ pub enum LargeSet {
     A9a,
     /// See [`DataFolder::heart_scale`](crate::DataFolder::heart_scale).
     HeartScale,
+    /// See [`DataFolder::newsgroups`](crate::DataFolder::newsgroups).
+    Newsgroups,
 }
 
 impl LargeSet {
     /// Every set.
-    pub const ALL: &[Self] = &[Self::Mnist, Self::Usps, Self::Letter, Self::A9a, Self::HeartScale];
+    pub const ALL: &[Self] =
+        &[Self::Mnist, Self::Usps, Self::Letter, Self::A9a, Self::HeartScale, Self::Newsgroups];
 
     /// The paths of the set's files within the data folder.
     pub fn files(self) -> impl Iterator<Item = &'static str> {
@@ -34,6 +37,7 @@ impl LargeSet {
             Self::Letter => &LETTER,
             Self::A9a => &A9A,
             Self::HeartScale => &HEART_SCALE,
+            Self::Newsgroups => &NEWSGROUPS,
         }
     }
 }
@@ -46,6 +50,7 @@ impl fmt::Display for LargeSet {
             Self::Letter => "letter",
             Self::A9a => "a9a",
             Self::HeartScale => "heart_scale",
+            Self::Newsgroups => "20 Newsgroups",
         })
     }
 }
@@ -149,5 +154,12 @@ pub(super) const HEART_SCALE: [Source; 1] = [Source {
     path: "libsvm/heart_scale",
     url: "https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/binary/heart_scale",
     check: Check::Sha256("5defa0a4c4c5bdaf3f55ae3828310252e8565c13ee37ce279e0b86d82e7f4ce9"),
+    conversion: Conversion::None,
+}];
+
+pub(super) const NEWSGROUPS: [Source; 1] = [Source {
+    path: "20news/20news-bydate.tar.gz",
+    url: "https://ndownloader.figshare.com/files/5975967",
+    check: Check::Sha256("8f1b2514ca22a5ade8fbb9cfa5727df95fa587f4c87b786e15c759fa66d95610"),
     conversion: Conversion::None,
 }];

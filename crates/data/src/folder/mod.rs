@@ -3,11 +3,13 @@
 mod catalogue;
 #[cfg(feature = "download")]
 mod download;
+mod newsgroups;
 mod sets;
 
 use std::path::{Path, PathBuf};
 
 pub use catalogue::LargeSet;
+pub use newsgroups::{Message, Newsgroups};
 
 use crate::{Error, Result};
 

@@ -5,6 +5,7 @@ mod generators;
 mod libsvm;
 mod sets;
 mod tables;
+mod text;
 
 use std::io::Write;
 

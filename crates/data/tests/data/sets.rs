@@ -82,3 +82,25 @@ fn both_parts_share_their_width_and_classes() {
     let usps = folder.usps().unwrap();
     assert_eq!((usps.train.targets(), usps.test.targets()), (&[1, 0][..], &[1, 1][..]));
 }
+
+#[test]
+fn newsgroups_are_latin_1_in_order_and_can_be_stripped() {
+    let mut archive = tar::Builder::new(Vec::new());
+    let reply = b"From: a\n\nB writes:\n> Old\nNew\n\nand caf\xe9\n-- \nSigned\n";
+    let files: [(_, &[u8]); 3] = [
+        ("train/sci.space/2", reply),
+        ("test/sci.space/3", b"Bare"),
+        ("train/rec.autos/1", b"\n\nA"),
+    ];
+    for (name, text) in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(text.len() as u64);
+        archive.append_data(&mut header, format!("20news-bydate-{name}"), text).unwrap();
+    }
+    let (_root, folder) = folder(LargeSet::Newsgroups, &[&archive.into_inner().unwrap()]);
+    let news = folder.newsgroups().unwrap();
+    assert_eq!(news.classes.names(), ["rec.autos", "sci.space"]);
+    let words = news.train.iter().map(|message| (message.label, message.own_words()));
+    assert_eq!(Vec::from_iter(words), [(0, "A".into()), (1, "New\n\nand café".into())]);
+    assert_eq!((&*news.test[0].header, &*news.test[0].body), ("Bare", ""));
+}

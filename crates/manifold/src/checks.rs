@@ -1,0 +1,25 @@
+//! What the methods ask of their settings and of stored models.
+
+use learnable_core::prelude::*;
+use learnable_core::setting;
+
+/// Accepts a number of axes that `count` points, which are `what`, can span.
+pub(crate) fn spannable(n_components: usize, count: usize, what: &str) -> Result<usize> {
+    if setting::at_least("n_components", n_components, 1)? < count {
+        return Ok(n_components);
+    }
+    Err(Error::setting(
+        "n_components",
+        n_components,
+        format!("below the number of {what}, {count}"),
+    ))
+}
+
+/// For a stored model, whose parts must belong together.
+pub(crate) fn intact<P>(parts: P, fit_together: impl FnOnce(&P) -> bool) -> Result<P> {
+    if fit_together(&parts) {
+        Ok(parts)
+    } else {
+        Err(Error::data("the model's parts do not match"))
+    }
+}

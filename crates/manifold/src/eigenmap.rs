@@ -1,0 +1,119 @@
+//! Laplacian eigenmaps.
+
+use learnable_core::prelude::*;
+use learnable_neighbors::{Interpolant, Laplacian, NeighborGraph, NeighborIndex};
+use ndarray::{ArrayView2, s};
+use serde::{Deserialize, Serialize};
+
+use crate::checks::spannable;
+
+/// Settings for Laplacian eigenmaps (Belkin and Niyogi, 2003).
+///
+/// Minimises Σ wᵢⱼ‖yᵢ − yⱼ‖² over a neighbour graph, subject to YᵀDY = I. The axes are the lowest
+/// solutions of Ly = λDy after the first, and each one's largest coordinate is positive. It takes a
+/// search and a sparse eigenproblem. For a graph of your own, see
+/// [`Graph::spectrum`](crate::Graph::spectrum).
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// let steps = Features::new(array![[0.0], [1.0], [2.1], [3.3], [4.6]])?;
+/// let eigenmap = learnable_manifold::Eigenmap::new().n_neighbors(1).n_components(1);
+/// let line = eigenmap.fit(&steps)?.embedding().column(0).to_vec();
+/// assert!(line.is_sorted());
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[must_use]
+pub struct Eigenmap {
+    n_components: usize,
+    #[serde(flatten)]
+    graph: NeighborGraph,
+}
+
+impl Default for Eigenmap {
+    fn default() -> Self {
+        Self { n_components: 2, graph: NeighborGraph::new() }
+    }
+}
+
+impl Eigenmap {
+    /// Two components, on the default [`NeighborGraph`].
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The number of axes.
+    pub fn n_components(self, n_components: usize) -> Self {
+        Self { n_components, ..self }
+    }
+
+    /// Which rows are joined, and how strongly.
+    pub fn graph(self, graph: NeighborGraph) -> Self {
+        Self { graph, ..self }
+    }
+
+    /// Changes only the graph's number of neighbours.
+    pub fn n_neighbors(self, n_neighbors: usize) -> Self {
+        Self { graph: self.graph.n_neighbors(n_neighbors), ..self }
+    }
+}
+
+impl Unsupervised for Eigenmap {
+    type Model = EigenmapModel;
+
+    /// # Errors
+    /// If a setting is outside its domain or too large for the number of rows, the sample has
+    /// weights, or the graph does not fit the memory budget.
+    fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<EigenmapModel> {
+        sample.refuse_weights("a Laplacian eigenmap")?;
+        let count = spannable(self.n_components, sample.n_rows(), "rows")?;
+        let index = NeighborIndex::new(sample.features())?;
+        let graph = self.graph.weights(&index, context)?;
+        let eigen = graph.spectrum(Laplacian::RandomWalk, count + 1, context)?;
+        let embedding = eigen.vectors.slice(s![.., 1..]).to_owned();
+        Ok(EigenmapModel {
+            map: Interpolant::new(self.graph.clone(), index, embedding)?,
+            eigenvalues: eigen.values.slice(s![1..]).to_vec(),
+            connected_components: graph.components().count(),
+            converged: eigen.converged,
+        })
+    }
+}
+
+/// A fitted [`Eigenmap`]. A new row lies at the weighted mean of its neighbours.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct EigenmapModel {
+    map: Interpolant,
+    eigenvalues: Vec<f64>,
+    connected_components: usize,
+    converged: bool,
+}
+
+impl EigenmapModel {
+    /// The training rows' coordinates.
+    pub fn embedding(&self) -> ArrayView2<'_, f64> {
+        self.map.values()
+    }
+
+    /// Each axis's eigenvalue, ascending.
+    pub fn eigenvalues(&self) -> &[f64] {
+        &self.eigenvalues
+    }
+
+    /// The pieces of the neighbour graph. Each beyond the first spends an axis on telling them apart.
+    pub fn connected_components(&self) -> usize {
+        self.connected_components
+    }
+
+    /// Whether the eigensolver converged.
+    pub fn converged(&self) -> bool {
+        self.converged
+    }
+}
+
+impl Transform for EigenmapModel {
+    fn transform(&self, features: &Features) -> Result<Features> {
+        Features::new(self.map.at(features)?)
+    }
+}

@@ -1,0 +1,41 @@
+//! Few coordinates for rows of many, and clusters that follow the rows' shape.
+//!
+//! | Method | Keeps | Memory for n rows |
+//! |---|---|---|
+//! | [`Pca`] | variance | O(n) |
+//! | [`Mds`] | any given distances | O(n²) |
+//! | [`Isomap`] | distances along the data | O(n²), or O(n) with landmarks |
+//! | [`Lle`] | how each row is made of its neighbours | about O(n) |
+//! | [`Eigenmap`] | which rows are neighbours | about O(n) |
+//!
+//! Every model is a [`Transform`](learnable_core::Transform) that also maps new rows. The
+//! mathematics leaves each axis's sign open, so each method states its rule.
+//!
+//! ```
+//! use learnable_core::prelude::*;
+//! use learnable_manifold::Isomap;
+//!
+//! // A corner unfolds into a line, on which its ends are 3 + 4 apart.
+//! let corner = Features::new(array![[0.0, 3.0], [0.0, 0.0], [4.0, 0.0]])?;
+//! let model = Isomap::new().n_neighbors(1).n_components(1).fit(&corner)?;
+//! let line = model.embedding();
+//! assert!((line[(2, 0)] - line[(0, 0)] - 7.0).abs() < 1e-9);
+//! # Ok::<(), Error>(())
+//! ```
+
+mod checks;
+mod cut;
+mod eigenmap;
+mod isomap;
+mod lle;
+mod mds;
+mod pca;
+mod scaling;
+
+pub use cut::{normalized_cut, ratio_cut};
+pub use eigenmap::{Eigenmap, EigenmapModel};
+pub use isomap::{Isomap, IsomapModel};
+pub use learnable_neighbors::{Graph, NeighborGraph, Symmetry};
+pub use lle::{Lle, LleModel};
+pub use mds::{Mds, MdsModel, Metric};
+pub use pca::{Pca, PcaModel};

@@ -1,0 +1,201 @@
+//! Locally linear embedding.
+//!
+//! Finds the weights W, summing to 1, that best rebuild each row from its neighbours. The embedding
+//! is rebuilt best by those same weights: the lowest eigenvectors of (I − W)ᵀ(I − W), after the
+//! constant one.
+
+use learnable_core::prelude::*;
+use learnable_core::setting;
+use learnable_core::sprs::TriMat;
+use learnable_linalg::pairwise::Points;
+use learnable_linalg::{Lanczos, solve_positive_definite};
+use learnable_neighbors::{Graph, NeighborIndex, Neighbors};
+use ndarray::{ArrayView2, Axis};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::checks::{intact, spannable};
+use crate::scaling::constant;
+
+/// Settings for locally linear embedding (Roweis and Saul, 2000), as in scikit-learn's standard
+/// method.
+///
+/// For n rows of d features and k neighbours it takes a search, O(nk²(d + k)) time for the weights,
+/// and a sparse eigenproblem. Each axis has length 1, and its largest coordinate is positive.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// let arc = Array2::from_shape_fn((30, 2), |(row, axis)| (row as f64 / 9.0 + axis as f64).sin());
+/// let lle = learnable_manifold::Lle::new().n_neighbors(2).n_components(1);
+/// let line = lle.fit(&Features::new(arc)?)?.embedding().column(0).to_vec();
+/// assert!(line.is_sorted() || line.iter().rev().is_sorted());
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[must_use]
+pub struct Lle {
+    n_components: usize,
+    n_neighbors: usize,
+    reg: f64,
+}
+
+impl Default for Lle {
+    fn default() -> Self {
+        Self { n_components: 2, n_neighbors: 5, reg: 1e-3 }
+    }
+}
+
+impl Lle {
+    /// Two components and five neighbours.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The number of axes.
+    pub fn n_components(self, n_components: usize) -> Self {
+        Self { n_components, ..self }
+    }
+
+    /// The number of other rows that rebuild each row.
+    pub fn n_neighbors(self, n_neighbors: usize) -> Self {
+        Self { n_neighbors, ..self }
+    }
+
+    /// The share of its trace that is added to the diagonal of each neighbourhood's Gram matrix:
+    /// 0.001 by default. With more neighbours than features that matrix is singular, and the
+    /// embedding depends on this setting a good deal.
+    pub fn reg(self, reg: f64) -> Self {
+        Self { reg, ..self }
+    }
+
+    /// For each query, the weights of the neighbours that were `found` for it among `rows`.
+    fn weights(&self, rows: &Features, found: &Neighbors) -> Result<Vec<Array1<f64>>> {
+        let (points, k) = (Points::<f64>::new(rows.rows()?)?, self.n_neighbors);
+        let ones = Array2::ones((k, 1));
+        let weights = |query: usize| {
+            let (near, squared) = (found.rows.row(query), found.distances.row(query).pow2());
+            let trace = Some(squared.sum()).filter(|&trace| trace > 0.0).unwrap_or(1.0);
+            // The differences' dot products, by the law of cosines, which suits sparse rows too.
+            let gram = Array2::from_shape_fn((k, k), |(a, b)| match a.cmp(&b) {
+                std::cmp::Ordering::Less => 0.0,
+                std::cmp::Ordering::Equal => squared[a] / trace + self.reg,
+                std::cmp::Ordering::Greater => {
+                    let apart = points.squared_distance(near[a], &points, near[b]);
+                    (squared[a] + squared[b] - apart) / (2.0 * trace)
+                }
+            });
+            let weights = solve_positive_definite(gram.view(), ones.view()).ok()?;
+            Some(&weights.column(0) / weights.sum())
+        };
+        let all: Vec<_> = (0..found.rows.nrows()).into_par_iter().map(weights).collect();
+        let singular = |row| {
+            Error::numerical(format!(
+                "row {row} cannot be rebuilt from its neighbours; raise `reg`"
+            ))
+        };
+        (0..).zip(all).map(|(row, weights)| weights.ok_or_else(|| singular(row))).collect()
+    }
+}
+
+impl Unsupervised for Lle {
+    type Model = LleModel;
+
+    /// # Errors
+    /// If a setting is outside its domain or too large for the number of rows, the sample has
+    /// weights, or the neighbourhoods do not fit the memory budget.
+    fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<LleModel> {
+        sample.refuse_weights("LLE")?;
+        let n_rows = sample.n_rows();
+        let count = spannable(self.n_components, n_rows, "rows")?;
+        setting::positive("reg", self.reg)?;
+        // Rows that share a neighbourhood make an entry, which takes a few words on its way.
+        let partners = self.n_neighbors.saturating_mul(self.n_neighbors).min(n_rows);
+        context.allow_table((n_rows, 2 * partners), "LLE", "lower `n_neighbors`")?;
+        let index = NeighborIndex::new(sample.features())?;
+        let found = index.nearest_others(self.n_neighbors)?;
+
+        let mut residuals = TriMat::new((n_rows, n_rows));
+        for (row, weights) in self.weights(index.features(), &found)?.iter().enumerate() {
+            residuals.add_triplet(row, row, 1.0);
+            for (&other, weight) in found.rows.row(row).iter().zip(weights) {
+                residuals.add_triplet(row, other, -weight);
+            }
+        }
+        let residuals = residuals.to_csr::<usize>();
+        let cost = &residuals.transpose_view().to_csr() * &residuals;
+        let eigen =
+            Lanczos::new(count).excluding(constant(n_rows)).smallest(cost.view(), context)?;
+
+        let links = found.rows.indexed_iter().map(|((row, _), &other)| (row, other, 1.0));
+        Ok(LleModel(Parts {
+            settings: self.clone(),
+            index,
+            embedding: eigen.vectors,
+            reconstruction_error: eigen.values.sum().max(0.0),
+            connected_components: Graph::from_edges(n_rows, links)?.components().count(),
+            converged: eigen.converged,
+        }))
+    }
+}
+
+/// Fitted [`Lle`]. A new row is rebuilt from its neighbours, and placed by the same weights. A copy
+/// of a training row lies where that row does.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Parts")]
+pub struct LleModel(Parts);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Parts {
+    settings: Lle,
+    index: NeighborIndex,
+    embedding: Array2<f64>,
+    reconstruction_error: f64,
+    connected_components: usize,
+    converged: bool,
+}
+
+impl TryFrom<Parts> for LleModel {
+    type Error = Error;
+
+    fn try_from(parts: Parts) -> Result<Self> {
+        intact(parts, |parts| parts.embedding.nrows() == parts.index.features().n_rows()).map(Self)
+    }
+}
+
+impl LleModel {
+    /// The training rows' coordinates.
+    pub fn embedding(&self) -> ArrayView2<'_, f64> {
+        self.0.embedding.view()
+    }
+
+    /// The squared error of rebuilding the embedding: the sum of its eigenvalues.
+    pub fn reconstruction_error(&self) -> f64 {
+        self.0.reconstruction_error
+    }
+
+    /// The pieces of the neighbour graph. Each beyond the first spends an axis on telling them apart.
+    pub fn connected_components(&self) -> usize {
+        self.0.connected_components
+    }
+
+    /// Whether the eigensolver converged.
+    pub fn converged(&self) -> bool {
+        self.0.converged
+    }
+}
+
+impl Transform for LleModel {
+    fn transform(&self, features: &Features) -> Result<Features> {
+        let Parts { settings, index, embedding, .. } = &self.0;
+        let found = index.nearest(features, settings.n_neighbors)?;
+        let mut points = embedding.select(Axis(0), &found.rows.column(0).to_vec());
+        for (row, weights) in settings.weights(index.features(), &found)?.iter().enumerate() {
+            if found.distances[(row, 0)] > 0.0 {
+                let near = embedding.select(Axis(0), &found.rows.row(row).to_vec());
+                points.row_mut(row).assign(&weights.dot(&near));
+            }
+        }
+        Features::new(points)
+    }
+}

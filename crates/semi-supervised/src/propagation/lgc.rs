@@ -1,0 +1,74 @@
+//! Learning with local and global consistency.
+
+use learnable_core::prelude::*;
+use learnable_core::setting;
+use learnable_core::sprs::CsMat;
+use learnable_linalg::{solve_sparse, sparse_product};
+use learnable_neighbors::{Graph, Laplacian, NeighborGraph};
+use serde::{Deserialize, Serialize};
+
+use super::{Problem, Spread, propagator};
+
+const MOST_SWEEPS: usize = 1000;
+/// Scores have settled once a sweep moves none by more than this share of its row's sum.
+const SETTLED: f64 = 1e-8;
+
+/// Settings for local and global consistency (Zhou, Bousquet, Lal, Weston and Schölkopf, 2004).
+///
+/// The scores are (I − αS)⁻¹Y, for S = D^−½WD^−½. Known labels are not held fixed, so a wrong one
+/// can be overruled. It takes a search and a sparse solve. Row weights are refused.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// use learnable_semi_supervised::{Graph, Lgc};
+///
+/// let star = Graph::from_edges(4, [(0, 1, 1.0), (0, 2, 1.0), (0, 3, 1.0)])?;
+/// let found = Lgc::new().propagate(&star, &[None, Some(0), Some(0), Some(1)], &Context::new())?;
+/// assert_eq!(found.labels(), [Some(0); 4]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[must_use]
+pub struct Lgc {
+    #[serde(flatten)]
+    graph: NeighborGraph,
+    alpha: f64,
+}
+
+impl Default for Lgc {
+    fn default() -> Self {
+        Self { graph: NeighborGraph::new(), alpha: 0.99 }
+    }
+}
+
+propagator!(Lgc, "LGC");
+
+impl Lgc {
+    /// How much a row follows its neighbours, strictly between 0 and 1. The default is the paper's
+    /// 0.99; scikit-learn's 0.2 lets labels fade within a few edges.
+    pub fn alpha(self, alpha: f64) -> Self {
+        Self { alpha, ..self }
+    }
+
+    fn spread(&self, problem: &Problem, context: &Context) -> Result<Spread> {
+        let alpha = setting::fraction("alpha", self.alpha)?;
+        let identity = CsMat::<f64>::eye(problem.graph.n_nodes());
+        let laplacian = problem.graph.laplacian(Laplacian::Symmetric);
+        let step = (&identity - &laplacian).map(|weight| alpha * weight);
+        let scores = solve_sparse((&identity - &step).view(), problem.seeds.view(), context)?;
+
+        // Scores far from any label can be smaller than an iterative solver's error. The paper's own
+        // sweeps subtract nothing, so they settle each row to its own precision.
+        let mut found = Spread { converged: false, ..Spread::direct(scores.mapv(|x| x.max(0.0))) };
+        while !found.converged && found.iterations < MOST_SWEEPS {
+            let next = sparse_product(step.view(), found.scores.view())? + &problem.seeds;
+            found.converged = next.outer_iter().zip(found.scores.outer_iter()).all(|(new, old)| {
+                let allowed = SETTLED * new.sum() + f64::MIN_POSITIVE;
+                new.iter().zip(old).all(|(new, old)| (new - old).abs() <= allowed)
+            });
+            (found.scores, found.iterations) = (next, found.iterations + 1);
+        }
+        Ok(found)
+    }
+}

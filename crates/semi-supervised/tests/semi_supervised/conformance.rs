@@ -1,0 +1,40 @@
+use learnable_core::conformance::{Battery, Failures};
+use learnable_core::prelude::*;
+use learnable_neighbors::Knn;
+use learnable_semi_supervised::*;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// Shows a learner only the labels of the first rows.
+#[derive(Serialize, Deserialize)]
+struct FewLabels<L>(L);
+
+impl<L: Learner<Option<usize>>> Learner<usize> for FewLabels<L> {
+    type Model = L::Model;
+
+    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<L::Model> {
+        let known = Vec::from_iter(0..sample.n_rows().min(18));
+        self.0.fit_with(&sample.partly_labelled(&known)?, context)
+    }
+}
+
+fn check<L>(learner: L) -> Result<(), Failures>
+where
+    L: Learner<Option<usize>> + Serialize + DeserializeOwned,
+    L::Model: Probabilities + Serialize + DeserializeOwned,
+{
+    Battery::classifier(FewLabels(learner)).with_probabilities().with_serde().run()
+}
+
+#[test]
+fn propagation() -> Result<(), Failures> {
+    check(Harmonic::new().n_neighbors(35))?;
+    check(Harmonic::new().solver(Solver::Iterative))?;
+    check(Lgc::new().graph(NeighborGraph::new().radius(3.0).gamma(1.0)))?;
+    check(Rmgt::new())
+}
+
+#[test]
+fn co_training() -> Result<(), Failures> {
+    check(CoTraining::new((Knn::new(), 0..2), (Knn::new(), 2..5)).max_iter(3))
+}
