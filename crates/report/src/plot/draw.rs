@@ -31,6 +31,14 @@ const COLOURS: [RGBColor; 10] = [
     RGBColor(0x99, 0x99, 0x33),
     RGBColor(0x99, 0x99, 0x99),
 ];
+/// From the viridis scale, which keeps its order in grey and for colour-blind readers.
+pub(super) const SHADES: [RGBColor; 5] = [
+    RGBColor(0x44, 0x01, 0x54),
+    RGBColor(0x3b, 0x52, 0x8b),
+    RGBColor(0x21, 0x91, 0x8c),
+    RGBColor(0x5e, 0xc9, 0x62),
+    RGBColor(0xdd, 0xc3, 0x18),
+];
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = Result<(), Box<dyn Error>>;
@@ -72,12 +80,12 @@ fn draw_heading(area: &Area<'_>, plot: &Plot, legend: &[(usize, (i32, i32))]) ->
     area.draw_text(&plot.title, &font(17, FontStyle::Bold).pos(left), at(8, 14))?;
     for &(index, (x, y)) in legend {
         let Series { name, mark, .. } = &plot.series[index];
-        let stroke = |from, to| PathElement::new([at(x + from, y), at(x + to, y)], pen(index));
+        let stroke = |from, to| PathElement::new([at(x + from, y), at(x + to, y)], pen(plot, index));
         match mark {
             Mark::Line => area.draw(&stroke(0, 20))?,
             Mark::Dashed => area.draw(&stroke(0, 8)).and(area.draw(&stroke(12, 20)))?,
             Mark::Points => {
-                area.draw(&Circle::new(at(x + 14, y), 3 * FINE, pen(index).filled()))?
+                area.draw(&Circle::new(at(x + 14, y), 3 * FINE, pen(plot, index).filled()))?
             }
         }
         area.draw_text(name, &font(15, FontStyle::Normal).pos(left), at(x + 26, y))?;
@@ -109,7 +117,7 @@ fn draw_chart(area: &Area<'_>, plot: &Plot) -> Drawn {
         .draw()?;
 
     for (index, series) in plot.series.iter().enumerate() {
-        let (points, pen) = (shown(series), pen(index));
+        let (points, pen) = (shown(series), pen(plot, index));
         let line = points.iter().copied();
         match series.mark {
             Mark::Line => drop(chart.draw_series(LineSeries::new(line, pen))?),
@@ -130,8 +138,9 @@ fn draw_chart(area: &Area<'_>, plot: &Plot) -> Drawn {
     Ok(area.present()?)
 }
 
-fn pen(series: usize) -> ShapeStyle {
-    COLOURS[series % COLOURS.len()].stroke_width(7 * FINE as u32 / 4)
+fn pen(plot: &Plot, series: usize) -> ShapeStyle {
+    let shade = plot.series[series].shade.map(|shade| SHADES[shade]);
+    shade.unwrap_or(COLOURS[series % COLOURS.len()]).stroke_width(7 * FINE as u32 / 4)
 }
 
 fn font(size: i32, style: FontStyle) -> TextStyle<'static> {

@@ -3,7 +3,7 @@
 mod axis;
 mod draw;
 
-use crate::Figures;
+use crate::{Figures, figure};
 
 /// Series on a pair of axes.
 ///
@@ -24,6 +24,8 @@ pub struct Plot {
 struct Series {
     name: String,
     mark: Mark,
+    /// Its place among the shades, if it is one band of a quantity.
+    shade: Option<usize>,
     points: Vec<(f64, f64)>,
 }
 
@@ -70,8 +72,40 @@ impl Plot {
         self.with(Mark::Points, name.into(), x.values(), y.values())
     }
 
+    /// Adds a series of points for each of the `names`. `groups` gives each point's place among those.
+    pub fn grouped(
+        mut self,
+        x: impl Figures,
+        y: impl Figures,
+        groups: &[usize],
+        names: &[impl AsRef<str>],
+    ) -> Self {
+        let mut members = vec![(Vec::new(), Vec::new()); names.len()];
+        for (point, &group) in x.values().into_iter().zip(y.values()).zip(groups) {
+            members.get_mut(group).into_iter().for_each(|members| members.extend([point]));
+        }
+        for (name, (x, y)) in names.iter().zip(members) {
+            self = self.points(name.as_ref(), x, y);
+        }
+        self
+    }
+
+    /// Adds points that go from dark to light as `quantity` rises, in bands of equal width.
+    pub fn shaded(mut self, x: impl Figures, y: impl Figures, quantity: impl Figures) -> Self {
+        let (values, bands) = (quantity.values(), draw::SHADES.len());
+        let low = values.iter().copied().fold(f64::INFINITY, f64::min);
+        let width = (values.iter().copied().fold(low, f64::max) - low) / bands as f64;
+        let band = |value: &f64| (((value - low) / width) as usize).min(bands - 1);
+        let name = |band: usize| format!("from {}", figure(low + width * band as f64));
+        let (groups, names) = (Vec::from_iter(values.iter().map(band)), (0..bands).map(name));
+        let first = self.series.len();
+        self = self.grouped(x, y, &groups, &Vec::from_iter(names));
+        self.series[first..].iter_mut().zip(0..).for_each(|(it, shade)| it.shade = Some(shade));
+        self
+    }
+
     fn with(mut self, mark: Mark, name: String, x: Vec<f64>, y: Vec<f64>) -> Self {
-        self.series.push(Series { name, mark, points: x.into_iter().zip(y).collect() });
+        self.series.push(Series { name, mark, shade: None, points: x.into_iter().zip(y).collect() });
         self
     }
 

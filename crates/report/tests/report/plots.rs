@@ -36,3 +36,13 @@ fn any_values_are_drawn_or_left_out(
     assert_eq!(plot.svg().matches("<circle").count(), linear);
     assert_eq!(plot.log_x().log_y().svg().matches("<circle").count(), log);
 }
+
+#[test]
+fn groups_and_shades_draw_each_point_once_beside_their_keys() {
+    let (plot, x) = (|| Plot::new("Points", "x", "y"), [0, 1, 2, 10]);
+    let grouped = plot().grouped(x, x, &[0, 1, 1, 0], &["one", "two"]).svg();
+    assert_eq!(grouped.matches("<circle").count(), 4 + 2);
+    let shaded = plot().shaded(x, x, x).svg();
+    assert!(shaded.contains("from 8"));
+    assert_eq!((shaded.matches("<circle").count(), shaded.matches("#440154").count()), (4 + 5, 2 + 1));
+}
