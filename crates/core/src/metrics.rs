@@ -19,6 +19,30 @@ pub fn accuracy(truth: &[usize], predicted: &[usize]) -> Result<f64> {
     Ok(1.0 - error_rate(truth, predicted)?)
 }
 
+/// How alike two partitions are, whatever they call their parts (Hubert and Arabie, 1985): 1 if
+/// they are the same, and about 0 by chance.
+///
+/// ```
+/// let index = learnable_core::metrics::adjusted_rand_index(&[0, 0, 1, 1], &[5, 5, 2, 3])?;
+/// assert!((index - 4.0 / 7.0).abs() < 1e-15);
+/// # Ok::<(), learnable_core::Error>(())
+/// ```
+pub fn adjusted_rand_index(truth: &[usize], predicted: &[usize]) -> Result<f64> {
+    fn pairs_together<K: Ord>(keys: impl Iterator<Item = K>) -> f64 {
+        let mut keys = Vec::from_iter(keys);
+        keys.sort_unstable();
+        let sizes = keys.chunk_by(K::eq).map(|part| part.len() as f64);
+        sizes.map(|size| size * (size - 1.0) / 2.0).sum()
+    }
+    let both = pairs_together(pairs(truth, predicted)?);
+    let [first, second] = [truth, predicted].map(|parts| pairs_together(parts.iter()));
+    if both == first && both == second {
+        return Ok(1.0);
+    }
+    let by_chance = first * second / pairs_together(truth.iter().map(|_| ()));
+    Ok((both - by_chance) / (first.midpoint(second) - by_chance))
+}
+
 /// The mean of the squared differences.
 pub fn mean_squared_error(truth: &[f64], predicted: &[f64]) -> Result<f64> {
     mean_loss(truth, predicted, |difference| difference * difference)

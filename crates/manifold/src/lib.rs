@@ -10,6 +10,7 @@
 //!
 //! Every model is a [`Transform`](learnable_core::Transform) that also maps new rows. The
 //! mathematics leaves each axis's sign open, so each method states its rule.
+//! [`SpectralClustering`] groups rows by the same kind of graph.
 //!
 //! ```
 //! use learnable_core::prelude::*;
@@ -31,11 +32,13 @@ mod lle;
 mod mds;
 mod pca;
 mod scaling;
+mod spectral;
 
 pub use cut::{normalized_cut, ratio_cut};
 pub use eigenmap::{Eigenmap, EigenmapModel};
 pub use isomap::{Isomap, IsomapModel};
-pub use learnable_neighbors::{Graph, NeighborGraph, Symmetry};
+pub use learnable_neighbors::{Graph, Laplacian, NeighborGraph, Symmetry};
 pub use lle::{Lle, LleModel};
 pub use mds::{Mds, MdsModel, Metric};
 pub use pca::{Pca, PcaModel};
+pub use spectral::{Partition, SpectralClustering, SpectralModel};

@@ -5,6 +5,7 @@
 //! | Learner | Assumes that |
 //! |---|---|
 //! | [`Harmonic`], [`Lgc`], [`Rmgt`] | neighbours share their class |
+//! | [`NbEm`] | each class is one cluster of naive Bayes |
 //! | [`CoTraining`] | each of two sets of columns tells the class, independently |
 //!
 //! ```
@@ -22,8 +23,10 @@
 
 mod co_training;
 mod labels;
+mod nb_em;
 mod propagation;
 
 pub use co_training::{CoTraining, CoTrainingModel};
 pub use learnable_neighbors::{Graph, NeighborGraph, Symmetry};
+pub use nb_em::{NbEm, NbEmModel};
 pub use propagation::{Harmonic, Lgc, PropagationModel, Rmgt, Solver, Transduction};

@@ -4,6 +4,7 @@ mod conformance;
 mod geometry;
 mod hard_inputs;
 mod scikit_learn;
+mod spectral;
 
 use std::f64::consts::PI;
 use std::ops::Range;

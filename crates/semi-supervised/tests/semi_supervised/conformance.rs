@@ -5,7 +5,7 @@ use learnable_semi_supervised::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// Shows a learner only the labels of the first rows.
+/// Hides the label of about every other row, by a rule that treats copies of a row alike.
 #[derive(Serialize, Deserialize)]
 struct FewLabels<L>(L);
 
@@ -13,8 +13,14 @@ impl<L: Learner<Option<usize>>> Learner<usize> for FewLabels<L> {
     type Model = L::Model;
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<L::Model> {
-        let known = Vec::from_iter(0..sample.n_rows().min(18));
+        let rows = sample.features().cells();
+        let is_known = |row: &usize| (rows.row(*row).squared_norm() * 100.0).fract() < 0.5;
+        let known: Vec<_> = (0..sample.n_rows()).filter(is_known).collect();
         self.0.fit_with(&sample.partly_labelled(&known)?, context)
+    }
+
+    fn uses_weights(&self) -> bool {
+        self.0.uses_weights()
     }
 }
 
@@ -37,4 +43,9 @@ fn propagation() -> Result<(), Failures> {
 #[test]
 fn co_training() -> Result<(), Failures> {
     check(CoTraining::new((Knn::new(), 0..2), (Knn::new(), 2..5)).max_iter(3))
+}
+
+#[test]
+fn nb_em() -> Result<(), Failures> {
+    check(NbEm::new().unlabelled_weight(0.5))
 }

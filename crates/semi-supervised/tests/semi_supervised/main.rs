@@ -2,6 +2,7 @@
 
 mod co_training;
 mod conformance;
+mod nb_em;
 mod propagation;
 
 use learnable_core::prelude::*;

@@ -1,0 +1,189 @@
+//! Spectral clustering: k-means on the lowest eigenvectors of a graph's Laplacian.
+
+use learnable_core::prelude::*;
+use learnable_core::{best_classes, setting};
+use learnable_mixture::KMeans;
+use learnable_neighbors::{Graph, Interpolant, Laplacian, NeighborGraph, NeighborIndex};
+use serde::{Deserialize, Serialize};
+
+use crate::{normalized_cut, ratio_cut};
+
+/// Settings for spectral clustering (von Luxburg, 2007).
+///
+/// The lowest eigenvectors of a Laplacian solve a relaxed form of [`ratio_cut`] or
+/// [`normalized_cut`], and k-means rounds them to clusters. It takes a search and a sparse
+/// eigenproblem. Clusters are numbered in the order of their first rows.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// let rings = learnable_data::generate::circles(400, 0.5, 0.03, &Context::new())?;
+/// let model = learnable_manifold::SpectralClustering::new().n_clusters(2).fit(rings.features())?;
+/// assert_eq!(model.partition().clusters, rings.targets());
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[must_use]
+pub struct SpectralClustering {
+    n_clusters: usize,
+    laplacian: Laplacian,
+    n_init: usize,
+    max_iter: usize,
+    tol: f64,
+    #[serde(flatten)]
+    graph: NeighborGraph,
+}
+
+impl Default for SpectralClustering {
+    fn default() -> Self {
+        let (laplacian, graph) = (Laplacian::RandomWalk, NeighborGraph::new());
+        Self { n_clusters: 8, laplacian, n_init: 10, max_iter: 300, tol: 1e-4, graph }
+    }
+}
+
+impl SpectralClustering {
+    /// Eight clusters by Shi and Malik's method, on the default [`NeighborGraph`].
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The number of clusters, and of eigenvectors.
+    pub fn n_clusters(self, n_clusters: usize) -> Self {
+        Self { n_clusters, ..self }
+    }
+
+    /// The form of the method. [`Laplacian::RandomWalk`] is Shi and Malik's (2000).
+    /// [`Laplacian::Symmetric`] is Ng, Jordan and Weiss's (2002), which scales each row of the
+    /// eigenvectors to length 1. [`Laplacian::Unnormalized`] relaxes RatioCut.
+    pub fn laplacian(self, laplacian: Laplacian) -> Self {
+        Self { laplacian, ..self }
+    }
+
+    /// The starts of k-means: 10 by default.
+    pub fn n_init(self, n_init: usize) -> Self {
+        Self { n_init, ..self }
+    }
+
+    /// As [`KMeans::max_iter`].
+    pub fn max_iter(self, max_iter: usize) -> Self {
+        Self { max_iter, ..self }
+    }
+
+    /// As [`KMeans::tol`].
+    pub fn tol(self, tol: f64) -> Self {
+        Self { tol, ..self }
+    }
+
+    /// Which rows are joined, and how strongly.
+    pub fn graph(self, graph: NeighborGraph) -> Self {
+        Self { graph, ..self }
+    }
+
+    /// Changes only the graph's number of neighbours.
+    pub fn n_neighbors(self, n_neighbors: usize) -> Self {
+        Self { graph: self.graph.n_neighbors(n_neighbors), ..self }
+    }
+
+    /// Clusters the nodes of your own graph of weights.
+    ///
+    /// # Errors
+    /// If a setting is outside its domain, or there are fewer nodes than clusters.
+    pub fn partition(&self, graph: &Graph, context: &Context) -> Result<Partition> {
+        let count = setting::at_least("n_clusters", self.n_clusters, 1)?;
+        if count > graph.n_nodes() {
+            let expected = format!("at most the number of rows, {}", graph.n_nodes());
+            return Err(Error::setting("n_clusters", count, expected));
+        }
+        let mut eigen = graph.spectrum(self.laplacian, count, context)?;
+        if self.laplacian == Laplacian::Symmetric {
+            for mut row in eigen.vectors.rows_mut() {
+                let length = row.dot(&row).sqrt();
+                row /= if length > 0.0 { length } else { 1.0 };
+            }
+        }
+        let points = Sample::unlabelled(eigen.vectors)?;
+        let k_means = KMeans::new().n_clusters(count).n_init(self.n_init);
+        let centres = k_means.max_iter(self.max_iter).tol(self.tol).fit_with(&points, context)?;
+        let (mut numbers, mut unused) = (vec![None; count], 0..count);
+        let renumbered = |label: usize| {
+            numbers[label] = numbers[label].or_else(|| unused.next());
+            numbers[label]
+        };
+        let clusters: Vec<_> =
+            centres.predict(points.features())?.into_iter().filter_map(renumbered).collect();
+        Ok(Partition {
+            ratio_cut: ratio_cut(graph, &clusters)?,
+            normalized_cut: normalized_cut(graph, &clusters)?,
+            clusters,
+            eigenvalues: eigen.values.to_vec(),
+            connected_components: graph.weighted_components().count(),
+            converged: eigen.converged && centres.converged(),
+            iterations: centres.iterations(),
+        })
+    }
+}
+
+impl Unsupervised for SpectralClustering {
+    type Model = SpectralModel;
+
+    /// # Errors
+    /// If the sample has weights, or as [`NeighborGraph::weights`] and
+    /// [`partition`](SpectralClustering::partition).
+    fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<SpectralModel> {
+        sample.refuse_weights("spectral clustering")?;
+        let index = NeighborIndex::new(sample.features())?;
+        let partition = self.partition(&self.graph.weights(&index, context)?, context)?;
+        let is_member =
+            |(row, cluster): (usize, usize)| f64::from(partition.clusters[row] == cluster);
+        let members = Array2::from_shape_fn((sample.n_rows(), self.n_clusters), is_member);
+        Ok(SpectralModel {
+            votes: Interpolant::new(self.graph.clone(), index, members)?,
+            partition,
+        })
+    }
+}
+
+/// The clusters of a graph's own nodes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Partition {
+    /// Each node's cluster.
+    pub clusters: Vec<usize>,
+    /// The Laplacian's lowest eigenvalues, one for each cluster.
+    pub eigenvalues: Vec<f64>,
+    /// The clusters' [`ratio_cut`].
+    pub ratio_cut: f64,
+    /// Their [`normalized_cut`].
+    pub normalized_cut: f64,
+    /// The pieces of the graph. With more than there are clusters, the largest each get one, and
+    /// where the others go means nothing.
+    pub connected_components: usize,
+    /// Whether both the eigensolver and k-means converged.
+    pub converged: bool,
+    /// The steps of k-means, from the start that was kept.
+    pub iterations: usize,
+}
+
+/// Fitted [`SpectralClustering`]. A new row joins the cluster that its neighbours give most weight.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SpectralModel {
+    partition: Partition,
+    votes: Interpolant,
+}
+
+impl SpectralModel {
+    /// What was found for the training rows.
+    pub fn partition(&self) -> &Partition {
+        &self.partition
+    }
+}
+
+impl Classifier for SpectralModel {
+    fn n_classes(&self) -> usize {
+        self.votes.values().ncols()
+    }
+
+    fn predict(&self, features: &Features) -> Result<Vec<usize>> {
+        Ok(best_classes(self.votes.at(features)?.view()))
+    }
+}

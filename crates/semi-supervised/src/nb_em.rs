@@ -1,0 +1,156 @@
+//! Naive Bayes that fills in the unknown labels by EM.
+
+use learnable_core::prelude::*;
+use learnable_core::setting;
+use learnable_graphical::{Distribution, NaiveBayes, NaiveBayesModel};
+use serde::{Deserialize, Serialize};
+
+use crate::labels::known;
+
+/// Settings for naive Bayes with EM (Nigam, McCallum, Thrun and Mitchell, 2000).
+///
+/// It starts from the labelled rows alone. Each step then shares every unlabelled row among the
+/// classes by its probabilities, and fits again. That climbs the likelihood of the labelled rows
+/// plus λ times that of the others. A step takes O(stored values × classes) time.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// // The third word is in no labelled text, but it keeps company with the first.
+/// let words = array![[4.0, 0.0, 0.0], [0.0, 4.0, 0.0], [2.0, 0.0, 3.0], [0.0, 5.0, 0.0]];
+/// let texts = Sample::new(words, vec![Some(1), Some(0), None, None])?;
+/// let model = learnable_semi_supervised::NbEm::new().fit(&texts)?;
+/// assert_eq!(model.predict(&Features::new(array![[0.0, 0.0, 1.0]])?)?, [1]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[must_use]
+pub struct NbEm {
+    #[serde(flatten)]
+    naive_bayes: NaiveBayes,
+    unlabelled_weight: f64,
+    max_iter: usize,
+    tol: f64,
+}
+
+impl Default for NbEm {
+    fn default() -> Self {
+        let naive_bayes = NaiveBayes::new().distribution(Distribution::Multinomial);
+        Self { naive_bayes, unlabelled_weight: 1.0, max_iter: 100, tol: 1e-4 }
+    }
+}
+
+impl NbEm {
+    /// Multinomial features, such as word counts, with unlabelled rows at full weight.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The naive Bayes that each step fits.
+    pub fn naive_bayes(self, naive_bayes: NaiveBayes) -> Self {
+        Self { naive_bayes, ..self }
+    }
+
+    /// λ, the factor on each unlabelled row's weight. Less than 1 helps where the classes are not
+    /// the clusters that naive Bayes sees, and 0 ignores those rows.
+    pub fn unlabelled_weight(self, unlabelled_weight: f64) -> Self {
+        Self { unlabelled_weight, ..self }
+    }
+
+    /// The most steps: 100 by default. With 0, only the labelled rows count.
+    pub fn max_iter(self, max_iter: usize) -> Self {
+        Self { max_iter, ..self }
+    }
+
+    /// Stops once a step moves no more than this share of the unlabelled weight between classes:
+    /// 1e-4 by default.
+    pub fn tol(self, tol: f64) -> Self {
+        Self { tol, ..self }
+    }
+}
+
+impl Learner<Option<usize>> for NbEm {
+    type Model = NbEmModel;
+
+    /// # Errors
+    /// If no row has a label, a setting is outside its domain, or as [`NaiveBayes`].
+    fn fit_with(&self, sample: &Sample<Option<usize>>, context: &Context) -> Result<NbEmModel> {
+        let factor = setting::non_negative("unlabelled_weight", self.unlabelled_weight)?;
+        let tol = setting::non_negative("tol", self.tol)?;
+        let (features, shape) = (sample.features(), (sample.n_rows(), sample.n_classes()));
+        context.allow_table((shape.0, 3 * shape.1), "the table of shares", "use fewer classes")?;
+        let mut shares = Array2::zeros(shape);
+        known(sample.targets())?.into_iter().for_each(|cell| shares[cell] = sample.weight(cell.0));
+        let open = crate::labels::unknown(sample.targets());
+        let open_weight: f64 = open.iter().map(|&row| factor * sample.weight(row)).sum();
+
+        let fit = |shares: &Array2<f64>| {
+            self.naive_bayes.fit_memberships(features, shares.view(), context)
+        };
+        let mut found =
+            NbEmModel { model: fit(&shares)?, converged: open_weight == 0.0, iterations: 0 };
+        while !found.converged && found.iterations < self.max_iter {
+            let (probabilities, mut moved) = (found.model.probabilities(features)?, 0.0);
+            for &row in &open {
+                let weight = factor * sample.weight(row);
+                shares.row_mut(row).zip_mut_with(&probabilities.row(row), |share, probability| {
+                    moved += (weight * probability - *share).abs() / 2.0;
+                    *share = weight * probability;
+                });
+            }
+            let iterations = found.iterations + 1;
+            found = NbEmModel {
+                model: fit(&shares)?,
+                converged: moved <= tol * open_weight,
+                iterations,
+            };
+            context.report("steps", iterations, Some(self.max_iter))?;
+        }
+        Ok(found)
+    }
+
+    fn uses_weights(&self) -> bool {
+        true
+    }
+}
+
+/// Fitted [`NbEm`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NbEmModel {
+    model: NaiveBayesModel,
+    converged: bool,
+    iterations: usize,
+}
+
+impl NbEmModel {
+    /// The last step's naive Bayes.
+    pub fn naive_bayes(&self) -> &NaiveBayesModel {
+        &self.model
+    }
+
+    /// False if EM stopped at `max_iter`.
+    pub fn converged(&self) -> bool {
+        self.converged
+    }
+
+    /// The steps that ran.
+    pub fn iterations(&self) -> usize {
+        self.iterations
+    }
+}
+
+impl Classifier for NbEmModel {
+    fn n_classes(&self) -> usize {
+        self.model.n_classes()
+    }
+
+    fn predict(&self, features: &Features) -> Result<Vec<usize>> {
+        self.model.predict(features)
+    }
+}
+
+impl Probabilities for NbEmModel {
+    fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
+        self.model.probabilities(features)
+    }
+}
