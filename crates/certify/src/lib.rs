@@ -26,6 +26,7 @@
 //! | [`Conformal`] | Sets of labels, and intervals round a regressor's predictions | |
 //! | `Compression` | SVMs and perceptrons, fitted on all rows | `kernel`, `linear` |
 //! | `Margin` | The same, for two classes | `kernel`, `linear` |
+//! | `Voting` | Forests and bagged learners, fitted on all rows | `ensemble` |
 
 mod certificate;
 mod certified;
@@ -41,6 +42,8 @@ mod pick_to_learn;
 mod plain;
 mod set_aside;
 mod transfer;
+#[cfg(feature = "ensemble")]
+mod voting;
 mod wording;
 
 pub use certificate::{Certificate, Evidence, Method};
@@ -55,6 +58,8 @@ pub use margin::{Margin, Separator};
 pub use pick_to_learn::PickToLearn;
 pub use set_aside::SetAside;
 pub use transfer::Transfer;
+#[cfg(feature = "ensemble")]
+pub use voting::{Voters, Voting};
 
 /// The chance of failure that every method starts with.
 const DELTA: f64 = 0.05;

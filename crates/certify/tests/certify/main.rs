@@ -4,6 +4,7 @@ mod conformal;
 mod hold_out;
 mod picking;
 mod separators;
+mod voting;
 
 use std::sync::Mutex;
 
