@@ -80,7 +80,8 @@ fn draw_heading(area: &Area<'_>, plot: &Plot, legend: &[(usize, (i32, i32))]) ->
     area.draw_text(&plot.title, &font(17, FontStyle::Bold).pos(left), at(8, 14))?;
     for &(index, (x, y)) in legend {
         let Series { name, mark, .. } = &plot.series[index];
-        let stroke = |from, to| PathElement::new([at(x + from, y), at(x + to, y)], pen(plot, index));
+        let stroke =
+            |from, to| PathElement::new([at(x + from, y), at(x + to, y)], pen(plot, index));
         match mark {
             Mark::Line => area.draw(&stroke(0, 20))?,
             Mark::Dashed => area.draw(&stroke(0, 8)).and(area.draw(&stroke(12, 20)))?,

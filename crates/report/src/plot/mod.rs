@@ -105,7 +105,12 @@ impl Plot {
     }
 
     fn with(mut self, mark: Mark, name: String, x: Vec<f64>, y: Vec<f64>) -> Self {
-        self.series.push(Series { name, mark, shade: None, points: x.into_iter().zip(y).collect() });
+        self.series.push(Series {
+            name,
+            mark,
+            shade: None,
+            points: x.into_iter().zip(y).collect(),
+        });
         self
     }
 

@@ -44,5 +44,8 @@ fn groups_and_shades_draw_each_point_once_beside_their_keys() {
     assert_eq!(grouped.matches("<circle").count(), 4 + 2);
     let shaded = plot().shaded(x, x, x).svg();
     assert!(shaded.contains("from 8"));
-    assert_eq!((shaded.matches("<circle").count(), shaded.matches("#440154").count()), (4 + 5, 2 + 1));
+    assert_eq!(
+        (shaded.matches("<circle").count(), shaded.matches("#440154").count()),
+        (4 + 5, 2 + 1)
+    );
 }
