@@ -15,14 +15,23 @@ pub(crate) fn check_out<'a>(
     out: Option<&Path>,
     inputs: impl IntoIterator<Item = Option<&'a Path>>,
 ) -> Result<()> {
+    check_written("--out", out, inputs)
+}
+
+/// The same for the file that any `option` names.
+pub(crate) fn check_written<'a>(
+    option: &str,
+    out: Option<&Path>,
+    inputs: impl IntoIterator<Item = Option<&'a Path>>,
+) -> Result<()> {
     let Some(out) = out else { return Ok(()) };
     let name = out.display();
-    ensure!(!out.is_dir(), "--out {name} is a folder; name a file");
+    ensure!(!out.is_dir(), "{option} {name} is a folder; name a file");
     let has_folder = std::path::absolute(out)?.parent().is_some_and(Path::is_dir);
-    ensure!(has_folder, "--out {name} is in a folder that does not exist");
+    ensure!(has_folder, "{option} {name} is in a folder that does not exist");
     if let Ok(out) = fs::canonicalize(out) {
         let mut inputs = inputs.into_iter().flatten().flat_map(fs::canonicalize);
-        ensure!(inputs.all(|input| input != out), "--out {name} would replace an input");
+        ensure!(inputs.all(|input| input != out), "{option} {name} would replace an input");
     }
     Ok(())
 }

@@ -9,8 +9,10 @@ mod output;
 mod prepare;
 mod progress;
 mod score;
+mod settings;
 mod task;
 mod training;
+mod unlabelled;
 
 use std::num::NonZeroU16;
 use std::process::ExitCode;

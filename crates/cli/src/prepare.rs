@@ -17,11 +17,11 @@ pub(crate) enum Scale {
 }
 
 impl Scale {
-    fn step(self, learner: &AnyLearner, inputs: &Inputs) -> Option<AnyStep> {
+    fn step(self, is_needed: bool, inputs: &Inputs) -> Option<AnyStep> {
         // Sparse rows are never shifted, which would fill them in.
         let is_sparse = matches!(inputs, Inputs::Sparse { .. });
         match self {
-            Self::Auto if matches!(inputs, Inputs::Table(_)) && learner.needs_scaling() => {
+            Self::Auto if matches!(inputs, Inputs::Table(_)) && is_needed => {
                 Some(StandardScaler::new().into())
             }
             Self::Auto | Self::None => None,
@@ -49,6 +49,23 @@ pub(crate) struct Preparation {
 
 impl Preparation {
     pub(crate) fn new(scale: Scale, learner: &AnyLearner, training: &Training) -> Self {
+        Self::choose(
+            scale.step(learner.needs_scaling(), &training.inputs),
+            learner.takes_tables(),
+            training,
+        )
+    }
+
+    /// For a method that takes nothing but numbers.
+    pub(crate) fn for_numbers<Y>(
+        scale: Scale,
+        needs_scaling: bool,
+        training: &Training<Y>,
+    ) -> Self {
+        Self::choose(scale.step(needs_scaling, &training.inputs), false, training)
+    }
+
+    fn choose<Y>(scaler: Option<AnyStep>, is_native: bool, training: &Training<Y>) -> Self {
         let columns = training.features.schema().map_or(&[][..], |schema| schema.columns());
         let mut has_gap = vec![false; columns.len()];
         for row in training.features.cells().iter().filter(|_| !columns.is_empty()) {
@@ -62,8 +79,6 @@ impl Preparation {
         };
         let categorical = names(&|column| columns[column].levels().is_some());
 
-        let is_native = learner.takes_tables();
-        let scaler = scale.step(learner, &training.inputs);
         // Even a table without gaps gets an imputer, since the rows to predict may have some.
         let imputer = (!columns.is_empty() && !is_native)
             .then(|| Imputer::new().fill_categories(false).into());

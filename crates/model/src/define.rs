@@ -30,11 +30,8 @@ macro_rules! by_name {
             /// # Errors
             /// If there is none. The message gives the nearest name and all others.
             pub fn named(name: &str) -> Result<Self> {
-                let found = Self::all().find(|known| crate::spelling::same(known.name(), name));
-                found.ok_or_else(|| {
-                    let advice = crate::spelling::advice(name, &[$($name),*]);
-                    Error::unsupported(format!("there is no {} `{name}`; {advice}", $noun))
-                })
+                let place = crate::spelling::find_name($noun, name, &[$($name),*])?;
+                Ok(Self::all().nth(place).expect("each name has its settings"))
             }
 
             /// The name that chooses it.

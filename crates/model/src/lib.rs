@@ -44,5 +44,7 @@ pub use inputs::{Inputs, Layout, Role};
 pub use learners::{AnyClassifier, AnyLearner, AnyRegressor};
 pub use model::{Model, Prepared};
 pub use plan::{Plan, Recipe, Trained};
+pub use settings::{change as change_setting, list as list_settings};
+pub use spelling::find_name;
 pub use steps::{AnyStep, AnyTransform};
 pub use unsupervised::{AnyClusterer, AnyClustering, AnyEmbedder, AnyEmbedding};

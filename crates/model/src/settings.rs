@@ -9,12 +9,20 @@ use serde::de::DeserializeOwned;
 
 use crate::spelling;
 
-pub(crate) fn list(settings: &impl Serialize) -> Vec<(String, String)> {
+/// The name and value of each of `settings`.
+///
+/// # Panics
+/// Unless their serde form is a struct, as that of all built-in settings is.
+pub fn list(settings: &impl Serialize) -> Vec<(String, String)> {
     fields(settings).iter().map(|(name, value)| (spell(name), spell(value))).collect()
 }
 
-/// `settings` with the first reading of `text` that the setting `name` accepts.
-pub(crate) fn change<S: Serialize + DeserializeOwned>(
+/// `settings` with the first reading of `text` that the setting `name` accepts, as in
+/// [`AnyLearner::set`](crate::AnyLearner::set). Errors call the settings `owner`.
+///
+/// # Panics
+/// Unless their serde form is a struct, as that of all built-in settings is.
+pub fn change<S: Serialize + DeserializeOwned>(
     settings: &S,
     owner: &str,
     name: &str,

@@ -25,3 +25,14 @@ pub(crate) fn advice(typed: &str, known: &[&str]) -> String {
 fn plain(name: &str) -> String {
     name.trim().to_lowercase().replace('_', "-")
 }
+
+/// The place of `name` among the `known` names, each of which is a `noun`.
+///
+/// # Errors
+/// If it is not there. The message gives the nearest name and all others.
+pub fn find_name(noun: &str, name: &str, known: &[&str]) -> learnable_core::Result<usize> {
+    known.iter().position(|known| same(known, name)).ok_or_else(|| {
+        let advice = advice(name, known);
+        learnable_core::Error::unsupported(format!("there is no {noun} `{name}`; {advice}"))
+    })
+}

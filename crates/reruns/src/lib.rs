@@ -13,7 +13,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod em;
 mod frame;
+mod graphical;
 mod kernels;
 mod perceptron;
 mod statistics;
@@ -22,4 +24,5 @@ mod vc;
 pub use frame::Reruns;
 
 /// The chapters, in order.
-const CHAPTERS: &[frame::Chapter] = &[perceptron::CHAPTER, vc::CHAPTER, kernels::CHAPTER];
+const CHAPTERS: &[frame::Chapter] =
+    &[perceptron::CHAPTER, vc::CHAPTER, kernels::CHAPTER, graphical::CHAPTER, em::CHAPTER];

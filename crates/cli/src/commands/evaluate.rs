@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
 
@@ -33,6 +33,12 @@ pub(crate) struct Evaluate {
 impl Evaluate {
     pub(crate) fn run(self, global: &Global) -> Result<Outcome> {
         let model = files::load(&self.file)?;
+        let has_targets = model.as_classifier().is_some() || model.as_regressor().is_some();
+        ensure!(
+            has_targets,
+            "{} learned without targets, so has no score; use `predict`",
+            model.name()
+        );
         let rows = Rows::like(model.inputs(), &self.data, &self.picks, &self.format)?;
         let labelled = rows.labelled(self.labels.as_ref(), "--labels", &self.format)?;
         let classes = model.as_classifier().map(|(_, classes)| classes);

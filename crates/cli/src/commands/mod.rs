@@ -2,12 +2,16 @@
 
 mod bound;
 mod certify;
+mod cluster;
+mod embed;
 mod evaluate;
 mod evidence;
 mod fit;
+mod infer;
 mod models;
 mod predict;
 mod reruns;
+mod sequence;
 mod show;
 mod tune;
 mod verify;
@@ -31,6 +35,14 @@ pub(crate) enum Command {
     Show(show::Show),
     /// Bounds the error of any program's model, from its predictions for unseen rows
     Certify(certify::Certify),
+    /// Groups rows, and writes CSV
+    Cluster(cluster::Cluster),
+    /// Maps rows to a few dimensions, and writes CSV
+    Embed(embed::Embed),
+    /// Finds the hidden states behind sequences of symbols, and writes CSV
+    Sequence(sequence::Sequence),
+    /// Answers queries on a Bayesian network or a factor graph
+    Infer(infer::Infer),
     /// Lists the models, or one model's settings
     Models(models::Models),
     /// Runs the classic experiments again, and judges their claims
@@ -50,6 +62,10 @@ impl Command {
             Self::Evaluate(command) => command.run(global),
             Self::Show(command) => command.run(global),
             Self::Certify(command) => command.run(global),
+            Self::Cluster(command) => command.run(global),
+            Self::Embed(command) => command.run(global),
+            Self::Sequence(command) => command.run(global),
+            Self::Infer(command) => command.run(global),
             Self::Models(command) => command.run(global),
             Self::Reruns(command) => command.run(global),
             Self::Bound(command) => command.run(global),

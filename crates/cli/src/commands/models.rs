@@ -2,7 +2,9 @@
 
 use anyhow::Result;
 use clap::Args;
-use learnable_model::AnyLearner;
+use learnable_graphical::BaumWelch;
+use learnable_model::{AnyClusterer, AnyEmbedder, AnyLearner, list_settings};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{Global, Outcome, output};
@@ -13,19 +15,60 @@ pub(crate) struct Models {
     model: Option<String>,
 }
 
+#[derive(Serialize)]
+struct Entry {
+    model: &'static str,
+    tasks: Vec<&'static str>,
+    about: &'static str,
+    settings: Value,
+    /// The settings as `--set` takes them.
+    #[serde(skip)]
+    spelled: Vec<(String, String)>,
+}
+
 impl Models {
     pub(crate) fn run(self, global: &Global) -> Result<Outcome> {
-        match (self.model.as_deref().map(AnyLearner::named).transpose()?, global.json) {
-            (None, false) => print_all(),
-            (None, true) => {
-                let models = AnyLearner::all().map(|learner| describe(&learner));
-                output::json(&json!({ "models": models.collect::<Result<Vec<_>>>()? }))
-            }
-            (Some(learner), false) => print_settings(&learner),
-            (Some(learner), true) => output::json(&describe(&learner)?),
+        let all = entries();
+        match (self.model.as_deref().map(|name| find(&all, name)).transpose()?, global.json) {
+            (None, false) => print_all(&all),
+            (None, true) => output::json(&json!({ "models": all })),
+            (Some(entry), false) => print_settings(entry),
+            (Some(entry), true) => output::json(entry),
         }?;
         Ok(Outcome::Done)
     }
+}
+
+fn entries() -> Vec<Entry> {
+    macro_rules! entry {
+        ($it:ident, $tasks:expr) => {{
+            let (model, about) = ($it.name(), $it.about());
+            Entry {
+                model,
+                tasks: $tasks,
+                about,
+                settings: json!($it)[model].take(),
+                spelled: $it.settings(),
+            }
+        }};
+    }
+    let hmm = Entry {
+        model: "hmm",
+        tasks: vec!["sequence"],
+        about: "Hidden Markov model, learned by Baum-Welch",
+        settings: json!(BaumWelch::new()),
+        spelled: list_settings(&BaumWelch::new()),
+    };
+    (AnyLearner::all().map(|it| entry!(it, tasks(&it))))
+        .chain(AnyClusterer::all().map(|it| entry!(it, vec!["cluster"])))
+        .chain(AnyEmbedder::all().map(|it| entry!(it, vec!["embed"])))
+        .chain([hmm])
+        .collect()
+}
+
+fn find<'a>(all: &'a [Entry], name: &str) -> Result<&'a Entry> {
+    let names = Vec::from_iter(all.iter().map(|entry| entry.model));
+    Ok(&all[learnable_model::find_name("model", name, &names)?])
 }
 
 fn tasks(learner: &AnyLearner) -> Vec<&'static str> {
@@ -33,23 +76,15 @@ fn tasks(learner: &AnyLearner) -> Vec<&'static str> {
     tasks.into_iter().filter_map(|(does_it, task)| does_it.then_some(task)).collect()
 }
 
-fn describe(learner: &AnyLearner) -> Result<Value> {
-    let name = learner.name();
-    let settings = serde_json::to_value(learner)?[name].take();
-    let about = learner.about();
-    Ok(json!({ "model": name, "tasks": tasks(learner), "about": about, "settings": settings }))
-}
-
-fn print_all() -> Result<()> {
-    let row = |it: AnyLearner| [it.name().into(), tasks(&it).join(", "), it.about().into()];
+fn print_all(all: &[Entry]) -> Result<()> {
     let mut rows = vec![["model", "task", "about"].map(String::from)];
-    rows.extend(AnyLearner::all().map(row));
+    rows.extend(all.iter().map(|it| [it.model.into(), it.tasks.join(", "), it.about.into()]));
     output::table(&rows)
 }
 
-fn print_settings(learner: &AnyLearner) -> Result<()> {
-    output::line(format_args!("{}: {}\n", learner.name(), learner.about()))?;
+fn print_settings(entry: &Entry) -> Result<()> {
+    output::line(format_args!("{}: {}\n", entry.model, entry.about))?;
     let mut rows = vec![["setting", "default"].map(String::from)];
-    rows.extend(learner.settings().into_iter().map(<[String; 2]>::from));
+    rows.extend(entry.spelled.iter().cloned().map(<[String; 2]>::from));
     if rows.len() == 1 { output::line("It has no settings.") } else { output::table(&rows) }
 }

@@ -9,18 +9,19 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use learnable_certify::labels_within;
 use learnable_core::prelude::{Array2, Classes, Classifier, Features, Probabilities, Regressor};
-use learnable_core::{Scores, best_classes};
+use learnable_core::{Scores, Transform, best_classes};
 use learnable_model::Model;
 use serde_json::json;
 
-use crate::input::{Format, Picks, Rows, Source};
+use crate::input::{Format, Picks, Rows, Sequences, Source};
 use crate::progress::Bar;
+use crate::unlabelled::PerRow;
 use crate::{Global, Outcome, files, output};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  learnable predict digits.model new.csv --out predicted.csv")]
 pub(crate) struct Predict {
-    /// A model that `fit --out` saved
+    /// A model that `fit --out` or `--save` saved
     file: PathBuf,
     /// The rows to predict
     data: Source,
@@ -45,16 +46,32 @@ enum Predictions<'a> {
     },
     /// With the radius of their conformal intervals.
     Numbers(Vec<f64>, Option<f64>),
+    Unlabelled(PerRow),
 }
 
 impl Predict {
     pub(crate) fn run(self, global: &Global) -> Result<Outcome> {
         files::check_out(self.out.as_deref(), [Some(self.file.as_path()), self.data.path()])?;
         let model = files::load(&self.file)?;
-        let features = Rows::like(model.inputs(), &self.data, &self.picks, &self.format)?.features;
-        let start = Instant::now();
-        let predictions = self.predict(&model, &features)?;
-        let seconds = start.elapsed().as_secs_f64();
+        let (predictions, rows, seconds) = match model.as_hmm() {
+            Some((hmm, symbols)) => {
+                ensure!(
+                    !self.proba,
+                    "--proba needs classes or clusters, but this model finds states"
+                );
+                let sequences =
+                    Sequences::like(symbols, &self.data, self.format.encoding.as_deref())?;
+                let (start, states) = (Instant::now(), PerRow::States(sequences.decode(hmm)?));
+                let rows = states.len();
+                (Predictions::Unlabelled(states), rows, start.elapsed().as_secs_f64())
+            }
+            None => {
+                let features =
+                    Rows::like(model.inputs(), &self.data, &self.picks, &self.format)?.features;
+                let start = Instant::now();
+                (self.predict(&model, &features)?, features.n_rows(), start.elapsed().as_secs_f64())
+            }
+        };
 
         match &self.out {
             Some(out) => File::create(out)
@@ -64,7 +81,7 @@ impl Predict {
             None => output::to_stdout(|out| predictions.write(out))?,
         }
         if global.json {
-            let (name, rows) = (model.name(), features.n_rows());
+            let name = model.name();
             output::json(&json!({ "model": name, "rows": rows, "predict_seconds": seconds }))?;
         }
         Ok(Outcome::Done)
@@ -75,6 +92,19 @@ impl Predict {
         if let Some(regressor) = model.as_regressor() {
             ensure!(!self.proba, "--proba needs a classifier, but this model predicts numbers");
             return Ok(Predictions::Numbers(regressor.predict(features)?, model.conformal_reach()));
+        }
+        if let Some(clustering) = model.as_clustering() {
+            let shares = self.proba.then(|| clustering.probabilities(features)).transpose()?;
+            return Ok(Predictions::Unlabelled(PerRow::Clusters(
+                clustering.predict(features)?,
+                shares,
+            )));
+        }
+        if let Some(embedding) = model.as_embedding() {
+            ensure!(!self.proba, "--proba needs classes or clusters, but this model maps rows");
+            return Ok(Predictions::Unlabelled(PerRow::Coordinates(
+                embedding.transform(features)?.to_dense()?,
+            )));
         }
         let (classifier, classes) = model.as_classifier().context("this model does not predict")?;
         let probabilities = self.proba.then(|| classifier.probabilities(features)).transpose()?;
@@ -93,6 +123,7 @@ impl Predictions<'_> {
     fn write(&self, out: impl Write) -> io::Result<()> {
         let mut csv = output::Csv::new(out);
         match self {
+            Self::Unlabelled(rows) => rows.write(&mut csv)?,
             Self::Numbers(numbers, radius) => {
                 let ends = radius.iter().flat_map(|_| ["lower", "upper"]);
                 csv.row(["prediction"].into_iter().chain(ends), [])?;

@@ -62,7 +62,7 @@ pub(super) struct Chosen {
 }
 
 impl TrainingPicks {
-    pub(super) fn choose(&self, table: &mut Table) -> Result<Chosen> {
+    pub(super) fn choose(&self, table: &mut Table, ends_in_target: bool) -> Result<Chosen> {
         for column in &self.categorical {
             table.set_categorical(table.position(column)?);
         }
@@ -78,7 +78,7 @@ impl TrainingPicks {
                 "the target `{}` is also named by --drop, --weights or --group",
                 table.names()[target]
             ),
-            None if self.labels.is_none() => features.last().copied(),
+            None if ends_in_target && self.labels.is_none() => features.last().copied(),
             target => target,
         };
         features.retain(|&column| Some(column) != target);

@@ -3,6 +3,7 @@
 mod columns;
 mod doubts;
 mod matching;
+mod sequences;
 mod source;
 mod targets;
 
@@ -13,6 +14,7 @@ use learnable_model::Inputs;
 
 pub(crate) use columns::{Picks, TrainingPicks};
 pub(crate) use doubts::warn_of_twins;
+pub(crate) use sequences::Sequences;
 pub(crate) use source::{Format, Source};
 pub(crate) use targets::Targets;
 
@@ -105,9 +107,9 @@ fn sparse(file: &Libsvm, source: &Source, inputs: Option<&Inputs>) -> Result<Fea
 }
 
 /// Rows to train on, and how they were read.
-pub(crate) struct Training {
+pub(crate) struct Training<Y = Targets> {
     pub(crate) inputs: Inputs,
-    pub(crate) targets: Targets,
+    pub(crate) targets: Y,
     pub(crate) features: Features,
     weights: Option<Vec<f64>>,
     groups: Option<Vec<usize>>,
@@ -115,10 +117,35 @@ pub(crate) struct Training {
 
 impl Training {
     pub(crate) fn read(source: &Source, picks: &TrainingPicks, format: &Format) -> Result<Self> {
+        let Training { inputs, targets, features, weights, groups } =
+            Training::gather(source, picks, format, true)?;
+        let targets = targets.with_context(|| {
+            format!("{source} has no targets; name a file of them with --labels")
+        })?;
+        Ok(Self { inputs, targets, features, weights, groups })
+    }
+}
+
+impl Training<Option<Targets>> {
+    /// A table has a target only if it is named, or built in.
+    pub(crate) fn read_unlabelled(
+        source: &Source,
+        picks: &TrainingPicks,
+        format: &Format,
+    ) -> Result<Self> {
+        Self::gather(source, picks, format, matches!(source, Source::Builtin(_)))
+    }
+
+    fn gather(
+        source: &Source,
+        picks: &TrainingPicks,
+        format: &Format,
+        ends_in_target: bool,
+    ) -> Result<Self> {
         let (mut weights, mut groups) = (None, None);
         let (inputs, rows) = match format.read(source)? {
             Contents::Table(mut table) => {
-                let chosen = picks.choose(&mut table)?;
+                let chosen = picks.choose(&mut table, ends_in_target)?;
                 weights = chosen.weights.map(|column| table.numbers(column)).transpose()?;
                 let names = chosen.group.map(|column| table.labels(column)).transpose()?;
                 groups = names.map(|names| Classes::encode(&names).1);
@@ -138,10 +165,14 @@ impl Training {
                 (inputs, rows)
             }
         };
-        let (features, targets) = rows.labelled(picks.labels.as_ref(), "--labels", format)?;
-        Ok(Self { inputs, targets, features, weights, groups })
+        let Rows { features, own_targets, .. } = rows;
+        let labels =
+            picks.labels.as_ref().map(|file| Targets::read(file, features.n_rows(), format));
+        Ok(Self { inputs, targets: labels.transpose()?.or(own_targets), features, weights, groups })
     }
+}
 
+impl<Y> Training<Y> {
     /// The rows with `targets`. The file's text is let go, so that it takes no memory in fitting.
     pub(crate) fn into_sample<T: Target>(self, targets: Vec<T>) -> Result<Sample<T>> {
         let mut sample = Sample::new(self.features, targets)?;

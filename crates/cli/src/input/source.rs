@@ -63,7 +63,7 @@ pub(crate) struct Format {
     decimal: Option<Decimal>,
     /// The encoding of text without a byte-order mark, such as windows-1252 [default: utf-8]
     #[arg(long, value_name = "NAME")]
-    encoding: Option<String>,
+    pub(crate) encoding: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

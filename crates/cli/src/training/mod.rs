@@ -20,7 +20,7 @@ use crate::prepare::{Preparation, Scale};
 use crate::progress::Bar;
 use crate::score::TestSet;
 use crate::task::{self, Task};
-use crate::{Global, Outcome, files, output};
+use crate::{Global, Outcome, files, output, settings};
 use certifying::Certifying;
 use summary::Summary;
 
@@ -120,11 +120,7 @@ impl Job {
     }
 
     fn learner(&self) -> Result<AnyLearner> {
-        self.set.iter().try_fold(AnyLearner::named(&self.model)?, |learner, setting| {
-            let malformed = || format!("--set takes NAME=VALUE, such as c=10, but got `{setting}`");
-            let (name, value) = setting.split_once('=').with_context(malformed)?;
-            Ok(learner.set(name, value)?)
-        })
+        settings::apply(AnyLearner::named(&self.model)?, &self.set, AnyLearner::set)
     }
 
     fn check_files(&self) -> Result<()> {

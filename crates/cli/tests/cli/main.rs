@@ -5,10 +5,12 @@ mod certifying;
 mod files;
 mod fitting;
 mod labels;
+mod networks;
 mod predicting;
 mod refusals;
 mod tables;
 mod tuning;
+mod unlabelled;
 
 use std::fs;
 use std::path::PathBuf;

@@ -18,12 +18,21 @@ pub enum LargeSet {
     HeartScale,
     /// See [`DataFolder::newsgroups`](crate::DataFolder::newsgroups).
     Newsgroups,
+    /// The network Promedus 24 of the UAI 2014 competition, its evidence, and its published marginals.
+    Promedus,
 }
 
 impl LargeSet {
     /// Every set.
-    pub const ALL: &[Self] =
-        &[Self::Mnist, Self::Usps, Self::Letter, Self::A9a, Self::HeartScale, Self::Newsgroups];
+    pub const ALL: &[Self] = &[
+        Self::Mnist,
+        Self::Usps,
+        Self::Letter,
+        Self::A9a,
+        Self::HeartScale,
+        Self::Newsgroups,
+        Self::Promedus,
+    ];
 
     /// The paths of the set's files within the data folder.
     pub fn files(self) -> impl Iterator<Item = &'static str> {
@@ -38,6 +47,7 @@ impl LargeSet {
             Self::A9a => &A9A,
             Self::HeartScale => &HEART_SCALE,
             Self::Newsgroups => &NEWSGROUPS,
+            Self::Promedus => &PROMEDUS,
         }
     }
 }
@@ -51,6 +61,7 @@ impl fmt::Display for LargeSet {
             Self::A9a => "a9a",
             Self::HeartScale => "heart_scale",
             Self::Newsgroups => "20 Newsgroups",
+            Self::Promedus => "Promedus 24",
         })
     }
 }
@@ -163,3 +174,23 @@ pub(super) const NEWSGROUPS: [Source; 1] = [Source {
     check: Check::Sha256("8f1b2514ca22a5ade8fbb9cfa5727df95fa587f4c87b786e15c759fa66d95610"),
     conversion: Conversion::None,
 }];
+
+macro_rules! promedus {
+    ($ending:literal, $hash:literal) => {
+        Source {
+            path: concat!("networks/uai/Promedus_24.", $ending),
+            url: concat!(
+                "https://github.com/mroavi/uai-2014-inference-competition/raw/main/MAR/Promedus_24.",
+                $ending
+            ),
+            check: Check::Sha256($hash),
+            conversion: Conversion::None,
+        }
+    };
+}
+
+const PROMEDUS: [Source; 3] = [
+    promedus!("uai", "bb6af936aed4d38b8bd3ee35a5fb0d493ca4d355fdfce1b12905bf2868bbf4ce"),
+    promedus!("uai.evid", "b144bc14e4d8aea34b4fd4fffd148c8f8159b925f33033c0c5737f34ceeba49e"),
+    promedus!("uai.MAR", "865a6eb4035fbd99c16d5ba79d90cd3d966becdfe1349a7fb66e25feb01165fb"),
+];

@@ -109,6 +109,11 @@ impl Reader {
         Table::parse(&Stream::new(input, name)?.into_text(self.encoding.as_deref())?, name, self)
     }
 
+    /// Reads plain text, whose lines then end in `\n`.
+    pub fn text(&self, input: impl Read, name: &str) -> Result<String> {
+        Stream::new(input, name)?.into_text(self.encoding.as_deref())
+    }
+
     /// Reads LIBSVM's format.
     pub fn libsvm(&self, input: impl Read, name: &str) -> Result<Libsvm> {
         Libsvm::parse(&Stream::new(input, name)?.into_text(self.encoding.as_deref())?, name)

@@ -1,0 +1,35 @@
+//! `learnable cluster`.
+
+use anyhow::Result;
+use clap::Args;
+use learnable_core::Probabilities;
+use learnable_model::{AnyClusterer, Model};
+
+use crate::unlabelled::{Job, PerRow};
+use crate::{Global, Outcome, settings};
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  learnable cluster kmeans customers.csv --drop id --set n_clusters=5
+  learnable cluster gmm builtin:iris --set n_clusters=3 --proba --save iris.model")]
+pub(crate) struct Cluster {
+    /// How to group, such as kmeans or gmm; `learnable models` lists the choices
+    method: String,
+    /// Adds a column with the probability of each cluster
+    #[arg(long)]
+    proba: bool,
+    #[command(flatten)]
+    job: Job,
+}
+
+impl Cluster {
+    pub(super) fn run(self, global: &Global) -> Result<Outcome> {
+        let method =
+            settings::apply(AnyClusterer::named(&self.method)?, &self.job.set, AnyClusterer::set)?;
+        self.job.run(&method, method.needs_scaling(), global, |inputs, pipeline, rows| {
+            let shares = self.proba.then(|| pipeline.model().probabilities(rows)).transpose()?;
+            let clusters = PerRow::Clusters(pipeline.model().of_training_rows(rows)?, shares);
+            Ok((Model::clustering(inputs, pipeline)?, clusters))
+        })
+    }
+}

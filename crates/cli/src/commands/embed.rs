@@ -1,0 +1,30 @@
+//! `learnable embed`.
+
+use anyhow::Result;
+use clap::Args;
+use learnable_model::{AnyEmbedder, Model};
+
+use crate::unlabelled::{Job, PerRow};
+use crate::{Global, Outcome, settings};
+
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  learnable embed factor-analysis builtin:wine --set n_components=3"
+)]
+pub(crate) struct Embed {
+    /// How to map, such as kernel-pca; `learnable models` lists the choices
+    method: String,
+    #[command(flatten)]
+    job: Job,
+}
+
+impl Embed {
+    pub(super) fn run(self, global: &Global) -> Result<Outcome> {
+        let method =
+            settings::apply(AnyEmbedder::named(&self.method)?, &self.job.set, AnyEmbedder::set)?;
+        self.job.run(&method, method.needs_scaling(), global, |inputs, pipeline, rows| {
+            let coordinates = pipeline.model().of_training_rows(rows)?.to_dense()?;
+            Ok((Model::embedding(inputs, pipeline)?, PerRow::Coordinates(coordinates)))
+        })
+    }
+}

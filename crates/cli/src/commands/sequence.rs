@@ -1,0 +1,57 @@
+//! `learnable sequence`.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use learnable_graphical::BaumWelch;
+use learnable_model::{Model, change_setting};
+
+use crate::input::{Sequences, Source};
+use crate::progress::Bar;
+use crate::unlabelled::{Destination, Fitted, PerRow};
+use crate::{Global, Outcome, settings};
+
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  learnable sequence hmm rolls.txt --set n_states=2 --set n_init=5"
+)]
+pub(crate) struct Sequence {
+    /// What to fit
+    model: Kind,
+    /// Text with a sequence of space-separated symbols on each line, or `-` for standard input
+    data: Source,
+    /// Changes a setting; repeatable. `learnable models hmm` lists them
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
+    /// The encoding of text without a byte-order mark, such as windows-1252 [default: utf-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Kind {
+    /// A hidden Markov model. It prints each symbol's state on the most probable path
+    Hmm,
+}
+
+impl Sequence {
+    pub(super) fn run(self, global: &Global) -> Result<Outcome> {
+        let Kind::Hmm = self.model;
+        let learner = settings::apply(BaumWelch::new(), &self.set, |it, name, value| {
+            change_setting(&it, "hmm", name, value)
+        })?;
+        self.destination.check(&[Some(&self.data)])?;
+        let (symbols, sequences) = Sequences::read(&self.data, self.encoding.as_deref())?;
+
+        let (bar, start) = (Bar::new("Fitting hmm"), Instant::now());
+        let (hmm, climb) = learner.fit_symbols(sequences.numbers(), &global.context(&bar))?;
+        let rows = PerRow::States(sequences.decode(&hmm)?);
+        let seconds = start.elapsed().as_secs_f64();
+        drop(bar);
+        let model = Model::hmm(symbols, hmm, climb)?;
+        self.destination.deliver(&Fitted { model, rows, preparation: None, seconds }, global)
+    }
+}

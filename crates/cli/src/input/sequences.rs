@@ -1,0 +1,82 @@
+//! Text with one sequence of symbols on each line.
+
+use std::fs::File;
+use std::io::{self, Read};
+
+use anyhow::{Context, Result, bail, ensure};
+use learnable_core::Classes;
+use learnable_data::read::Reader;
+use learnable_graphical::{Categorical, Hmm};
+
+use super::Source;
+use crate::output::{self, listed};
+
+pub(crate) struct Sequences {
+    numbers: Vec<Vec<usize>>,
+    /// The line of each.
+    lines: Vec<usize>,
+}
+
+impl Sequences {
+    /// The sequences, and the symbols that they number.
+    pub(crate) fn read(source: &Source, encoding: Option<&str>) -> Result<(Classes, Self)> {
+        let text = text(source, encoding)?;
+        let symbols = Classes::new(&Vec::from_iter(text.split_whitespace()));
+        let sequences = Self::parse(&text, &symbols)?;
+        if sequences.numbers.iter().all(|sequence| sequence.len() == 1) {
+            output::warning(
+                "no line has two symbols, so no transition can be learned; a sequence is one line, with spaces between its symbols",
+            );
+        }
+        Ok((symbols, sequences))
+    }
+
+    /// New sequences, over a model's `symbols`.
+    pub(crate) fn like(symbols: &Classes, source: &Source, encoding: Option<&str>) -> Result<Self> {
+        Self::parse(&text(source, encoding)?, symbols).with_context(|| source.to_string())
+    }
+
+    fn parse(text: &str, symbols: &Classes) -> Result<Self> {
+        let filled = (1..).zip(text.lines()).filter(|line| !line.1.trim().is_empty());
+        let sequence = |(line, text): (usize, &str)| {
+            let number = |symbol| {
+                symbols.label(symbol).with_context(|| {
+                    format!(
+                        "line {line} has the symbol `{symbol}`, but the model knows {}",
+                        listed(symbols.names())
+                    )
+                })
+            };
+            Ok((line, text.split_whitespace().map(number).collect::<Result<Vec<_>>>()?))
+        };
+        let (lines, numbers) = filled.map(sequence).collect::<Result<_>>()?;
+        Ok(Self { numbers, lines })
+    }
+
+    pub(crate) fn numbers(&self) -> &[Vec<usize>] {
+        &self.numbers
+    }
+
+    /// The most probable paths, one after the other.
+    pub(crate) fn decode(&self, hmm: &Hmm<Categorical>) -> Result<Vec<usize>> {
+        let mut states = Vec::new();
+        for (sequence, line) in self.numbers.iter().zip(&self.lines) {
+            states.extend(hmm.viterbi(sequence).with_context(|| format!("line {line}"))?.0);
+        }
+        Ok(states)
+    }
+}
+
+fn text(source: &Source, encoding: Option<&str>) -> Result<String> {
+    let input: Box<dyn Read> = match source {
+        Source::File(path) => {
+            Box::new(File::open(path).with_context(|| format!("cannot read {source}"))?)
+        }
+        Source::StandardInput => Box::new(io::stdin().lock()),
+        Source::Builtin(_) => bail!("{source} is a table; sequences come from a text file"),
+    };
+    let reader = encoding.into_iter().fold(Reader::new(), Reader::encoding);
+    let text = reader.text(input, &source.to_string())?;
+    ensure!(!text.trim().is_empty(), "{source} holds no symbols");
+    Ok(text)
+}
