@@ -115,12 +115,6 @@ macro_rules! task {
             $any: $ability { $($about $name $settings $model;)* }
         }
 
-        $(impl From<$model> for $any {
-            fn from(model: $model) -> Self {
-                Self::$settings(model)
-            }
-        })*
-
         impl $any {
             /// How the fit ended, and the figures that describe the model.
             pub fn summary(&self) -> Summary {

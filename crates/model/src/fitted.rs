@@ -32,7 +32,7 @@ pub enum Figure {
 }
 
 impl Summary {
-    fn direct() -> Self {
+    pub(crate) fn direct() -> Self {
         Self { converged: true, details: Vec::new() }
     }
 

@@ -6,6 +6,10 @@
 
 use learnable_core::prelude::*;
 use learnable_graphical::{NaiveBayes, NaiveBayesModel};
+use learnable_ensemble::{
+    AdaBoosted, Bagged, Forest, ForestClassifier, ForestRegressor, GradientBoostedClassifier,
+    GradientBoostedRegressor, GradientBoosting,
+};
 use learnable_kernel::{KernelPerceptron, KernelPerceptronModel, Svm, SvmModel, Svr, SvrModel};
 use learnable_linear::{
     Halfspace, HalfspaceModel, Intervals, IntervalsModel, Lda, LdaModel, LeastSquares,
@@ -14,9 +18,11 @@ use learnable_linear::{
     RlmRegressor,
 };
 use learnable_neighbors::{Knn, KnnClassifier, KnnRegressor};
+use learnable_tree::{ObliqueTree, Tree, TreeClassifier, TreeRegressor};
 
 use crate::define::{by_name, learners};
 use crate::fitted::{Fitted, Summary};
+use crate::trees::{BaggedTrees, BoostedTrees};
 
 learners! {
     /// Support vector classifier with a kernel
@@ -37,6 +43,21 @@ learners! {
     "naive-bayes" => NaiveBayes, scale: false, classify: NaiveBayesModel;
     /// Exact k nearest neighbours
     "knn" => Knn, scale: true, classify: KnnClassifier, regress: KnnRegressor;
+    /// Decision tree
+    "tree" => Tree, scale: false, tables: true, classify: TreeClassifier, regress: TreeRegressor;
+    /// Decision tree that splits on hyperplanes
+    "oblique-tree" => ObliqueTree, scale: true, classify: TreeClassifier;
+    /// Random forest
+    "forest" => Forest, scale: false, tables: true,
+        classify: ForestClassifier, regress: ForestRegressor;
+    /// A vote or mean of trees, each grown on a bootstrap sample
+    "bagging" => BaggedTrees, scale: false, tables: true,
+        classify: Bagged<TreeClassifier>, regress: Bagged<TreeRegressor>;
+    /// AdaBoost (SAMME) over stumps or small trees
+    "adaboost" => BoostedTrees, scale: false, tables: true, classify: AdaBoosted<TreeClassifier>;
+    /// Histogram gradient boosting
+    "gradient-boosting" => GradientBoosting, scale: false, tables: true,
+        classify: GradientBoostedClassifier, regress: GradientBoostedRegressor;
     /// Least squares with a penalty on the weights
     "ridge" => Ridge, scale: true, regress: RidgeModel;
     /// Ordinary least squares
@@ -50,6 +71,26 @@ learners! {
     /// The tightest box around the second of two classes
     "rectangle" => Rectangle, scale: false, classify: RectangleModel;
 }
+
+/// For the models that certificates hand back. Not every model can have this: trees of both kinds
+/// are one type.
+macro_rules! into_classifier {
+    ($($variant:ident($model:ty)),*) => {$(
+        impl From<$model> for AnyClassifier {
+            fn from(model: $model) -> Self {
+                Self::$variant(model)
+            }
+        }
+    )*};
+}
+
+into_classifier!(
+    Svm(SvmModel),
+    KernelPerceptron(KernelPerceptronModel),
+    LinearSvm(LinearSvmModel),
+    Perceptron(PerceptronModel),
+    Forest(ForestClassifier)
+);
 
 impl AnyLearner {
     /// Whether the result depends on the features' units, so that columns in different units are

@@ -34,6 +34,7 @@ mod settings;
 mod spelling;
 mod steps;
 mod unsupervised;
+mod trees;
 
 pub use certifier::Certifier;
 pub use chain::Chain;
@@ -48,3 +49,4 @@ pub use settings::{change as change_setting, list as list_settings};
 pub use spelling::find_name;
 pub use steps::{AnyStep, AnyTransform};
 pub use unsupervised::{AnyClusterer, AnyClustering, AnyEmbedder, AnyEmbedding};
+pub use trees::{BaggedTrees, BoostedTrees};

@@ -14,11 +14,14 @@
 //! ```
 
 mod em;
+mod ensembles;
 mod frame;
 mod graphical;
 mod kernels;
 mod perceptron;
+mod splits;
 mod statistics;
+mod trees;
 mod vc;
 
 pub use frame::Reruns;
@@ -26,3 +29,4 @@ pub use frame::Reruns;
 /// The chapters, in order.
 const CHAPTERS: &[frame::Chapter] =
     &[perceptron::CHAPTER, vc::CHAPTER, kernels::CHAPTER, graphical::CHAPTER, em::CHAPTER];
+    &[perceptron::CHAPTER, vc::CHAPTER, kernels::CHAPTER, trees::CHAPTER, ensembles::CHAPTER];

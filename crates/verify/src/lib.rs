@@ -15,6 +15,7 @@
 
 mod certificates;
 mod convexity;
+mod ensembles;
 mod fixtures;
 mod frame;
 mod halfspaces;
@@ -32,6 +33,7 @@ const TOPICS: &[frame::Topic] = &[
     vc::TOPIC,
     rademacher::TOPIC,
     convexity::TOPIC,
+    ensembles::TOPIC,
     svm::TOPIC,
     neighbors::TOPIC,
 ];
@@ -39,32 +41,6 @@ const TOPICS: &[frame::Topic] = &[
 /// The bounds that have no check, after what the check would need. A test keeps every other
 /// bound from going without one.
 const UNCHECKED: &[(&str, &[&str])] = &[
-    (
-        "boosting",
-        &[
-            "adaboost-weight",
-            "adaboost-half",
-            "adaboost-product",
-            "adaboost-edges",
-            "adaboost-train",
-            "hedge-update",
-            "stump-weak",
-            "boost-vc",
-            "boost-vc-lower",
-            "boost-margin",
-        ],
-    ),
-    (
-        "forests",
-        &[
-            "bagging-jensen",
-            "breiman-chebyshev",
-            "breiman-forest",
-            "vote-first-order",
-            "vote-tandem",
-            "vote-cantelli",
-            "vote-weights",
-        ],
-    ),
+    ("forests", &["vote-first-order", "vote-tandem", "vote-cantelli", "vote-weights"]),
     ("reinforcement learning", &["td0-mean", "q-learning", "discount-tail", "value-continuity"]),
 ];

@@ -20,6 +20,8 @@ pub enum LargeSet {
     Newsgroups,
     /// The network Promedus 24 of the UAI 2014 competition, its evidence, and its published marginals.
     Promedus,
+    /// See [`DataFolder::cancer`](crate::DataFolder::cancer).
+    Cancer,
 }
 
 impl LargeSet {
@@ -32,6 +34,7 @@ impl LargeSet {
         Self::HeartScale,
         Self::Newsgroups,
         Self::Promedus,
+        Self::Cancer,
     ];
 
     /// The paths of the set's files within the data folder.
@@ -48,6 +51,7 @@ impl LargeSet {
             Self::HeartScale => &HEART_SCALE,
             Self::Newsgroups => &NEWSGROUPS,
             Self::Promedus => &PROMEDUS,
+            Self::Cancer => &CANCER,
         }
     }
 }
@@ -62,6 +66,7 @@ impl fmt::Display for LargeSet {
             Self::HeartScale => "heart_scale",
             Self::Newsgroups => "20 Newsgroups",
             Self::Promedus => "Promedus 24",
+            Self::Cancer => "Wisconsin breast cancer",
         })
     }
 }
@@ -160,6 +165,13 @@ pub(super) const A9A: [Source; 2] = [
         conversion: Conversion::Gzip,
     },
 ];
+
+pub(super) const CANCER: [Source; 1] = [Source {
+    path: "uci/raw/breast-cancer-wisconsin.data",
+    url: "https://archive.ics.uci.edu/ml/machine-learning-databases/breast-cancer-wisconsin/breast-cancer-wisconsin.data",
+    check: Check::Sha256("402c585309c399237740f635ef9919dc512cca12cbeb20de5e563a4593f22b64"),
+    conversion: Conversion::None,
+}];
 
 pub(super) const HEART_SCALE: [Source; 1] = [Source {
     path: "libsvm/heart_scale",

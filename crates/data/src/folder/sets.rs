@@ -5,7 +5,7 @@ use std::io::Read;
 
 use learnable_core::{Classes, Features, Sample};
 
-use super::catalogue::{A9A, HEART_SCALE, LETTER, MNIST, Source, USPS};
+use super::catalogue::{A9A, CANCER, HEART_SCALE, LETTER, MNIST, Source, USPS};
 use super::{DataFolder, LargeSet};
 use crate::read::{Reader, Table};
 use crate::{Dataset, Error, Result, TrainTest};
@@ -67,6 +67,20 @@ impl DataFolder {
         self.require(LargeSet::HeartScale)?;
         let file = self.read(&HEART_SCALE[0], Reader::libsvm)?;
         Dataset::labelled(file.features()?, &file.labels()?)
+    }
+
+    /// The 683 complete rows of W. H. Wolberg and O. L. Mangasarian's original Wisconsin breast
+    /// cancer data: nine grades from 1 to 10. Class 0 is benign and class 1 malignant.
+    pub fn cancer(&self) -> Result<Dataset<usize>> {
+        self.require(LargeSet::Cancer)?;
+        let table = self.read(&CANCER[0], Reader::table)?;
+        // The first column is the sample's number.
+        let target = table.names().len() - 1;
+        let (grades, labels) = (table.features(&Vec::from_iter(1..target))?, table.labels(target)?);
+        let is_complete = |&row: &usize| !grades.cells().row(row).squared_norm().is_nan();
+        let rows: Vec<_> = (0..labels.len()).filter(is_complete).collect();
+        let labels: Vec<_> = rows.iter().map(|&row| labels[row].clone()).collect();
+        Dataset::labelled(Features::new(grades.select(&rows)?.to_dense()?)?, &labels)
     }
 
     fn read<T>(

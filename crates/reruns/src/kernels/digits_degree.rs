@@ -1,13 +1,14 @@
 //! The polynomial's degree on small digits.
 
+use learnable_core::Splitter;
 use learnable_core::prelude::*;
-use learnable_core::{Split, Splitter};
 use learnable_data::bundled;
 use learnable_kernel::Multiclass::{Ovo, Ovr};
 use learnable_report::{Claim, Findings, Plot};
 
 use super::trial::{DEGREES, Trial, each, polynomial};
 use crate::frame::{Rerun, Run};
+use crate::splits::from_hex;
 
 pub(super) const RERUN: Rerun = Rerun {
     id: "svm-digits-degree",
@@ -27,7 +28,6 @@ pub(super) const RERUN: Rerun = Rerun {
 
 const SPLITS: usize = 20;
 
-/// A bit for each row, from the top: 1 for a test row.
 const BOOK_SPLIT: &str = "\
     002004c8b5263040081641219342050c5a00081122240028062c1e081108960a009019320430fca0128194e042\
     284adab0441724c942c8a24a2030806004d821408b802000588dc50010400ea09000054ae801301000228ecc09\
@@ -38,7 +38,7 @@ const BOOK_SPLIT: &str = "\
 fn measure(run: &Run) -> anyhow::Result<Findings> {
     let digits = bundled::digits().sample();
     let digits = digits.with_features(digits.features().to_dense()? / 16.0)?;
-    let (train, test) = digits.split(&book_split(digits.n_rows())?)?;
+    let (train, test) = digits.split(&from_hex(BOOK_SPLIT, digits.n_rows())?)?;
     let trial = |degree| Trial::new(polynomial(degree), Ovo, (&train, &test), &run.context);
     let book = DEGREES.into_iter().map(trial).collect::<anyhow::Result<Vec<_>>>()?;
     let Means { plain, cosine, distinct, per_machine } = Means::over_splits(&digits, run)?;
@@ -150,10 +150,4 @@ impl Means {
         }
         Ok(means)
     }
-}
-
-fn book_split(n_rows: usize) -> Result<Split> {
-    let nibbles = BOOK_SPLIT.chars().filter_map(|digit| digit.to_digit(16));
-    let bits = nibbles.flat_map(|nibble| [8, 4, 2, 1].map(|bit| nibble & bit != 0));
-    Split::from_mask(&bits.take(n_rows).collect::<Vec<_>>())
 }

@@ -1,0 +1,86 @@
+use learnable_ensemble::AdaBoost;
+use learnable_tree::Tree;
+
+use crate::fixtures::population::Population;
+use crate::fixtures::{memo, on_a_line, two_classes};
+use crate::frame::prelude::*;
+
+pub(super) const EXPERIMENT: Experiment = Experiment {
+    id: "boosted-stumps",
+    title: "Stumps are weak, and their votes generalise",
+    source: "Shalev-Shwartz and Ben-David, example 10.1; Schapire, Freund, Bartlett and Lee, 1998",
+    summary: "A stump cannot fit three intervals, but it always beats guessing on them, which is all \
+        that boosting needs. And a vote's true error is at most the share of its training margins below \
+        θ, plus a term that depends on how many voters there were to choose from, but not on how many vote.",
+    protocol: "One stump, chosen by Gini, is fitted to 2,000 points of three equal intervals. AdaBoost \
+        runs 20 rounds on 100,000 draws from the small digits, whose 64 pixels of 17 shades allow \
+        H = 2,050 stumps, with θ = 0.2. All true errors are exact.",
+    checks: &["stump-weak", "boost-margin"],
+    measure,
+};
+
+const THETA: f64 = 0.2;
+/// Each pixel's 16 cuts with either side positive, and the two constants.
+const VOTERS: u64 = 64 * 16 * 2 + 2;
+const SIZES: [usize; 4] = [3000, 10_000, 30_000, memo::ROWS];
+
+fn stump_errors(run: &Run) -> Result<Vec<f64>> {
+    let points = 0..3000;
+    let labels = points.clone().map(|point| point / 1000 % 2).collect();
+    let line = Population(two_classes(on_a_line(points.map(|point| point as f64))?, labels)?);
+    run.draws("three pieces", run.rate_draws(), |context| {
+        let stump = Tree::stump().fit(&line.0.select(&line.draw(2000, context))?)?;
+        line.error(&stump.predict(line.0.features())?)
+    })
+}
+
+/// The true error against the margin bound. A row that is drawn k times gets weight k.
+fn margin_cases(run: &Run, digits: &Population, rows: usize, draws: usize) -> Result<Vec<Case>> {
+    run.draws(&format!("{rows} digits"), draws, |context| {
+        let mut counts = vec![0.0; digits.0.n_rows()];
+        digits.draw(rows, context).into_iter().for_each(|row| counts[row] += 1.0);
+        let sample = digits.0.clone().with_weights(counts)?;
+        let model = AdaBoost::default().n_estimators(20).fit_with(&sample, &context.child(0))?;
+
+        let margins = model.vote().margins(&sample)?;
+        let narrow = (0..margins.len()).filter(|&row| margins[row] <= THETA);
+        let share = narrow.map(|row| sample.weight(row)).sum::<f64>() / rows as f64;
+        let error =
+            margins.iter().filter(|&&margin| margin <= 0.0).count() as f64 / margins.len() as f64;
+        Ok((error, bounds::boost_margin(share, THETA, VOTERS, rows as u64, DELTA)?))
+    })
+}
+
+fn measure(run: &Run) -> Result<Findings> {
+    let errors = stump_errors(run)?;
+    let weak = |limit| judge::rate(&judge::against(&errors, limit), DELTA);
+
+    let digits = Population::digits()?;
+    let margins = judge::rate(&margin_cases(run, &digits, memo::ROWS, run.rate_draws())?, DELTA);
+    // One voter's margins are ±1, so the share below θ is its training error.
+    let gaps = Vec::from_iter(memo::draws(run, memo::ROWS)?.iter().map(|draw| draw.gap));
+    let confidence = (2.0 * (2.0 / DELTA).ln() / memo::ROWS as f64).sqrt();
+    let (measured, limits): (Vec<_>, Vec<_>) =
+        each(SIZES, |rows| Ok(margin_cases(run, &digits, rows, 1)?[0]))?.into_iter().unzip();
+    Ok(Findings::new()
+        .check(
+            Check::new("stump-weak", "On three pieces, a stump has L ≤ 5/12", weak(5.0 / 12.0))
+                .control("L ≤ ¼", weak(0.25)),
+        )
+        .check(
+            Check::new(
+                "boost-margin",
+                "L ≤ share(margin ≤ θ) + (2/θ)√(2ln(H)/m) + √(2ln(2/δ)/m)",
+                margins,
+            )
+            .control(
+                "No H term, for one voter that memorises",
+                judge::rate(&judge::against(&gaps, confidence), DELTA),
+            ),
+        )
+        .plot(
+            growth_plot("Boosted stumps on digits", "error")
+                .line("measured", SIZES, measured)
+                .dashed("boost-margin", SIZES, limits),
+        ))
+}
