@@ -64,6 +64,15 @@ def images(folder: Path) -> Data:
     return Data(*part("train"), *part("t10k"))
 
 
+def threes_and_eights(folder: Path) -> Data:
+    """The images of those two digits."""
+    data = images(folder)
+    train, test = (np.isin(labels, [3, 8]) for labels in (data.train_labels, data.test_labels))
+    return Data(
+        data.train[train], data.train_labels[train], data.test[test], data.test_labels[test]
+    )
+
+
 def letter(folder: Path) -> Data:
     """Unscaled f64; the first 16,000 rows train."""
     cells = np.loadtxt(folder / "uci/letter.csv", str, delimiter=",", skiprows=1)

@@ -16,7 +16,7 @@ class Learnable:
 
     def fit(self, model: str, settings: Settings, files: list[str]) -> dict[str, Any]:
         command = [str(self.program), "fit", model, *files, "--json", f"--threads={THREADS}"]
-        command += [f"--set={name}={value}" for name, value in settings.items()]
+        command += [f"--set={name}={value}".lower() for name, value in settings.items()]
         summary: dict[str, Any] = json.loads(subprocess.check_output(command))
         return summary
 

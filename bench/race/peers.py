@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
@@ -16,10 +17,50 @@ from race.datasets import Array
 from race.timing import THREADS, Timing, best_of_three
 from race.workloads import Settings, Workload
 
-PACKAGES = {"scikit-learn": "sklearn", "oneDAL": "sklearnex"}
 
-# For each of our models: the peers' module and class, and the settings that they name otherwise.
-ESTIMATORS = {"svm": ("svm", "SVC", {"c": "C", "cache_mb": "cache_size"})}
+@dataclass(frozen=True)
+class Peer:
+    module: str
+    name: str
+    # The settings that it names otherwise. It is not given those that map to None.
+    renamed: dict[str, str | None] = field(default_factory=dict)
+    # What it needs besides, to do the same work in silence.
+    extra: Settings = field(default_factory=dict)
+
+
+def both(module: str, name: str, renamed: dict[str, str | None]) -> dict[str, Peer]:
+    packages = {"scikit-learn": "sklearn", "oneDAL": "sklearnex"}
+    return {peer: Peer(f"{package}.{module}", name, renamed) for peer, package in packages.items()}
+
+
+# The peers of each of our models.
+PEERS = {
+    "svm": both("svm", "SVC", {"c": "C", "cache_mb": "cache_size"}),
+    "forest": both("ensemble", "RandomForestClassifier", {}),
+    "adaboost": {"scikit-learn": Peer("sklearn.ensemble", "AdaBoostClassifier")},
+    "gradient-boosting": {
+        "scikit-learn": Peer(
+            "sklearn.ensemble", "HistGradientBoostingClassifier", {"n_estimators": "max_iter"}
+        ),
+        "LightGBM": Peer(
+            "lightgbm",
+            "LGBMClassifier",
+            {
+                "max_leaf_nodes": "num_leaves",
+                "min_samples_leaf": "min_child_samples",
+                "l2_regularization": "reg_lambda",
+                "early_stopping": None,
+            },
+            {"verbose": -1},
+        ),
+    },
+    "knn": both("neighbors", "KNeighborsClassifier", {}),
+    "logistic": {
+        "scikit-learn": Peer(
+            "sklearn.linear_model", "LogisticRegression", {"c": "C"}, {"max_iter": 1000}
+        )
+    },
+}
 
 
 class Estimator(Protocol):
@@ -28,17 +69,21 @@ class Estimator(Protocol):
     def predict(self, rows: Array, /) -> Array: ...
 
 
-def installed() -> list[str]:
-    return [peer for peer, package in PACKAGES.items() if importlib.util.find_spec(package)]
+def installed(model: str) -> list[str]:
+    packages = {name: peer.module.partition(".")[0] for name, peer in PEERS[model].items()}
+    return [name for name, package in packages.items() if importlib.util.find_spec(package)]
 
 
 def estimator(peer: str, model: str, settings: Settings) -> Estimator:
-    module, name, renamed = ESTIMATORS[model]
-    make = getattr(importlib.import_module(f"{PACKAGES[peer]}.{module}"), name)
-    arguments = {renamed.get(key, key): value for key, value in settings.items()}
-    if "n_jobs" in make().get_params():
+    it = PEERS[model][peer]
+    make = getattr(importlib.import_module(it.module), it.name)
+    arguments = {
+        name: value for key, value in settings.items() if (name := it.renamed.get(key, key))
+    }
+    # Logistic regression has deprecated the setting, and takes its threads from BLAS.
+    if "n_jobs" in make().get_params() and model != "logistic":
         arguments["n_jobs"] = THREADS
-    made: Estimator = make(**arguments)
+    made: Estimator = make(**arguments, **it.extra)
     return made
 
 

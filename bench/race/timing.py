@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 THREADS = 2
+
+Stage = Literal["fit", "predict", "both"]
 
 # A run that takes less is repeated, to see past the machine's noise.
 SHORT_SECONDS = 20
@@ -16,10 +19,14 @@ class Timing:
     # Test error, in percent.
     error: float
 
+    def seconds(self, stage: Stage) -> float:
+        fit, predict = self.fit_seconds, self.predict_seconds
+        return {"fit": fit, "predict": predict, "both": fit + predict}[stage]
+
 
 def best_of_three(run: Callable[[], Timing]) -> Timing:
     first = run()
-    if first.fit_seconds > SHORT_SECONDS:
+    if first.seconds("both") > SHORT_SECONDS:
         return first
     runs = [first, run(), run()]
     return Timing(

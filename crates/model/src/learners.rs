@@ -5,11 +5,11 @@
 //! imputation or encoding.
 
 use learnable_core::prelude::*;
-use learnable_graphical::{NaiveBayes, NaiveBayesModel};
 use learnable_ensemble::{
     AdaBoosted, Bagged, Forest, ForestClassifier, ForestRegressor, GradientBoostedClassifier,
     GradientBoostedRegressor, GradientBoosting,
 };
+use learnable_graphical::{NaiveBayes, NaiveBayesModel};
 use learnable_kernel::{KernelPerceptron, KernelPerceptronModel, Svm, SvmModel, Svr, SvrModel};
 use learnable_linear::{
     Halfspace, HalfspaceModel, Intervals, IntervalsModel, Lda, LdaModel, LeastSquares,

@@ -33,8 +33,8 @@ mod plan;
 mod settings;
 mod spelling;
 mod steps;
-mod unsupervised;
 mod trees;
+mod unsupervised;
 
 pub use certifier::Certifier;
 pub use chain::Chain;
@@ -48,5 +48,5 @@ pub use plan::{Plan, Recipe, Trained};
 pub use settings::{change as change_setting, list as list_settings};
 pub use spelling::find_name;
 pub use steps::{AnyStep, AnyTransform};
-pub use unsupervised::{AnyClusterer, AnyClustering, AnyEmbedder, AnyEmbedding};
 pub use trees::{BaggedTrees, BoostedTrees};
+pub use unsupervised::{AnyClusterer, AnyClustering, AnyEmbedder, AnyEmbedding};

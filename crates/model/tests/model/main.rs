@@ -24,6 +24,7 @@ fn models() -> Vec<Model> {
     ];
     let mut models = Vec::new();
     for learner in AnyLearner::all().chain(variants) {
+        let learner = learner.clone().set("min_samples_leaf", "1").unwrap_or(learner);
         let steps = || Chain::new([AnyStep::named("standard").unwrap()]);
         if learner.classifies() {
             let (classes, labels) = Classes::encode(&["a", "a", "a", "a", "b", "b", "b", "b"]);
