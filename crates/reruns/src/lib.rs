@@ -27,6 +27,12 @@ mod vc;
 pub use frame::Reruns;
 
 /// The chapters, in order.
-const CHAPTERS: &[frame::Chapter] =
-    &[perceptron::CHAPTER, vc::CHAPTER, kernels::CHAPTER, graphical::CHAPTER, em::CHAPTER];
-    &[perceptron::CHAPTER, vc::CHAPTER, kernels::CHAPTER, trees::CHAPTER, ensembles::CHAPTER];
+const CHAPTERS: &[frame::Chapter] = &[
+    perceptron::CHAPTER,
+    vc::CHAPTER,
+    kernels::CHAPTER,
+    graphical::CHAPTER,
+    em::CHAPTER,
+    trees::CHAPTER,
+    ensembles::CHAPTER,
+];
