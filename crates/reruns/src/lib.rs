@@ -18,7 +18,9 @@ mod ensembles;
 mod frame;
 mod graphical;
 mod kernels;
+mod manifold;
 mod perceptron;
+mod semi_supervised;
 mod splits;
 mod statistics;
 mod trees;
@@ -35,4 +37,6 @@ const CHAPTERS: &[frame::Chapter] = &[
     em::CHAPTER,
     trees::CHAPTER,
     ensembles::CHAPTER,
+    manifold::CHAPTER,
+    semi_supervised::CHAPTER,
 ];

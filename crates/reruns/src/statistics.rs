@@ -23,3 +23,31 @@ pub(crate) fn pearson(a: &[f64], b: &[f64]) -> f64 {
     };
     comoment(a, b) / (comoment(a, a) * comoment(b, b)).sqrt()
 }
+
+/// Spearman's correlation, for values without ties.
+pub(crate) fn spearman(a: &[f64], b: &[f64]) -> f64 {
+    let ranks = |values: &[f64]| {
+        let sorted = ascending(values);
+        values
+            .iter()
+            .map(|value| sorted.partition_point(|it| it < value) as f64)
+            .collect::<Vec<_>>()
+    };
+    pearson(&ranks(a), &ranks(b))
+}
+
+pub(crate) fn median(values: &[f64]) -> f64 {
+    let sorted = ascending(values);
+    sorted[(sorted.len() - 1) / 2].midpoint(sorted[sorted.len() / 2])
+}
+
+/// The median of each figure, over the draws.
+pub(crate) fn medians<const N: usize>(draws: &[[f64; N]]) -> [f64; N] {
+    std::array::from_fn(|at| median(&draws.iter().map(|draw| draw[at]).collect::<Vec<_>>()))
+}
+
+fn ascending(values: &[f64]) -> Vec<f64> {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted
+}
