@@ -40,7 +40,7 @@ impl<'a> Description<'a> {
             model: model.name(),
             features: model.inputs().n_features(),
             target: target.map(Column::name),
-            classes: model.as_classifier().map(|(_, classes)| classes.names()),
+            classes: model.as_labeller().map(|(_, classes)| classes.names()),
             converged: summary.converged,
             details: summary.details,
             certificate: model.certificate().map(certificate::Json::of),

@@ -6,6 +6,7 @@ mod description;
 mod files;
 mod input;
 mod output;
+mod picture;
 mod prepare;
 mod progress;
 mod score;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use learnable_core::{Classes, Classifier, Features, Regressor};
+use learnable_core::{Classes, Features, Regressor};
 use learnable_model::Model;
 use learnable_selection::metrics;
 use serde::Serialize;
@@ -80,8 +80,7 @@ impl TestSet {
         let start = Instant::now();
         let (quality, elapsed) = match self.truth {
             Truth::Labels { labels, names } => {
-                let (classifier, classes) =
-                    model.as_classifier().context("this is no classifier")?;
+                let (classifier, classes) = model.as_labeller().context("this is no classifier")?;
                 let predicted = classifier.predict(&self.features)?;
                 let elapsed = start.elapsed();
                 let counts = metrics::Confusion::new(&labels, &predicted)?;

@@ -18,6 +18,8 @@ pub struct Summary {
     pub converged: bool,
     /// Named figures, such as `support_vectors` and `iterations`.
     pub details: Vec<(&'static str, Figure)>,
+    /// What the user should know before trusting the model, with the way out.
+    pub warning: Option<String>,
 }
 
 /// A number in a [`Summary`].
@@ -33,11 +35,15 @@ pub enum Figure {
 
 impl Summary {
     pub(crate) fn direct() -> Self {
-        Self { converged: true, details: Vec::new() }
+        Self::ended(true)
+    }
+
+    pub(crate) fn ended(converged: bool) -> Self {
+        Self { converged, details: Vec::new(), warning: None }
     }
 
     pub(crate) fn iterative(converged: bool, iterations: usize) -> Self {
-        Self { converged, ..Self::direct() }.count("iterations", iterations)
+        Self::ended(converged).count("iterations", iterations)
     }
 
     pub(crate) fn count(mut self, name: &'static str, count: usize) -> Self {

@@ -8,7 +8,8 @@ use learnable_selection::PipelineModel;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AnyClassifier, AnyClustering, AnyEmbedding, AnyRegressor, AnyTransform, Chain, Inputs, Summary,
+    AnyClassifier, AnyClustering, AnyEmbedding, AnyPropagation, AnyRegressor, AnyTransform, Chain,
+    Inputs, Summary,
 };
 
 /// Far above real data, and low enough that no size computed from it overflows.
@@ -54,6 +55,7 @@ enum Task {
     Regress { pipeline: Prepared<AnyRegressor> },
     Cluster { pipeline: Prepared<AnyClustering> },
     Embed { pipeline: Prepared<AnyEmbedding> },
+    Propagate { classes: Classes, pipeline: Prepared<AnyPropagation> },
     Sequence { symbols: Classes, hmm: Hmm<Categorical>, climb: Climb },
 }
 
@@ -72,11 +74,8 @@ impl TryFrom<Parts> for Model {
         // Passing no rows through compares the widths of all stages.
         let no_rows = parts.inputs.features(Array2::zeros((0, width)))?;
         match &parts.task {
-            Task::Classify { classes, pipeline } if classes.len() != pipeline.n_classes() => {
-                let (names, count) = (classes.len(), pipeline.n_classes());
-                return Err(Error::data(format!("there are {names} names for {count} classes")));
-            }
-            Task::Classify { pipeline, .. } => drop(pipeline.predict(&no_rows)?),
+            Task::Classify { classes, pipeline } => check_labels(pipeline, classes, &no_rows)?,
+            Task::Propagate { classes, pipeline } => check_labels(pipeline, classes, &no_rows)?,
             Task::Regress { pipeline } => drop(pipeline.predict(&no_rows)?),
             Task::Cluster { pipeline } => drop(pipeline.predict(&no_rows)?),
             Task::Embed { pipeline } => drop(pipeline.transform(&no_rows)?),
@@ -91,6 +90,14 @@ impl TryFrom<Parts> for Model {
         }
         Ok(Self(parts))
     }
+}
+
+fn check_labels(classifier: &dyn Classifier, classes: &Classes, no_rows: &Features) -> Result<()> {
+    let (names, count) = (classes.len(), classifier.n_classes());
+    if names != count {
+        return Err(Error::data(format!("there are {names} names for {count} classes")));
+    }
+    classifier.predict(no_rows).map(drop)
 }
 
 impl Model {
@@ -130,6 +137,18 @@ impl Model {
         Parts { inputs, task: Task::Embed { pipeline }, proof: None }.try_into()
     }
 
+    /// A classifier that was fitted on partly labelled rows, and whose labels number `classes`.
+    ///
+    /// # Errors
+    /// As [`Model::classifier`].
+    pub fn propagation(
+        inputs: Inputs,
+        pipeline: Prepared<AnyPropagation>,
+        classes: Classes,
+    ) -> Result<Self> {
+        Parts { inputs, task: Task::Propagate { classes, pipeline }, proof: None }.try_into()
+    }
+
     /// A hidden Markov model whose emissions number `symbols`, and how it was learned.
     ///
     /// # Errors
@@ -163,6 +182,24 @@ impl Model {
     pub fn as_classifier(&self) -> Option<(&Prepared<AnyClassifier>, &Classes)> {
         match &self.0.task {
             Task::Classify { classes, pipeline } => Some((pipeline, classes)),
+            _ => None,
+        }
+    }
+
+    /// The pipeline and the names of its classes, if the model was fitted on partly labelled rows.
+    pub fn as_propagation(&self) -> Option<(&Prepared<AnyPropagation>, &Classes)> {
+        match &self.0.task {
+            Task::Propagate { classes, pipeline } => Some((pipeline, classes)),
+            _ => None,
+        }
+    }
+
+    /// Either [`as_classifier`](Self::as_classifier) or [`as_propagation`](Self::as_propagation):
+    /// whatever gives rows named classes.
+    pub fn as_labeller(&self) -> Option<(&dyn Probabilities, &Classes)> {
+        match &self.0.task {
+            Task::Classify { classes, pipeline } => Some((pipeline, classes)),
+            Task::Propagate { classes, pipeline } => Some((pipeline, classes)),
             _ => None,
         }
     }
@@ -201,6 +238,7 @@ impl Model {
             Task::Regress { pipeline } => pipeline.model().name(),
             Task::Cluster { pipeline } => pipeline.model().name(),
             Task::Embed { pipeline } => pipeline.model().name(),
+            Task::Propagate { pipeline, .. } => pipeline.model().name(),
             Task::Sequence { .. } => "hmm",
         }
     }
@@ -212,6 +250,7 @@ impl Model {
             Task::Regress { pipeline } => pipeline.model().summary(),
             Task::Cluster { pipeline } => pipeline.model().summary(),
             Task::Embed { pipeline } => pipeline.model().summary(),
+            Task::Propagate { pipeline, .. } => pipeline.model().summary(),
             Task::Sequence { hmm, climb, .. } => {
                 Summary::of_climb(climb, "log_likelihood").count("states", hmm.start().len())
             }

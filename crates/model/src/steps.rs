@@ -2,6 +2,7 @@
 
 use learnable_core::prelude::*;
 use learnable_kernel::{KernelPca, KernelPcaModel};
+use learnable_manifold::{Pca, PcaModel};
 use learnable_selection::{
     Imputation, Imputer, MaxAbsScaler, MinMaxScaler, OneHotEncoder, OneHotEncoding, Scaling,
     StandardScaler,
@@ -20,6 +21,8 @@ steps! {
     "minmax" => MinMaxScaler, Scaling;
     /// Divides each column by its largest magnitude
     "maxabs" => MaxAbsScaler, Scaling;
+    /// The directions of most variance
+    "pca" => Pca, PcaModel;
     /// Principal components in a kernel's feature space
     "kernel-pca" => KernelPca, KernelPcaModel;
 }

@@ -5,6 +5,10 @@
 
 use learnable_core::prelude::*;
 use learnable_kernel::{KernelPca, KernelPcaModel};
+use learnable_manifold::{
+    Eigenmap, EigenmapModel, Isomap, IsomapModel, Lle, LleModel, Mds, MdsModel, Pca, PcaModel,
+    SpectralClustering, SpectralModel,
+};
 use learnable_mixture::{
     Climb, FactorAnalysis, FactorAnalysisModel, GaussianMixture, GaussianMixtureModel, KMeans,
     KMeansModel, VariationalMixture, VariationalMixtureModel,
@@ -22,25 +26,37 @@ methods! {
     "gmm" => GaussianMixture, GaussianMixtureModel, scale: false;
     /// A Bayesian mixture, which empties the clusters that it does not need
     "variational-gmm" => VariationalMixture, VariationalMixtureModel, scale: false;
+    /// The parts of a neighbour graph that few edges join
+    "spectral" => SpectralClustering, SpectralModel, scale: true;
 }
 
 methods! {
     /// The settings of any built-in way to map rows to a few dimensions.
     AnyEmbedder, "embedding method" => AnyEmbedding: Embeds;
+    /// The directions of most variance
+    "pca" => Pca, PcaModel, scale: true;
+    /// Points whose distances match the rows', or given ones
+    "mds" => Mds, MdsModel, scale: true;
+    /// Keeps distances along a neighbour graph
+    "isomap" => Isomap, IsomapModel, scale: true;
+    /// Keeps how each row is made of its neighbours
+    "lle" => Lle, LleModel, scale: true;
+    /// Keeps neighbours close, by the graph's Laplacian
+    "eigenmap" => Eigenmap, EigenmapModel, scale: true;
     /// Principal components in a kernel's feature space
     "kernel-pca" => KernelPca, KernelPcaModel, scale: true;
     /// Hidden factors that explain the features' correlations
     "factor-analysis" => FactorAnalysis, FactorAnalysisModel, scale: false;
 }
 
-trait Clusters: Classifier + Fitted {
+pub(crate) trait Clusters: Classifier + Fitted {
     /// A method whose fit groups its own rows overrides this.
     fn of_training_rows(&self, features: &Features) -> Result<Vec<usize>> {
         self.predict(features)
     }
 }
 
-trait Embeds: Transform + Fitted {
+pub(crate) trait Embeds: Transform + Fitted {
     /// A method whose fit places its own rows overrides this.
     fn of_training_rows(&self, features: &Features) -> Result<Features> {
         self.transform(features)
@@ -127,7 +143,11 @@ impl Fitted for VariationalMixtureModel {
 
 impl Embeds for KernelPcaModel {}
 
-impl Fitted for KernelPcaModel {}
+impl Fitted for KernelPcaModel {
+    fn summary(&self) -> Summary {
+        Summary::ended(self.converged())
+    }
+}
 
 impl Embeds for FactorAnalysisModel {}
 

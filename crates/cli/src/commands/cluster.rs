@@ -13,7 +13,7 @@ use crate::{Global, Outcome, settings};
   learnable cluster kmeans customers.csv --drop id --set n_clusters=5
   learnable cluster gmm builtin:iris --set n_clusters=3 --proba --save iris.model")]
 pub(crate) struct Cluster {
-    /// How to group, such as kmeans or gmm; `learnable models` lists the choices
+    /// How to group, such as kmeans, gmm or spectral; `learnable models` lists the choices
     method: String,
     /// Adds a column with the probability of each cluster
     #[arg(long)]

@@ -8,11 +8,11 @@ use crate::unlabelled::{Job, PerRow};
 use crate::{Global, Outcome, settings};
 
 #[derive(Args)]
-#[command(
-    after_help = "Example:\n  learnable embed factor-analysis builtin:wine --set n_components=3"
-)]
+#[command(after_help = "Examples:
+  learnable embed isomap builtin:digits --set n_neighbors=10 --plot digits.svg
+  learnable embed factor-analysis builtin:wine --set n_components=3")]
 pub(crate) struct Embed {
-    /// How to map, such as kernel-pca; `learnable models` lists the choices
+    /// How to map, such as pca or isomap; `learnable models` lists the choices
     method: String,
     #[command(flatten)]
     job: Job,

@@ -33,7 +33,7 @@ pub(crate) struct Evaluate {
 impl Evaluate {
     pub(crate) fn run(self, global: &Global) -> Result<Outcome> {
         let model = files::load(&self.file)?;
-        let has_targets = model.as_classifier().is_some() || model.as_regressor().is_some();
+        let has_targets = model.as_labeller().is_some() || model.as_regressor().is_some();
         ensure!(
             has_targets,
             "{} learned without targets, so has no score; use `predict`",
@@ -41,7 +41,7 @@ impl Evaluate {
         );
         let rows = Rows::like(model.inputs(), &self.data, &self.picks, &self.format)?;
         let labelled = rows.labelled(self.labels.as_ref(), "--labels", &self.format)?;
-        let classes = model.as_classifier().map(|(_, classes)| classes);
+        let classes = model.as_labeller().map(|(_, classes)| classes);
         let test = TestSet::new(labelled, classes, &self.data)?;
         let bar = Bar::new("Predicting");
         let score = test.score(&model)?;

@@ -10,6 +10,7 @@ mod fit;
 mod infer;
 mod models;
 mod predict;
+mod propagate;
 mod reruns;
 mod sequence;
 mod show;
@@ -39,6 +40,8 @@ pub(crate) enum Command {
     Cluster(cluster::Cluster),
     /// Maps rows to a few dimensions, and writes CSV
     Embed(embed::Embed),
+    /// Labels the rows whose target is empty, and writes CSV
+    Propagate(propagate::Propagate),
     /// Finds the hidden states behind sequences of symbols, and writes CSV
     Sequence(sequence::Sequence),
     /// Answers queries on a Bayesian network or a factor graph
@@ -64,6 +67,7 @@ impl Command {
             Self::Certify(command) => command.run(global),
             Self::Cluster(command) => command.run(global),
             Self::Embed(command) => command.run(global),
+            Self::Propagate(command) => command.run(global),
             Self::Sequence(command) => command.run(global),
             Self::Infer(command) => command.run(global),
             Self::Models(command) => command.run(global),

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::Args;
 use learnable_graphical::BaumWelch;
-use learnable_model::{AnyClusterer, AnyEmbedder, AnyLearner, list_settings};
+use learnable_model::{AnyClusterer, AnyEmbedder, AnyLearner, AnyPropagator, list_settings};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -62,6 +62,7 @@ fn entries() -> Vec<Entry> {
     (AnyLearner::all().map(|it| entry!(it, tasks(&it))))
         .chain(AnyClusterer::all().map(|it| entry!(it, vec!["cluster"])))
         .chain(AnyEmbedder::all().map(|it| entry!(it, vec!["embed"])))
+        .chain(AnyPropagator::all().map(|it| entry!(it, vec!["propagate"])))
         .chain([hmm])
         .collect()
 }

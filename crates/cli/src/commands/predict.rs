@@ -106,15 +106,16 @@ impl Predict {
                 embedding.transform(features)?.to_dense()?,
             )));
         }
-        let (classifier, classes) = model.as_classifier().context("this model does not predict")?;
+        let (classifier, classes) = model.as_labeller().context("this model does not predict")?;
         let probabilities = self.proba.then(|| classifier.probabilities(features)).transpose()?;
         let labels = match &probabilities {
             Some(probabilities) => best_classes(probabilities.view()),
             None => classifier.predict(features)?,
         };
-        let sets = model.conformal_reach().map(|reach| {
-            classifier.scores(features).map(|scores| labels_within(scores.view(), reach))
-        });
+        let sets =
+            model.as_classifier().zip(model.conformal_reach()).map(|((classifier, _), reach)| {
+                classifier.scores(features).map(|scores| labels_within(scores.view(), reach))
+            });
         Ok(Predictions::Labels { classes, labels, sets: sets.transpose()?, probabilities })
     }
 }

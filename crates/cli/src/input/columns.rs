@@ -62,6 +62,11 @@ pub(super) struct Chosen {
 }
 
 impl TrainingPicks {
+    /// Whether the user said which the targets are.
+    pub(crate) fn names_targets(&self) -> bool {
+        self.picks.target.is_some() || self.labels.is_some()
+    }
+
     pub(super) fn choose(&self, table: &mut Table, ends_in_target: bool) -> Result<Chosen> {
         for column in &self.categorical {
             table.set_categorical(table.position(column)?);

@@ -1,6 +1,7 @@
 //! Targets, before it is known whether they are classes or numbers.
 
 use anyhow::{Context, Result, ensure};
+use learnable_core::Classes;
 use learnable_data::read::{Array, Contents, Libsvm, Table};
 
 use super::{Format, Source};
@@ -66,6 +67,18 @@ impl Targets {
             Self::Libsvm(file) => file.labels(),
             Self::Array(array) => array.labels(),
         }?)
+    }
+
+    /// The classes of the targets that are not missing, and each row's label if it has one.
+    pub(crate) fn known_classes(&self) -> Result<(Classes, Vec<Option<usize>>)> {
+        let names = match self {
+            Self::Column(table, column) => table.known_labels(*column)?,
+            Self::Libsvm(file) => file.labels()?.into_iter().map(Some).collect(),
+            Self::Array(array) => array.known_labels()?,
+        };
+        let (classes, labels) = Classes::encode(&Vec::from_iter(names.iter().flatten()));
+        let mut labels = labels.into_iter();
+        Ok((classes, names.iter().map(|name| name.as_ref().and_then(|_| labels.next())).collect()))
     }
 
     pub(crate) fn numbers(&self) -> Result<Vec<f64>> {

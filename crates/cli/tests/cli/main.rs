@@ -5,6 +5,7 @@ mod certifying;
 mod files;
 mod fitting;
 mod labels;
+mod manifolds;
 mod networks;
 mod predicting;
 mod refusals;

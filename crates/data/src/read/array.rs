@@ -106,22 +106,37 @@ impl Array {
     /// # Errors
     /// If a row has several values, or a number is not finite or too large to be exact.
     pub fn labels(&self) -> Result<Vec<String>> {
+        if let Values::Text(values) = &self.values {
+            return self.require_one_column().map(|()| values.iter().cloned().collect());
+        }
+        self.numbers()?;
+        Ok(self.known_labels()?.into_iter().flatten().collect())
+    }
+
+    /// As [`Array::labels`], with `None` for NaN and for empty text.
+    ///
+    /// # Errors
+    /// If a row has several values, or a number is infinite or too large to be exact.
+    pub fn known_labels(&self) -> Result<Vec<Option<String>>> {
         const EXACT_INTEGERS: f64 = (1u64 << 53) as f64;
         self.require_one_column()?;
-        match &self.values {
-            Values::Text(values) => Ok(values.iter().cloned().collect()),
+        let (too_large, names): (_, Vec<_>) = match &self.values {
+            Values::Text(values) => {
+                (None, values.iter().map(|it| (!it.is_empty()).then(|| it.clone())).collect())
+            }
             // Widening first would spell 0.1 as 0.10000000149011612.
-            Values::F32(values) => {
-                self.numbers().map(|_| values.iter().map(f32::to_string).collect())
-            }
-            Values::F64(values) => {
-                match self.numbers()?.iter().position(|v| v.abs() >= EXACT_INTEGERS) {
-                    Some(row) => {
-                        Err(self.fault(format!("row {row} is too large for a class's number")))
-                    }
-                    None => Ok(values.iter().map(f64::to_string).collect()),
-                }
-            }
+            Values::F32(values) => (
+                values.iter().position(|value| value.is_infinite()),
+                values.iter().map(|it| (!it.is_nan()).then(|| it.to_string())).collect(),
+            ),
+            Values::F64(values) => (
+                values.iter().position(|value| value.abs() >= EXACT_INTEGERS),
+                values.iter().map(|it| (!it.is_nan()).then(|| it.to_string())).collect(),
+            ),
+        };
+        match too_large {
+            Some(row) => Err(self.fault(format!("row {row} is too large for a class's number"))),
+            None => Ok(names),
         }
     }
 

@@ -177,18 +177,27 @@ impl Table {
     /// # Errors
     /// If a cell is missing.
     pub fn labels(&self, column: usize) -> Result<Vec<String>> {
+        let labels = self.known_labels(column)?.into_iter().zip(self.records.iter());
+        labels.map(|(label, record)| label.ok_or_else(|| self.missing(record, column))).collect()
+    }
+
+    /// As [`Table::labels`], with `None` for each missing cell.
+    ///
+    /// # Errors
+    /// If there is no such column.
+    pub fn known_labels(&self, column: usize) -> Result<Vec<Option<String>>> {
         self.require_columns(&[column])?;
-        let is_numeric = self.cells(column).all(|cell| self.decimal.parse(cell).is_some());
+        let is_numeric =
+            self.cells(column).all(|cell| is_missing(cell) || self.decimal.parse(cell).is_some());
         let label = |record: Record<'_>| match record.cell(column) {
-            cell if is_missing(cell) => Err(self.missing(record, column)),
+            cell if is_missing(cell) => None,
             // Digits are kept as they are, since a long code would not survive as a double.
-            cell if is_numeric && !cell.bytes().all(|byte| byte.is_ascii_digit()) => Ok(self
-                .decimal
-                .parse(cell)
-                .map_or_else(|| cell.into(), |number| number.to_string())),
-            cell => Ok(cell.into()),
+            cell if is_numeric && !cell.bytes().all(|byte| byte.is_ascii_digit()) => Some(
+                self.decimal.parse(cell).map_or_else(|| cell.into(), |number| number.to_string()),
+            ),
+            cell => Some(cell.into()),
         };
-        self.records.iter().map(label).collect()
+        Ok(self.records.iter().map(label).collect())
     }
 
     /// Whether `column` holds categories: at least half of its known cells are not numbers, or it

@@ -1,0 +1,55 @@
+//! `learnable propagate`.
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use learnable_core::Learner;
+use learnable_model::{AnyPropagator, Model, Prepared};
+
+use crate::input::{Training, warn_of_twins};
+use crate::unlabelled::{Job, PerRow};
+use crate::{Global, Outcome, output, settings};
+
+const TARGET: &str = "The column of labels, empty where unknown [default: the last]";
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  learnable propagate harmonic samples.csv --target species --plot species.svg
+  learnable propagate lgc x.npy --labels y.npy --set alpha=0.9 --save digits.model
+
+A label is unknown if it is empty, ?, NA or NaN. Given labels are printed as they are.")]
+#[command(mut_arg("target", |arg| arg.help(TARGET)))]
+pub(crate) struct Propagate {
+    /// How to spread the labels: harmonic, lgc, rmgt or nb-em
+    method: String,
+    #[command(flatten)]
+    job: Job,
+}
+
+impl Propagate {
+    pub(super) fn run(self, global: &Global) -> Result<Outcome> {
+        let named = AnyPropagator::named(&self.method)?;
+        let method = settings::apply(named, &self.job.set, AnyPropagator::set)?;
+        let training = self.job.read(Training::read)?;
+        let (classes, given) = training.targets.known_classes()?;
+        ensure!(
+            classes.len() > 1,
+            "the labels name {} of the two or more classes that are needed; label a row of each, \
+             or name another column with --target",
+            classes.len()
+        );
+        warn_of_twins(classes.names(), "the labels");
+        if !given.contains(&None) {
+            output::warning(
+                "every row has a label; mark an unknown one as empty or NaN, not as −1",
+            );
+        }
+        let fit = |inputs, steps, sample: &_, context: &_| {
+            let model = method.fit_with(sample, context)?;
+            let found = model.of_training_rows(sample.features())?;
+            let labels = given.iter().zip(found).map(|(given, found)| given.or(found)).collect();
+            let model = Model::propagation(inputs, Prepared::new(steps, model), classes.clone())?;
+            Ok((model, PerRow::Labels(labels, classes)))
+        };
+        self.job.fit(training, given.clone(), method.needs_scaling(), None, global, fit)
+    }
+}
