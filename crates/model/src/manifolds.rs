@@ -1,6 +1,7 @@
 //! What the embeddings and spectral clustering show of themselves.
 
 use learnable_core::prelude::*;
+use learnable_kernel::KernelPcaModel;
 use learnable_manifold::{EigenmapModel, IsomapModel, LleModel, MdsModel, PcaModel, SpectralModel};
 
 use crate::fitted::{Fitted, Summary};
@@ -29,7 +30,7 @@ macro_rules! keep_their_embedding {
     )*};
 }
 
-keep_their_embedding!(MdsModel, IsomapModel, LleModel, EigenmapModel);
+keep_their_embedding!(KernelPcaModel, MdsModel, IsomapModel, LleModel, EigenmapModel);
 
 impl Embeds for PcaModel {}
 

@@ -141,8 +141,6 @@ impl Fitted for VariationalMixtureModel {
     }
 }
 
-impl Embeds for KernelPcaModel {}
-
 impl Fitted for KernelPcaModel {
     fn summary(&self) -> Summary {
         Summary::ended(self.converged())

@@ -2,7 +2,7 @@
 
 mod triangle;
 
-use learnable_core::ndarray::{ArrayView1, Axis};
+use learnable_core::ndarray::{ArrayView1, ArrayView2, Axis};
 use learnable_core::prelude::*;
 use learnable_core::setting;
 use learnable_linalg::Lanczos;
@@ -88,14 +88,15 @@ impl<K: AnyKernel> Unsupervised for KernelPca<K> {
             || decompose::<f32>(&Matrix::square(kernel.form()?, features)?, n, count, context),
             || decompose::<f64>(&Matrix::square(kernel.form()?, features)?, n, count, context),
         )?;
-        let Decomposition { functions, eigenvalues, converged } = found;
+        let Decomposition { functions, embedding, eigenvalues, converged } = found;
         let expansion = Expansion::new(kernel, functions, features, Precision::Double)?;
-        Ok(KernelPcaModel(Parts { expansion, eigenvalues, converged }))
+        Ok(KernelPcaModel(Parts { expansion, embedding, eigenvalues, converged }))
     }
 }
 
 struct Decomposition {
     functions: Vec<Function>,
+    embedding: Array2<f64>,
     eigenvalues: Vec<f64>,
     converged: bool,
 }
@@ -124,7 +125,11 @@ fn decompose<T: Float>(
     let mut functions: Vec<_> = pairs.map(|(&value, it)| component(value, it, &means)).collect();
     eigenvalues.resize(count, 0.0);
     functions.resize_with(count, || Function::new(std::iter::empty(), 0.0));
-    Ok(Decomposition { functions, eigenvalues, converged: eigen.converged })
+    let score = |(row, axis): (usize, usize)| {
+        eigen.vectors.get((row, axis)).map_or(0.0, |entry| entry * eigenvalues[axis].sqrt())
+    };
+    let embedding = Array2::from_shape_fn((n, count), score);
+    Ok(Decomposition { functions, embedding, eigenvalues, converged: eigen.converged })
 }
 
 /// With coefficients that sum to zero, centring a new row's kernel values only adds a constant.
@@ -143,6 +148,7 @@ pub struct KernelPcaModel<K = Kernel>(Parts<K>);
 #[serde(bound(deserialize = "K: AnyKernel + Deserialize<'de>"))]
 struct Parts<K> {
     expansion: Expansion<K>,
+    embedding: Array2<f64>,
     eigenvalues: Vec<f64>,
     converged: bool,
 }
@@ -161,6 +167,11 @@ impl<K: AnyKernel> KernelPcaModel<K> {
     /// The kernel, with `gamma` as the number that was used.
     pub fn kernel(&self) -> &K {
         &self.0.expansion.kernel
+    }
+
+    /// The training rows' scores, which the fit finds without mapping those rows.
+    pub fn embedding(&self) -> ArrayView2<'_, f64> {
+        self.0.embedding.view()
     }
 
     /// Each component's eigenvalue, descending: the sum of its squared training scores.

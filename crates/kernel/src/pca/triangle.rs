@@ -76,6 +76,7 @@ impl<T: Float> Triangle<T> {
 }
 
 /// The larger magnitude, or NaN if either is. Magnitudes sort as their bits do, with NaN on top.
+#[inline]
 fn higher(peak: f64, value: f64) -> f64 {
     f64::from_bits(peak.to_bits().max(value.abs().to_bits()))
 }

@@ -12,6 +12,7 @@ fn training_scores_are_centred_uncorrelated_and_sized_by_the_eigenvalues() {
     assert!(scores.sum_axis(Axis(0)).iter().all(|sum| sum.abs() < 1e-10));
     let expected = Array2::from_diag(&Array1::from(model.eigenvalues().to_vec()));
     assert_close(&scores.t().dot(&scores), &expected, 1e-10);
+    assert_close(&model.embedding().to_owned(), &scores, 1e-10);
     assert!(model.eigenvalues().is_sorted_by(|a, b| a >= b));
 }
 
