@@ -7,7 +7,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from race import agreement, speed
+from race import agreement, latent, speed
 from race.ours import Learnable
 from race.workloads import WORKLOADS
 
@@ -30,6 +30,7 @@ def main() -> int:
         tasks = {case.name: partial(agreement.compare, case) for case in agreement.CASES}
     else:
         tasks = {workload.name: partial(speed.race, workload) for workload in WORKLOADS}
+        tasks |= {contest.name: partial(latent.race, contest) for contest in latent.CONTESTS}
     if unknown := [name for name in arguments.names if name not in tasks]:
         parser.error(f"there is no `{unknown[0]}`; choose from {', '.join(tasks)}")
 

@@ -47,11 +47,6 @@ pub trait LatentModel: Sync {
         current: &Self::Parameters,
     ) -> Result<Self::Parameters>;
 
-    /// The log-likelihood alone, for models that can save work by it.
-    fn log_likelihood(&self, parameters: &Self::Parameters) -> Result<f64> {
-        Ok(self.expect(parameters)?.1)
-    }
-
     /// The number of observations that the log-likelihood sums over. [`Em::tol`] is for each.
     fn observations(&self) -> f64 {
         1.0
@@ -114,19 +109,15 @@ impl Em {
         let mut is_still = false;
         loop {
             let steps = climb.trace.len();
-            let (statistics, height) = if steps == self.max_iter {
-                (None, model.log_likelihood(&parameters)?)
-            } else {
-                model.expect(&parameters).map(|(statistics, height)| (Some(statistics), height))?
-            };
+            let (statistics, height) = model.expect(&parameters)?;
             let change = climb.trace.last().map_or(f64::INFINITY, |before| height - before);
             self.inspect(steps, height, change)?;
             climb.trace.push(height);
             climb.converged = is_still || change.abs() < least_change;
             context.report("EM steps", steps, Some(self.max_iter))?;
-            let Some(statistics) = statistics.filter(|_| !climb.converged) else {
+            if climb.converged || steps == self.max_iter {
                 return Ok((parameters, climb));
-            };
+            }
             let next = model.maximise(statistics, &parameters)?;
             is_still = next == parameters;
             parameters = next;

@@ -218,16 +218,23 @@ fn symbol_problem<'a>(
 ) -> Result<Problem<'a, Categorical>> {
     let sequences: Vec<&[usize]> = sequences.iter().map(Borrow::borrow).collect();
     allow(sequences.iter().map(|sequence| sequence.len()).sum(), states, context)?;
-    let refit = |sequences: &[&[usize]], smoothed: &[Smoothed], current: &Categorical| {
-        let mut counts = Array2::zeros(current.chances().t().dim());
-        for (sequence, smoothed) in sequences.iter().zip(smoothed) {
-            for (&symbol, posterior) in sequence.iter().zip(smoothed.posteriors.outer_iter()) {
-                counts.row_mut(symbol).scaled_add(1.0, &posterior);
-            }
+    Ok(Problem { sequences, refit: Box::new(count_symbols) })
+}
+
+fn count_symbols(
+    sequences: &[&[usize]],
+    smoothed: &[Smoothed],
+    current: &Categorical,
+) -> Result<Categorical> {
+    let mut counts = Array2::<f64>::zeros(current.chances().t().dim());
+    for (sequence, smoothed) in sequences.iter().zip(smoothed) {
+        for (&symbol, posterior) in sequence.iter().zip(smoothed.posteriors.outer_iter()) {
+            let sums = counts.row_mut(symbol).into_slice().expect("it is row-major");
+            let chances = posterior.to_slice().expect("it is row-major");
+            sums.iter_mut().zip(chances).for_each(|(sum, chance)| *sum += chance);
         }
-        Categorical::new(normalised(counts.reversed_axes(), current.chances()))
-    };
-    Ok(Problem { sequences, refit: Box::new(refit) })
+    }
+    Categorical::new(normalised(counts.reversed_axes(), current.chances()))
 }
 
 fn allow(observations: usize, states: usize, context: &Context) -> Result<()> {
@@ -292,10 +299,5 @@ impl<E: Emissions> LatentModel for Problem<'_, E> {
         }
         let emissions = (self.refit)(&self.sequences, &smoothed, hmm.emissions())?;
         Hmm::new(&firsts / firsts.sum(), normalised(moves, hmm.transitions()), emissions)
-    }
-
-    fn log_likelihood(&self, hmm: &Hmm<E>) -> Result<f64> {
-        let each = self.sequences.par_iter().map(|sequence| hmm.log_likelihood(sequence));
-        Ok(each.collect::<Result<Vec<_>>>()?.iter().sum())
     }
 }

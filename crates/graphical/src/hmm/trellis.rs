@@ -1,26 +1,25 @@
 //! Forward-backward and Viterbi.
 //!
-//! Forward-backward works on probabilities that are rescaled at each step. Where a state becomes so
-//! unlikely that it might be lost, the sequence is done again in logarithms.
+//! Forward-backward works on probabilities that are rescaled at each step. A state's may then round
+//! to 0, which matters only if later observations favour it by a vast factor. The backward pass
+//! sees that, and the sequence is then done again in logarithms.
 
 use learnable_core::prelude::*;
-use learnable_linalg::vector::{Arithmetic, vectorised};
+use learnable_linalg::vector::{Arithmetic, Eight, vectorised};
 use ndarray::{ArrayView1, ArrayView2, Axis, s};
 
 use super::emissions::Likelihoods;
 use crate::{best_place, log_add};
 
-/// States are padded to groups of this many, which the compiler keeps in vector registers.
+/// States are padded to groups of this many.
 const LANES: usize = 8;
-type Group = [f64; LANES];
 
-/// The least probability that the rescaled passes trust.
-const SAFE: f64 = 1e-60;
-/// Relative likelihoods are raised to this: too little to matter beside [`SAFE`], and enough for
-/// a possible state never to round to an impossible one.
-const FLOOR: f64 = 1e-140;
-/// The least transition whose product with those two is still a number.
-const LEAST_TRANSITION: f64 = 1e-100;
+/// The least relative likelihood of a step that the rescaled passes take.
+const LEAST_STEP: f64 = 1e-60;
+/// Relative likelihoods are raised to this, so that the backward pass sees every possible path.
+const FLOOR: f64 = 1e-250;
+/// A step errs by at most `FLOOR / LEAST_STEP`, which this factor leaves far below rounding.
+const MOST_FAVOUR: f64 = 1e150;
 
 #[derive(Clone, Copy)]
 pub(super) struct Chain<'a> {
@@ -38,7 +37,7 @@ pub(super) struct Smoothed {
 
 /// A table with a column for each state, padded to whole groups.
 struct Padded {
-    groups: Vec<Group>,
+    groups: Vec<Eight>,
     width: usize,
 }
 
@@ -58,12 +57,12 @@ impl Padded {
     }
 
     #[inline(always)]
-    fn row(&self, index: usize) -> &[Group] {
+    fn row(&self, index: usize) -> &[Eight] {
         &self.groups[index * self.width..][..self.width]
     }
 
     #[inline(always)]
-    fn row_mut(&mut self, index: usize) -> &mut [Group] {
+    fn row_mut(&mut self, index: usize) -> &mut [Eight] {
         &mut self.groups[index * self.width..][..self.width]
     }
 
@@ -76,7 +75,7 @@ impl Padded {
 
 /// A square matrix stored by groups of columns, for products with a row vector.
 struct Columns {
-    groups: Vec<Group>,
+    groups: Vec<Eight>,
     states: usize,
 }
 
@@ -91,22 +90,22 @@ impl Columns {
     #[inline(always)]
     fn apply(
         &self,
-        vector: &[Group],
-        out: &mut [Group],
+        vector: &[Eight],
+        out: &mut [Eight],
         zero: f64,
-        step: impl Fn(f64, f64, f64) -> f64,
+        step: impl Fn(Eight, Eight, Eight) -> Eight,
     ) {
         for (out, column) in out.iter_mut().zip(self.groups.chunks_exact(self.states)) {
             let mut sums = [zero; LANES];
-            for (&value, entries) in vector.as_flattened().iter().zip(column) {
-                sums = lanes(|lane| step(value, entries[lane], sums[lane]));
+            for (&value, &entries) in vector.as_flattened().iter().zip(column) {
+                sums = step([value; LANES], entries, sums);
             }
             *out = sums;
         }
     }
 
     #[inline(always)]
-    fn multiply(&self, arithmetic: Arithmetic, vector: &[Group], out: &mut [Group]) {
+    fn multiply(&self, arithmetic: Arithmetic, vector: &[Eight], out: &mut [Eight]) {
         self.apply(
             vector,
             out,
@@ -115,11 +114,6 @@ impl Columns {
             |a, b, sum| arithmetic.mul_add(a, b, sum),
         );
     }
-}
-
-#[inline(always)]
-fn lanes(value: impl Fn(usize) -> f64) -> Group {
-    [value(0), value(1), value(2), value(3), value(4), value(5), value(6), value(7)]
 }
 
 /// The rescaled forward pass.
@@ -135,26 +129,26 @@ struct Forward {
 
 impl Chain<'_> {
     pub(super) fn log_likelihood(self, likelihoods: &Likelihoods<'_>) -> f64 {
-        self.forward(likelihoods)
+        self.rescaled(likelihoods)
             .map_or_else(|| self.log_forward(likelihoods).1, |pass| pass.log_likelihood)
     }
 
     pub(super) fn smooth(self, likelihoods: &Likelihoods<'_>) -> Result<Smoothed> {
-        match self.forward(likelihoods) {
-            Some(forward) => Ok(self.backward(forward, &likelihoods.kinds)),
-            None => self.log_smooth(likelihoods),
-        }
+        self.rescaled(likelihoods).map_or_else(|| self.log_smooth(likelihoods), Ok)
     }
 
-    /// `None` if a probability leaves the safe range.
+    /// `None` if rescaled probabilities cannot be trusted with this sequence.
+    fn rescaled(self, likelihoods: &Likelihoods<'_>) -> Option<Smoothed> {
+        self.backward(self.forward(likelihoods)?, &likelihoods.kinds)
+    }
+
     fn forward(self, Likelihoods { logs, kinds }: &Likelihoods<'_>) -> Option<Forward> {
         let states = self.start.len();
         let tops = logs.fold_axis(Axis(1), f64::MIN, |top, log| top.max(*log));
         let shifted = logs - &tops.view().insert_axis(Axis(1));
         let relative = shifted.mapv(|log| if log.is_finite() { log.exp().max(FLOOR) } else { 0.0 });
         let relative = Padded::new(relative.view(), 0.0);
-        let raised = self.transitions.mapv(|p| if p > 0.0 { p.max(LEAST_TRANSITION) } else { 0.0 });
-        let transitions = Columns::new(raised.view(), 0.0);
+        let transitions = Columns::new(self.transitions, 0.0);
 
         let mut predicted = Padded::new(self.start.insert_axis(Axis(0)), 0.0).groups;
         let (mut filtered, mut scales) =
@@ -165,25 +159,22 @@ impl Chain<'_> {
             |arithmetic| {
                 for (time, &kind) in kinds.iter().enumerate() {
                     let (now, likelihoods) = (filtered.row_mut(time), relative.row(kind));
-                    let total =
-                        arithmetic.dot(predicted.as_flattened(), likelihoods.as_flattened());
-                    let (scale, mut faint) = (1.0 / total, [0.0; LANES]);
+                    let total = arithmetic.dot(&predicted, likelihoods);
+                    if total < LEAST_STEP {
+                        return None;
+                    }
+                    let scale = 1.0 / total;
                     for ((now, prior), likelihood) in
                         now.iter_mut().zip(&predicted).zip(likelihoods)
                     {
-                        *now = lanes(|lane| prior[lane] * likelihood[lane] * scale);
-                        faint = lanes(|lane| {
-                            faint[lane] + if prior[lane] < SAFE { prior[lane] } else { 0.0 }
-                        });
-                    }
-                    if total < SAFE || arithmetic.dot(&faint, &[1.0; LANES]) > 0.0 {
-                        return None;
+                        *now = arithmetic
+                            .product(arithmetic.product(*prior, *likelihood), [scale; LANES]);
                     }
                     transitions.multiply(arithmetic, now, &mut predicted);
                     // One logarithm serves many steps.
                     (scales[time], product) = (scale, product * total);
                     log_likelihood += tops[kind];
-                    if product < FLOOR {
+                    if product < LEAST_STEP {
                         (log_likelihood, product) = (log_likelihood + product.ln(), 1.0);
                     }
                 }
@@ -193,10 +184,11 @@ impl Chain<'_> {
         Some(Forward { filtered, relative, scales, log_likelihood: log_likelihood + product.ln() })
     }
 
-    fn backward(self, forward: Forward, kinds: &[usize]) -> Smoothed {
+    fn backward(self, forward: Forward, kinds: &[usize]) -> Option<Smoothed> {
         let Forward { mut filtered, relative, scales, log_likelihood } = forward;
         let (states, reversed) = (self.start.len(), Columns::new(self.transitions.t(), 0.0));
         let mut moves = Padded::filled(states, states, 0.0);
+        let mut favour = [0.0; LANES];
         let [mut future, mut message] = [0; 2].map(|_| Padded::filled(1, states, 1.0).groups);
         vectorised(
             #[inline(always)]
@@ -206,10 +198,13 @@ impl Chain<'_> {
                     for ((now, likelihood), (future, message)) in
                         parts.zip(future.iter().zip(&mut message))
                     {
-                        // The future of a state that cannot be reached may grow without limit.
-                        let future = lanes(|lane| if now[lane] > 0.0 { future[lane] } else { 0.0 });
-                        *message = lanes(|lane| future[lane] * likelihood[lane] * scales[time]);
-                        *now = lanes(|lane| now[lane] * future[lane]);
+                        let future = *future;
+                        favour = arithmetic.sum(favour, future);
+                        *message = arithmetic.product(
+                            future,
+                            arithmetic.product(*likelihood, [scales[time]; LANES]),
+                        );
+                        *now = arithmetic.product(*now, future);
                     }
                     let Some(before) = time.checked_sub(1) else { break };
                     reversed.multiply(arithmetic, &message, &mut future);
@@ -218,8 +213,7 @@ impl Chain<'_> {
                         for (sums, &from) in
                             column.iter_mut().zip(filtered.row(before).as_flattened())
                         {
-                            *sums =
-                                lanes(|lane| arithmetic.mul_add(from, message[lane], sums[lane]));
+                            *sums = arithmetic.mul_add([from; LANES], message, *sums);
                         }
                     }
                 }
@@ -228,7 +222,12 @@ impl Chain<'_> {
         let count =
             |(from, to): (usize, usize)| moves.groups[to / LANES * states + from][to % LANES];
         let moves = Array2::from_shape_fn((states, states), count) * self.transitions;
-        Smoothed { posteriors: filtered.into_array(states), moves, log_likelihood }
+        let is_sound = favour.iter().all(|&sum| sum < MOST_FAVOUR);
+        is_sound.then(|| Smoothed {
+            posteriors: filtered.into_array(states),
+            moves,
+            log_likelihood,
+        })
     }
 
     /// Each state's log-probability given the observations so far, and the log-likelihood.
@@ -282,18 +281,19 @@ impl Chain<'_> {
         let mut best = Padded::filled(kinds.len(), self.start.len(), 0.0);
         vectorised(
             #[inline(always)]
-            |_| {
+            |arithmetic| {
                 for (time, &kind) in kinds.iter().enumerate() {
                     let now = best.row_mut(time);
                     for ((now, arriving), log) in now.iter_mut().zip(&arriving).zip(logs.row(kind))
                     {
-                        *now = lanes(|lane| arriving[lane] + log[lane]);
+                        *now = arithmetic.sum(*arriving, *log);
                     }
                     columns.apply(
                         now,
                         &mut arriving,
                         NEVER,
-                        |a, b, top| if a + b > top { a + b } else { top },
+                        #[inline(always)]
+                        |a, b, top| arithmetic.larger(arithmetic.sum(a, b), top),
                     );
                 }
             },

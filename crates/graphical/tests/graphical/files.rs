@@ -97,6 +97,17 @@ fn every_format_gives_the_same_network_however_it_was_saved() {
 }
 
 #[test]
+fn the_older_xmlbif_orders_its_tables_as_bif_does() {
+    let text = XML
+        .replace(r#" VERSION="0.3""#, "")
+        .replace("OUTCOME", "VALUE")
+        .replace("DEFINITION", "PROBABILITY");
+    let text = text.replace("1 0 0.5 0.5 0.25 0.75<", "1 0.5 0.25 0.25 0.125 0.25<");
+    let text = text.replace(">0.25 0.75 0.125 0.875 0.25 0.75", ">0 0.5 0.75 0.75 0.875 0.75");
+    assert_eq!(read(text.as_bytes(), XmlBif).unwrap().graph(), garden().unwrap().graph());
+}
+
+#[test]
 fn what_is_written_is_read_again_exactly() {
     let odd = ["a b", "", "say \"no\"\\", "//", "x;y", "table", "ünï"];
     let network = chest_clinic().with("odd | name", &odd, &[], &[1.0 / 7.0; 7]).unwrap();

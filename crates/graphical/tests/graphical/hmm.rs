@@ -92,9 +92,16 @@ fn the_pass_in_logarithms_agrees_with_the_rescaled_one_over_many_states() {
     let sequence = Vec::from_iter((0..200).map(|i| (i * i / 7) % 5));
     let learner = BaumWelch::new().n_states(11).max_iter(2);
     let (hmm, _) = learner.fit_symbols(&[&sequence[..]], &Context::new()).unwrap();
-    let [rescaled, logarithmic] = [0.0, 1e-200].map(|faint| {
-        let start = Array1::from_iter([faint].into_iter().chain([0.1; 10]));
-        let hmm = Hmm::new(start, hmm.transitions().to_owned(), hmm.emissions().clone()).unwrap();
+    // A last symbol that only the unreachable state 0 emits well is too unlikely for rescaling.
+    let mut transitions = hmm.transitions().to_owned();
+    transitions.column_mut(0).fill(0.0);
+    transitions /= &transitions.sum_axis(Axis(1)).insert_axis(Axis(1));
+    let sequence = [sequence, vec![5]].concat();
+    let [rescaled, logarithmic] = [1e-20, 1e-200].map(|faint| {
+        let mut chances = hmm.emissions().chances().to_owned();
+        chances.push_column(Array1::from_elem(11, faint).view()).unwrap();
+        chances.row_mut(0).assign(&array![0.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
+        let hmm = Hmm::new(hmm.start().to_owned(), transitions.clone(), symbols(chances)).unwrap();
         learner.fit_symbols_from(hmm, &[&sequence[..]], &Context::new()).unwrap().0
     });
     assert_abs_diff_eq!(rescaled.transitions(), logarithmic.transitions(), epsilon = 1e-11);

@@ -48,5 +48,10 @@ impl Instructions {
 /// be `#[inline(always)]`, or it is compiled for the plainest machine instead.
 #[inline]
 pub(crate) fn dispatch<W: WithSimd>(work: W) -> W::Output {
-    CHOSEN.get().unwrap_or_else(|| *WIDEST).dispatch(work)
+    chosen().dispatch(work)
+}
+
+#[inline]
+pub(super) fn chosen() -> Arch {
+    CHOSEN.get().unwrap_or_else(|| *WIDEST)
 }

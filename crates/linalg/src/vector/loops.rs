@@ -1,44 +1,74 @@
 //! Plain loops of other crates, compiled for the widest instructions.
 
-use pulp::{Scalar, Scalar128b, Simd, WithSimd};
+use pulp::{Arch, Scalar, Scalar128b};
 
-use super::{Lanes, dispatch};
+use super::Lanes;
+use super::instructions::chosen;
+
+/// Eight numbers, which [`Arithmetic`] keeps in vector registers.
+pub type Eight = [f64; 8];
 
 /// The arithmetic that suits the instructions a [`vectorised`] closure was compiled for.
+///
+/// The compiler vectorises a simple loop over one slice by itself. Nested loops and sums need the
+/// operations on [`Eight`].
 #[derive(Clone, Copy, Debug)]
-pub struct Arithmetic {
-    fused: bool,
+pub struct Arithmetic(Arch);
+
+macro_rules! lanewise {
+    ($($(#[$doc:meta])* $name:ident($($x:ident),+) = $vector:ident, $plain:expr;)+) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        pub fn $name(self, $($x: Eight),+) -> Eight {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            {
+                use pulp::{Simd, cast, f64x4};
+                if let Arch::V4(simd) = self.0 {
+                    return cast(simd.$vector($(cast($x)),+));
+                }
+                if let Arch::V3(simd) = self.0 {
+                    $(let $x: [f64x4; 2] = cast($x);)+
+                    return cast([simd.$vector($($x[0]),+), simd.$vector($($x[1]),+)]);
+                }
+            }
+            std::array::from_fn(|lane| $plain($($x[lane]),+))
+        }
+    )+};
 }
 
 impl Arithmetic {
-    /// `a·b + c`, fused where the machine does that quickly.
-    #[inline(always)]
-    pub fn mul_add(self, a: f64, b: f64, c: f64) -> f64 {
-        if self.fused { a.mul_add(b, c) } else { a * b + c }
+    lanewise! {
+        /// `a + b` in each lane.
+        sum(a, b) = add_f64s, std::ops::Add::add;
+        /// `a·b` in each lane.
+        product(a, b) = mul_f64s, std::ops::Mul::mul;
+        /// The larger in each lane. Neither may be NaN.
+        larger(a, b) = max_f64s, f64::max;
+        /// `a·b + c` in each lane, fused where the machine does that quickly.
+        mul_add(a, b, c) = mul_add_e_f64s, |a: f64, b: f64, c: f64| a * b + c;
     }
 
-    /// eˣ for x ≤ 0, in a form that vectorises. It is 0 below e⁻⁶⁵⁰.
+    /// The sum of the lanes.
+    #[inline(always)]
+    pub fn total(self, [a, b, c, d, e, f, g, h]: Eight) -> f64 {
+        ((a + e) + (c + g)) + ((b + f) + (d + h))
+    }
+
+    /// The dot product, over the shorter of the two.
+    #[inline(always)]
+    pub fn dot(self, a: &[Eight], b: &[Eight]) -> f64 {
+        let mut sums = [0.0; 8];
+        for (&a, &b) in a.iter().zip(b) {
+            sums = self.mul_add(a, b, sums);
+        }
+        self.total(sums)
+    }
+
+    /// eˣ for x ≤ 0, in a form that the compiler can vectorise. It is 0 below e⁻⁶⁵⁰.
     #[inline(always)]
     pub fn decay(self, x: f64) -> f64 {
         // The type only says whether to fuse.
-        if self.fused { x.decay::<Scalar128b>() } else { x.decay::<Scalar>() }
-    }
-
-    /// The dot product, over the shorter of the two. It is quickest for multiples of eight values.
-    #[inline(always)]
-    pub fn dot(self, a: &[f64], b: &[f64]) -> f64 {
-        let length = a.len().min(b.len());
-        let ((a, a_rest), (b, b_rest)) =
-            (a[..length].as_chunks::<8>(), b[..length].as_chunks::<8>());
-        let mut sums = [0.0; 8];
-        for (a, b) in a.iter().zip(b) {
-            for lane in 0..8 {
-                sums[lane] = self.mul_add(a[lane], b[lane], sums[lane]);
-            }
-        }
-        let halves = [0, 1, 2, 3].map(|lane| sums[lane] + sums[lane + 4]);
-        let sum = (halves[0] + halves[2]) + (halves[1] + halves[3]);
-        a_rest.iter().zip(b_rest).fold(sum, |sum, (&a, &b)| self.mul_add(a, b, sum))
+        if let Arch::Scalar = self.0 { x.decay::<Scalar>() } else { x.decay::<Scalar128b>() }
     }
 }
 
@@ -57,16 +87,18 @@ impl Arithmetic {
 /// ```
 #[inline]
 pub fn vectorised<R>(work: impl FnOnce(Arithmetic) -> R) -> R {
-    struct Work<F>(F);
-
-    impl<R, F: FnOnce(Arithmetic) -> R> WithSimd for Work<F> {
-        type Output = R;
-
-        #[inline(always)]
-        fn with_simd<S: Simd>(self, _: S) -> R {
-            self.0(Arithmetic { fused: !S::IS_SCALAR })
-        }
+    // Each arm names its instructions again, so that they are a constant within `work`.
+    match chosen() {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Arch::V4(simd) => simd.vectorize(
+            #[inline(always)]
+            || work(Arithmetic(Arch::V4(simd))),
+        ),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Arch::V3(simd) => simd.vectorize(
+            #[inline(always)]
+            || work(Arithmetic(Arch::V3(simd))),
+        ),
+        _ => work(Arithmetic(Arch::Scalar)),
     }
-
-    dispatch(Work(work))
 }

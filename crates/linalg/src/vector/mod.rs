@@ -6,7 +6,7 @@ mod real;
 mod scan;
 
 pub use instructions::Instructions;
-pub use loops::{Arithmetic, vectorised};
+pub use loops::{Arithmetic, Eight, vectorised};
 pub use real::Real;
 pub(crate) use real::{Lanes, mul_add};
 pub use scan::{Extremes, Padded, best_gain, extremes, subtract_scaled};

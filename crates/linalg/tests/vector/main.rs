@@ -1,5 +1,6 @@
 //! Every vector path against plain arithmetic.
 
+mod loops;
 mod pairwise;
 mod scan;
 

@@ -21,7 +21,7 @@ pub use mixture::Mixture;
 pub(crate) use mixture::predicts_by_its_mixture;
 pub(crate) use moments::Moments;
 pub(crate) use tile::Tiles;
-use tile::{add_scaled, transposed};
+use tile::{Groups, add_scaled, transposed};
 
 /// How much freedom the components' covariance matrices have.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -245,10 +245,10 @@ impl Gaussians {
         out: &mut [Strip<f64>],
     ) {
         for (component, out) in out.iter_mut().enumerate() {
-            tile::subtract(columns, self.parts.means.row(component), deviations);
-            let mut squares = [0.0; TILE];
+            tile::subtract(arithmetic, columns, self.parts.means.row(component), deviations);
+            let mut squares = Groups::default();
             for i in 0..deviations.len() {
-                let mut white = [0.0; TILE];
+                let mut white = Groups::default();
                 match &self.whiteners[component] {
                     Spread::Diagonal(scales) => {
                         add_scaled(arithmetic, &mut white, scales[i], &deviations[i])
@@ -264,7 +264,7 @@ impl Gaussians {
                     *square = arithmetic.mul_add(value, value, *square);
                 }
             }
-            for (out, square) in out.iter_mut().zip(squares) {
+            for (out, square) in out.iter_mut().zip(squares.as_flattened()) {
                 // The cap keeps a row that is beyond all range from having no component at all.
                 *out = self.peaks[component] - 0.5 * square.min(f64::MAX);
             }

@@ -5,7 +5,7 @@ use learnable_linalg::pairwise::{Strip, TILE};
 use learnable_linalg::vector::Arithmetic;
 use ndarray::{ArrayView2, Axis};
 
-use super::tile::subtract;
+use super::tile::{groups, subtract};
 use super::{Covariance, Gaussians};
 
 /// Each component's weighted sums of deviations and of their products. The deviations are from an
@@ -42,17 +42,20 @@ impl Moments {
         deviations: &mut [Strip<f64>],
     ) {
         for (component, shares) in shares.iter().enumerate() {
-            subtract(columns, self.origins.row(component), deviations);
-            self.totals[component] += arithmetic.dot(&shares[..], &[1.0; TILE]);
+            let shares = groups(shares);
+            subtract(arithmetic, columns, self.origins.row(component), deviations);
+            self.totals[component] += arithmetic.dot(shares, &[[1.0; 8]; TILE / 8]);
             let products = self.products.row_mut(component).into_slice();
             let mut products = products.expect("it is row-major").iter_mut();
             for (i, deviation) in deviations.iter().enumerate() {
-                let mut weighted = **deviation;
-                weighted.iter_mut().zip(shares.iter()).for_each(|(value, share)| *value *= share);
-                self.sums[(component, i)] += arithmetic.dot(&shares[..], &deviation[..]);
+                let mut weighted = *groups(deviation);
+                for (values, &shares) in weighted.iter_mut().zip(shares) {
+                    *values = arithmetic.product(*values, shares);
+                }
+                self.sums[(component, i)] += arithmetic.dot(shares, groups(deviation));
                 let first = if self.has_correlations { 0 } else { i };
                 for (other, product) in deviations[first..=i].iter().zip(&mut products) {
-                    *product += arithmetic.dot(&weighted, &other[..]);
+                    *product += arithmetic.dot(&weighted, groups(other));
                 }
             }
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use learnable_core::Rows;
 use learnable_core::prelude::*;
 use learnable_linalg::pairwise::{Strip, TILE};
-use learnable_linalg::vector::{Arithmetic, vectorised};
+use learnable_linalg::vector::{Arithmetic, Eight, vectorised};
 use ndarray::{ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 
@@ -125,12 +125,25 @@ pub(super) fn transposed(rows: Rows<'_>, index: usize) -> Vec<Strip<f64>> {
     columns
 }
 
+/// A strip, as it is held in registers.
+pub(super) type Groups = [Eight; TILE / 8];
+
 #[inline(always)]
-pub(super) fn subtract(columns: &[Strip<f64>], mean: ArrayView1<'_, f64>, out: &mut [Strip<f64>]) {
+pub(super) fn groups(strip: &Strip<f64>) -> &Groups {
+    strip.as_chunks().0.try_into().expect("a tile is whole groups")
+}
+
+#[inline(always)]
+pub(super) fn subtract(
+    arithmetic: Arithmetic,
+    columns: &[Strip<f64>],
+    mean: ArrayView1<'_, f64>,
+    out: &mut [Strip<f64>],
+) {
     for (at, (out, column)) in out.iter_mut().zip(columns).enumerate() {
-        let middle = mean[at];
-        for (out, value) in out.iter_mut().zip(column.iter()) {
-            *out = value - middle;
+        let shift = [-mean[at]; 8];
+        for (out, &values) in out.as_chunks_mut().0.iter_mut().zip(groups(column)) {
+            *out = arithmetic.sum(values, shift);
         }
     }
 }
@@ -138,11 +151,11 @@ pub(super) fn subtract(columns: &[Strip<f64>], mean: ArrayView1<'_, f64>, out: &
 #[inline(always)]
 pub(super) fn add_scaled(
     arithmetic: Arithmetic,
-    sums: &mut [f64; TILE],
+    sums: &mut Groups,
     scale: f64,
-    strip: &[f64; TILE],
+    strip: &Strip<f64>,
 ) {
-    for (sum, &value) in sums.iter_mut().zip(strip) {
-        *sum = arithmetic.mul_add(scale, value, *sum);
+    for (sum, &values) in sums.iter_mut().zip(groups(strip)) {
+        *sum = arithmetic.mul_add([scale; 8], values, *sum);
     }
 }

@@ -3,7 +3,7 @@
 use learnable_core::prelude::*;
 use learnable_core::{Row, Rows};
 use learnable_linalg::pairwise::Points;
-use learnable_linalg::vector::Real;
+use learnable_linalg::vector::{Real, vectorised};
 use ndarray::ArrayView1;
 use rayon::prelude::*;
 
@@ -124,9 +124,14 @@ impl<'a, T: Real> Lloyd<'a, T> {
     /// Σ weight · (row − centre). Differences keep their digits however far off the data lies.
     fn pull(&self, terms: &[Term], centre: ArrayView1<'_, f64>) -> Array1<f64> {
         fn add<V: Copy + Into<f64>>(sums: &mut [f64], weight: f64, row: &[V], centre: &[f64]) {
-            for ((sum, &value), middle) in sums.iter_mut().zip(row).zip(centre) {
-                *sum += weight * (value.into() - middle);
-            }
+            vectorised(
+                #[inline(always)]
+                |_| {
+                    for ((sum, &value), middle) in sums.iter_mut().zip(row).zip(centre) {
+                        *sum += weight * (value.into() - middle);
+                    }
+                },
+            );
         }
         let (middle, mut sums, mut owed) = (centre.to_vec(), vec![0.0; centre.len()], 0.0);
         for &(row, weight) in terms {

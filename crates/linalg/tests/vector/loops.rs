@@ -1,0 +1,17 @@
+use learnable_linalg::vector::{Instructions, vectorised};
+
+#[test]
+fn every_instruction_set_does_the_same_arithmetic() {
+    let (a, b) = ([1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0], [4.5; 8]);
+    for instructions in Instructions::available() {
+        instructions.adopt();
+        vectorised(|it| {
+            assert_eq!(it.sum(a, b), a.map(|x| x + 4.5));
+            assert_eq!(it.product(a, b), a.map(|x| x * 4.5));
+            assert_eq!(it.larger(a, b), a.map(|x| x.max(4.5)));
+            assert_eq!(it.mul_add(a, b, a), a.map(|x| x * 5.5));
+            assert_eq!(it.dot(&[a, b], &[a, a, a]), 204.0 + 162.0);
+            assert!((it.decay(-3.0) / (-3f64).exp() - 1.0).abs() < 1e-14);
+        });
+    }
+}
