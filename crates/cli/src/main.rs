@@ -45,15 +45,19 @@ struct Global {
     /// Threads to compute on [default: all cores]
     #[arg(long, global = true, value_name = "N")]
     threads: Option<NonZeroU16>,
+    /// The memory budget for tables that outgrow the data, such as exact inference's
+    #[arg(long, global = true, default_value_t = 4096, value_name = "MB")]
+    memory: usize,
     /// Prints the summary as JSON; rows then go only to --out
     #[arg(long, global = true)]
     json: bool,
 }
 
 impl Global {
-    /// A context with the user's seed, whose progress `bar` shows.
+    /// A context with the user's seed and budget, whose progress `bar` shows.
     fn context(&self, bar: &Bar) -> Context {
-        Context::new().seed(self.seed).observer(bar.observer())
+        let budget = self.memory.saturating_mul(1 << 20);
+        Context::new().seed(self.seed).memory_budget(budget).observer(bar.observer())
     }
 }
 

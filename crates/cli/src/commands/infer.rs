@@ -202,7 +202,10 @@ impl Answer {
         let mut lines =
             vec![("log evidence", format!("{:.6}", (log_evidence * 1e6).round() / 1e6 + 0.0))];
         let share = |best: &Explanation| {
-            format!("probability {}", rounded((best.log_weight - log_evidence).exp()))
+            format!(
+                "probability {} given the evidence",
+                rounded((best.log_weight - log_evidence).exp())
+            )
         };
         lines.extend(self.best.as_ref().map(|best| ("most probable joint state", share(best))));
         lines.extend(self.ending.map(|(converged, rounds)| {

@@ -53,6 +53,7 @@ fn a_run_that_does_not_settle_says_so() {
 #[case("infer s.bif --evidence level=<7 --evidence-file s.evid", "two states")]
 #[case("infer s.bif --set damping=0.5", "--method loopy")]
 #[case("infer s.bif --convert s.bif", "would replace an input")]
+#[case("infer s.bif --memory 0", "or use loopy")]
 #[case("infer bad.bif", "bad.bif: line 5: expected a number")]
 #[case("infer plants.csv", ".bif")]
 fn bad_arguments_are_refused(#[case] arguments: &str, #[case] message: &str) {
