@@ -1,0 +1,63 @@
+//! Random search: independent draws, and the best of them.
+
+use learnable_core::Random;
+use learnable_core::prelude::*;
+use learnable_core::setting::at_least;
+use serde::{Deserialize, Serialize};
+
+use crate::{Genetics, Optimizer, Search, Stop};
+
+/// The baseline that any other optimiser should beat with as many evaluations.
+///
+/// ```
+/// use learnable_evolutionary::{Bounds, Budget, Optimizer, RandomSearch, Reals};
+///
+/// let search = RandomSearch::new(Reals::new(Bounds::cube(1, 0.0, 1.0)?));
+/// assert!(search.minimize(|x| x[0], Budget::evaluations(1000))?.value < 0.01);
+/// # Ok::<(), learnable_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RandomSearch<G> {
+    genetics: G,
+    population: usize,
+}
+
+impl<G> RandomSearch<G> {
+    /// Draws from [`Genetics::random`], 50 at a time.
+    pub fn new(genetics: G) -> Self {
+        Self { genetics, population: 50 }
+    }
+
+    /// The draws in a generation.
+    #[must_use]
+    pub fn population(self, population: usize) -> Self {
+        Self { population, ..self }
+    }
+}
+
+impl<G: Genetics> Optimizer for RandomSearch<G> {
+    type Search = Self;
+
+    fn initial(&self) -> Result<Self> {
+        at_least("population", self.population, 1)?;
+        self.genetics.check().map(|()| self.clone())
+    }
+}
+
+impl<G: Genetics> Search for RandomSearch<G> {
+    type Point = G::Point;
+    type Candidate = G::Genome;
+
+    fn propose(&mut self, random: &mut Random) -> Result<Vec<G::Genome>> {
+        Ok((0..self.population).map(|_| self.genetics.random(random)).collect())
+    }
+
+    fn learn(&mut self, _: &[G::Genome], _: &[f64]) -> Option<Stop> {
+        None
+    }
+
+    fn is_consistent(&self, _: &[G::Genome]) -> bool {
+        self.initial().is_ok()
+    }
+}

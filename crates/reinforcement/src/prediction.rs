@@ -1,0 +1,343 @@
+//! Predicting the return linearly from features: TD(λ) (Sutton, 1988) and the Widrow-Hoff rule (1960).
+//!
+//! Widrow-Hoff moves each prediction towards the return that followed. TD(λ) moves it towards the
+//! next prediction, and passes that change back along a trace that decays by γλ, so it need not wait
+//! for the end. With d features a step takes O(d) time; batch TD takes O(d²) a step and a pass.
+
+use learnable_core::ndarray::{ArrayView1, aview1};
+use learnable_core::prelude::*;
+use learnable_core::setting::{at_least, finite, non_negative, positive};
+use serde::{Deserialize, Serialize};
+
+use crate::{Step, Trajectory, from_0_to_1};
+
+type Episode = Trajectory<Vec<f64>>;
+
+/// When the changes are applied.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Updates {
+    /// After every step, in one pass over the episodes.
+    #[default]
+    EachStep,
+    /// After every episode, in one pass.
+    EachEpisode,
+    /// After all episodes, which are shown again until the weights settle.
+    Batch,
+}
+
+/// Settings for TD(λ) with accumulating traces.
+///
+/// ```
+/// use learnable_reinforcement::{Step, Td, Trajectory, Updates};
+///
+/// // A was only seen to lead to B and then to nothing, but B pays 1 half of the time.
+/// let (a, b) = (vec![1.0, 0.0], vec![0.0, 1.0]);
+/// let end = |reward| Step::new(b.clone(), reward).terminated(true);
+/// let episodes = [
+///     Trajectory::new(a.clone()).then(0, Step::new(b.clone(), 0.0)).then(0, end(0.0)),
+///     Trajectory::new(b.clone()).then(0, end(1.0)),
+/// ];
+/// let values = Td::new().updates(Updates::Batch).fit(&episodes)?;
+/// assert!((values.predict(&a)? - 0.5).abs() < 1e-4);
+/// # Ok::<(), learnable_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Td {
+    lambda: f64,
+    alpha: f64,
+    discount: f64,
+    initial_weight: f64,
+    updates: Updates,
+    tol: f64,
+    max_iter: usize,
+}
+
+impl Default for Td {
+    fn default() -> Self {
+        Self {
+            lambda: 0.0,
+            alpha: 0.1,
+            discount: 1.0,
+            initial_weight: 0.0,
+            updates: Updates::EachStep,
+            tol: 1e-6,
+            max_iter: 1_000_000,
+        }
+    }
+}
+
+impl Td {
+    /// TD(0) with step size 0.1, no discount, and weights that start at 0.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The decay of the trace, from 0 to 1.
+    #[must_use]
+    pub fn lambda(self, lambda: f64) -> Self {
+        Self { lambda, ..self }
+    }
+
+    /// The step size. Changes are summed, so a batch needs a smaller one the more episodes it has.
+    #[must_use]
+    pub fn alpha(self, alpha: f64) -> Self {
+        Self { alpha, ..self }
+    }
+
+    /// γ, from 0 to 1.
+    #[must_use]
+    pub fn discount(self, discount: f64) -> Self {
+        Self { discount, ..self }
+    }
+
+    /// Where every weight starts.
+    #[must_use]
+    pub fn initial_weight(self, initial_weight: f64) -> Self {
+        Self { initial_weight, ..self }
+    }
+
+    /// When the changes are applied.
+    #[must_use]
+    pub fn updates(self, updates: Updates) -> Self {
+        Self { updates, ..self }
+    }
+
+    /// A batch has settled once no weight changes by this much. The default is 1e-6.
+    #[must_use]
+    pub fn tol(self, tol: f64) -> Self {
+        Self { tol, ..self }
+    }
+
+    /// The most passes over a batch. The default is a million.
+    #[must_use]
+    pub fn max_iter(self, max_iter: usize) -> Self {
+        Self { max_iter, ..self }
+    }
+
+    /// Learns from `episodes`, whose states are feature vectors; see [`Trajectory::map`].
+    ///
+    /// # Errors
+    /// If a setting is outside its domain, there is no step, the vectors differ in length or are not
+    /// finite, or the weights diverge.
+    pub fn fit(&self, episodes: &[Episode]) -> Result<LinearValues> {
+        let start = LinearValues::new(vec![
+            finite("initial_weight", self.initial_weight)?;
+            width(episodes)?
+        ]);
+        self.resume(start, episodes)
+    }
+
+    /// The same, from weights that were learned before.
+    pub fn resume(&self, start: LinearValues, episodes: &[Episode]) -> Result<LinearValues> {
+        from_0_to_1("lambda", self.lambda)?;
+        from_0_to_1("discount", self.discount)?;
+        positive("alpha", self.alpha)?;
+        let mut weights = start.fitting(episodes)?;
+        if self.updates == Updates::Batch {
+            return self.settle(weights, episodes);
+        }
+        for episode in episodes {
+            let held = (self.updates == Updates::EachEpisode).then(|| weights.clone());
+            self.trace(episode, |trace, state, step| {
+                let seen = held.as_ref().unwrap_or(&weights);
+                let surprise =
+                    step.reward + self.discount * value_after(step, seen) - aview1(state).dot(seen);
+                weights.scaled_add(self.alpha * surprise, trace);
+            });
+        }
+        LinearValues::checked(weights, 1, true)
+    }
+
+    /// A pass changes the weights by α(b − Aw), so the episodes need reading only once.
+    fn settle(&self, mut weights: Array1<f64>, episodes: &[Episode]) -> Result<LinearValues> {
+        let (tol, max_iter) =
+            (non_negative("tol", self.tol)?, at_least("max_iter", self.max_iter, 1)?);
+        let width = weights.len();
+        Context::new().allow_table(
+            (width, width),
+            "batch TD's matrix",
+            "update after each step",
+        )?;
+        let (mut a, mut b) = (Array2::<f64>::zeros((width, width)), Array1::zeros(width));
+        for episode in episodes {
+            self.trace(episode, |trace, state, step| {
+                b.scaled_add(step.reward, trace);
+                for (mut row, &strength) in
+                    a.outer_iter_mut().zip(trace).filter(|(_, s)| **s != 0.0)
+                {
+                    row.scaled_add(strength, &aview1(state));
+                    if !step.terminated {
+                        row.scaled_add(-self.discount * strength, &aview1(&step.state));
+                    }
+                }
+            });
+        }
+        for pass in 1..=max_iter {
+            let change = (&b - a.dot(&weights)) * self.alpha;
+            weights += &change;
+            if change.iter().all(|change| change.abs() < tol) || !weights.sum().is_finite() {
+                return LinearValues::checked(weights, pass, true);
+            }
+        }
+        LinearValues::checked(weights, max_iter, false)
+    }
+
+    fn trace(
+        &self,
+        episode: &Episode,
+        mut visit: impl FnMut(&Array1<f64>, &[f64], &Step<Vec<f64>>),
+    ) {
+        let mut trace = None;
+        for (state, _, step) in episode.transitions() {
+            let trace = trace.get_or_insert_with(|| Array1::zeros(state.len()));
+            trace.zip_mut_with(&aview1(state), |trace, x| {
+                *trace = self.discount * self.lambda * *trace + x
+            });
+            visit(trace, state, step);
+        }
+    }
+}
+
+/// Settings for the Widrow-Hoff rule, which applies its changes after each episode.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct WidrowHoff {
+    alpha: f64,
+    discount: f64,
+}
+
+impl Default for WidrowHoff {
+    fn default() -> Self {
+        Self { alpha: 0.1, discount: 1.0 }
+    }
+}
+
+impl WidrowHoff {
+    /// Step size 0.1, and no discount.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The step size.
+    #[must_use]
+    pub fn alpha(self, alpha: f64) -> Self {
+        Self { alpha, ..self }
+    }
+
+    /// γ, from 0 to 1.
+    #[must_use]
+    pub fn discount(self, discount: f64) -> Self {
+        Self { discount, ..self }
+    }
+
+    /// Learns from `episodes`, starting at 0. An episode that did not terminate is completed by the
+    /// prediction for its last state.
+    ///
+    /// # Errors
+    /// As [`Td::fit`].
+    pub fn fit(&self, episodes: &[Episode]) -> Result<LinearValues> {
+        self.resume(LinearValues::new(vec![0.0; width(episodes)?]), episodes)
+    }
+
+    /// The same, from weights that were learned before.
+    pub fn resume(&self, start: LinearValues, episodes: &[Episode]) -> Result<LinearValues> {
+        let (alpha, discount) =
+            (positive("alpha", self.alpha)?, from_0_to_1("discount", self.discount)?);
+        let mut weights = start.fitting(episodes)?;
+        for episode in episodes {
+            let (held, mut later) = (weights.clone(), None);
+            for (state, _, step) in episode.transitions().rev() {
+                let outcome =
+                    step.reward + discount * later.unwrap_or_else(|| value_after(step, &held));
+                weights.scaled_add(alpha * (outcome - aview1(state).dot(&held)), &aview1(state));
+                later = Some(outcome);
+            }
+        }
+        LinearValues::checked(weights, 1, true)
+    }
+}
+
+/// A prediction of the return that is linear in a state's features.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LinearValues {
+    weights: Array1<f64>,
+    iterations: usize,
+    converged: bool,
+}
+
+impl LinearValues {
+    /// Weights to start from.
+    pub fn new(weights: Vec<f64>) -> Self {
+        Self { weights: weights.into(), iterations: 0, converged: true }
+    }
+
+    /// The predicted return.
+    ///
+    /// # Errors
+    /// If there is not one feature for each weight.
+    pub fn predict(&self, features: &[f64]) -> Result<f64> {
+        self.require_width(features.len()).map(|()| aview1(features).dot(&self.weights))
+    }
+
+    /// One weight for each feature.
+    pub fn weights(&self) -> ArrayView1<'_, f64> {
+        self.weights.view()
+    }
+
+    /// The number of passes over the episodes.
+    pub fn iterations(&self) -> usize {
+        self.iterations
+    }
+
+    /// False if a batch stopped at its cap.
+    pub fn converged(&self) -> bool {
+        self.converged
+    }
+
+    fn require_width(&self, found: usize) -> Result<()> {
+        match self.weights.len() {
+            width if width == found => Ok(()),
+            width => Err(Error::data(format!(
+                "there are {width} weights, but a state has {found} features"
+            ))),
+        }
+    }
+
+    fn fitting(self, episodes: &[Episode]) -> Result<Array1<f64>> {
+        self.require_width(width(episodes)?).map(|()| self.weights)
+    }
+
+    fn checked(weights: Array1<f64>, iterations: usize, converged: bool) -> Result<Self> {
+        if !weights.sum().is_finite() {
+            return Err(Error::numerical("the weights diverged; lower `alpha`"));
+        }
+        Ok(Self { weights, iterations, converged })
+    }
+}
+
+fn value_after(step: &Step<Vec<f64>>, weights: &Array1<f64>) -> f64 {
+    if step.terminated { 0.0 } else { aview1(&step.state).dot(weights) }
+}
+
+/// The number of features, which every state that is used must have.
+fn width(episodes: &[Episode]) -> Result<usize> {
+    let first = episodes.iter().flat_map(Trajectory::transitions).next();
+    let width = first.ok_or_else(|| Error::data("there is no step to learn from"))?.0.len();
+    let is_sound = |state: &Vec<f64>| state.len() == width && state.iter().all(|x| x.is_finite());
+    for (number, episode) in episodes.iter().enumerate() {
+        for (at, (state, _, step)) in episode.transitions().enumerate() {
+            if !(is_sound(state)
+                && step.reward.is_finite()
+                && (step.terminated || is_sound(&step.state)))
+            {
+                return Err(Error::data(format!(
+                    "step {at} of episode {number} needs {width} finite features and a finite reward"
+                )));
+            }
+        }
+    }
+    Ok(width)
+}
