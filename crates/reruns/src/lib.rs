@@ -15,11 +15,14 @@
 
 mod em;
 mod ensembles;
+mod evolution;
 mod frame;
 mod graphical;
 mod kernels;
 mod manifold;
 mod perceptron;
+mod reinforcement;
+mod repeats;
 mod semi_supervised;
 mod splits;
 mod statistics;
@@ -37,6 +40,8 @@ const CHAPTERS: &[frame::Chapter] = &[
     em::CHAPTER,
     trees::CHAPTER,
     ensembles::CHAPTER,
+    reinforcement::CHAPTER,
+    evolution::CHAPTER,
     manifold::CHAPTER,
     semi_supervised::CHAPTER,
 ];

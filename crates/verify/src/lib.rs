@@ -21,6 +21,7 @@ mod frame;
 mod halfspaces;
 mod neighbors;
 mod rademacher;
+mod reinforcement;
 mod svm;
 mod vc;
 
@@ -36,11 +37,10 @@ const TOPICS: &[frame::Topic] = &[
     ensembles::TOPIC,
     svm::TOPIC,
     neighbors::TOPIC,
+    reinforcement::TOPIC,
 ];
 
 /// The bounds that have no check, after what the check would need. A test keeps every other
 /// bound from going without one.
-const UNCHECKED: &[(&str, &[&str])] = &[
-    ("forests", &["vote-first-order", "vote-tandem", "vote-cantelli", "vote-weights"]),
-    ("reinforcement learning", &["td0-mean", "q-learning", "discount-tail", "value-continuity"]),
-];
+const UNCHECKED: &[(&str, &[&str])] =
+    &[("forests", &["vote-first-order", "vote-tandem", "vote-cantelli", "vote-weights"])];

@@ -165,11 +165,7 @@ impl Network {
 }
 
 /// Kahn's topological sort. Disabled links count, since a child may enable them.
-fn compile(
-    n_given: usize,
-    n_outputs: usize,
-    links: &[Link],
-) -> Option<Program> {
+fn compile(n_given: usize, n_outputs: usize, links: &[Link]) -> Option<Program> {
     let n_fixed = n_given + n_outputs;
     let mut hidden = BTreeMap::new();
     let mut slot = |node: usize| {
