@@ -7,7 +7,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from race import agreement, latent, speed
+from race import agreement, contest, latent, manifolds, speed
 from race.ours import Learnable
 from race.workloads import WORKLOADS
 
@@ -30,7 +30,8 @@ def main() -> int:
         tasks = {case.name: partial(agreement.compare, case) for case in agreement.CASES}
     else:
         tasks = {workload.name: partial(speed.race, workload) for workload in WORKLOADS}
-        tasks |= {contest.name: partial(latent.race, contest) for contest in latent.CONTESTS}
+        contests = latent.CONTESTS + manifolds.CONTESTS
+        tasks |= {each.name: partial(contest.race, each) for each in contests}
     if unknown := [name for name in arguments.names if name not in tasks]:
         parser.error(f"there is no `{unknown[0]}`; choose from {', '.join(tasks)}")
 

@@ -1,102 +1,19 @@
 """The race on models with hidden variables: k-means, mixtures, networks and HMMs."""
 
-import importlib
-import importlib.util
-import json
-import multiprocessing
-import os
-import subprocess
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 from sklearn.datasets import make_blobs
-from threadpoolctl import threadpool_limits
 
 from race import datasets
+from race.contest import Contest, Result, saved, summarise
 from race.datasets import Array
 from race.ours import Learnable
-from race.timing import SHORT_SECONDS, THREADS
-
-# Seconds, and a loss of which less is better.
-Result = tuple[float, float]
-
-
-@dataclass(frozen=True)
-class Contest:
-    name: str
-    # Writes the input to a scratch folder, given the data folder, and returns its path.
-    write: Callable[[Path, Path], Path]
-    ours: Callable[[Learnable, Path], Result]
-    # Gets a peer's package, and the input.
-    theirs: Callable[[ModuleType, Path], Result]
-    # Each peer's package.
-    peers: dict[str, str]
-    # The least ratio of the fastest peer's time to ours.
-    must: float
-    loss: str
-    # By how much our loss may exceed the best peer's.
-    allowance: float
-
-
-def race(contest: Contest, learnable: Learnable, folder: Path) -> dict[str, object]:
-    print(f"\n{contest.name:<18}{'seconds':>10}  {contest.loss}")
-    # Where these are set, they slow a current NumPy and would flatter us.
-    for name in ["OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]:
-        os.environ.pop(name, None)
-    with TemporaryDirectory() as scratch:
-        path = contest.write(Path(scratch), folder)
-        results = {"learnable": _best(lambda: contest.ours(learnable, path))}
-        for peer, package in contest.peers.items():
-            if importlib.util.find_spec(package.partition(".")[0]):
-                with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                    results[peer] = process.submit(_peer, contest, package, path).result()
-    for name, (seconds, loss) in results.items():
-        print(f"  {name:<16}{seconds:>10.3f}  {loss:.7f}")
-
-    (seconds, loss), *others = results.values()
-    ratio = min(other[0] for other in others) / seconds
-    behind = loss - min(other[1] for other in others)
-    met = ratio >= contest.must and behind <= contest.allowance
-    print(
-        f"  {'met' if met else 'NOT MET'}: ratio {ratio:.1f} (at least {contest.must}), "
-        f"loss {behind:+.2g} (at most {contest.allowance:+.2g})",
-        flush=True,
-    )
-    timings = {name: {"seconds": each[0], "loss": each[1]} for name, each in results.items()}
-    return {"workload": contest.name, "timings": timings, "ratios": {"both": ratio}, "met": met}
-
-
-def _best(run: Callable[[], Result]) -> Result:
-    first = run()
-    return first if first[0] > SHORT_SECONDS else min(first, run(), run())
-
-
-def _peer(contest: Contest, package: str, path: Path) -> Result:
-    module = importlib.import_module(package)
-    with threadpool_limits(THREADS):
-        return _best(lambda: contest.theirs(module, path))
-
-
-def _summary(learnable: Learnable, *arguments: object, **settings: float) -> dict[str, Any]:
-    command = [str(learnable.program), *map(str, arguments), "--json", f"--threads={THREADS}"]
-    command += [f"--set={name}={value}" for name, value in settings.items()]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        raise RuntimeError(done.stderr)
-    summary: dict[str, Any] = json.loads(done.stdout)
-    return summary
-
-
-def _saved(scratch: Path, rows: Array) -> Path:
-    np.save(scratch / "rows.npy", rows)
-    return scratch / "rows.npy"
+from race.timing import THREADS
 
 
 def _log_inertia(rows: Array, labels: Array) -> float:
@@ -108,7 +25,7 @@ def _log_inertia(rows: Array, labels: Array) -> float:
 def _our_clusters(learnable: Learnable, method: str, path: Path, count: int) -> Result:
     out = path.with_name("clusters.csv")
     arguments = ["cluster", method, path, "--out", out]
-    summary = _summary(learnable, *arguments, n_clusters=count, n_init=1, max_iter=30, tol=0)
+    summary = summarise(learnable, *arguments, n_clusters=count, n_init=1, max_iter=30, tol=0)
     return summary["fit_seconds"], _log_inertia(np.load(path), np.loadtxt(out, skiprows=1))
 
 
@@ -119,7 +36,7 @@ def _their_clusters(make: Callable[..., Any], path: Path, count: int) -> Result:
 
 
 def _images(scratch: Path, folder: Path) -> Path:
-    return _saved(scratch, datasets.images(folder).train)
+    return saved(scratch, datasets.images(folder).train)
 
 
 def _our_kmeans(learnable: Learnable, path: Path) -> Result:
@@ -131,7 +48,7 @@ def _their_kmeans(cluster: ModuleType, path: Path) -> Result:
 
 
 def _blobs(scratch: Path, _: Path) -> Path:
-    return _saved(scratch, make_blobs(200_000, 16, centers=10, cluster_std=8, random_state=0)[0])
+    return saved(scratch, make_blobs(200_000, 16, centers=10, cluster_std=8, random_state=0)[0])
 
 
 def _our_gmm(learnable: Learnable, path: Path) -> Result:
@@ -147,7 +64,7 @@ def _munin(_: Path, folder: Path) -> Path:
 
 
 def _our_network(learnable: Learnable, path: Path) -> Result:
-    summary = _summary(learnable, "infer", path)
+    summary = summarise(learnable, "infer", path)
     chances = [list(marginal.values()) for marginal in summary["marginals"].values()]
     return summary["seconds"], _mean_gini(chances)
 
@@ -178,7 +95,7 @@ def _symbols(scratch: Path, _: Path) -> Path:
 
 
 def _our_hmm(learnable: Learnable, path: Path) -> Result:
-    summary = _summary(learnable, "sequence", "hmm", path, n_states=16, max_iter=10, tol=0)
+    summary = summarise(learnable, "sequence", "hmm", path, n_states=16, max_iter=10, tol=0)
     return summary["fit_seconds"], -summary["details"]["log_likelihood"] / summary["rows"]
 
 
