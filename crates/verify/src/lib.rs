@@ -14,6 +14,7 @@
 //! ```
 
 mod certificates;
+mod certified;
 mod convexity;
 mod ensembles;
 mod fixtures;
@@ -30,6 +31,7 @@ pub use frame::Verification;
 /// The topics, in order.
 const TOPICS: &[frame::Topic] = &[
     certificates::TOPIC,
+    certified::TOPIC,
     halfspaces::TOPIC,
     vc::TOPIC,
     rademacher::TOPIC,
@@ -39,8 +41,3 @@ const TOPICS: &[frame::Topic] = &[
     neighbors::TOPIC,
     reinforcement::TOPIC,
 ];
-
-/// The bounds that have no check, after what the check would need. A test keeps every other
-/// bound from going without one.
-const UNCHECKED: &[(&str, &[&str])] =
-    &[("forests", &["vote-first-order", "vote-tandem", "vote-cantelli", "vote-weights"])];

@@ -7,7 +7,6 @@ use learnable_core::{Context, Error, Result};
 use learnable_report::{Chapter, Check, Findings, Report, Section};
 
 use super::{Experiment, Run, Topic};
-use crate::UNCHECKED;
 
 const INTRODUCTION: [&str; 3] = [
     "Each theorem below was held against measurement just now, on a distribution whose true risk \
@@ -87,10 +86,6 @@ impl Verification {
             }
             report = report.chapter(Chapter::new(format!("{number}. {}", topic.title), sections));
         }
-        if self.filters.is_empty() {
-            let subjects: Vec<_> = UNCHECKED.iter().map(|&(subject, _)| subject).collect();
-            report = report.fact("Unchecked, for want of a learner:", subjects.join(", "));
-        }
         Ok(report
             .fact("Version", env!("CARGO_PKG_VERSION"))
             .fact("Seed", self.seed)
@@ -137,9 +132,6 @@ fn names(filter: &str, number: usize, experiment: &Experiment) -> bool {
 }
 
 fn unknown(filter: &str, topics: &[Topic]) -> Error {
-    if let Some((subject, _)) = UNCHECKED.iter().find(|(_, ids)| ids.contains(&filter)) {
-        return Error::data(format!("`{filter}` has no check, as the library has no {subject}"));
-    }
     let line = |(number, each): (usize, &Experiment)| {
         format!("\n  {number} {}: {}", each.id, each.checks.join(", "))
     };

@@ -45,7 +45,7 @@ fn filters_choose_by_bound_experiment_or_chapter() {
     let report = run(&["third", "broken", "1"], 0);
     let ids: Vec<_> = report.sections().map(Section::id).collect();
     assert_eq!(ids, ["draw", "again", "broken", "forgetful"]);
-    for (filter, cause) in [("3", "1 draw: half"), ("hal", "`hal`"), ("boost-vc", "no boosting")] {
+    for (filter, cause) in [("3", "1 draw: half"), ("hal", "`hal`")] {
         let error = Verification::among(TOPICS, &["draw", filter]).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
@@ -71,12 +71,11 @@ fn false_theorems_surviving_controls_errors_and_lost_checks_all_fail_the_run() {
 }
 
 #[test]
-fn every_bound_has_one_check_or_is_listed_as_unchecked() {
+fn every_bound_has_one_check() {
     let experiments = || crate::TOPICS.iter().flat_map(|topic| topic.experiments);
     let checked = experiments().flat_map(|experiment| experiment.checks.iter().copied());
-    let unchecked = crate::UNCHECKED.iter().flat_map(|(_, ids)| ids.iter().copied());
     let mut ids = BTreeSet::new();
-    for id in checked.chain(unchecked).chain(experiments().map(|experiment| experiment.id)) {
+    for id in checked.chain(experiments().map(|experiment| experiment.id)) {
         assert!(ids.insert(id), "`{id}` is used twice");
     }
     let missing: Vec<_> = Bound::all().map(Bound::id).filter(|id| !ids.contains(id)).collect();
