@@ -3,7 +3,7 @@
 //! - [`bundled`]: five small classic sets, compiled in.
 //! - [`generate`]: seeded synthetic sets.
 //! - [`DataFolder`]: the large classic sets, such as MNIST, which the feature `download` fetches.
-//! - [`read`]: your own CSV, TSV, LIBSVM, IDX and `.npy` files.
+//! - [`read`]: your own CSV, TSV, ARFF, LIBSVM, IDX and `.npy` files.
 //! - [`BagOfWords`]: documents as sparse rows of word counts.
 //!
 //! ```

@@ -35,6 +35,7 @@ pub(super) enum Element {
     I32,
     U64,
     I64,
+    F16,
     F32,
     F64,
     /// So many UTF-32 code points, padded with zeros.
@@ -50,15 +51,41 @@ pub(super) struct Layout {
 }
 
 impl Array {
-    pub(super) fn read(mut stream: Stream<'_>, layout: &Layout) -> Result<Self> {
+    /// Reads all rows, after `layout` has read the header.
+    pub(super) fn read(
+        mut stream: Stream<'_>,
+        layout: fn(&mut Stream<'_>) -> Result<Layout>,
+    ) -> Result<Self> {
+        let layout = layout(&mut stream)?;
+        Ok(Self::read_part(&mut stream, &layout, 0, usize::MAX)?.0)
+    }
+
+    /// Reads about `most` values from row `first` on, and says whether those are the last.
+    pub(super) fn read_part(
+        stream: &mut Stream<'_>,
+        whole: &Layout,
+        first: usize,
+        most: usize,
+    ) -> Result<(Self, bool)> {
+        let mut layout = Layout { shape: whole.shape.clone(), ..*whole };
+        let mut is_last = true;
+        if let ([rows, others @ ..], false) = (&mut layout.shape[..], whole.column_major) {
+            let width = others.iter().fold(1usize, |width, &axis| width.saturating_mul(axis));
+            let taken = if most == usize::MAX { most } else { (most / width.max(1)).max(1) };
+            is_last = *rows - first <= taken;
+            *rows = taken.min(*rows - first);
+        }
         macro_rules! numbers {
             ($stored:ty => $variant:ident) => {
-                Values::$variant(layout.values(&mut stream, size_of::<$stored>(), |bytes| {
+                numbers!($stored => $variant, |value| value as _)
+            };
+            ($stored:ty => $variant:ident, $widen:expr) => {
+                Values::$variant(layout.values(stream, size_of::<$stored>(), |bytes| {
                     let bytes = bytes.try_into().expect("a chunk is one value long");
-                    match layout.big_endian {
-                        true => <$stored>::from_be_bytes(bytes) as _,
-                        false => <$stored>::from_le_bytes(bytes) as _,
-                    }
+                    $widen(match layout.big_endian {
+                        true => <$stored>::from_be_bytes(bytes),
+                        false => <$stored>::from_le_bytes(bytes),
+                    })
                 })?)
             };
         }
@@ -67,6 +94,7 @@ impl Array {
             Element::I8 => numbers!(i8 => F32),
             Element::U16 => numbers!(u16 => F32),
             Element::I16 => numbers!(i16 => F32),
+            Element::F16 => numbers!(half::f16 => F32, f32::from),
             Element::F32 => numbers!(f32 => F32),
             Element::U32 => numbers!(u32 => F64),
             Element::I32 => numbers!(i32 => F64),
@@ -74,11 +102,17 @@ impl Array {
             Element::I64 => numbers!(i64 => F64),
             Element::F64 => numbers!(f64 => F64),
             Element::Text(length) => {
-                Values::Text(layout.values(&mut stream, 4 * length, |bytes| layout.text(bytes))?)
+                Values::Text(layout.values(stream, 4 * length, |bytes| layout.text(bytes))?)
             }
         };
-        stream.require_end()?;
-        Ok(Self { file: stream.name().into(), values })
+        if is_last {
+            stream.require_end()?;
+        }
+        let file = match first {
+            0 => stream.name().into(),
+            _ => format!("{}, counting from row {first}", stream.name()),
+        };
+        Ok((Self { file, values }, is_last))
     }
 
     /// The length of the first axis.

@@ -1,6 +1,6 @@
 //! IDX: two zero bytes, a type, the number of axes, their lengths, and the values, all big-endian.
 
-use super::array::{Array, Element, Layout};
+use super::array::{Element, Layout};
 use super::stream::Stream;
 use crate::{Error, Result};
 
@@ -8,7 +8,7 @@ pub(super) fn recognises(head: &[u8]) -> bool {
     element(head).is_some()
 }
 
-pub(super) fn read(mut stream: Stream<'_>) -> Result<Array> {
+pub(super) fn layout(stream: &mut Stream<'_>) -> Result<Layout> {
     let element = element(stream.head())
         .ok_or_else(|| Error::in_file(stream.name(), "this is not an IDX file"))?;
     let mut word = [0; 4];
@@ -17,7 +17,7 @@ pub(super) fn read(mut stream: Stream<'_>) -> Result<Array> {
     let shape = (0..axes)
         .map(|_| stream.fill(&mut word).map(|()| u32::from_be_bytes(word) as usize))
         .collect::<Result<_>>()?;
-    Array::read(stream, &Layout { shape, element, big_endian: true, column_major: false })
+    Ok(Layout { shape, element, big_endian: true, column_major: false })
 }
 
 fn element(head: &[u8]) -> Option<Element> {

@@ -5,11 +5,10 @@ use std::ops::Range;
 use learnable_core::Features;
 use learnable_core::sprs::CsMat;
 
+use super::limits::LARGEST_INDEX;
+use super::lines::Passage;
 use crate::error::quoted;
 use crate::{Error, Result};
-
-/// Models keep a weight for each feature, so a stray huge index must not size them.
-const LARGEST_INDEX: usize = 1 << 26;
 
 /// The rows of a LIBSVM file. Comments after `#` and `qid` entries are passed over.
 ///
@@ -31,7 +30,7 @@ struct Line {
 
 /// Whether one of the first lines is a label and nothing but entries.
 pub(super) fn recognises(text: &str) -> bool {
-    content(text).take(20).any(|(_, line)| {
+    content(text, 1).take(20).any(|(_, line)| {
         let (label, tokens) = split(line);
         let mut tokens = tokens.peekable();
         // A date before a time of day is no label.
@@ -47,9 +46,10 @@ pub(super) fn recognises(text: &str) -> bool {
 }
 
 impl Libsvm {
-    pub(super) fn parse(text: &str, file: &str) -> Result<Self> {
+    /// `None` if there is no row.
+    pub(super) fn parse(passage: &Passage, file: &str) -> Result<Option<Self>> {
         let (mut rows, mut entries) = (Vec::new(), Vec::new());
-        for (number, line) in content(text) {
+        for (number, line) in content(&passage.text, passage.first_line) {
             let refuse = |reason| Error::on_line(file, number, reason);
             let (label, tokens) = split(line);
             let start = entries.len();
@@ -64,10 +64,10 @@ impl Libsvm {
             rows.push(Line { number, label: label.map(Into::into), entries: start..entries.len() });
         }
         if rows.is_empty() {
-            return Err(Error::in_file(file, "there is no row of data"));
+            return Ok(None);
         }
         let file = Self { file: file.into(), rows, entries };
-        file.require_no_stray_text().map(|()| file)
+        file.require_no_stray_text().map(|()| Some(file))
     }
 
     /// A title or a footer of one word would otherwise pass as a row of zeros in a class of its own.
@@ -153,9 +153,9 @@ impl Libsvm {
 }
 
 /// The lines that are more than a comment, with their numbers.
-fn content(text: &str) -> impl Iterator<Item = (usize, &str)> {
+fn content(text: &str, first_line: usize) -> impl Iterator<Item = (usize, &str)> {
     let uncommented = text.lines().map(|line| line.split('#').next().unwrap_or_default().trim());
-    (1..).zip(uncommented).filter(|(_, line)| !line.is_empty())
+    (first_line..).zip(uncommented).filter(|(_, line)| !line.is_empty())
 }
 
 fn split(line: &str) -> (Option<&str>, impl Iterator<Item = &str>) {

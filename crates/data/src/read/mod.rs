@@ -1,4 +1,4 @@
-//! Readers for CSV and its kin, LIBSVM, IDX and `.npy`, each gzipped or not.
+//! Readers for CSV and its kin, ARFF, LIBSVM, IDX and `.npy`, each gzipped or not.
 //!
 //! ```
 //! use learnable_data::read::Reader;
@@ -13,7 +13,10 @@
 mod array;
 mod idx;
 mod libsvm;
+mod limits;
+mod lines;
 mod npy;
+mod parts;
 mod stream;
 mod table;
 
@@ -23,16 +26,20 @@ use std::path::Path;
 
 pub use array::Array;
 pub use libsvm::Libsvm;
+pub use parts::Parts;
 pub use table::{Decimal, Table};
 
 use crate::{Error, Result};
+use lines::{Lines, Passage};
 use stream::Stream;
+
+const PART_SIZE: usize = 4 << 20;
 
 /// What a file turned out to hold.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Contents {
-    /// Delimited text.
+    /// Delimited text, or ARFF.
     Table(Table),
     /// LIBSVM's sparse text.
     Libsvm(Libsvm),
@@ -43,12 +50,19 @@ pub enum Contents {
 /// Reads files. It works out how each is written, and its options settle what is ambiguous.
 ///
 /// The methods that take a stream also take its `name`, for their error messages.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Reader {
     delimiter: Option<char>,
     header: Option<bool>,
     decimal: Option<Decimal>,
     encoding: Option<String>,
+    part_size: usize,
+}
+
+impl Default for Reader {
+    fn default() -> Self {
+        Self { delimiter: None, header: None, decimal: None, encoding: None, part_size: PART_SIZE }
+    }
 }
 
 impl Reader {
@@ -82,6 +96,13 @@ impl Reader {
         Self { encoding: Some(label.into()), ..self }
     }
 
+    /// Sets about how many bytes of the file each of its [`parts`](Reader::parts) takes; 4 MiB by
+    /// default.
+    #[must_use]
+    pub fn part_size(self, bytes: usize) -> Self {
+        Self { part_size: bytes.max(1), ..self }
+    }
+
     /// Reads the file at `path`, whose content tells its format.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Contents> {
         let name = path.as_ref().to_string_lossy();
@@ -90,42 +111,47 @@ impl Reader {
 
     /// Reads a stream, whose content tells its format.
     pub fn read(&self, input: impl Read, name: &str) -> Result<Contents> {
-        let stream = Stream::new(input, name)?;
-        if npy::recognises(stream.head()) {
-            return npy::read(stream).map(Contents::Array);
-        }
-        if idx::recognises(stream.head()) {
-            return idx::read(stream).map(Contents::Array);
-        }
-        let text = stream.into_text(self.encoding.as_deref())?;
-        if self.delimiter.is_none() && libsvm::recognises(&text) {
-            return Libsvm::parse(&text, name).map(Contents::Libsvm);
-        }
-        Table::parse(&text, name, self).map(Contents::Table)
+        self.parts(input, name)?.into_whole()
     }
 
-    /// Reads a table whose cells are parted by commas, semicolons, tabs, bars or blanks.
+    /// Starts to read a stream in parts.
+    pub fn parts<'a>(&self, input: impl Read + 'a, name: &'a str) -> Result<Parts<'a>> {
+        Parts::new(self.clone(), Stream::new(input, name)?)
+    }
+
+    /// Reads ARFF, or a table whose cells are parted by commas, semicolons, tabs, bars or blanks.
     pub fn table(&self, input: impl Read, name: &str) -> Result<Table> {
-        Table::parse(&Stream::new(input, name)?.into_text(self.encoding.as_deref())?, name, self)
+        let table = Table::parse(&mut self.passage(input, name)?, &mut None, name, self)?;
+        table.ok_or_else(|| no_row(name))
     }
 
     /// Reads plain text, whose lines then end in `\n`.
     pub fn text(&self, input: impl Read, name: &str) -> Result<String> {
-        Stream::new(input, name)?.into_text(self.encoding.as_deref())
+        Ok(self.passage(input, name)?.text)
     }
 
     /// Reads LIBSVM's format.
     pub fn libsvm(&self, input: impl Read, name: &str) -> Result<Libsvm> {
-        Libsvm::parse(&Stream::new(input, name)?.into_text(self.encoding.as_deref())?, name)
+        Libsvm::parse(&self.passage(input, name)?, name)?.ok_or_else(|| no_row(name))
     }
 
     /// Reads IDX, the format of MNIST.
     pub fn idx(&self, input: impl Read, name: &str) -> Result<Array> {
-        idx::read(Stream::new(input, name)?)
+        Array::read(Stream::new(input, name)?, idx::layout)
     }
 
     /// Reads NumPy's `.npy`, in either byte order and either memory order.
     pub fn npy(&self, input: impl Read, name: &str) -> Result<Array> {
-        npy::read(Stream::new(input, name)?)
+        Array::read(Stream::new(input, name)?, npy::layout)
     }
+
+    fn passage(&self, input: impl Read, name: &str) -> Result<Passage> {
+        let mut lines = Lines::new(Stream::new(input, name)?, self.encoding.as_deref())?;
+        let first = lines.next(self.part_size)?;
+        lines.finish(first)
+    }
+}
+
+fn no_row(file: &str) -> Error {
+    Error::in_file(file, "there is no row of data")
 }

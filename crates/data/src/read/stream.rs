@@ -2,10 +2,9 @@
 
 use std::io::{self, BufReader, Cursor, Read};
 
-use encoding_rs::Encoding;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
+use super::limits::{FREE_EXPANSION, MOST_EXPANSION};
 use crate::{Error, Result};
 
 const GZIP: &[u8] = b"\x1f\x8b";
@@ -30,7 +29,7 @@ impl<'a> Stream<'a> {
     pub(super) fn new(input: impl Read + 'a, name: &'a str) -> Result<Self> {
         let mut stream = Self::peeked(Box::new(input), name)?;
         if stream.head.starts_with(GZIP) {
-            stream = Self::peeked(Box::new(MultiGzDecoder::new(stream.bytes)), name)?;
+            stream = Self::peeked(Box::new(Unpacked::new(stream.bytes)), name)?;
         }
         match FOREIGN.iter().find(|(magic, _)| stream.head.starts_with(magic)) {
             Some((_, what)) => Err(Error::in_file(name, format!("this is {what}"))),
@@ -64,43 +63,6 @@ impl<'a> Stream<'a> {
             _ => Err(Error::in_file(self.name, "there is more data than the header announces")),
         }
     }
-
-    /// All of the stream as text whose lines end in `\n`.
-    pub(super) fn into_text(self, encoding: Option<&str>) -> Result<String> {
-        let known = |label: &str| {
-            let expected = "the name of an encoding, such as `windows-1252` or `utf-16le`";
-            Encoding::for_label(label.as_bytes())
-                .ok_or_else(|| learnable_core::Error::setting("encoding", label, expected))
-        };
-        let mut bytes = Vec::new();
-        DecodeReaderBytesBuilder::new()
-            .encoding(encoding.map(known).transpose()?)
-            .bom_override(true)
-            .strip_bom(true)
-            .utf8_passthru(true)
-            .build(self.bytes)
-            .read_to_end(&mut bytes)
-            .map_err(|cause| failure(self.name, cause))?;
-
-        let not_text = |before: &[u8], fault: &str| {
-            let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
-            let reason = format!("{fault}; save the file as UTF-8, or set the option `encoding`");
-            Error::on_line(self.name, line, reason)
-        };
-        let text = String::from_utf8(bytes).map_err(|error| {
-            not_text(
-                &error.as_bytes()[..error.utf8_error().valid_up_to()],
-                "this is not UTF-8 text, but perhaps `windows-1252`",
-            )
-        })?;
-        if let Some(at) = text.find('\0') {
-            return Err(not_text(
-                &text.as_bytes()[..at],
-                "there is a NUL byte, as in `utf-16le` text",
-            ));
-        }
-        Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
-    }
 }
 
 impl Read for Stream<'_> {
@@ -109,7 +71,32 @@ impl Read for Stream<'_> {
     }
 }
 
-fn failure(name: &str, cause: io::Error) -> Error {
+/// Unpacks gzip, and stops at a file that was made to fill the memory.
+struct Unpacked<R> {
+    /// The limit that is left tells how much has been read.
+    decoder: MultiGzDecoder<io::Take<R>>,
+    produced: u64,
+}
+
+impl<R: Read> Unpacked<R> {
+    fn new(packed: R) -> Self {
+        Self { decoder: MultiGzDecoder::new(packed.take(u64::MAX)), produced: 0 }
+    }
+}
+
+impl<R: Read> Read for Unpacked<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let consumed = u64::MAX - self.decoder.get_ref().limit();
+        if self.produced > FREE_EXPANSION.max(consumed.saturating_mul(MOST_EXPANSION)) {
+            return Err(io::Error::other(format!(
+                "it unpacks to over {MOST_EXPANSION} times its size; if that is right, unpack it first"
+            )));
+        }
+        self.decoder.read(buffer).inspect(|&count| self.produced += count as u64)
+    }
+}
+
+pub(super) fn failure(name: &str, cause: io::Error) -> Error {
     match cause.kind() {
         io::ErrorKind::UnexpectedEof => Error::in_file(name, "the file is cut short"),
         _ => Error::io(name, cause),

@@ -12,7 +12,7 @@ pub(crate) fn idx(kind: u8, shape: &[u32], values: &[u8]) -> Vec<u8> {
     [&[0, 0, kind, shape.len() as u8], &axes[..], values].concat()
 }
 
-fn npy(kind: &str, fortran: &str, shape: &str, values: &[u8]) -> Vec<u8> {
+pub(crate) fn npy(kind: &str, fortran: &str, shape: &str, values: &[u8]) -> Vec<u8> {
     let header = format!("{{'descr': '{kind}', 'fortran_order': {fortran}, 'shape': {shape}, }}\n");
     [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), values]
         .concat()
@@ -34,6 +34,7 @@ fn stored<const N: usize>(encode: fn(u8) -> [u8; N]) -> Vec<u8> {
 #[case(idx(0x0B, &[2, 4], &stored(|v| i16::from(v).to_be_bytes())), Storage::F32)]
 #[case(idx(0x0E, &[2, 4], &stored(|v| f64::from(v).to_be_bytes())), Storage::F64)]
 #[case(npy("<f4", "False", "(2, 4)", &stored(|v| f32::from(v).to_le_bytes())), Storage::F32)]
+#[case(npy("<f2", "False", "(2, 4)", &stored(|v| half::f16::from(v).to_le_bytes())), Storage::F32)]
 #[case(npy(">f8", "False", "(2, 4)", &stored(|v| f64::from(v).to_be_bytes())), Storage::F64)]
 #[case(npy("<i8", "False", "(2, 2, 2)", &stored(|v| i64::from(v).to_le_bytes())), Storage::F64)]
 #[case(npy("|u1", "True", "(2, 4)", &[1, 5, 2, 6, 3, 7, 4, 8]), Storage::F32)]
@@ -64,6 +65,8 @@ fn labels_may_be_numbers_or_text() {
 #[case(idx(8, &[10_000, 10_000], &[1]), "cut short")]
 #[case(idx(8, &[0, 3], &[]), "no row")]
 #[case(gzip(&idx(8, &[1, 2], &[1, 2]))[..28].to_vec(), "cut short")]
+#[case(npy("<f4", "False", &"(".repeat(9999), &[]), "too nested")]
+#[case(b"\x93NUMPY\x02\x00\xff\xff\xff\xff".to_vec(), "too long")]
 #[case(npy("<c8", "False", "(1,)", &[0; 8]), "astype")]
 #[case(npy("<f4", "Maybe", "(1,)", &[0; 4]), "header is damaged")]
 #[case(npy("<f4", "False", "(1, 1)", &f32::NAN.to_le_bytes()), "f: row 0, column 0 is NaN")]

@@ -1,8 +1,11 @@
 //! Tests of the public API.
 
+mod arff;
 mod arrays;
+mod fuzzing;
 mod generators;
 mod libsvm;
+mod parts;
 mod sets;
 mod tables;
 mod text;

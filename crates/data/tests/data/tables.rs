@@ -82,7 +82,7 @@ fn packing_and_encoding_change_nothing() {
 #[case("0,1,2\n5,3,4\n7,1,2\n", "option `header`")]
 #[case("5,x,2\n5,3,4\n7,1,2\n", "option `header`")]
 #[case("PK\x03\x04", "save it as CSV")]
-#[case("@RELATION iris\n", "ARFF")]
+#[case("@RELATION iris\n", "no row")]
 fn faults_name_line_column_and_way_out(#[case] text: &str, #[case] expected: &str) {
     assert_refused(read(text).and_then(|table| table.matrix(table.data_columns())), expected);
 }

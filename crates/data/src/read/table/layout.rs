@@ -3,70 +3,93 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Table;
+use super::dialect::{Dialect, Syntax};
 use super::number::{Decimal, is_missing_number, is_number};
 use super::records::{Record, Records, find_delimiter};
 use crate::error::quoted;
-use crate::read::Reader;
+use crate::read::limits::{LONGEST_LINE, MOST_COLUMNS};
+use crate::read::lines::Passage;
+use crate::read::{Reader, no_row};
 use crate::{Error, Result};
 
-impl Table {
-    pub(in crate::read) fn parse(text: &str, file: &str, options: &Reader) -> Result<Self> {
-        require_delimited_text(text, file)?;
-        let declared = declared_delimiter(text);
-        let delimiter = match options.delimiter.or(declared) {
-            Some(chosen) if chosen.is_ascii() && !matches!(chosen, '"' | '\n' | '\r') => {
-                chosen as u8
-            }
-            Some(chosen) => {
-                let expected = "an ASCII character other than a quote or a line end";
-                return Err(learnable_core::Error::setting("delimiter", chosen, expected).into());
-            }
-            None => find_delimiter(text),
-        };
-        let mut records = Records::split(text, delimiter);
-        if declared.is_some() {
-            records.retain(|_, record| record.line > 1);
+/// A file's form is not judged by fewer records, unless it has no more.
+const LEAST_RECORDS: usize = 12;
+
+/// `None` asks for more lines.
+pub(super) fn first_part(
+    passage: &mut Passage,
+    file: &str,
+    options: &Reader,
+) -> Result<Option<(Dialect, Records)>> {
+    require_delimited_text(&passage.text, file)?;
+    let declared = declared_delimiter(&passage.text);
+    let delimiter = match options.delimiter.or(declared) {
+        Some(chosen) if chosen.is_ascii() && !matches!(chosen, '"' | '\n' | '\r') => chosen as u8,
+        Some(chosen) => {
+            let expected = "an ASCII character other than a quote or a line end";
+            return Err(learnable_core::Error::setting("delimiter", chosen, expected).into());
         }
-        let (usual_width, _) = records.usual_width();
-        records.retain(|_, record| !is_comment(record, usual_width));
-        require_closed_quotes(&records, delimiter, file)?;
-
-        let titles = count_titles(&records, usual_width);
-        let note = |title: Record<'_>| {
-            let text = quoted(title.filled().next().unwrap_or_default());
-            format!("{file}, line {}: passed over {text} as a title", title.line)
-        };
-        let notes = records.iter().take(titles).map(note).collect();
-        records.retain(|index, _| index >= titles);
-        require_rows(&records, file)?;
-
-        let has_header = options.header.map_or_else(|| starts_with_header(&records, file), Ok)?;
-        let first: Vec<String> = records.get(0).cells().map(Into::into).collect();
-        let header_line = records.get(0).line;
-        if has_header {
-            // Files that were joined end to end repeat their header.
-            records.retain(|_, record| !record.cells().eq(&first));
-            require_rows(&records, file)?;
-        }
-        let header = if has_header { first } else { vec![String::new(); usual_width] };
-        let header = fitted_header(header, &records, file)?;
-        let decimal =
-            options.decimal.map_or_else(|| Decimal::find(&records, delimiter, file), Ok)?;
-
-        let mut table = Self {
-            file: file.into(),
-            names: names(&header).map_err(|reason| Error::on_line(file, header_line, reason))?,
-            data_columns: Vec::new(),
-            categorical: Vec::new(),
-            has_header,
-            decimal,
-            records,
-            notes,
-        };
-        table.find_data_columns(&header);
-        Ok(table)
+        None => find_delimiter(&passage.text),
+    };
+    let (mut records, used) = Records::split(passage, delimiter);
+    if let Some(record) = records.iter().find(|record| record.width() > MOST_COLUMNS) {
+        let reason = format!("a table has at most {MOST_COLUMNS} columns");
+        return Err(Error::on_line(file, record.line, reason));
     }
+    if declared.is_some() {
+        records.retain(|_, record| record.line > 1);
+    }
+    let (usual_width, _) = records.usual_width();
+    records.retain(|_, record| !is_comment(record, usual_width));
+    if !passage.is_last
+        && records.len() < LEAST_RECORDS
+        && (records.len() < 3 || used < LONGEST_LINE / 4)
+    {
+        return Ok(None);
+    }
+    require_closed_quotes(&records, delimiter, file)?;
 
+    let titles = count_titles(&records, usual_width);
+    let note = |title: Record<'_>| {
+        let text = quoted(title.filled().next().unwrap_or_default());
+        format!("{file}, line {}: passed over {text} as a title", title.line)
+    };
+    let notes = records.iter().take(titles).map(note).collect();
+    records.retain(|index, _| index >= titles);
+    require_rows(&records, file)?;
+
+    let has_header = options.header.map_or_else(|| starts_with_header(&records, file), Ok)?;
+    let first: Vec<String> = records.get(0).cells().map(Into::into).collect();
+    let header_line = records.get(0).line;
+    if has_header {
+        records.retain(|_, record| !record.cells().eq(&first));
+        require_rows(&records, file)?;
+    }
+    let header = if has_header { first.clone() } else { vec![String::new(); usual_width] };
+    let header = fitted_header(header, &records, file)?;
+    let decimal = match options.decimal {
+        None => Decimal::find(&records, delimiter, file)?,
+        chosen => chosen,
+    };
+
+    let mut columns = Table {
+        file: file.into(),
+        names: names(&header).map_err(|reason| Error::on_line(file, header_line, reason))?,
+        data_columns: Vec::new(),
+        categorical: Vec::new(),
+        has_header,
+        decimal: decimal.unwrap_or(Decimal::Point),
+        records,
+        notes,
+    };
+    columns.find_data_columns(&header);
+    passage.consume(used);
+    let records = std::mem::take(&mut columns.records);
+    let syntax = Syntax::Delimited { delimiter, usual_width, header: has_header.then_some(first) };
+    Ok(Some((Dialect { syntax, columns, knows_decimal: decimal.is_some() }, records)))
+}
+
+impl Table {
     /// Leaves out nameless columns that are empty, and the row names of pandas and R.
     fn find_data_columns(&mut self, header: &[String]) {
         let is_blank =
@@ -87,10 +110,9 @@ impl Table {
 }
 
 fn require_delimited_text(text: &str, file: &str) -> Result<()> {
-    let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('%'));
+    let first = text.lines().map(str::trim).find(|line| !line.is_empty());
     let start = first.unwrap_or_default().chars().take(9).collect::<String>().to_lowercase();
     let format = match start.as_str() {
-        "@relation" => "ARFF",
         start
             if ["{", "["].contains(&start)
                 || start.starts_with("{\"")
@@ -113,7 +135,7 @@ fn declared_delimiter(text: &str) -> Option<char> {
 }
 
 /// A record of full width is no comment: it may be a header `# x,y` or begin with a colour `#fff`.
-fn is_comment(record: Record<'_>, width: usize) -> bool {
+pub(super) fn is_comment(record: Record<'_>, width: usize) -> bool {
     let first = record.cell(0);
     first.starts_with('#') && (record.width() != width || width == 1 && first.starts_with("# "))
 }
@@ -131,11 +153,14 @@ fn count_titles(records: &Records, width: usize) -> usize {
 }
 
 fn require_rows(records: &Records, file: &str) -> Result<()> {
-    if records.len() == 0 { Err(Error::in_file(file, "there is no row of data")) } else { Ok(()) }
+    if records.len() == 0 { Err(no_row(file)) } else { Ok(()) }
 }
 
 /// A stray quote would otherwise swallow the rows after it into one cell.
-fn require_closed_quotes(records: &Records, delimiter: u8, file: &str) -> Result<()> {
+pub(super) fn require_closed_quotes(records: &Records, delimiter: u8, file: &str) -> Result<()> {
+    if !records.span_lines() {
+        return Ok(());
+    }
     let least = records.usual_width().0.saturating_sub(1);
     let is_row = |line: &str| line.matches(char::from(delimiter)).count() >= least;
     for record in records.iter() {
@@ -208,12 +233,20 @@ fn fitted_header(mut header: Vec<String>, records: &Records, file: &str) -> Resu
     let named = header.iter().rposition(|name| !name.is_empty()).map(|last| last + 1);
     let used = records.sample().map(Record::used_width).max().unwrap_or(0).min(header.len());
     header.truncate(named.unwrap_or(0).max(used));
-    let width = header.len();
+    require_width(records, header.len(), named.is_some(), file).map(|()| header)
+}
+
+pub(super) fn require_width(
+    records: &Records,
+    width: usize,
+    is_named: bool,
+    file: &str,
+) -> Result<()> {
     match records.iter().find(|record| record.width() < width || record.used_width() > width) {
-        None => Ok(header),
+        None => Ok(()),
         Some(record) => {
             let (found, first) = (record.width(), quoted(record.cell(0)));
-            let other = if named.is_some() { "the header has" } else { "most rows have" };
+            let other = if is_named { "the header has" } else { "most rows have" };
             let cells = if found == 1 { "cell" } else { "cells" };
             let reason = format!(
                 "the row that begins with {first} has {found} {cells}, but {other} {width}"
@@ -224,7 +257,7 @@ fn fitted_header(mut header: Vec<String>, records: &Records, file: &str) -> Resu
 }
 
 /// A column without a name is called by its number.
-fn names(header: &[String]) -> Result<Vec<String>, String> {
+pub(super) fn names(header: &[String]) -> Result<Vec<String>, String> {
     let name = |(column, name): (usize, &String)| match name.as_str() {
         "" => (column + 1).to_string(),
         // NumPy writes its header as a comment.

@@ -1,5 +1,8 @@
 //! Delimited text, as people and spreadsheets save it.
 
+mod arff;
+mod dialect;
+mod gather;
 mod layout;
 mod number;
 mod records;
@@ -7,13 +10,14 @@ mod records;
 use std::collections::{BTreeMap, BTreeSet};
 
 use learnable_core::ndarray::Array2;
-use learnable_core::{Column, Features, Schema};
+use learnable_core::{Features, Schema};
 
+pub(super) use dialect::Dialect;
 pub use number::Decimal;
 
 use crate::error::quoted;
 use crate::{Error, Result};
-use number::{is_missing, is_missing_number, shared_unit};
+use number::{is_missing, is_missing_number};
 use records::{Record, Records};
 
 /// The cells of a delimited file. Choose columns, and take them as features, labels or numbers.
@@ -99,24 +103,7 @@ impl Table {
     /// If a column of mostly numbers has a cell that is neither a number nor missing, or its
     /// numbers all have a unit.
     pub fn features(&self, columns: &[usize]) -> Result<Features> {
-        self.require_columns(columns)?;
-        let describe = |&column: &usize| match self.is_categorical(column) {
-            true => Column::categorical(&self.names[column], self.levels(column)),
-            false => Column::numeric(&self.names[column]),
-        };
-        let schema = Schema::new(columns.iter().map(describe).collect())?;
-        for (&column, kind) in columns.iter().zip(schema.columns()) {
-            let undeclared = kind.levels().filter(|_| !self.categorical.contains(&column));
-            if let Some((example, unit)) = undeclared.and_then(shared_unit) {
-                let (name, example, unit) = (quoted(kind.name()), quoted(example), quoted(unit));
-                let reason = format!(
-                    "column {name} has numbers with a unit, such as {example}; remove the {unit}, \
-                     or declare the column `categorical`"
-                );
-                return Err(Error::in_file(&self.file, reason));
-            }
-        }
-        self.features_as(columns, &schema)
+        Ok(self.gather([], columns, &[])?.0)
     }
 
     /// The columns with the names, kinds and levels of another table's `schema`, as a model that

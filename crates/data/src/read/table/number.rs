@@ -48,11 +48,11 @@ impl Decimal {
         format!("{sign}{}{point}{fraction}", groups.concat()).parse().ok()
     }
 
-    /// The mark that most of the cells which allow only one reading use.
+    /// The mark that most of the cells which allow only one reading use, if any cell has a mark.
     ///
     /// # Errors
     /// If no cell settles it and some cell, such as `1,234`, depends on it.
-    pub(super) fn find(records: &Records, delimiter: u8, file: &str) -> Result<Self> {
+    pub(super) fn find(records: &Records, delimiter: u8, file: &str) -> Result<Option<Self>> {
         const DECISIVE_LEAD: isize = 1000;
         let (mut lead_of_points, mut doubtful) = (0isize, None);
         for record in records.iter() {
@@ -81,8 +81,9 @@ impl Decimal {
                 );
                 Err(Error::on_line(file, line, reason))
             }
-            (..0, _) => Ok(Self::Comma),
-            _ => Ok(Self::Point),
+            (0, None) => Ok(None),
+            (..0, _) => Ok(Some(Self::Comma)),
+            _ => Ok(Some(Self::Point)),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::number::Decimal;
+use crate::read::lines::Passage;
 
 /// Commas come last among equals, since they may be decimal marks in the other kinds of file.
 const DELIMITERS: [u8; 4] = *b"\t;|,";
@@ -28,6 +29,11 @@ struct Entry {
     line: usize,
     first_cell: usize,
     width: usize,
+}
+
+struct Start {
+    byte: usize,
+    line: usize,
 }
 
 /// One record of some [`Records`].
@@ -62,13 +68,28 @@ impl<'a> Record<'a> {
     }
 }
 
+impl Default for Records {
+    fn default() -> Self {
+        Self { text: String::new(), bounds: vec![0], records: Vec::new() }
+    }
+}
+
 impl Records {
-    pub(super) fn split(text: &str, delimiter: u8) -> Self {
-        Self::first(usize::MAX, text, delimiter)
+    /// The records of `passage`, and the bytes that they take. Unless the file ends here, the last
+    /// record is left, since it may have been cut inside a quote.
+    pub(super) fn split(passage: &Passage, delimiter: u8) -> (Self, usize) {
+        let (mut all, start) =
+            Self::first(usize::MAX, &passage.text, passage.first_line, delimiter);
+        if passage.is_last {
+            return (all, passage.text.len());
+        }
+        all.records.pop_if(|last| last.line >= start.line);
+        (all, start.byte)
     }
 
-    fn first(count: usize, text: &str, delimiter: u8) -> Self {
-        let mut all = Self { text: String::new(), bounds: vec![0], records: Vec::new() };
+    /// Also where the last record that was read starts.
+    fn first(count: usize, text: &str, first_line: usize, delimiter: u8) -> (Self, Start) {
+        let (mut all, mut last_start) = (Self::default(), Start { byte: text.len(), line: 0 });
         let mut reader = csv::ReaderBuilder::new()
             .delimiter(delimiter)
             .has_headers(false)
@@ -77,9 +98,9 @@ impl Records {
         let mut record = csv::StringRecord::new();
         while all.len() < count {
             // The reader's position is that of the blank lines before the record.
-            let position = reader.position();
-            let ahead = text.as_bytes()[position.byte() as usize..].iter();
-            let line = position.line() as usize + ahead.take_while(|&&byte| byte == b'\n').count();
+            let start = reader.position().byte() as usize;
+            let blank = text.as_bytes()[start..].iter().take_while(|&&byte| byte == b'\n').count();
+            let line = first_line + reader.position().line() as usize - 1 + blank;
             if !reader.read_record(&mut record).expect("text cut at ASCII characters is text") {
                 break;
             }
@@ -87,25 +108,36 @@ impl Records {
                 BLANKS => all.push(line, record.iter().flat_map(words)),
                 _ => all.push(line, record.iter().map(tidy)),
             }
+            last_start = Start { byte: start + blank, line };
         }
-        all
+        (all, last_start)
     }
 
-    fn push<'a>(&mut self, line: usize, cells: impl Iterator<Item = &'a str>) {
-        let (first_cell, length) = (self.bounds.len() - 1, self.text.len());
+    pub(super) fn push<'a>(&mut self, line: usize, cells: impl Iterator<Item = &'a str>) {
+        let (n_bounds, length) = (self.bounds.len(), self.text.len());
+        self.push_even_if_empty(line, cells);
+        if self.text.len() == length {
+            self.bounds.truncate(n_bounds);
+            self.records.pop();
+        }
+    }
+
+    pub(super) fn push_even_if_empty<'a>(
+        &mut self,
+        line: usize,
+        cells: impl Iterator<Item = &'a str>,
+    ) {
+        let first_cell = self.bounds.len() - 1;
         for cell in cells {
             self.text.push_str(cell);
             self.bounds.push(self.text.len());
         }
-        if self.text.len() == length {
-            self.bounds.truncate(first_cell + 1);
-        } else {
-            self.records.push(Entry {
-                line,
-                first_cell,
-                width: self.bounds.len() - 1 - first_cell,
-            });
-        }
+        self.records.push(Entry { line, first_cell, width: self.bounds.len() - 1 - first_cell });
+    }
+
+    /// Whether any cell has a line break.
+    pub(super) fn span_lines(&self) -> bool {
+        self.text.contains('\n')
     }
 
     pub(super) fn len(&self) -> usize {
@@ -146,7 +178,7 @@ impl Records {
 
 /// The delimiter that cuts the most records to one width.
 pub(super) fn find_delimiter(text: &str) -> u8 {
-    let sample = |delimiter| Records::first(SAMPLED_RECORDS, text, delimiter);
+    let sample = |delimiter| Records::first(SAMPLED_RECORDS, text, 1, delimiter).0;
     let agreement = |delimiter| {
         let records = sample(delimiter);
         let (width, share) = records.usual_width();
@@ -174,7 +206,12 @@ fn words(cell: &str) -> impl Iterator<Item = &str> {
     cell.split('\t').map(tidy).filter(|word| !word.is_empty())
 }
 
+#[inline]
 fn tidy(cell: &str) -> &str {
+    let ends = [cell.as_bytes().first(), cell.as_bytes().last()];
+    if ends.into_iter().flatten().all(u8::is_ascii_graphic) {
+        return cell;
+    }
     let is_padding = |c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}' | '\u{1a}');
     let trimmed = cell.trim_matches(is_padding);
     // After `, ` the parser does not take a quote for one.

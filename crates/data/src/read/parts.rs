@@ -1,0 +1,126 @@
+//! Reads a file a part at a time, so that memory need not grow with it.
+
+use super::array::{Array, Layout};
+use super::limits::LONGEST_LINE;
+use super::lines::{Lines, Passage, too_long};
+use super::stream::Stream;
+use super::table::Dialect;
+use super::{Contents, Libsvm, Reader, Table, idx, libsvm, no_row, npy};
+use crate::Result;
+
+/// A file's rows in consecutive parts of a few megabytes, all of one kind and with the same columns.
+///
+/// How a table is written is worked out from its first part. An array in column order is one part.
+///
+/// ```
+/// use learnable_data::read::{Contents, Reader};
+///
+/// let text = "x,y\n".to_owned() + &"1,2\n".repeat(1000);
+/// let mut rows = 0;
+/// for part in Reader::new().part_size(500).parts(text.as_bytes(), "ones.csv")? {
+///     let Contents::Table(table) = part? else { unreachable!() };
+///     rows += table.n_rows();
+/// }
+/// assert_eq!(rows, 1000);
+/// # Ok::<(), learnable_data::Error>(())
+/// ```
+pub struct Parts<'a> {
+    options: Reader,
+    name: &'a str,
+    /// `None` after the last part, or an error.
+    state: Option<State<'a>>,
+}
+
+enum State<'a> {
+    /// With the number of rows that were read.
+    Array(Stream<'a>, Layout, usize),
+    /// With the lines that were read and not yet used.
+    Libsvm(Lines<'a>, Passage),
+    Table(Lines<'a>, Passage, Box<Option<Dialect>>),
+}
+
+impl<'a> Parts<'a> {
+    pub(super) fn new(options: Reader, mut stream: Stream<'a>) -> Result<Self> {
+        let name = stream.name();
+        let state = if npy::recognises(stream.head()) {
+            npy::layout(&mut stream).map(|layout| State::Array(stream, layout, 0))?
+        } else if idx::recognises(stream.head()) {
+            idx::layout(&mut stream).map(|layout| State::Array(stream, layout, 0))?
+        } else {
+            let mut lines = Lines::new(stream, options.encoding.as_deref())?;
+            let first = lines.next(options.part_size)?;
+            match options.delimiter.is_none() && libsvm::recognises(&first.text) {
+                true => State::Libsvm(lines, first),
+                false => State::Table(lines, first, Box::default()),
+            }
+        };
+        Ok(Self { options, name, state: Some(state) })
+    }
+
+    /// Whether the parts are tables.
+    pub fn are_tables(&self) -> bool {
+        matches!(self.state, Some(State::Table(..)))
+    }
+
+    /// All the rows that are left, as one part.
+    ///
+    /// # Errors
+    /// Also if no row is left.
+    pub fn into_whole(mut self) -> Result<Contents> {
+        let rest = self.advance(true)?;
+        rest.ok_or_else(|| no_row(self.name))
+    }
+
+    fn advance(&mut self, to_the_end: bool) -> Result<Option<Contents>> {
+        loop {
+            let Some(state) = self.state.take() else { return Ok(None) };
+            if let Some(part) = self.step(state, to_the_end)? {
+                return Ok(Some(part));
+            }
+        }
+    }
+
+    /// Takes one part's worth of the file, which may have no row.
+    fn step(&mut self, state: State<'a>, to_the_end: bool) -> Result<Option<Contents>> {
+        let size = self.options.part_size;
+        match state {
+            State::Array(mut stream, layout, done) => {
+                let most = if to_the_end { usize::MAX } else { size };
+                let (array, is_last) = Array::read_part(&mut stream, &layout, done, most)?;
+                self.state =
+                    (!is_last).then(|| State::Array(stream, layout, done + array.n_rows()));
+                Ok(Some(Contents::Array(array)))
+            }
+            State::Libsvm(mut lines, passage) => {
+                let passage = if to_the_end { lines.finish(passage)? } else { passage };
+                let part = Libsvm::parse(&passage, self.name)?;
+                if !passage.is_last {
+                    let next = lines.next(size)?;
+                    self.state = Some(State::Libsvm(lines, next));
+                }
+                Ok(part.map(Contents::Libsvm))
+            }
+            State::Table(mut lines, passage, mut dialect) => {
+                let mut passage = if to_the_end { lines.finish(passage)? } else { passage };
+                let part = Table::parse(&mut passage, &mut dialect, self.name, &self.options)?;
+                if !passage.is_last {
+                    if passage.text.len() > LONGEST_LINE {
+                        return Err(too_long(self.name, passage.first_line));
+                    }
+                    // What is left is parsed again, so it must not grow by small steps.
+                    passage.extend(lines.next(size.max(passage.text.len()))?);
+                    self.state = Some(State::Table(lines, passage, dialect));
+                }
+                Ok(part.map(Contents::Table))
+            }
+        }
+    }
+}
+
+impl Iterator for Parts<'_> {
+    type Item = Result<Contents>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.advance(false).transpose()
+    }
+}

@@ -1,0 +1,114 @@
+//! Joins a table's parts without keeping the text of their features.
+
+use std::collections::BTreeMap;
+
+use learnable_core::ndarray::Array2;
+use learnable_core::{Column, Features, Schema};
+
+use super::Table;
+use super::number::{Decimal, is_missing, shared_unit};
+use super::records::Records;
+use crate::error::quoted;
+use crate::read::Contents;
+use crate::{Error, Result};
+
+/// A categorical column's levels so far, numbered as they came.
+type Codes = BTreeMap<String, usize>;
+
+impl Table {
+    /// The [`features`](Table::features) of `columns` over this part and the `later` ones, and a
+    /// table of just the `kept` columns, in that order, such as the target. This part decides which
+    /// columns are categorical.
+    ///
+    /// It takes little more memory than the features do.
+    ///
+    /// # Errors
+    /// As [`Table::features`], or if a later part cannot be read.
+    pub fn gather(
+        &self,
+        later: impl IntoIterator<Item = Result<Contents>>,
+        columns: &[usize],
+        kept: &[usize],
+    ) -> Result<(Features, Self)> {
+        self.require_columns(&[columns, kept].concat())?;
+        let mut codes: Vec<_> =
+            columns.iter().map(|&at| self.is_categorical(at).then(Codes::new)).collect();
+        let (mut cells, mut records) = (Vec::new(), Records::default());
+        let mut take = |part: &Self| -> Result<Decimal> {
+            part.append_cells(columns, &mut codes, &mut cells)?;
+            for record in part.records.iter() {
+                records.push_even_if_empty(record.line, kept.iter().map(|&at| record.cell(at)));
+            }
+            Ok(part.decimal)
+        };
+        let mut decimal = take(self)?;
+        for part in later {
+            match part? {
+                Contents::Table(part) if part.names == self.names => decimal = take(&part)?,
+                _ => return Err(Error::in_file(&self.file, "these are not its later parts")),
+            }
+        }
+
+        let shape = (records.len(), columns.len());
+        let mut cells = Array2::from_shape_vec(shape, cells).expect("each row gave each cell");
+        let mut schema = Vec::new();
+        for ((&column, codes), mut cells) in columns.iter().zip(codes).zip(cells.columns_mut()) {
+            let Some(codes) = codes else {
+                schema.push(Column::numeric(&self.names[column]));
+                continue;
+            };
+            let mut ranks = vec![0.0; codes.len()];
+            codes.values().enumerate().for_each(|(rank, &code)| ranks[code] = rank as f64);
+            cells.mapv_inplace(|code| if code.is_nan() { code } else { ranks[code as usize] });
+            schema.push(Column::categorical(&self.names[column], codes.into_keys()));
+            self.require_no_unit(column, &schema[schema.len() - 1])?;
+        }
+        let features = Schema::new(schema).and_then(|schema| Features::table(cells, schema));
+        let rest = Self {
+            file: self.file.clone(),
+            names: kept.iter().map(|&at| self.names[at].clone()).collect(),
+            data_columns: (0..kept.len()).collect(),
+            categorical: Vec::new(),
+            has_header: self.has_header,
+            decimal,
+            records,
+            notes: Vec::new(),
+        };
+        Ok((features.map_err(|error| Error::in_file(&self.file, error))?, rest))
+    }
+
+    fn append_cells(
+        &self,
+        columns: &[usize],
+        codes: &mut [Option<Codes>],
+        cells: &mut Vec<f64>,
+    ) -> Result<()> {
+        let no_room = |_| Error::in_file(&self.file, "it needs more memory than there is");
+        cells.try_reserve(self.n_rows() * columns.len()).map_err(no_room)?;
+        for record in self.records.iter() {
+            for (&column, codes) in columns.iter().zip(&mut *codes) {
+                let cell = record.cell(column);
+                cells.push(match codes {
+                    None => self.number(record, column)?.unwrap_or(f64::NAN),
+                    Some(_) if is_missing(cell) => f64::NAN,
+                    Some(codes) => codes.get(cell).copied().unwrap_or_else(|| {
+                        codes.insert(cell.into(), codes.len());
+                        codes.len() - 1
+                    }) as f64,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn require_no_unit(&self, column: usize, kind: &Column) -> Result<()> {
+        let undeclared = kind.levels().filter(|_| !self.categorical.contains(&column));
+        let Some((example, unit)) = undeclared.and_then(shared_unit) else { return Ok(()) };
+        let (name, example, unit) = (quoted(kind.name()), quoted(example), quoted(unit));
+        let reason = format!(
+            "column {name} has numbers with a unit, such as {example}; remove the {unit}, or \
+             declare the column `categorical`"
+        );
+        Err(Error::in_file(&self.file, reason))
+    }
+}

@@ -1,0 +1,34 @@
+//! The ARFF reader.
+
+use learnable_core::Column;
+use learnable_core::prelude::*;
+use learnable_data::read::Reader;
+use rstest::rstest;
+
+use crate::assert_refused;
+
+pub(crate) const HEADER: &str = "% A comment\n@RELATION 'a b'\n\n@Attribute 'body mass' REAL\n\
+    @attribute code{7, 8}\n@attribute kind {plain,'it\\'s, odd'}\n@data\n";
+
+#[rstest]
+#[case::dense("1.5, 7, plain\n% more\n?,8,'it\\'s, odd' % remark\n0,7,\"plain\"\n")]
+#[case::sparse("{0 1.5}\n{ 0 ?, 1 8, 2 'it\\'s, odd' }\n{}\n")]
+fn dense_and_sparse_rows_read_alike(#[case] rows: &str) {
+    let table = Reader::new().table(format!("{HEADER}{rows}").as_bytes(), "f").unwrap();
+    let features = table.features(&[0, 1]).unwrap();
+    let columns = [Column::numeric("body mass"), Column::categorical("code", ["7", "8"])];
+    assert_eq!(features.schema().unwrap().columns(), columns);
+    let cells = features.cells().to_dense().mapv(|cell| if cell.is_nan() { -9.0 } else { cell });
+    assert_eq!(cells, array![[1.5, 0.0], [-9.0, 1.0], [0.0, 0.0]]);
+    assert_eq!(table.labels(2).unwrap(), ["plain", "it's, odd", "plain"]);
+}
+
+#[rstest]
+#[case("1,7\n", "line 8: the row that begins with `1` has 2 cells")]
+#[case("1,7,'plain\n", "line 8: a quote is not closed")]
+#[case("{3 1}\n", "line 8: `3` is not the index")]
+#[case("{0 1\n", "line 8")]
+#[case("1,7,plain,{2}\n", "weights")]
+fn faults_name_their_line(#[case] rows: &str, #[case] expected: &str) {
+    assert_refused(Reader::new().read(format!("{HEADER}{rows}").as_bytes(), "f"), expected);
+}

@@ -1,0 +1,60 @@
+//! Seeded mutations of a file of each format. `LEARNABLE_FUZZ` sets how many, for a longer run.
+
+use learnable_core::Context;
+use learnable_core::rand::RngExt;
+use learnable_data::read::{Contents, Reader};
+
+use crate::arrays::{idx, npy};
+use crate::gzip;
+
+fn originals() -> Vec<Vec<u8>> {
+    let table = format!("Title\nx;\"c\";y\n{}", "1,5;\"a\nb\";2\r\n-3;é;?\n".repeat(9));
+    let arff = format!("{}1,7,'plain'\n{{0 2, 1 8}}\n", crate::arff::HEADER);
+    vec![
+        gzip(table.as_bytes()),
+        format!("\u{feff}{table}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        table.into(),
+        arff.into(),
+        b"+1 qid:3 1:0.5 7:2 # note\n-1 2:1e3\n".into(),
+        idx(0x0B, &[2, 2, 2], &[1; 16]),
+        npy("<f4", "True", "(2, 2)", &[1; 16]),
+        npy("<U2", "False", "(2,)", &[0; 16]),
+    ]
+}
+
+/// Whether every use of `contents` that succeeds gives one value for each row.
+fn is_consistent(contents: Contents) -> bool {
+    let (rows, features, labels) = match contents {
+        Contents::Table(it) => (it.n_rows(), it.features(it.data_columns()), it.labels(0)),
+        Contents::Libsvm(it) => (it.n_rows(), it.features(), it.labels()),
+        Contents::Array(it) => (it.n_rows(), it.clone().into_features(), it.labels()),
+        _ => return false,
+    };
+    features.map_or(rows, |it| it.n_rows()) == rows && labels.map_or(rows, |it| it.len()) == rows
+}
+
+#[test]
+fn no_mutation_makes_a_reader_panic() {
+    let count = std::env::var("LEARNABLE_FUZZ").map_or(8000, |count| count.parse().unwrap());
+    let (originals, mut random, mut read) = (originals(), Context::new().random(), 0);
+    for round in 0..count {
+        let mut bytes = originals[round % originals.len()].clone();
+        for _ in 0..random.random_range(1..4) {
+            let [at, from] = [(); 2].map(|()| random.random_range(0..bytes.len()));
+            match random.random_range(0..5) {
+                0 => bytes[at] = random.random(),
+                1 => bytes[at] = bytes[from],
+                2 => bytes.insert(at, b"\"'\\\n\r,;:#{}()9 \t"[from % 16]),
+                3 => bytes.truncate(at + 1),
+                _ => drop(bytes.splice(at..at, bytes[from..].to_vec())),
+            }
+        }
+        let reader = Reader::new().part_size(random.random_range(1..400));
+        let parts = reader.parts(&bytes[..], "f").into_iter().flatten();
+        for contents in parts.chain([reader.read(&bytes[..], "f")]).flatten() {
+            assert!(is_consistent(contents), "{bytes:?}");
+            read += 1;
+        }
+    }
+    assert!(read > count / 10, "most mutations never got past the header");
+}
