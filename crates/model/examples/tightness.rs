@@ -4,10 +4,11 @@
 //! `LEARNABLE_DATA`. With a word, only the methods whose names contain it are run.
 #![expect(clippy::print_stdout, reason = "a program for the terminal")]
 
-use learnable_certify::{Compression, HoldOut, Margin, PickToLearn, Transfer};
+use learnable_certify::{Compression, HoldOut, Margin, PickToLearn, Transfer, Voting};
 use learnable_core::prelude::*;
 use learnable_core::{Splitter, ndarray};
 use learnable_data::{DataFolder, TrainTest, bundled};
+use learnable_ensemble::Forest;
 use learnable_kernel::{Kernel, Svm};
 use learnable_model::{AnyLearner, AnyStep, Certifier, Chain, Inputs, Plan, Recipe};
 use learnable_selection::{CrossValidation, StandardScaler, loss};
@@ -53,32 +54,54 @@ impl Task {
     }
 }
 
+fn forest(max_samples: f64) -> Plan {
+    Plan::new(Recipe::new(Chain::new([]), Forest::new().max_samples(max_samples).into()))
+}
+
+fn voted(method: Voting) -> Option<Plan> {
+    Some(forest(0.5).certifier(Certifier::Voting(method)))
+}
+
 /// The features are those of the test rows, which `transfer` takes as its unlabelled ones.
 type Method = fn(&Task, &Features) -> Option<Plan>;
 
 /// A learner on all rows, and its certified forms.
 type Family = (&'static str, Method, &'static [(&'static str, Method)]);
 
-const FAMILIES: &[Family] = &[(
-    "SVM on all rows",
-    |task, _| Some(Plan::new(task.svm(1.0))),
-    &[
-        ("hold-out", |task, _| task.certified(Certifier::HoldOut(HoldOut::new()))),
-        ("grid-union", |task, _| {
-            let grid = C_FACTORS.iter().map(|&factor| task.svm(factor)).collect();
-            let plan = Plan::search(grid, CrossValidation::new());
-            Some(plan.certifier(Certifier::GridUnion(HoldOut::new())))
-        }),
-        ("pick-to-learn", |task, _| task.certified(Certifier::PickToLearn(PickToLearn::new()))),
-        ("transfer", |task, rows| {
-            task.certified(Certifier::Transfer(Transfer::new(), rows.clone()))
-        }),
-        ("compression", |task, _| task.certified(Certifier::Compression(Compression::new()))),
-        ("margin", |task, _| {
-            task.certified(Certifier::Margin(Margin::new())).filter(|_| task.is_binary())
-        }),
-    ],
-)];
+const FAMILIES: &[Family] = &[
+    (
+        "SVM on all rows",
+        |task, _| Some(Plan::new(task.svm(1.0))),
+        &[
+            ("hold-out", |task, _| task.certified(Certifier::HoldOut(HoldOut::new()))),
+            ("grid-union", |task, _| {
+                let grid = C_FACTORS.iter().map(|&factor| task.svm(factor)).collect();
+                let plan = Plan::search(grid, CrossValidation::new());
+                Some(plan.certifier(Certifier::GridUnion(HoldOut::new())))
+            }),
+            ("pick-to-learn", |task, _| task.certified(Certifier::PickToLearn(PickToLearn::new()))),
+            ("transfer", |task, rows| {
+                task.certified(Certifier::Transfer(Transfer::new(), rows.clone()))
+            }),
+            ("compression", |task, _| task.certified(Certifier::Compression(Compression::new()))),
+            ("margin", |task, _| {
+                task.certified(Certifier::Margin(Margin::new())).filter(|_| task.is_binary())
+            }),
+        ],
+    ),
+    (
+        "Forest on all rows",
+        |_, _| Some(forest(1.0)),
+        &[
+            ("forest, held out", |_, _| {
+                Some(forest(1.0).certifier(Certifier::HoldOut(HoldOut::new())))
+            }),
+            ("forest, first-order", |_, _| voted(Voting::first_order())),
+            ("forest, tandem", |_, _| voted(Voting::tandem())),
+            ("forest, cantelli", |_, _| voted(Voting::cantelli())),
+        ],
+    ),
+];
 
 fn tasks(context: &Context) -> Result<Vec<Task>> {
     let task = |name: &str, all: &Sample<usize>, (rows, count): (usize, usize), gamma, c| {

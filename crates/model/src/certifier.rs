@@ -1,10 +1,12 @@
 //! A method of certification, chosen at run time.
 
 use learnable_certify::{
-    Certified, Compression, Conformal, HoldOut, Margin, PickToLearn, SetAside, Transfer,
+    Certified, Compression, Conformal, HoldOut, Margin, PickToLearn, SetAside, Transfer, Voting,
 };
 use learnable_core::prelude::*;
+use learnable_ensemble::Vote;
 use learnable_selection::PipelineModel;
+use learnable_tree::TreeClassifier;
 
 use crate::model::Proof;
 use crate::{AnyClassifier, AnyLearner, Chain, Prepared, Recipe};
@@ -27,6 +29,8 @@ pub enum Certifier {
     Compression(Compression),
     /// For `svm`, `linear-svm` and `perceptron`.
     Margin(Margin),
+    /// For `forest`.
+    Voting(Voting),
 }
 
 pub(crate) type Proven<M> = (M, Proof);
@@ -86,11 +90,19 @@ impl Certifier {
             (Self::Compression(_), _) => {
                 unsuited("compression", "svm, perceptron and kernel-perceptron")
             }
+            (Self::Voting(it), AnyLearner::Forest(own)) => with!(it, own),
+            (Self::Voting(_), _) => unsuited("a certificate for a vote", "forest"),
             (Self::Margin(it), AnyLearner::Svm(own)) => with!(it, own),
             (Self::Margin(it), AnyLearner::LinearSvm(own)) => with!(it, own),
             (Self::Margin(it), AnyLearner::Perceptron(own)) => with!(it, own),
             _ => unsuited("a margin certificate", "svm, linear-svm and perceptron"),
         }
+    }
+}
+
+impl From<Vote<TreeClassifier>> for AnyClassifier {
+    fn from(vote: Vote<TreeClassifier>) -> Self {
+        Self::ForestVote(vote)
     }
 }
 

@@ -109,10 +109,15 @@ macro_rules! task {
         $any:ident: $ability:ident, $target:ty, $verb:literal, $does_it:ident {
             $($about:literal $name:literal $settings:ident $model:ty;)*
         }
+        // Models that no learner gives, but a certificate does.
+        $(, $other_about:literal $other_name:literal $other:ident $other_model:ty)*
     ) => {
         crate::define::fitted_models! {
             $(#[$attribute])*
-            $any: $ability { $($about $name $settings $model;)* }
+            $any: $ability {
+                $($about $name $settings $model;)*
+                $($other_about $other_name $other $other_model;)*
+            }
         }
 
         impl $any {
@@ -124,6 +129,7 @@ macro_rules! task {
             fn fitted(&self) -> &dyn Fitted {
                 match self {
                     $(Self::$settings(model) => model,)*
+                    $(Self::$other(model) => model,)*
                 }
             }
         }
@@ -188,7 +194,9 @@ macro_rules! learners {
             /// An [`AnyLearner`] fitted to labels.
             AnyClassifier: Classifier, usize, "classify", classifies {
                 $($($about $name $settings $classifier;)?)*
-            }
+            },
+            "A forest whose trees each cast one weighted vote" "forest-vote" ForestVote
+                learnable_ensemble::Vote<TreeClassifier>
         }
 
         crate::define::task! {

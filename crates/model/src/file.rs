@@ -57,7 +57,8 @@ pub enum FileError {
 impl Model {
     /// Writes the model to `path`. If that fails, a file that was there stays as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        Ok(replace(path.as_ref(), &self.to_bytes()?)?)
+        let bytes = self.to_bytes()?;
+        replace_file(path.as_ref(), |file| Ok(file.write_all(&bytes)?))
     }
 
     /// Reads the model at `path`, and checks every index and shape in it.
@@ -112,12 +113,16 @@ fn body(bytes: &[u8]) -> Result<&[u8], FileError> {
     }
 }
 
-/// Writes a file beside `path`, and renames it once it is whole.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// Lets `write` fill a file beside `path`, and renames it once it is whole. If anything fails, a
+/// file that was at `path` stays as it was.
+pub fn replace_file<T, E: From<io::Error>>(
+    path: &Path,
+    write: impl FnOnce(&mut File) -> Result<T, E>,
+) -> Result<T, E> {
     let old = fs::metadata(path).ok();
     let path = match &old {
         // A rename would put a plain file in the place of a device, a pipe or a link.
-        Some(old) if !old.is_file() => return fs::write(path, bytes),
+        Some(old) if !old.is_file() => return write(&mut File::create(path)?),
         Some(_) => fs::canonicalize(path)?,
         None => std::path::absolute(path)?,
     };
@@ -127,8 +132,8 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if let Some(old) = old {
         draft.as_file().set_permissions(old.permissions())?;
     }
-    draft.write_all(bytes)?;
+    let written = write(draft.as_file_mut())?;
     draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    Ok(())
+    draft.persist(path).map_err(io::Error::from)?;
+    Ok(written)
 }

@@ -41,7 +41,7 @@ mod unsupervised;
 pub use certifier::Certifier;
 pub use chain::Chain;
 pub use criterion::Criterion;
-pub use file::FileError;
+pub use file::{FileError, replace_file};
 pub use fitted::{Figure, Summary};
 pub use inputs::{Inputs, Layout, Role};
 pub use learners::{AnyClassifier, AnyLearner, AnyRegressor};

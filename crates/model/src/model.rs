@@ -234,7 +234,10 @@ impl Model {
     /// The name of the learner.
     pub fn name(&self) -> &'static str {
         match &self.0.task {
-            Task::Classify { pipeline, .. } => pipeline.model().name(),
+            Task::Classify { pipeline, .. } => match pipeline.model() {
+                AnyClassifier::ForestVote(_) => "forest",
+                model => model.name(),
+            },
             Task::Regress { pipeline } => pipeline.model().name(),
             Task::Cluster { pipeline } => pipeline.model().name(),
             Task::Embed { pipeline } => pipeline.model().name(),

@@ -3,7 +3,7 @@
 use learnable_core::prelude::*;
 use learnable_ensemble::{
     AdaBoost, AdaBoosted, Bagged, Bagging, Ending, ForestClassifier, ForestRegressor,
-    GradientBoostedClassifier, GradientBoostedRegressor,
+    GradientBoostedClassifier, GradientBoostedRegressor, Vote,
 };
 use learnable_tree::{MaxFeatures, Structure, Tree, TreeClassifier, TreeRegressor};
 use serde::{Deserialize, Serialize};
@@ -136,6 +136,7 @@ fitted! {
     TreeClassifier: Probabilities, |it| shape(it.structure());
     TreeRegressor, |it| shape(it.structure());
     ForestClassifier: Probabilities, |it| bagged(it.trees().len(), "oob_error", it.oob_error());
+    Vote<TreeClassifier>: Probabilities, |it| bagged(it.members().len(), "oob_error", None);
     ForestRegressor, |it| bagged(it.trees().len(), "oob_rmse", it.oob_error().map(f64::sqrt));
     Bagged<TreeClassifier>: Probabilities, |it| bagged(it.bags().len(), "oob_error", it.oob_error());
     Bagged<TreeRegressor>, |it| bagged(it.bags().len(), "oob_rmse", it.oob_error().map(f64::sqrt));

@@ -4,6 +4,7 @@ mod files;
 mod learners;
 mod plans;
 mod settings;
+mod stored;
 
 use learnable_core::prelude::*;
 use learnable_model::{AnyLearner, AnyStep, Chain, Inputs, Model};
