@@ -1,6 +1,7 @@
 //! The `learnable` command: arguments, files and printing. No mathematics lives here.
 
 mod certificate;
+mod charts;
 mod commands;
 mod description;
 mod files;

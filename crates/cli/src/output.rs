@@ -1,7 +1,9 @@
 //! Everything that is printed goes through here, since `println!` panics on a closed pipe.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -54,11 +56,19 @@ pub(crate) fn table<R: AsRef<[String]>>(rows: &[R]) -> Result<()> {
 }
 
 /// Writes CSV in which users' text stays text in a spreadsheet, and numbers lose no digit.
-pub(crate) struct Csv<W: Write>(csv::Writer<W>);
+pub(crate) struct Csv<W: Write> {
+    writer: csv::Writer<W>,
+    has_header: bool,
+}
 
 impl<W: Write> Csv<W> {
     pub(crate) fn new(out: W) -> Self {
-        Self(csv::Writer::from_writer(out))
+        Self { writer: csv::Writer::from_writer(out), has_header: false }
+    }
+
+    /// Writes the columns' names, unless an earlier part of the rows did.
+    pub(crate) fn header(&mut self, names: impl IntoIterator<Item: AsRef<str>>) -> io::Result<()> {
+        if std::mem::replace(&mut self.has_header, true) { Ok(()) } else { self.row(names, []) }
     }
 
     /// Writes `texts` and then `numbers` as one line.
@@ -69,7 +79,7 @@ impl<W: Write> Csv<W> {
     ) -> io::Result<()> {
         let texts = texts.into_iter().map(|text| inert(text.as_ref()));
         let cells = texts.chain(numbers.into_iter().map(|number| format!("{number:?}")));
-        self.0.write_record(cells).map_err(|error| match error.kind() {
+        self.writer.write_record(cells).map_err(|error| match error.kind() {
             // The crate's own conversion would hide a closed pipe.
             csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
             _ => error.into(),
@@ -77,7 +87,7 @@ impl<W: Write> Csv<W> {
     }
 
     pub(crate) fn finish(mut self) -> io::Result<()> {
-        self.0.flush()
+        self.writer.flush()
     }
 }
 
@@ -113,6 +123,14 @@ pub(crate) fn note(text: impl Display) {
 /// Tells the user of something that may make the result wrong.
 pub(crate) fn warning(text: impl Display) {
     to_stderr("warning", text);
+}
+
+/// A [`warning`], unless one on this `topic` was given before.
+pub(crate) fn warn_once(topic: String, text: impl Display) {
+    static TOPICS: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if TOPICS.lock().is_ok_and(|mut topics| topics.insert(topic)) {
+        warning(text);
+    }
 }
 
 /// Tells the user why the command stops.

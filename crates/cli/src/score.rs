@@ -6,11 +6,15 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use learnable_core::{Classes, Features, Regressor};
 use learnable_model::Model;
+use learnable_report::{Plot, drawing};
 use learnable_selection::metrics;
 use serde::Serialize;
 
 use crate::input::{Source, Targets};
 use crate::output::{self, Lines, listed, rounded};
+
+/// With more classes, a confusion matrix fits no screen.
+pub(crate) const MOST_SHOWN: usize = 50;
 
 /// Rows and their true targets.
 pub(crate) struct TestSet {
@@ -51,6 +55,9 @@ enum Quality {
         mae: f64,
         #[serde(skip_serializing_if = "Option::is_none")]
         r_squared: Option<f64>,
+        /// The true and the predicted values.
+        #[serde(skip)]
+        points: [Vec<f64>; 2],
     },
 }
 
@@ -101,6 +108,7 @@ impl TestSet {
                     rmse: metrics::root_mean_squared_error(&truth, &predicted)?,
                     mae: metrics::mean_absolute_error(&truth, &predicted)?,
                     r_squared: metrics::r_squared(&truth, &predicted).ok(),
+                    points: [truth, predicted],
                 };
                 (quality, elapsed)
             }
@@ -140,6 +148,29 @@ impl Score {
         }
     }
 
+    /// The confusion matrix, or the predictions against the truth, as SVG.
+    pub(crate) fn picture(&self) -> Result<String> {
+        const MOST_POINTS: usize = 5000;
+        match &self.quality {
+            Quality::Classes { confusion: Confusion { names, n_classes, counts }, .. } => {
+                ensure!(names.len() <= MOST_SHOWN, "--plot shows at most {MOST_SHOWN} classes");
+                let (title, count) =
+                    ("True classes in rows, predicted in columns", |a, b| counts.count(a, b));
+                Ok(drawing::matrix(title, names, &names[..*n_classes], count))
+            }
+            Quality::Numbers { points, .. } => {
+                let step = self.rows.div_ceil(MOST_POINTS);
+                let [x, y] =
+                    points.each_ref().map(|all| Vec::from_iter(all.iter().copied().step_by(step)));
+                let ends = [f64::min, f64::max].map(|pick| x.iter().copied().fold(x[0], pick));
+                Ok(Plot::new("Test rows", "true", "predicted")
+                    .points("", x, y)
+                    .dashed("", ends, ends)
+                    .svg())
+            }
+        }
+    }
+
     /// The lines of a summary.
     pub(crate) fn lines(&self) -> Lines {
         let mut lines = vec![("test rows", self.rows.to_string())];
@@ -147,7 +178,7 @@ impl Score {
             Quality::Classes { error, mistakes, .. } => {
                 lines.push(("test error", format!("{:.2}% ({mistakes} wrong)", 100.0 * error)));
             }
-            Quality::Numbers { rmse, mae, r_squared } => {
+            Quality::Numbers { rmse, mae, r_squared, .. } => {
                 lines.extend([("test RMSE", rounded(rmse)), ("test MAE", rounded(mae))]);
                 lines.extend(r_squared.map(|share| ("test R²", rounded(share))));
             }

@@ -66,7 +66,7 @@ impl PerRow {
             Self::States(states) => (Some(("state", states)), None),
             Self::Coordinates(table) => (None, Some(table)),
             Self::Labels(labels, classes) => {
-                csv.row(["prediction"], [])?;
+                csv.header(["prediction"])?;
                 let name =
                     |label: &Option<usize>| label.and_then(|it| classes.name(it)).unwrap_or("");
                 return labels.iter().try_for_each(|label| csv.row([name(label)], []));
@@ -76,7 +76,7 @@ impl PerRow {
             if labels.is_some() { format!("p_{column}") } else { format!("x{}", column + 1) }
         };
         let headings = (0..table.map_or(0, |table| table.ncols())).map(heading);
-        csv.row(labels.iter().map(|labels| labels.0.into()).chain(headings), [])?;
+        csv.header(labels.iter().map(|labels| labels.0.into()).chain(headings))?;
         for row in 0..self.len() {
             let numbers = table.iter().flat_map(|table| table.row(row)).copied();
             csv.row(labels.map(|labels| labels.1[row].to_string()), numbers)?;
@@ -174,7 +174,7 @@ impl Destination {
 #[derive(Args)]
 #[command(mut_arg("target", |arg| arg.help("A column that is no feature, such as a known class")))]
 pub(crate) struct Job {
-    /// CSV, TSV, LIBSVM, .npy or IDX, gzipped or not; `-` for standard input; or builtin:NAME
+    /// CSV, TSV, ARFF, LIBSVM, .npy or IDX, gzipped or not; `-` for standard input; or builtin:NAME
     data: Source,
     /// Changes a setting; repeatable. `learnable models METHOD` lists them
     #[arg(long, value_name = "NAME=VALUE")]
@@ -221,12 +221,7 @@ impl Job {
         &self,
         read: fn(&Source, &TrainingPicks, &Format) -> Result<Training<Y>>,
     ) -> Result<Training<Y>> {
-        let is_svg =
-            |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg"));
-        ensure!(
-            self.plot.iter().all(is_svg),
-            "--plot writes SVG, so name a file that ends in .svg"
-        );
+        crate::charts::check(self.plot.as_ref(), [])?;
         self.destination
             .check(&[Some(&self.data), self.picks.labels.as_ref()], self.plot.as_deref())?;
         read(&self.data, &self.picks, &self.format)

@@ -26,6 +26,7 @@
 
 mod check;
 mod claim;
+pub mod drawing;
 mod figures;
 mod findings;
 mod html;

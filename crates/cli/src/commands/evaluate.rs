@@ -8,11 +8,8 @@ use serde_json::{Value, json};
 
 use crate::input::{Format, Picks, Rows, Source};
 use crate::progress::Bar;
-use crate::score::{Confusion, TestSet};
-use crate::{Global, Outcome, files, output};
-
-/// With more classes, a confusion matrix fits no screen.
-const MOST_SHOWN: usize = 50;
+use crate::score::{Confusion, MOST_SHOWN, TestSet};
+use crate::{Global, Outcome, charts, files, output};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  learnable evaluate digits.model test.csv")]
@@ -24,6 +21,9 @@ pub(crate) struct Evaluate {
     /// A file with the target of each row, as .npy and IDX features need
     #[arg(long, value_name = "FILE", alias = "test-labels")]
     labels: Option<Source>,
+    /// Draws the confusion matrix, or the predictions against the truth
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
     #[command(flatten)]
     picks: Picks,
     #[command(flatten)]
@@ -32,6 +32,7 @@ pub(crate) struct Evaluate {
 
 impl Evaluate {
     pub(crate) fn run(self, global: &Global) -> Result<Outcome> {
+        charts::check(self.plot.as_ref(), [Some(self.file.as_path()), self.data.path()])?;
         let model = files::load(&self.file)?;
         let has_targets = model.as_labeller().is_some() || model.as_regressor().is_some();
         ensure!(
@@ -46,6 +47,7 @@ impl Evaluate {
         let bar = Bar::new("Predicting");
         let score = test.score(&model)?;
         drop(bar);
+        charts::save(self.plot.as_ref(), || score.picture())?;
 
         if global.json {
             let mut report = serde_json::to_value(&score)?;

@@ -15,7 +15,7 @@ use serde_json::{Map, Value, json};
 
 use crate::output::{self, rounded};
 use crate::progress::Bar;
-use crate::{Global, Outcome, files, settings};
+use crate::{Global, Outcome, charts, files, settings};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -33,6 +33,9 @@ pub(crate) struct Infer {
     /// Also finds the most probable joint state
     #[arg(long)]
     map: bool,
+    /// Draws the marginals
+    #[arg(long, value_name = "FILE.svg", conflicts_with = "convert")]
+    plot: Option<PathBuf>,
     /// How to infer
     #[arg(long, default_value = "exact")]
     method: Method,
@@ -65,6 +68,7 @@ impl Infer {
         let loopy = settings::apply(Loopy::new(), &self.set, |it, name, value| {
             change_setting(&it, "loopy", name, value)
         })?;
+        charts::check(self.plot.as_ref(), [Some(self.network.as_path())])?;
         let network =
             networks::open(&self.network).with_context(|| self.network.display().to_string())?;
         if let Some(path) = &self.convert {
@@ -93,6 +97,7 @@ impl Infer {
         };
         let seconds = start.elapsed().as_secs_f64();
         drop(bar);
+        charts::save(self.plot.as_ref(), || Ok(answer.picture(graph)))?;
         if global.json {
             output::json(&answer.json(graph, seconds))
         } else {
@@ -152,6 +157,15 @@ fn approximate(sums: Propagation<Posterior>, best: Option<Propagation<Explanatio
 }
 
 impl Answer {
+    fn picture(&self, graph: &FactorGraph) -> String {
+        let mut bars = Vec::new();
+        for (variable, chances) in graph.variables().iter().zip(&self.posterior.marginals) {
+            let named = |state| format!("{} = {state}", variable.name());
+            bars.extend(variable.states().iter().map(named).zip(chances.iter().copied()));
+        }
+        learnable_report::drawing::bars("Posterior marginals", &bars)
+    }
+
     fn json(&self, graph: &FactorGraph, seconds: f64) -> Value {
         let variables = graph.variables().iter();
         let marginals =

@@ -3,6 +3,7 @@
 mod bound;
 mod certify;
 mod cluster;
+mod completions;
 mod embed;
 mod evaluate;
 mod evidence;
@@ -54,6 +55,8 @@ pub(crate) enum Command {
     Bound(bound::Bound),
     /// Holds each bound against measurement
     Verify(verify::Verify),
+    /// Prints a script that completes commands and options in a shell
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -73,6 +76,7 @@ impl Command {
             Self::Models(command) => command.run(global),
             Self::Reruns(command) => command.run(global),
             Self::Bound(command) => command.run(global),
+            Self::Completions(command) => command.run(),
             Self::Verify(command) => command.run(global),
         }
     }

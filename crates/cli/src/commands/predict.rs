@@ -1,6 +1,5 @@
 //! `learnable predict`.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Instant;
@@ -10,7 +9,7 @@ use clap::Args;
 use learnable_certify::labels_within;
 use learnable_core::prelude::{Array2, Classes, Classifier, Features, Probabilities, Regressor};
 use learnable_core::{Scores, Transform, best_classes};
-use learnable_model::Model;
+use learnable_model::{Model, replace_file};
 use serde_json::json;
 
 use crate::input::{Format, Picks, Rows, Sequences, Source};
@@ -53,33 +52,15 @@ impl Predict {
     pub(crate) fn run(self, global: &Global) -> Result<Outcome> {
         files::check_out(self.out.as_deref(), [Some(self.file.as_path()), self.data.path()])?;
         let model = files::load(&self.file)?;
-        let (predictions, rows, seconds) = match model.as_hmm() {
-            Some((hmm, symbols)) => {
-                ensure!(
-                    !self.proba,
-                    "--proba needs classes or clusters, but this model finds states"
-                );
-                let sequences =
-                    Sequences::like(symbols, &self.data, self.format.encoding.as_deref())?;
-                let (start, states) = (Instant::now(), PerRow::States(sequences.decode(hmm)?));
-                let rows = states.len();
-                (Predictions::Unlabelled(states), rows, start.elapsed().as_secs_f64())
-            }
-            None => {
-                let features =
-                    Rows::like(model.inputs(), &self.data, &self.picks, &self.format)?.features;
-                let start = Instant::now();
-                (self.predict(&model, &features)?, features.n_rows(), start.elapsed().as_secs_f64())
-            }
+        let (rows, seconds) = match &self.out {
+            Some(out) => replace_file(out, |file| self.stream(&model, file))
+                .with_context(|| format!("{} was not written", out.display()))?,
+            None if global.json => self.stream(&model, io::sink())?,
+            None => match self.stream(&model, io::stdout().lock()) {
+                Err(error) if is_closed_pipe(&error) => return Ok(Outcome::Done),
+                outcome => outcome?,
+            },
         };
-
-        match &self.out {
-            Some(out) => File::create(out)
-                .and_then(|file| predictions.write(file))
-                .with_context(|| format!("cannot write {}", out.display()))?,
-            None if global.json => {}
-            None => output::to_stdout(|out| predictions.write(out))?,
-        }
         if global.json {
             let name = model.name();
             output::json(&json!({ "model": name, "rows": rows, "predict_seconds": seconds }))?;
@@ -87,8 +68,37 @@ impl Predict {
         Ok(Outcome::Done)
     }
 
+    /// Writes each part's predictions before it reads the next. Gives the rows and the seconds.
+    fn stream(&self, model: &Model, out: impl Write) -> Result<(usize, f64)> {
+        let (mut csv, mut rows, mut seconds) = (output::Csv::new(out), 0, 0.0);
+        if let Some((hmm, symbols)) = model.as_hmm() {
+            ensure!(!self.proba, "--proba needs classes or clusters, but this model finds states");
+            let sequences = Sequences::like(symbols, &self.data, self.format.encoding.as_deref())?;
+            let (start, states) = (Instant::now(), PerRow::States(sequences.decode(hmm)?));
+            (rows, seconds) = (states.len(), start.elapsed().as_secs_f64());
+            states.write(&mut csv)?;
+        } else {
+            Rows::for_each_part(
+                model.inputs(),
+                &self.data,
+                &self.picks,
+                &self.format,
+                |features| {
+                    let (bar, start) =
+                        (Bar::new(format!("Predicting from row {}", rows + 1)), Instant::now());
+                    let predictions = self.predict(model, features)?;
+                    (rows, seconds) =
+                        (rows + features.n_rows(), seconds + start.elapsed().as_secs_f64());
+                    drop(bar);
+                    Ok(predictions.write(&mut csv)?)
+                },
+            )?;
+        }
+        csv.finish()?;
+        Ok((rows, seconds))
+    }
+
     fn predict<'a>(&self, model: &'a Model, features: &Features) -> Result<Predictions<'a>> {
-        let _bar = Bar::new("Predicting");
         if let Some(regressor) = model.as_regressor() {
             ensure!(!self.proba, "--proba needs a classifier, but this model predicts numbers");
             return Ok(Predictions::Numbers(regressor.predict(features)?, model.conformal_reach()));
@@ -120,14 +130,17 @@ impl Predict {
     }
 }
 
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
 impl Predictions<'_> {
-    fn write(&self, out: impl Write) -> io::Result<()> {
-        let mut csv = output::Csv::new(out);
+    fn write(&self, csv: &mut output::Csv<impl Write>) -> io::Result<()> {
         match self {
-            Self::Unlabelled(rows) => rows.write(&mut csv)?,
+            Self::Unlabelled(rows) => rows.write(csv)?,
             Self::Numbers(numbers, radius) => {
                 let ends = radius.iter().flat_map(|_| ["lower", "upper"]);
-                csv.row(["prediction"].into_iter().chain(ends), [])?;
+                csv.header(["prediction"].into_iter().chain(ends))?;
                 for &number in numbers {
                     let ends = radius.iter().flat_map(|radius| [number - radius, number + radius]);
                     csv.row([""; 0], [number].into_iter().chain(ends))?;
@@ -137,7 +150,7 @@ impl Predictions<'_> {
                 let shown = probabilities.iter().flat_map(|_| classes.names());
                 let columns =
                     sets.iter().map(|_| "set".into()).chain(shown.map(|name| format!("p_{name}")));
-                csv.row(["prediction".into()].into_iter().chain(columns), [])?;
+                csv.header(["prediction".into()].into_iter().chain(columns))?;
                 let spell = |labels: &[usize]| {
                     Vec::from_iter(labels.iter().flat_map(|&it| classes.name(it))).join("|")
                 };
@@ -148,6 +161,6 @@ impl Predictions<'_> {
                 }
             }
         }
-        csv.finish()
+        Ok(())
     }
 }

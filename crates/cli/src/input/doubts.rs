@@ -78,9 +78,12 @@ pub(super) fn warn_of_new_levels(
         new.retain(|level| !known.contains(level));
         if !new.is_empty() {
             let (name, new) = (column.name(), listed(&new));
-            output::warning(format_args!(
-                "{source}: training never saw {new} in `{name}`; such cells count as missing"
-            ));
+            output::warn_once(
+                format!("{source} {name}"),
+                format_args!(
+                    "{source}: training never saw {new} in `{name}`; such cells count as missing"
+                ),
+            );
         }
     }
 }

@@ -35,7 +35,28 @@ impl Rows {
         picks: &Picks,
         format: &Format,
     ) -> Result<Self> {
-        let contents = format.read(source)?;
+        Self::of(format.read(source)?, inputs, source, picks)
+    }
+
+    /// As [`like`](Self::like), holding only a few megabytes of the file at a time.
+    pub(crate) fn for_each_part(
+        inputs: &Inputs,
+        source: &Source,
+        picks: &Picks,
+        format: &Format,
+        mut visit: impl FnMut(&Features) -> Result<()>,
+    ) -> Result<()> {
+        format.in_parts(
+            source,
+            |_| true,
+            |first, later| {
+                let mut parts = std::iter::once(Ok(first)).chain(later);
+                parts.try_for_each(|part| visit(&Self::of(part?, inputs, source, picks)?.features))
+            },
+        )
+    }
+
+    fn of(contents: Contents, inputs: &Inputs, source: &Source, picks: &Picks) -> Result<Self> {
         let Contents::Table(table) = contents else {
             picks.require_none(source)?;
             let rows = Self::without_columns(contents, source, Some(inputs))?;
@@ -90,10 +111,13 @@ fn sparse(file: &Libsvm, source: &Source, inputs: Option<&Inputs>) -> Result<Fea
         Some(Inputs::Sparse { indices, .. }) => {
             if own.start < indices.start || own.end > indices.end {
                 let (first, last) = (indices.start, indices.end - 1);
-                output::warning(format_args!(
-                    "{source}: passed over the indices outside {first} to {last}, \
+                output::warn_once(
+                    source.to_string(),
+                    format_args!(
+                        "{source}: passed over the indices outside {first} to {last}, \
                      which training never saw"
-                ));
+                    ),
+                );
             }
             Ok(file.features_within(indices.clone())?)
         }
@@ -143,28 +167,35 @@ impl Training<Option<Targets>> {
         ends_in_target: bool,
     ) -> Result<Self> {
         let (mut weights, mut groups) = (None, None);
-        let (inputs, rows) = match format.read(source)? {
-            Contents::Table(mut table) => {
+        let (inputs, rows) = format.in_parts(
+            source,
+            |parts| parts.are_tables(),
+            |first, later| {
+                let Contents::Table(mut table) = first else {
+                    picks.require_none(source)?;
+                    let rows = Rows::without_columns(first, source, None)?;
+                    let inputs = match &rows.own_targets {
+                        Some(Targets::Libsvm(file)) => Inputs::sparse(file.indices()),
+                        _ => Inputs::array(rows.features.n_features()),
+                    };
+                    return Ok((inputs, rows));
+                };
                 let chosen = picks.choose(&mut table, ends_in_target)?;
-                weights = chosen.weights.map(|column| table.numbers(column)).transpose()?;
-                let names = chosen.group.map(|column| table.labels(column)).transpose()?;
+                let kept = Vec::from_iter(
+                    [chosen.target, chosen.weights, chosen.group].into_iter().flatten(),
+                );
+                let (features, rest) = table.gather(later, &chosen.features, &kept)?;
+                let place =
+                    |column: Option<usize>| kept.iter().position(|&own| Some(own) == column);
+                weights = place(chosen.weights).map(|column| rest.numbers(column)).transpose()?;
+                let names = place(chosen.group).map(|column| rest.labels(column)).transpose()?;
                 groups = names.map(|names| Classes::encode(&names).1);
-                let features = table.features(&chosen.features)?;
                 doubts::warn_of_columns(&features);
                 let inputs = Inputs::Table(chosen.layout(&table, &features)?);
-                let own_targets = chosen.target.map(|column| Targets::Column(table, column));
-                (inputs, Rows { features, source: source.clone(), own_targets })
-            }
-            contents => {
-                picks.require_none(source)?;
-                let rows = Rows::without_columns(contents, source, None)?;
-                let inputs = match &rows.own_targets {
-                    Some(Targets::Libsvm(file)) => Inputs::sparse(file.indices()),
-                    _ => Inputs::array(rows.features.n_features()),
-                };
-                (inputs, rows)
-            }
-        };
+                let own_targets = place(chosen.target).map(|column| Targets::Column(rest, column));
+                Ok((inputs, Rows { features, source: source.clone(), own_targets }))
+            },
+        )?;
         let Rows { features, own_targets, .. } = rows;
         let labels =
             picks.labels.as_ref().map(|file| Targets::read(file, features.n_rows(), format));

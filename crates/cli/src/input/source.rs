@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fmt;
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use clap::builder::BoolishValueParser;
 use clap::{Args, ValueEnum};
 use learnable_data::bundled;
-use learnable_data::read::{self, Contents, Reader, Table};
+use learnable_data::read::{self, Contents, Parts, Reader, Table};
 
 use crate::output;
 
@@ -85,20 +86,43 @@ impl Format {
         Self { header: Some(header), ..self.clone() }
     }
 
-    /// Reads `source`, and tells the user what was passed over.
+    /// Reads all of `source`.
     pub(super) fn read(&self, source: &Source) -> Result<Contents> {
-        let contents = match source {
-            Source::File(path) => self.reader().open(path)?,
-            Source::StandardInput => self.reader().read(io::stdin().lock(), &source.to_string())?,
-            Source::Builtin(name) => Contents::Table(bundled::table(name).with_context(|| {
-                let known: Vec<_> = bundled::names().collect();
-                format!("there is no built-in set `{name}`; there are: {}", known.join(", "))
-            })?),
+        self.in_parts(source, |_| false, |whole, _| Ok(whole))
+    }
+
+    /// Gives `read` the first part of `source` and the later ones, and tells the user what was
+    /// passed over. A file that `may_cut` says no to is one part.
+    pub(super) fn in_parts<T>(
+        &self,
+        source: &Source,
+        may_cut: fn(&Parts<'_>) -> bool,
+        read: impl FnOnce(
+            Contents,
+            &mut dyn Iterator<Item = learnable_data::Result<Contents>>,
+        ) -> Result<T>,
+    ) -> Result<T> {
+        let name = source.to_string();
+        let input: Box<dyn io::Read> = match source {
+            Source::File(path) => Box::new(File::open(path).with_context(|| name.clone())?),
+            Source::StandardInput => Box::new(io::stdin().lock()),
+            Source::Builtin(name) => {
+                let table = bundled::table(name).with_context(|| {
+                    let known: Vec<_> = bundled::names().collect();
+                    format!("there is no built-in set `{name}`; there are: {}", known.join(", "))
+                })?;
+                return read(Contents::Table(table), &mut std::iter::empty());
+            }
         };
-        if let Contents::Table(table) = &contents {
+        let mut parts = self.reader().parts(input, &name)?;
+        let (first, later) = match may_cut(&parts) {
+            true => (parts.next().with_context(|| format!("{name} has no row"))??, Some(parts)),
+            false => (parts.into_whole()?, None),
+        };
+        if let Contents::Table(table) = &first {
             table.notes().iter().for_each(output::note);
         }
-        Ok(contents)
+        read(first, &mut later.into_iter().flatten())
     }
 
     /// Reads `source`, which must be a table.

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use learnable_certify::{Compression, Conformal, HoldOut, Margin, PickToLearn, Transfer};
+use learnable_certify::{Compression, Conformal, HoldOut, Margin, PickToLearn, Transfer, Voting};
 use learnable_model::{Certifier, Inputs};
 
 use crate::input::{Format, Picks, Rows, Source};
@@ -45,6 +45,12 @@ enum Method {
     Compression,
     /// PAC-Bayes, for an SVM or a perceptron of two classes
     Margin,
+    /// PAC-Bayes for a forest, from each tree's out-of-bag error
+    FirstOrder,
+    /// The same from the errors that two trees share
+    Tandem,
+    /// The same from both
+    Cantelli,
 }
 
 impl Certifying {
@@ -75,12 +81,12 @@ impl Certifying {
             };
         }
         macro_rules! on_all_rows {
-            ($method:ident) => {{
+            ($method:expr) => {{
                 ensure!(
                     self.share.is_none(),
                     "--share does not apply: this method holds no row out"
                 );
-                $method::new().delta(self.delta)
+                $method.delta(self.delta)
             }};
         }
         Ok(Some(match method {
@@ -96,8 +102,11 @@ impl Certifying {
             Method::Conformal => Certifier::Conformal(
                 self.miss_rate.into_iter().fold(sharing!(Conformal), Conformal::alpha),
             ),
-            Method::Compression => Certifier::Compression(on_all_rows!(Compression)),
-            Method::Margin => Certifier::Margin(on_all_rows!(Margin)),
+            Method::Compression => Certifier::Compression(on_all_rows!(Compression::new())),
+            Method::Margin => Certifier::Margin(on_all_rows!(Margin::new())),
+            Method::FirstOrder => Certifier::Voting(on_all_rows!(Voting::first_order())),
+            Method::Tandem => Certifier::Voting(on_all_rows!(Voting::tandem())),
+            Method::Cantelli => Certifier::Voting(on_all_rows!(Voting::cantelli())),
         }))
     }
 }

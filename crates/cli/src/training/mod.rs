@@ -20,7 +20,7 @@ use crate::prepare::{Preparation, Scale};
 use crate::progress::Bar;
 use crate::score::TestSet;
 use crate::task::{self, Task};
-use crate::{Global, Outcome, files, output, settings};
+use crate::{Global, Outcome, charts, files, output, settings};
 use certifying::Certifying;
 use summary::Summary;
 
@@ -28,7 +28,7 @@ use summary::Summary;
 pub(crate) struct Job {
     /// What to fit; `learnable models` lists the choices
     model: String,
-    /// CSV, TSV, LIBSVM, .npy or IDX, gzipped or not; `-` for standard input; or builtin:NAME
+    /// CSV, TSV, ARFF, LIBSVM, .npy or IDX, gzipped or not; `-` for standard input; or builtin:NAME
     data: Source,
     /// Changes a setting; repeatable. `learnable models MODEL` lists them
     #[arg(long, value_name = "NAME=VALUE")]
@@ -42,6 +42,9 @@ pub(crate) struct Job {
     /// Saves the model
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Draws the tuning curve, or else the tree, or else how the model does on --test
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
     /// For models that do both [default: what the target looks like]
     #[arg(long)]
     task: Option<Task>,
@@ -61,6 +64,12 @@ impl Job {
         let learner = self.learner()?;
         let grid = tuning.map(|tuning| tuning.grid(&learner, global)).transpose()?;
         self.check_files()?;
+        let is_tree = matches!(learner, AnyLearner::Tree(_) | AnyLearner::ObliqueTree(_));
+        let has_picture = is_tree || grid.is_some() || self.test.is_some();
+        ensure!(
+            has_picture || self.plot.is_none(),
+            "--plot draws how this model does on --test, so give that"
+        );
 
         let training = Training::read(&self.data, &self.picks, &self.format)?;
         let (inputs, rows) = (training.inputs.clone(), training.features.n_rows());
@@ -115,6 +124,11 @@ impl Job {
             tuning: grid.as_ref().map(|grid| grid.results(&trained, task)),
             test: test.transpose()?,
         };
+        charts::save(self.plot.as_ref(), || match (&summary.tuning, &summary.test) {
+            (Some(results), _) => results.picture(),
+            (None, Some(score)) if !is_tree => score.picture(),
+            _ => charts::tree(model),
+        })?;
         if global.json { output::json(&summary) } else { summary.print(model) }?;
         Ok(Outcome::Done)
     }
@@ -133,6 +147,10 @@ impl Job {
             self.certifying.unlabelled.as_ref() != Some(&self.data),
             "--unlabelled needs other rows than those that are trained on"
         );
+        charts::check(
+            self.plot.as_ref(),
+            sources().map(Source::path).chain([self.out.as_deref()]),
+        )?;
         files::check_out(self.out.as_deref(), sources().map(Source::path))
     }
 

@@ -1,9 +1,12 @@
 //! The grid of `tune`, and how each of its points fared.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use learnable_model::{AnyLearner, AnyStep, Chain, Criterion, Plan, Recipe, Trained};
+use learnable_report::{Plot, drawing};
 use learnable_selection::{Candidates, CrossValidation};
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -173,10 +176,51 @@ impl Results<'_> {
         }
     }
 
+    /// The loss along the first axis if that has numbers, with a line for each point of the others.
+    pub(super) fn picture(&self) -> Result<String> {
+        const MOST_LINES: usize = 10;
+        ensure!(
+            !self.candidates.is_empty(),
+            "--plot has no curve to draw, since nothing was cross-validated"
+        );
+        let title = format!("Cross-validated {}", self.metric);
+        let mut curves = BTreeMap::<String, Vec<(f64, f64)>>::new();
+        for it in &self.candidates {
+            let x = it.values.first().and_then(|x| x.parse::<f64>().ok()).filter(|x| x.is_finite());
+            curves
+                .entry(self.spelled(it.values, 1))
+                .or_default()
+                .push((x.unwrap_or(f64::NAN), it.loss));
+        }
+        let xs = || curves.values().flatten().map(|point| point.0);
+        if curves.len() > MOST_LINES || xs().any(f64::is_nan) {
+            let mut bars = Vec::from_iter(
+                self.candidates.iter().map(|it| (self.spelled(it.values, 0), it.loss)),
+            );
+            bars.sort_by(|a, b| a.1.total_cmp(&b.1));
+            return Ok(drawing::bars(&title, &bars[..bars.len().min(MOST_SHOWN)]));
+        }
+        let (least, most) = (xs().fold(f64::MAX, f64::min), xs().fold(f64::MIN, f64::max));
+        let mut plot = Plot::new(title, self.names[0], self.metric);
+        if least > 0.0 && most >= 50.0 * least {
+            plot = plot.log_x();
+        }
+        for (name, mut points) in curves {
+            points.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let (x, y): (Vec<_>, Vec<_>) = points.into_iter().unzip();
+            plot = plot.line(name, x, y);
+        }
+        Ok(plot.svg())
+    }
+
+    /// `values` with their names, from axis `first` on.
+    fn spelled(&self, values: &[&str], first: usize) -> String {
+        let pairs = self.names.iter().zip(values).skip(first);
+        Vec::from_iter(pairs.map(|(name, value)| format!("{name}={value}"))).join(" ")
+    }
+
     /// The winner's line in the summary.
     pub(super) fn line(&self) -> Option<(&'static str, String)> {
-        let pairs = self.names.iter().zip(self.best_values);
-        let settings: Vec<_> = pairs.map(|(name, value)| format!("{name}={value}")).collect();
-        (!settings.is_empty()).then(|| ("best", settings.join(" ")))
+        (!self.names.is_empty()).then(|| ("best", self.spelled(self.best_values, 0)))
     }
 }

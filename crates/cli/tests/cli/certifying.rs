@@ -39,6 +39,22 @@ fn each_method_is_chosen_by_name(
     assert_eq!(report["certificate"]["vacuous"], false);
 }
 
+#[rstest]
+fn a_forest_is_saved_with_the_vote_that_was_certified(
+    #[values("first-order", "tandem", "cantelli")] method: &str,
+) {
+    let (folder, data) = (Folder::new(), "builtin:wdbc");
+    let report = folder.json(&format!(
+        "fit forest {data} --set max_samples=0.5 --certify {method} --test {data} --out m"
+    ));
+    assert_eq!(
+        (&report["model"], &report["certificate"]["method"]),
+        (&json!("forest"), &json!(method))
+    );
+    assert!(report["certificate"]["bound"].as_f64() < Some(0.5));
+    assert_eq!(folder.json(&format!("evaluate m {data}"))["error"], report["test"]["error"]);
+}
+
 #[test]
 fn transfer_reads_unlabelled_rows() {
     let folder = Folder::new().with("more.csv", "width,height\n10,1\n20,8\n");

@@ -6,7 +6,10 @@ mod files;
 mod fitting;
 mod labels;
 mod manifolds;
+#[cfg(unix)]
+mod manual;
 mod networks;
+mod outputs;
 mod predicting;
 mod refusals;
 mod tables;

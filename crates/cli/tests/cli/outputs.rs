@@ -1,0 +1,57 @@
+//! Pictures, completions, and files that are too long to read at once.
+
+use rstest::rstest;
+
+use crate::Folder;
+
+#[rstest]
+#[case("fit tree odd.csv", "x &lt;= 2.5")]
+#[case("fit lda odd.csv --test odd.csv", "&lt;b&gt;&amp;")]
+#[case("evaluate m odd.csv", "&lt;b&gt;&amp;")]
+#[case("fit ridge builtin:diabetes --test builtin:diabetes", "predicted")]
+#[case("tune svm builtin:iris --grid c=0.1,1,10 --grid gamma=0.1,1", "gamma=0.1")]
+#[case("tune svm builtin:iris --grid kernel=linear,rbf", "kernel=rbf")]
+fn pictures_keep_names_as_text(#[case] command: &str, #[case] expected: &str) {
+    let folder = Folder::new().with("odd.csv", "x,y\n1,<b>&\n2,<b>&\n3,plain\n4,plain\n");
+    folder.run("fit svm odd.csv --out m");
+    folder.run(&format!("{command} --plot p.svg"));
+    let svg = String::from_utf8(folder.read("p.svg")).unwrap();
+    assert!(svg.contains(expected) && !svg.contains("<b>"), "{svg}");
+}
+
+#[test]
+fn a_picture_that_cannot_be_drawn_is_refused_before_the_fit() {
+    Folder::new().refuses("fit svm plants.csv --plot p.svg", "--test");
+    Folder::new().refuses("fit tree plants.csv --plot p.png", "ends in .svg");
+    Folder::new().refuses("fit tree plants.csv --plot p.svg --out p.svg", "a file of its own");
+}
+
+#[test]
+fn completions_know_the_options() {
+    assert!(Folder::new().run("completions bash").out.contains("--certify"));
+}
+
+#[test]
+fn a_long_file_is_fitted_and_predicted_in_parts() {
+    let note = "n".repeat(500);
+    let rows = format!("1,{note},low\n9,{note},high\n").repeat(10_000);
+    let folder = Folder::new().with("long.csv", format!("x,note,y\n{rows}"));
+    assert_eq!(folder.json("fit tree long.csv --out m")["rows"], 20_000);
+    folder.run("predict m long.csv --out p.csv");
+    let expected = format!("prediction\n{}", "low\nhigh\n".repeat(10_000));
+    assert!(folder.read("p.csv") == expected.as_bytes());
+
+    let folder = folder.with("bad.csv", format!("x,note,y\n{rows}nine,n,high\n"));
+    folder.refuses("predict m bad.csv --out p.csv", "line 20002: column `x` is `nine`");
+    assert!(folder.read("p.csv") == expected.as_bytes());
+}
+
+#[test]
+fn arff_gives_the_model_that_csv_does() {
+    let header = "@relation r\n@attribute height real\n@attribute width real\n@attribute kind {low,high}\n@data\n";
+    let folder =
+        Folder::new().with("a", format!("{header}{}", crate::PLANTS.split_once('\n').unwrap().1));
+    folder.run("fit svm a --out from-arff");
+    folder.run("fit svm plants.csv --out from-csv");
+    assert_eq!(folder.read("from-arff"), folder.read("from-csv"));
+}
