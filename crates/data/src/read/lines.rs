@@ -115,7 +115,9 @@ impl<'a> Lines<'a> {
 }
 
 fn count_lines(bytes: &[u8]) -> usize {
-    bytes.iter().filter(|&&byte| byte == b'\n').count()
+    // Counts that fit a byte vectorise far better.
+    let count = |block: &[u8]| block.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>();
+    bytes.chunks(128).map(|block| usize::from(count(block))).sum()
 }
 
 pub(super) fn too_long(file: &str, line: usize) -> Error {

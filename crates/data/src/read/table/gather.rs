@@ -89,7 +89,10 @@ impl Table {
             for (&column, codes) in columns.iter().zip(&mut *codes) {
                 let cell = record.cell(column);
                 cells.push(match codes {
-                    None => self.number(record, column)?.unwrap_or(f64::NAN),
+                    None => match self.decimal.parse(cell) {
+                        Some(number) => number,
+                        None => self.number(record, column)?.unwrap_or(f64::NAN),
+                    },
                     Some(_) if is_missing(cell) => f64::NAN,
                     Some(codes) => codes.get(cell).copied().unwrap_or_else(|| {
                         codes.insert(cell.into(), codes.len());

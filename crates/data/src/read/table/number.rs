@@ -19,6 +19,7 @@ const GROUP_MARKS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
 impl Decimal {
     /// The finite number that `cell` spells, if it spells one.
+    #[inline]
     pub(super) fn parse(self, cell: &str) -> Option<f64> {
         let plain = self == Self::Point || !cell.contains('.');
         let number =
@@ -26,6 +27,7 @@ impl Decimal {
         number.filter(|number| number.is_finite())
     }
 
+    #[cold]
     fn parse_formatted(self, cell: &str) -> Option<f64> {
         let (mark, other_mark) = if self == Self::Point { ('.', ',') } else { (',', '.') };
         let unsigned = cell.strip_prefix(['-', '−', '+']).unwrap_or(cell);

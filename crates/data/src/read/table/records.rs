@@ -18,10 +18,12 @@ const SAMPLED_RECORDS: usize = 200;
 /// The trimmed cells of every record that has something in it.
 #[derive(Clone, Debug)]
 pub(super) struct Records {
+    /// The cells, each followed by one byte that is no part of it.
     text: String,
-    /// Where each cell starts in `text`, and where the last one ends.
+    /// Where each cell starts in `text`, and where one more would.
     bounds: Vec<usize>,
     records: Vec<Entry>,
+    has_line_break: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,8 +52,9 @@ impl<'a> Record<'a> {
     }
 
     /// The cell in `column`, which is empty beyond the record's end.
+    #[inline]
     pub(super) fn cell(self, column: usize) -> &'a str {
-        self.bounds.get(column + 1).map_or("", |&end| &self.text[self.bounds[column]..end])
+        self.bounds.get(column + 1).map_or("", |&end| &self.text[self.bounds[column]..end - 1])
     }
 
     pub(super) fn cells(self) -> impl Iterator<Item = &'a str> + Clone {
@@ -70,7 +73,7 @@ impl<'a> Record<'a> {
 
 impl Default for Records {
     fn default() -> Self {
-        Self { text: String::new(), bounds: vec![0], records: Vec::new() }
+        Self { text: String::new(), bounds: vec![0], records: Vec::new(), has_line_break: false }
     }
 }
 
@@ -78,6 +81,9 @@ impl Records {
     /// The records of `passage`, and the bytes that they take. Unless the file ends here, the last
     /// record is left, since it may have been cut inside a quote.
     pub(super) fn split(passage: &Passage, delimiter: u8) -> (Self, usize) {
+        if is_bare(&passage.text, delimiter) {
+            return (Self::of_bare(passage, delimiter), passage.text.len());
+        }
         let (mut all, start) =
             Self::first(usize::MAX, &passage.text, passage.first_line, delimiter);
         if passage.is_last {
@@ -85,6 +91,34 @@ impl Records {
         }
         all.records.pop_if(|last| last.line >= start.line);
         (all, start.byte)
+    }
+
+    /// Large files are mostly bare numbers. Their cells can stay where they are, which takes a
+    /// third of the parser's time.
+    fn of_bare(passage: &Passage, delimiter: u8) -> Self {
+        let mut all =
+            Self { text: String::with_capacity(passage.text.len() + 1), ..Self::default() };
+        let mut starts = Vec::new();
+        for (line, text) in (passage.first_line..).zip(passage.text.lines()) {
+            starts.resize(starts.len().max(text.len() + 1), 0);
+            let mut count = 0;
+            for (next, byte) in (all.text.len() + 1..).zip(text.bytes()) {
+                // Writing at every byte spares a branch that could not be predicted.
+                starts[count] = next;
+                count += usize::from(byte == delimiter);
+            }
+            if count < text.len() {
+                all.records.push(Entry {
+                    line,
+                    first_cell: all.bounds.len() - 1,
+                    width: count + 1,
+                });
+                all.text.extend([text, ","]);
+                all.bounds.extend(&starts[..count]);
+                all.bounds.push(all.text.len());
+            }
+        }
+        all
     }
 
     /// Also where the last record that was read starts.
@@ -116,7 +150,8 @@ impl Records {
     pub(super) fn push<'a>(&mut self, line: usize, cells: impl Iterator<Item = &'a str>) {
         let (n_bounds, length) = (self.bounds.len(), self.text.len());
         self.push_even_if_empty(line, cells);
-        if self.text.len() == length {
+        if self.text.len() - length == self.bounds.len() - n_bounds {
+            self.text.truncate(length);
             self.bounds.truncate(n_bounds);
             self.records.pop();
         }
@@ -129,7 +164,9 @@ impl Records {
     ) {
         let first_cell = self.bounds.len() - 1;
         for cell in cells {
+            self.has_line_break |= cell.contains('\n');
             self.text.push_str(cell);
+            self.text.push(',');
             self.bounds.push(self.text.len());
         }
         self.records.push(Entry { line, first_cell, width: self.bounds.len() - 1 - first_cell });
@@ -137,7 +174,7 @@ impl Records {
 
     /// Whether any cell has a line break.
     pub(super) fn span_lines(&self) -> bool {
-        self.text.contains('\n')
+        self.has_line_break
     }
 
     pub(super) fn len(&self) -> usize {
@@ -200,6 +237,15 @@ pub(super) fn find_delimiter(text: &str) -> u8 {
             && numbers(record) > usize::from(Decimal::Point.parse(record.cell(0)).is_none())
     };
     if 2 * words.iter().filter(numeric).count() >= words.len() { BLANKS } else { b',' }
+}
+
+/// Whether `text` has no quote, and nothing that could be padding.
+fn is_bare(text: &str, delimiter: u8) -> bool {
+    let is_plain = |byte: u8| {
+        (byte.is_ascii_graphic() & (byte != b'"')) | (byte == b'\n') | (byte == delimiter)
+    };
+    // No early exit, so that the loop vectorises.
+    delimiter != BLANKS && text.bytes().fold(true, |all, byte| all & is_plain(byte))
 }
 
 fn words(cell: &str) -> impl Iterator<Item = &str> {
