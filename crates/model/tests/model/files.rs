@@ -92,7 +92,8 @@ fn forgeries(value: &Value) -> Vec<Value> {
 
 #[test]
 fn a_changed_model_with_a_correct_checksum_is_refused_or_safe_to_use() {
-    for model in models() {
+    // The forgeries grow with the square of a model's size.
+    for model in crate::models_with_members("2") {
         let mut refused = 0;
         for forged in forgeries(&ciborium::from_reader(&body(&model)[..]).unwrap()) {
             let mut body = Vec::new();

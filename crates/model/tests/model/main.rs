@@ -17,6 +17,10 @@ fn rows() -> Features {
 
 /// A small model of every kind, for each task that it does.
 fn models() -> Vec<Model> {
+    models_with_members("100")
+}
+
+fn models_with_members(count: &str) -> Vec<Model> {
     let with = |name, setting, value| AnyLearner::named(name).unwrap().set(setting, value).unwrap();
     let variants = [
         with("svm", "probability", "true"),
@@ -26,6 +30,7 @@ fn models() -> Vec<Model> {
     let mut models = Vec::new();
     for learner in AnyLearner::all().chain(variants) {
         let learner = learner.clone().set("min_samples_leaf", "1").unwrap_or(learner);
+        let learner = learner.clone().set("n_estimators", count).unwrap_or(learner);
         let steps = || Chain::new([AnyStep::named("standard").unwrap()]);
         if learner.classifies() {
             let (classes, labels) = Classes::encode(&["a", "a", "a", "a", "b", "b", "b", "b"]);

@@ -35,7 +35,7 @@ fn kinds() -> BTreeMap<String, Model> {
     let (classes, labels) =
         (Classes::new(&["a", "b"]), Vec::from_iter((0..40).map(|row| row / 20)));
     let mut all = BTreeMap::new();
-    for model in crate::models() {
+    for model in crate::models_with_members("2") {
         let task = if model.as_classifier().is_some() { "classify" } else { "regress" };
         let name = (1..)
             .map(|number| format!("{task}-{}-{number}", model.name()))
