@@ -116,7 +116,8 @@ impl<'a> Lines<'a> {
 
 fn count_lines(bytes: &[u8]) -> usize {
     // Counts that fit a byte vectorise far better.
-    let count = |block: &[u8]| block.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>();
+    let count =
+        |block: &[u8]| block.iter().map(|&byte| u8::from(byte == b'\n')).fold(0, u8::wrapping_add);
     bytes.chunks(128).map(|block| usize::from(count(block))).sum()
 }
 

@@ -1,6 +1,7 @@
 //! Joins a table's parts without keeping the text of their features.
 
 use std::collections::BTreeMap;
+use std::sync::mpsc;
 
 use learnable_core::ndarray::Array2;
 use learnable_core::{Column, Features, Schema};
@@ -20,7 +21,8 @@ impl Table {
     /// table of just the `kept` columns, in that order, such as the target. This part decides which
     /// columns are categorical.
     ///
-    /// It takes little more memory than the features do.
+    /// It takes little more memory than the features do. A second thread parses the numbers
+    /// of one part while the next is read.
     ///
     /// # Errors
     /// As [`Table::features`], or if a later part cannot be read.
@@ -42,11 +44,13 @@ impl Table {
             Ok(part.decimal)
         };
         let mut decimal = take(self)?;
-        for part in later {
-            match part? {
-                Contents::Table(part) if part.names == self.names => decimal = take(&part)?,
-                _ => return Err(Error::in_file(&self.file, "these are not its later parts")),
-            }
+        let mut later = later.into_iter().peekable();
+        if later.peek().is_some() {
+            let checked = later.map(|part| match part? {
+                Contents::Table(part) if part.names == self.names => Ok(part),
+                _ => Err(Error::in_file(&self.file, "these are not its later parts")),
+            });
+            overlapped(checked, |part| take(&part?).map(|found| decimal = found))?;
         }
 
         let shape = (records.len(), columns.len());
@@ -114,4 +118,19 @@ impl Table {
         );
         Err(Error::in_file(&self.file, reason))
     }
+}
+
+/// Has another thread `consume` each item while this one makes the next, until the first error.
+fn overlapped<T: Send>(
+    mut items: impl Iterator<Item = T>,
+    consume: impl FnMut(T) -> Result<()> + Send,
+) -> Result<()> {
+    std::thread::scope(|scope| {
+        let (sender, receiver) = mpsc::sync_channel(1);
+        let consumer = scope.spawn(|| receiver.into_iter().try_for_each(consume));
+        // Sending fails only once the consumer has stopped, and it then has the reason.
+        let _ = items.try_for_each(|item| sender.send(item));
+        drop(sender);
+        consumer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }
