@@ -7,7 +7,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from race import agreement, contest, latent, manifolds, speed
+from race import agreement, contest, evolution, latent, manifolds, speed, tree_errors
 from race.ours import Learnable
 from race.workloads import WORKLOADS
 
@@ -19,7 +19,7 @@ def main() -> int:
     )
     parser.add_argument("names", nargs="*", metavar="NAME", help="what to run (default: all)")
     parser.add_argument(
-        "--agreement", action="store_true", help="compare solutions with LIBSVM's, not times"
+        "--agreement", action="store_true", help="compare results with scikit-learn's, not times"
     )
     parser.add_argument("--data-dir", type=Path, default=os.environ.get("LEARNABLE_DATA", "data"))
     parser.add_argument("--out", type=Path, required=True, help="the folder for the JSON results")
@@ -28,10 +28,13 @@ def main() -> int:
 
     if arguments.agreement:
         tasks = {case.name: partial(agreement.compare, case) for case in agreement.CASES}
+        tasks |= {f"trees-{name}": partial(tree_errors.compare, name) for name in tree_errors.SETS}
     else:
         tasks = {workload.name: partial(speed.race, workload) for workload in WORKLOADS}
         contests = latent.CONTESTS + manifolds.CONTESTS
         tasks |= {each.name: partial(contest.race, each) for each in contests}
+        tasks |= {contest.name: partial(latent.race, contest) for contest in latent.CONTESTS}
+        tasks["cma-es"] = partial(evolution.race)
     if unknown := [name for name in arguments.names if name not in tasks]:
         parser.error(f"there is no `{unknown[0]}`; choose from {', '.join(tasks)}")
 

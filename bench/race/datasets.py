@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.datasets import dump_svmlight_file, load_breast_cancer, load_svmlight_file
+from sklearn.datasets import dump_svmlight_file, load_breast_cancer, load_digits, load_svmlight_file
 
 Array = NDArray[Any]
 
@@ -26,6 +26,15 @@ class Data:
         return Data(
             rows[:train_rows], numbers[:train_rows], rows[train_rows:], numbers[train_rows:]
         )
+
+    def shuffled(self, seed: int) -> "Data":
+        """All rows, split anew into parts of the same sizes."""
+        rows = np.concatenate([self.train, self.test])
+        labels = np.concatenate([self.train_labels, self.test_labels])
+        train, test = np.split(
+            np.random.default_rng(seed).permutation(len(rows)), [len(self.train)]
+        )
+        return Data(rows[train], labels[train], rows[test], labels[test])
 
     def write_dense(self, folder: Path) -> list[str]:
         """Writes .npy files, and gives the arguments by which `learnable fit` reads them."""
@@ -93,6 +102,21 @@ def heart_scale(folder: Path) -> Data:
     """The first 180 of 270 rows train."""
     rows, labels = load_svmlight_file(str(folder / "libsvm/heart_scale"))
     return Data.cut(rows.toarray(), labels, 180)
+
+
+def digits(_: Path) -> Data:
+    """The first 1,257 of 1,797 rows train."""
+    rows, labels = load_digits(return_X_y=True)
+    return Data.cut(rows, labels, 1257)
+
+
+def california(folder: Path) -> Data:
+    """The eight numeric columns of the complete rows, and house values in thousands of dollars."""
+    path = folder / "uci/california-housing.csv.gz"
+    cells = np.genfromtxt(path, delimiter=",", skip_header=1, usecols=[*range(8), 9])
+    cells = cells[~np.isnan(cells).any(axis=1)]
+    rows, values = cells[:, :-1], cells[:, -1] / 1000
+    return Data(rows[:16_000], values[:16_000], rows[16_000:], values[16_000:])
 
 
 def wdbc(_: Path) -> Data:

@@ -1,0 +1,69 @@
+"""Whether our trees and ensembles err as little as scikit-learn's with the same settings."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from sklearn import ensemble, tree
+
+from race import datasets
+from race.datasets import Data
+from race.ours import Learnable
+from race.timing import THREADS
+
+SEEDS = range(5)
+
+SETS: dict[str, datasets.Loader] = {
+    "letter": datasets.letter,
+    "wdbc": datasets.wdbc,
+    "digits": datasets.digits,
+    "california": datasets.california,
+}
+
+# Each model's peers, to classify and to regress. Both sides keep their defaults.
+MODELS = {
+    "tree": (tree.DecisionTreeClassifier, tree.DecisionTreeRegressor),
+    "forest": (ensemble.RandomForestClassifier, ensemble.RandomForestRegressor),
+    "bagging": (ensemble.BaggingClassifier, ensemble.BaggingRegressor),
+    "adaboost": (ensemble.AdaBoostClassifier, None),
+    "gradient-boosting": (
+        ensemble.HistGradientBoostingClassifier,
+        ensemble.HistGradientBoostingRegressor,
+    ),
+}
+
+
+def compare(name: str, learnable: Learnable, folder: Path) -> dict[str, object]:
+    """Errors are in percent, or the root mean square for regression."""
+    whole = SETS[name](folder)
+    regresses = whole.train_labels.dtype.kind == "f"
+    print(f"\n{name:<20}{'learnable':>10}{'scikit-learn':>14}{'its spread':>12}")
+    splits, results = [whole.shuffled(seed) for seed in SEEDS], {}
+    for model, peers in MODELS.items():
+        if (make := peers[regresses]) is None:
+            continue
+        ours, theirs = [], []
+        for seed, data in enumerate(splits):
+            peer = make(random_state=seed)
+            if "n_jobs" in peer.get_params():
+                peer.set_params(n_jobs=THREADS)
+            predicted = peer.fit(data.train, data.train_labels).predict(data.test)
+            gaps = predicted - data.test_labels
+            theirs.append(np.sqrt(np.mean(gaps**2)) if regresses else 100 * np.mean(gaps != 0))
+            ours.append(_error(learnable, model, data, seed))
+        own, mean, spread = (
+            float(np.mean(ours)),
+            float(np.mean(theirs)),
+            float(np.std(theirs, ddof=1)),
+        )
+        results[model] = {"learnable": own, "scikit-learn": mean, "met": own <= mean + spread}
+        verdict = "" if results[model]["met"] else "  WORSE"
+        print(f"  {model:<18}{own:>10.2f}{mean:>14.2f}{spread:>12.2f}{verdict}", flush=True)
+    return {"case": f"trees-{name}", **results, "met": all(it["met"] for it in results.values())}
+
+
+def _error(learnable: Learnable, model: str, data: Data, seed: int) -> float:
+    with TemporaryDirectory() as scratch:
+        arguments = [*data.write_dense(Path(scratch)), f"--seed={seed}"]
+        test = learnable.fit(model, {}, arguments)["test"]
+    return float(test["rmse"] if "rmse" in test else 100 * test["error"])
