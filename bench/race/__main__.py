@@ -33,7 +33,6 @@ def main() -> int:
         tasks = {workload.name: partial(speed.race, workload) for workload in WORKLOADS}
         contests = latent.CONTESTS + manifolds.CONTESTS
         tasks |= {each.name: partial(contest.race, each) for each in contests}
-        tasks |= {contest.name: partial(latent.race, contest) for contest in latent.CONTESTS}
         tasks["cma-es"] = partial(evolution.race)
     if unknown := [name for name in arguments.names if name not in tasks]:
         parser.error(f"there is no `{unknown[0]}`; choose from {', '.join(tasks)}")
