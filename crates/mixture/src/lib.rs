@@ -1,7 +1,7 @@
 //! Models with hidden causes, and the EM algorithm that fits them.
 //!
 //! - [`KMeans`], [`GaussianMixture`] and [`VariationalMixture`] group rows. Their models are
-//!   [`Classifier`](learnable_core::Classifier)s whose classes are the clusters.
+//!   [`Classifier`]s whose classes are the clusters.
 //! - [`FactorAnalysis`] explains correlations by a few hidden factors.
 //! - [`Em`] fits any [`LatentModel`], yours too. [`Linkage`] is the smallest example.
 
