@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use learnable_data::LargeSet;
 
 use super::evidence::{self, Options};
 use crate::progress::Bar;
@@ -30,7 +31,10 @@ impl Reruns {
             .data(options.data())
             .require_data(options.require_data);
         if options.download {
-            for set in reruns.large_sets() {
+            // The benchmarks read some sets that no rerun does.
+            let sets =
+                if filters.is_empty() { LargeSet::ALL.to_vec() } else { reruns.large_sets() };
+            for set in sets {
                 let bar = Bar::new(format!("Downloading {set}"));
                 options.data().download(set, &global.context(&bar))?;
             }
