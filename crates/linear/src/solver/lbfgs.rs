@@ -105,7 +105,8 @@ fn inverse_hessian_times(
 /// A point on the ray where the slope has eased and the value has not risen.
 ///
 /// Near the minimum, values differ by less than their rounding while slopes are still accurate, so
-/// slopes steer the search, as in Hager and Zhang (2005).
+/// slopes steer the search, as in Hager and Zhang (2005). A convex function has fallen wherever it
+/// is still falling, whatever its rounded value says.
 fn search_line(
     objective: &impl Objective,
     from: &Point,
@@ -124,7 +125,8 @@ fn search_line(
         let slope = inner(&trial.gradient, direction);
         if slope < 0.9 * initial {
             short = (length, slope);
-        } else if trial.value <= from.value + 1e-4 * length * initial
+        } else if (slope <= 0.0 && trial.value.is_finite())
+            || trial.value <= from.value + 1e-4 * length * initial
             || (trial.value <= ceiling && slope <= -0.9 * initial)
         {
             return Ok(Some(trial));

@@ -63,10 +63,10 @@ fn probabilities_name_the_prediction_however_near_or_far_the_row() {
     assert_close(&probabilities, &[0.5, 0.5, 0.0, 1.0, 1.0, 0.0], 1e-15);
 }
 
-#[test]
-fn an_offset_changes_only_the_intercept() {
+#[rstest]
+fn an_offset_changes_only_the_intercept(#[values(1e4, 1e5, 7e5, 1e6, -1e6)] offset: f64) {
     let sample = bundled::iris().sample();
-    let moved = sample.with_features(sample.features().to_dense().unwrap() + 1e6).unwrap();
+    let moved = sample.with_features(sample.features().to_dense().unwrap() + offset).unwrap();
     let [near, far] =
         [&sample, &moved].map(|sample| Logistic::new().tol(1e-8).fit(sample).unwrap());
     assert_close(far.weights(), near.weights(), 1e-5);
