@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::features::exact_number;
+use crate::{Error, LevelIndex, Result};
 
 /// Class names in sorted order: by value if all are numbers, and otherwise as text.
 ///
@@ -20,39 +21,46 @@ use crate::{Error, Result};
 #[serde(try_from = "Vec<String>", into = "Vec<String>")]
 pub struct Classes {
     names: Vec<String>,
-    /// The names' values, if all are numbers.
-    values: Option<Vec<f64>>,
 }
 
 impl Classes {
     /// The distinct classes among `names`. Numbers that differ only in spelling are one class.
     pub fn new<S: AsRef<str>>(names: &[S]) -> Self {
-        let distinct: BTreeSet<&str> = names.iter().map(AsRef::as_ref).collect();
-        let Some(mut values) = distinct.iter().map(|name| number(name)).collect::<Option<Vec<_>>>()
-        else {
-            return Self { names: distinct.into_iter().map(Into::into).collect(), values: None };
-        };
-        values.sort_by(f64::total_cmp);
+        let written = Self::as_written(names);
+        let Some(mut values) = values(&written.names) else { return written };
         values.dedup();
-        Self { names: values.iter().map(f64::to_string).collect(), values: Some(values) }
+        Self { names: values.iter().map(f64::to_string).collect() }
+    }
+
+    /// The distinct classes among `names`, which are codes: `250.1` is not `250.10`.
+    pub fn as_written<S: AsRef<str>>(names: &[S]) -> Self {
+        let distinct: BTreeSet<&str> = names.iter().map(AsRef::as_ref).collect();
+        let mut names = Vec::from_iter(distinct.into_iter().map(String::from));
+        if let Some(values) = values(&names) {
+            let mut pairs = Vec::from_iter(values.into_iter().zip(names));
+            pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+            names = pairs.into_iter().map(|(_, name)| name).collect();
+        }
+        Self { names }
     }
 
     /// The classes among `names`, and the label of each name.
     pub fn encode<S: AsRef<str>>(names: &[S]) -> (Self, Vec<usize>) {
         let classes = Self::new(names);
-        let labels = names.iter().filter_map(|name| classes.label(name.as_ref())).collect();
+        let labels = classes.labels(names).into_iter().flatten().collect();
         (classes, labels)
     }
 
-    /// The label of the class called `name`, if there is one.
+    /// The label of the class that `name` stands for, as a [`LevelIndex`] finds it, if there is
+    /// one. For many names, [`labels`](Self::labels) is faster.
     pub fn label(&self, name: &str) -> Option<usize> {
-        match &self.values {
-            Some(values) => {
-                let wanted = number(name)?;
-                values.binary_search_by(|value| value.total_cmp(&wanted)).ok()
-            }
-            None => self.names.binary_search_by(|known| known.as_str().cmp(name)).ok(),
-        }
+        LevelIndex::new(&self.names).find(name)
+    }
+
+    /// The [`label`](Self::label) of each of `names`.
+    pub fn labels<S: AsRef<str>>(&self, names: &[S]) -> Vec<Option<usize>> {
+        let index = LevelIndex::new(&self.names);
+        names.iter().map(|name| index.find(name.as_ref())).collect()
     }
 
     /// The name of class `label`, if there is one.
@@ -76,11 +84,8 @@ impl Classes {
     }
 }
 
-fn number(name: &str) -> Option<f64> {
-    // From 2⁵³ on, different integers share a double, and long codes would merge.
-    const EXACT_INTEGERS: f64 = (1u64 << 53) as f64;
-    // Adding zero turns −0 into 0.
-    name.parse::<f64>().ok().filter(|value| value.abs() < EXACT_INTEGERS).map(|value| value + 0.0)
+fn values(names: &[String]) -> Option<Vec<f64>> {
+    names.iter().map(|name| exact_number(name)).collect()
 }
 
 impl TryFrom<Vec<String>> for Classes {
@@ -88,7 +93,7 @@ impl TryFrom<Vec<String>> for Classes {
 
     /// Accepts only what [`Classes::names`] gives, since another order would change every label.
     fn try_from(names: Vec<String>) -> Result<Self> {
-        let classes = Self::new(&names);
+        let classes = Self::as_written(&names);
         if classes.names != names {
             return Err(Error::data("class names must be distinct and in sorted order"));
         }

@@ -40,6 +40,7 @@ pub mod metrics;
 #[cfg(feature = "openblas")]
 mod openblas;
 mod progress;
+mod quoting;
 mod sample;
 pub mod setting;
 mod split;
@@ -49,10 +50,14 @@ pub use class_weight::ClassWeight;
 pub use classes::Classes;
 pub use context::{Context, Random};
 pub use error::{Error, Result};
+pub use features::{
+    Column, ColumnNames, Features, IntoFeatures, LevelIndex, Row, Rows, Schema, Storage,
+};
 #[doc(hidden)]
-pub use features::stored_rows;
-pub use features::{Column, Features, IntoFeatures, Row, Rows, Schema, Storage};
+pub use features::{find_columns, levels_to_keep, place_columns, stored_rows};
 pub use progress::{Observer, Progress};
+#[doc(hidden)]
+pub use quoting::{listed, quoted};
 pub use sample::{MOST_CLASSES, Sample, Target};
 pub use split::{Split, Splitter};
 pub use traits::{

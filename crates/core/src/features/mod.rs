@@ -1,17 +1,23 @@
 //! The one input type of every learner.
 
 mod convert;
+mod levels;
+mod names;
 mod row;
 mod schema;
 mod sparse;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
-use sprs::CsMat;
+use sprs::{CsMat, TriMat};
 
 pub use convert::IntoFeatures;
+pub(crate) use levels::exact_number;
+pub use levels::{LevelIndex, levels_to_keep};
+pub use names::{ColumnNames, find_columns, place_columns};
 pub use row::{Row, Rows};
 pub use schema::{Column, Schema};
 pub use sparse::stored_rows;
@@ -193,6 +199,40 @@ impl Features {
             None => rows.into(),
         };
         Ok(Self { selection: Some(selection), ..self.clone() })
+    }
+
+    /// A copy of the given columns, in that order.
+    ///
+    /// # Errors
+    /// If there is none, one does not exist or is given twice, or this is a kernel matrix.
+    pub fn select_columns(&self, columns: &[usize]) -> Result<Self> {
+        let (cells, width) = (self.cells(), self.n_features());
+        let places: HashMap<_, _> = columns.iter().copied().zip(0..).collect();
+        if self.is_gram() || places.len() < columns.len() || columns.iter().any(|&at| at >= width) {
+            return Err(Error::data(format!("choose distinct columns among {width} features")));
+        }
+        let shape = (self.n_rows(), columns.len());
+        let cell = |(row, at): (usize, usize)| cells.row(row).get(columns[at]);
+        let values = match self.storage() {
+            Storage::F64 => Values::F64(Array2::from_shape_fn(shape, cell)),
+            Storage::F32 => Values::F32(Array2::from_shape_fn(shape, |at| cell(at) as f32)),
+            Storage::Sparse => {
+                let mut chosen = TriMat::new(shape);
+                for (index, row) in cells.iter().enumerate() {
+                    let kept = row.entries().filter_map(|(at, x)| Some((*places.get(&at)?, x)));
+                    kept.for_each(|(place, value)| chosen.add_triplet(index, place, value));
+                }
+                Values::Sparse(chosen.to_csr())
+            }
+        };
+        let meaning = match self.schema().map(Schema::columns) {
+            Some(all) => {
+                let chosen = columns.iter().map(|&at| all[at].clone()).collect();
+                Meaning::Table(Arc::new(Schema::new(chosen)?))
+            }
+            None => Meaning::Numbers,
+        };
+        Self::checked(values, meaning)
     }
 
     /// The same rows, without keeping alive the rest of the data that they were selected from.

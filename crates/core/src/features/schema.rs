@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Row, Rows};
-use crate::{Error, Result};
+use crate::{Error, Result, quoted};
 
 /// A table's column: its name and, if it is categorical, its levels.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,11 +65,12 @@ impl Schema {
     /// If two columns share a name, or a column lists a level twice.
     pub fn new(columns: Vec<Column>) -> Result<Self> {
         if let Some(name) = repeated(columns.iter().map(Column::name)) {
-            return Err(Error::data(format!("two columns are named `{name}`; rename one")));
+            return Err(Error::data(format!("two columns are named {}; rename one", quoted(name))));
         }
         for Column { name, levels } in &columns {
             if let Some(level) = repeated(levels.iter().flatten().map(String::as_str)) {
-                return Err(Error::data(format!("column `{name}` lists level `{level}` twice")));
+                let (name, level) = (quoted(name), quoted(level));
+                return Err(Error::data(format!("column {name} lists level {level} twice")));
             }
         }
         Ok(Self { columns })

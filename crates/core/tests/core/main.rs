@@ -4,6 +4,7 @@ mod battery;
 mod context;
 mod features;
 mod labels;
+mod matching;
 mod metrics;
 mod sample;
 mod splits;
