@@ -2,7 +2,7 @@
 
 use learnable_core::prelude::*;
 use learnable_linalg::least_squares;
-use ndarray::Axis;
+use ndarray::{ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 use crate::plane::{Plane, linear_regressor};
@@ -10,8 +10,11 @@ use crate::weighted::Weighted;
 
 /// Settings for least squares (Legendre, 1805), as in scikit-learn's `LinearRegression`.
 ///
-/// Minimises ‖Xw + b − y‖². If columns are dependent, many w do, and the shortest is taken. It
-/// decomposes X itself, not XᵀX, which would lose half the digits. For n rows of d features that
+/// Minimises ‖Xw + b − y‖². If columns are dependent, many w do, and the shortest is taken. On a
+/// table, that length is measured on standardised columns, so that their units do not matter. A
+/// column whose values differ only by rounding is constant.
+///
+/// It decomposes X itself, not XᵀX, which would lose half the digits. For n rows of d features that
 /// takes O(nd·min(n, d)) time and O(nd) memory, even if the rows are sparse.
 ///
 /// ```
@@ -26,11 +29,12 @@ use crate::weighted::Weighted;
 #[serde(default, deny_unknown_fields)]
 pub struct LeastSquares {
     fit_intercept: bool,
+    table_defaults: bool,
 }
 
 impl Default for LeastSquares {
     fn default() -> Self {
-        Self { fit_intercept: true }
+        Self { fit_intercept: true, table_defaults: false }
     }
 }
 
@@ -43,7 +47,13 @@ impl LeastSquares {
     /// Whether to fit an intercept, as by default.
     #[must_use]
     pub fn fit_intercept(self, fit_intercept: bool) -> Self {
-        Self { fit_intercept }
+        Self { fit_intercept, ..self }
+    }
+
+    /// Fits as on a table even to rows without a schema, such as one-hot encoded ones.
+    #[must_use]
+    pub fn for_tables(self) -> Self {
+        Self { table_defaults: true, ..self }
     }
 }
 
@@ -56,17 +66,44 @@ impl Learner<f64> for LeastSquares {
         // The rows, the decomposition's working copies of them, and the singular vectors.
         context.allow_table((4 * n, d), "least squares", "use ridge with a small `alpha`")?;
         let (means, target_mean) = data.centre(self.fit_intercept)?;
-        let x = data.deviations(0, n, d, |row, out| data.subtract(row, &means, out));
+        let mut x = data.deviations(0, n, d, |row, out| data.subtract(row, &means, out));
         let y = data.deviations(0, n, 1, |row, out| out[0] = data.targets[row] - target_mean);
-        let found = least_squares(x.view(), y.view())?;
-        let weights = found.solution.remove_axis(Axis(1));
+        let mut most_rank = d;
+        if self.fit_intercept {
+            let constant = data.constant_columns(0..n);
+            constant.iter().for_each(|&column| x.column_mut(column).fill(0.0));
+            most_rank = (d - constant.len()).min(n - 1);
+        }
+        let is_table = self.table_defaults || sample.features().schema().is_some();
+        let as_given = (!is_table).then(|| solve(x.view(), y.view())).transpose()?;
+        let (weights, rank) = match as_given {
+            Some(found) if found.1 >= most_rank.min(n) => found,
+            // A column in a small unit may have passed for a dependent one.
+            _ => {
+                let sizes = lengths(&x);
+                x /= &sizes;
+                let (weights, rank) = solve(x.view(), y.view())?;
+                as_given.filter(|found| found.1 >= rank).unwrap_or((weights / sizes, rank))
+            }
+        };
         let intercept = target_mean - (&weights * &means).sum();
-        Ok(LeastSquaresModel { plane: Plane::new(weights, intercept)?, rank: found.rank })
+        Ok(LeastSquaresModel { plane: Plane::new(weights, intercept)?, rank })
     }
 
     fn uses_weights(&self) -> bool {
         true
     }
+}
+
+/// The shortest minimiser, and the rank of `x`.
+fn solve(x: ArrayView2<'_, f64>, y: ArrayView2<'_, f64>) -> Result<(Array1<f64>, usize)> {
+    least_squares(x, y).map(|found| (found.solution.remove_axis(Axis(1)), found.rank))
+}
+
+/// The length of each column, or 1 for a column of zeros.
+fn lengths(x: &Array2<f64>) -> Array1<f64> {
+    let squares = x.fold_axis(Axis(0), 0.0, |sum, value| sum + value * value);
+    squares.mapv(|square: f64| if square.is_normal() { square.sqrt() } else { 1.0 })
 }
 
 /// A fitted [`LeastSquares`].

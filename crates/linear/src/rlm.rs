@@ -14,7 +14,7 @@ use crate::weighted::{Weighted, overflow};
 ///
 /// Minimises the mean loss over m rows plus λ‖w‖², with no intercept: the theorems allow none that
 /// escapes the penalty, so append a constant feature for one. Labels 0 and 1 stand for y = −1 and
-/// +1, and more classes are fitted each against the rest. Real targets need [`Loss::Squared`].
+/// +1, and more classes are fitted each against the rest. Real targets take [`Loss::Squared`].
 ///
 /// Unless [`lambda`](Rlm::lambda) is set, λ comes from the theorem for competing with every w of
 /// [`norm`](Rlm::norm) at most B, on rows within [`radius`](Rlm::radius) R:
@@ -23,6 +23,10 @@ use crate::weighted::{Weighted, overflow};
 /// |---|---|---|
 /// | hinge, logistic | √(2R²/(B²m)) | RB√(8/m) |
 /// | squared (β = R², targets in \[−1, 1\]), squared hinge (β = 2R²) | ε/(3B²) | ε = √(150βB²/m) |
+///
+/// No one norm suits every table, and its target seldom has mean 0. So on a table, unless `lambda`,
+/// `norm` or `radius` is set, there is an [intercept](Rlm::fit_intercept) and λ is 1/(2m), which
+/// is the default penalty of [`Ridge`](crate::Ridge) and [`LinearSvm`](crate::LinearSvm).
 ///
 /// An iteration takes O(non-zero values × classes) time; regression costs as [`Ridge`](crate::Ridge).
 ///
@@ -39,23 +43,27 @@ use crate::weighted::{Weighted, overflow};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rlm {
-    loss: Loss,
+    loss: Option<Loss>,
     lambda: Option<f64>,
-    norm: f64,
+    norm: Option<f64>,
     radius: Option<f64>,
-    tol: f64,
+    fit_intercept: Option<bool>,
+    tol: Option<f64>,
     max_iter: usize,
+    table_defaults: bool,
 }
 
 impl Default for Rlm {
     fn default() -> Self {
         Self {
-            loss: Loss::Hinge,
+            loss: None,
             lambda: None,
-            norm: 1.0,
+            norm: None,
             radius: None,
-            tol: 1e-10,
+            fit_intercept: None,
+            tol: None,
             max_iter: 10_000,
+            table_defaults: false,
         }
     }
 }
@@ -66,10 +74,10 @@ impl Rlm {
         Self::default()
     }
 
-    /// The loss: the hinge by default.
+    /// The loss: by default the hinge for labels, and the squared loss for real targets.
     #[must_use]
     pub fn loss(self, loss: Loss) -> Self {
-        Self { loss, ..self }
+        Self { loss: Some(loss), ..self }
     }
 
     /// A positive λ, in place of the theorem's.
@@ -81,7 +89,7 @@ impl Rlm {
     /// B, the norm of the longest weight vector to compete with: positive, 1 by default.
     #[must_use]
     pub fn norm(self, norm: f64) -> Self {
-        Self { norm, ..self }
+        Self { norm: Some(norm), ..self }
     }
 
     /// R, a bound on the norm of any row; a longer one is refused. By default it is the longest
@@ -91,11 +99,19 @@ impl Rlm {
         Self { radius: Some(radius), ..self }
     }
 
+    /// Whether there is an intercept, which the theorems do not cover. It is penalised like a
+    /// weight for labels, and free for real targets.
+    #[must_use]
+    pub fn fit_intercept(self, fit_intercept: bool) -> Self {
+        Self { fit_intercept: Some(fit_intercept), ..self }
+    }
+
     /// The largest entry that the gradient may keep, or for the hinge that of the dual: 1e-10 by
-    /// default, since the theorems speak of the exact minimiser.
+    /// default, since the theorems speak of the exact minimiser. Under a table's λ, the default is
+    /// that of `Ridge` or `LinearSvm`.
     #[must_use]
     pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
+        Self { tol: Some(tol), ..self }
     }
 
     /// The most iterations: 10,000 by default.
@@ -104,37 +120,56 @@ impl Rlm {
         Self { max_iter, ..self }
     }
 
-    fn problem<'a, T>(&self, sample: &Sample<T>, data: &'a Weighted<T>) -> Result<Problem<'a, T>> {
-        let norm = setting::positive("norm", self.norm)?;
+    /// Takes a table's defaults even for rows without a schema, such as one-hot encoded ones.
+    #[must_use]
+    pub fn for_tables(self) -> Self {
+        Self { table_defaults: true, ..self }
+    }
+
+    /// `intercept` is the kind that the task has if any, and `table_stop` its default on a table.
+    fn problem<'a, T>(
+        &self,
+        (loss, intercept, table_stop): (Loss, Intercept, Stop),
+        sample: &Sample<T>,
+        data: &'a Weighted<T>,
+    ) -> Result<Problem<'a, T>> {
+        let is_table = self.table_defaults || sample.features().schema().is_some();
+        let as_table = is_table && self.lambda.or(self.norm).or(self.radius).is_none();
+        let norm = setting::positive("norm", self.norm.unwrap_or(1.0))?;
         let given_radius = self.radius.map(|radius| require_within(radius, sample)).transpose()?;
         let lambda = match self.lambda {
             Some(lambda) => setting::positive("lambda", lambda)?,
+            None if as_table => 0.5 / data.total,
             None => {
                 let longest =
                     || data.rows().iter().map(Row::squared_norm).fold(0.0, f64::max).sqrt();
                 match given_radius.unwrap_or_else(longest) {
                     f64::INFINITY => return Err(overflow()),
                     // Rows that are all zero lie within any radius.
-                    0.0 => self.theorem_lambda(1.0, norm, data.total),
-                    radius => self.theorem_lambda(radius, norm, data.total),
+                    0.0 => theorem_lambda(loss, 1.0, norm, data.total),
+                    radius => theorem_lambda(loss, radius, norm, data.total),
                 }
             }
         };
         let (name, value) = self.lambda.map_or(("norm", norm), |lambda| ("lambda", lambda));
+        let has_intercept = self.fit_intercept.unwrap_or(as_table);
         Ok(Problem {
             data,
             penalty: usable_penalty(2.0 * lambda, name, value)?,
-            intercept: Intercept::Absent,
-            stop: Stop::Largest(setting::non_negative("tol", self.tol)?),
+            intercept: if has_intercept { intercept } else { Intercept::Absent },
+            stop: match self.tol {
+                None if as_table => table_stop,
+                tol => Stop::Largest(setting::non_negative("tol", tol.unwrap_or(1e-10))?),
+            },
             max_iter: setting::at_least("max_iter", self.max_iter, 1)?,
         })
     }
+}
 
-    fn theorem_lambda(&self, radius: f64, norm: f64, m: f64) -> f64 {
-        match self.loss.smoothness().filter(|_| self.loss != Loss::Logistic) {
-            None => radius / norm * (2.0 / m).sqrt(),
-            Some(curvature) => radius / (3.0 * norm) * (150.0 * curvature / m).sqrt(),
-        }
+fn theorem_lambda(loss: Loss, radius: f64, norm: f64, m: f64) -> f64 {
+    match loss.smoothness().filter(|_| loss != Loss::Logistic) {
+        None => radius / norm * (2.0 / m).sqrt(),
+        Some(curvature) => radius / (3.0 * norm) * (150.0 * curvature / m).sqrt(),
     }
 }
 
@@ -157,9 +192,11 @@ impl Learner<usize> for Rlm {
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<RlmClassifier> {
         let data = Weighted::of(sample)?.for_many_passes()?;
-        let problem = self.problem(sample, &data)?;
+        let loss = self.loss.unwrap_or(Loss::Hinge);
+        let problem =
+            self.problem((loss, Intercept::Penalised, Stop::Largest(1e-4)), sample, &data)?;
         let layout = Layout::new(&data.targets, sample, context)?.by_sign_alone();
-        let (planes, progress) = problem.separate(self.loss, &layout, context)?;
+        let (planes, progress) = problem.separate(loss, &layout, context)?;
         Ok(RlmClassifier { planes, lambda: problem.penalty / 2.0, progress })
     }
 
@@ -172,11 +209,12 @@ impl Learner<f64> for Rlm {
     type Model = RlmRegressor;
 
     fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<RlmRegressor> {
-        if self.loss != Loss::Squared {
-            return Err(Error::setting("loss", self.loss, "`squared` for real targets"));
+        if let Some(loss) = self.loss.filter(|&loss| loss != Loss::Squared) {
+            return Err(Error::setting("loss", loss, "`squared` for real targets"));
         }
         let data = Weighted::of(sample)?;
-        let problem = self.problem(sample, &data)?;
+        let problem =
+            self.problem((Loss::Squared, Intercept::Free, Stop::Shrunk(1e-8)), sample, &data)?;
         let (plane, progress) = problem.regress(context)?;
         Ok(RlmRegressor { plane, lambda: problem.penalty / 2.0, progress })
     }

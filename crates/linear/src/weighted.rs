@@ -67,6 +67,13 @@ impl<T> Weighted<T> {
         Moments::of(self.rows().iter().zip(self.weights.iter().copied()), self.n_features())
     }
 
+    /// The columns, ascending, in which the `chosen` rows differ by no more than rounding.
+    pub(crate) fn constant_columns(&self, chosen: impl Iterator<Item = usize>) -> Vec<usize> {
+        let rows = self.rows();
+        let spans = spans(chosen.map(|row| rows.row(row)), self.n_features());
+        (0..spans.len()).filter(|&at| rows.is_constant(spans[at].0, spans[at].1)).collect()
+    }
+
     /// Σ weight · d dᵀ over the rows, where `deviation` writes a row's d over `width` zeros.
     pub(crate) fn scatter(
         &self,
@@ -157,6 +164,23 @@ impl Moments {
         let variances = variances.into_iter().map(|variance| variance.max(0.0)).collect();
         Ok(Self { means: means.into(), variances })
     }
+}
+
+/// Each column's least and greatest value, in time linear in the stored values and the width.
+pub(crate) fn spans<'a>(rows: impl Iterator<Item = Row<'a>>, width: usize) -> Vec<(f64, f64)> {
+    let widen = |span: &mut (f64, f64), value: f64| *span = (span.0.min(value), span.1.max(value));
+    let mut spans = vec![(f64::INFINITY, f64::NEG_INFINITY); width];
+    let (mut stored, mut n_rows) = (vec![0usize; width], 0);
+    for row in rows {
+        n_rows += 1;
+        row.entries().for_each(|(column, value)| {
+            widen(&mut spans[column], value);
+            stored[column] += 1;
+        });
+    }
+    let with_zeros = spans.iter_mut().zip(stored).filter(|&(_, stored)| stored < n_rows);
+    with_zeros.for_each(|(span, _)| widen(span, 0.0));
+    spans
 }
 
 pub(crate) fn overflow() -> Error {

@@ -20,6 +20,8 @@ pub struct Summary {
     pub details: Vec<(&'static str, Figure)>,
     /// What the user should know before trusting the model, with the way out.
     pub warning: Option<String>,
+    /// How many training rows the model holds, as k-NN does. Whoever has the model can read them.
+    pub kept_rows: usize,
     pub(crate) advice: &'static str,
 }
 
@@ -48,7 +50,7 @@ impl Summary {
     pub(crate) fn ended(converged: bool) -> Self {
         let advice = "the eigensolver stopped before it converged, so the axes are only approximate; \
                       some eigenvalues lie too close together, so try another `n_components`";
-        Self { converged, details: Vec::new(), warning: None, advice }
+        Self { converged, details: Vec::new(), warning: None, kept_rows: 0, advice }
     }
 
     pub(crate) fn iterative(converged: bool, iterations: usize) -> Self {
@@ -58,6 +60,15 @@ impl Summary {
 
     pub(crate) fn advising(self, advice: &'static str) -> Self {
         Self { advice, ..self }
+    }
+
+    pub(crate) fn keeping(self, kept_rows: usize) -> Self {
+        Self { kept_rows, ..self }
+    }
+
+    /// Under a precomputed kernel there are no `vectors`.
+    pub(crate) fn keeping_vectors(self, vectors: Option<&Features>) -> Self {
+        self.keeping(vectors.map_or(0, Features::n_rows))
     }
 
     pub(crate) fn count(mut self, name: &'static str, count: usize) -> Self {
@@ -115,6 +126,7 @@ impl Fitted for SvmModel {
     fn summary(&self) -> Summary {
         Summary::iterative(self.converged(), self.iterations())
             .dual(self.support(), self.machines())
+            .keeping_vectors(self.support_vectors())
     }
 
     fn as_probabilities(&self) -> Option<&dyn Probabilities> {
@@ -130,6 +142,7 @@ impl Fitted for SvrModel {
     fn summary(&self) -> Summary {
         Summary::iterative(self.converged(), self.iterations())
             .dual(self.support(), std::slice::from_ref(self.machine()))
+            .keeping_vectors(self.support_vectors())
     }
 }
 
@@ -138,6 +151,7 @@ impl Fitted for KernelPerceptronModel {
         Summary::iterative(self.converged(), self.iterations())
             .count("mistakes", self.mistakes())
             .count("support_vectors", self.support().len())
+            .keeping_vectors(self.support_vectors())
     }
 
     fn as_scores(&self) -> Option<&dyn Scores> {
@@ -188,12 +202,20 @@ impl Fitted for NaiveBayesModel {
 }
 
 impl Fitted for KnnClassifier {
+    fn summary(&self) -> Summary {
+        Summary::direct().keeping(self.targets().len())
+    }
+
     fn as_probabilities(&self) -> Option<&dyn Probabilities> {
         Some(self)
     }
 }
 
-impl Fitted for KnnRegressor {}
+impl Fitted for KnnRegressor {
+    fn summary(&self) -> Summary {
+        Summary::direct().keeping(self.targets().len())
+    }
+}
 
 impl Fitted for RidgeModel {
     fn summary(&self) -> Summary {

@@ -87,6 +87,18 @@ impl AnyLearner {
         self.depends_on_units() && !self.settings().iter().any(is_precomputed)
     }
 
+    /// The same learner for rows that come from a table, even if encoding has taken their schema.
+    /// Settings that are still at their defaults then do not depend on the table's units.
+    #[must_use]
+    pub fn for_tables(self) -> Self {
+        match self {
+            Self::Svr(it) => it.for_tables().into(),
+            Self::Rlm(it) => it.for_tables().into(),
+            Self::LeastSquares(it) => it.for_tables().into(),
+            other => other,
+        }
+    }
+
     fn wrong_task(&self, task: &str, does_it: fn(&Self) -> bool) -> Error {
         let others: Vec<_> = Self::all().filter(does_it).map(|other| other.name()).collect();
         let name = self.name();

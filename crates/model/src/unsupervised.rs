@@ -148,7 +148,7 @@ impl Fitted for VariationalMixtureModel {
 
 impl Fitted for KernelPcaModel {
     fn summary(&self) -> Summary {
-        Summary::ended(self.converged())
+        Summary::ended(self.converged()).keeping_vectors(self.support_vectors())
     }
 }
 

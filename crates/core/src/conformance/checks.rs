@@ -3,7 +3,7 @@
 use ndarray::{Axis, ShapeBuilder, concatenate, s};
 
 use super::Battery;
-use super::fixture::{CLUSTERS, TRAIN_ROWS, WIDTH};
+use super::fixture::{self, CLUSTERS, TRAIN_ROWS, WIDTH};
 use crate::prelude::*;
 use crate::{Column, IntoFeatures, Schema, Target};
 
@@ -75,12 +75,29 @@ impl<L: Sync, M, T: Target> Battery<L, M, T> {
     }
 
     fn sparse(&self) -> Result<()> {
-        let sparse = |x: &Array2<f64>| Features::new(Features::new(x)?.rows()?.to_sparse());
         match self.unchanged_by(self.tolerance, sparse) {
             Err(Error::Unsupported(_)) if self.dense_only => Ok(()),
             _ if self.dense_only => ensure(false, "sparse rows were not refused as unsupported"),
-            outcome => outcome,
+            outcome => outcome.and_then(|()| self.mostly_zeros()),
         }
+    }
+
+    /// Rows that lie in their clusters keep their classes even under a wrong distance, and a zero
+    /// that is overlooked may only matter beside a negative value.
+    fn mostly_zeros(&self) -> Result<()> {
+        for signs in [Array1::ones(WIDTH), array![1.0, -1.0, 1.0, -1.0, 1.0]] {
+            let (train, probes) = (&self.fixture.train * &signs, fixture::probes() * &signs);
+            let answer = |present: fn(&Array2<f64>) -> Result<Features>| {
+                let model = self.model(&self.sample()?.with_features(present(&train)?)?)?;
+                self.output(&model, present(&probes)?)
+            };
+            // A learner of counts refuses negative values, and a scaler may need dense rows for them.
+            match (answer(|x| Features::new(x)), answer(sparse)) {
+                (Err(_), _) | (_, Err(Error::Unsupported(_))) => {}
+                (Ok(expected), found) => close(&found?, &expected, self.tolerance)?,
+            }
+        }
+        Ok(())
     }
 
     fn tables(&self) -> Result<()> {
@@ -204,11 +221,11 @@ impl<L: Sync, M, T: Target> Battery<L, M, T> {
         close(&self.output(&model, &self.fixture.unseen)?, &baseline, tolerance)
     }
 
-    fn sample(&self) -> Result<Sample<T>> {
+    pub(super) fn sample(&self) -> Result<Sample<T>> {
         Sample::new(&self.fixture.train, self.fixture.targets.clone())
     }
 
-    fn model(&self, sample: &Sample<T>) -> Result<M> {
+    pub(super) fn model(&self, sample: &Sample<T>) -> Result<M> {
         (self.fit)(&self.learner, sample, &context())
     }
 
@@ -216,7 +233,7 @@ impl<L: Sync, M, T: Target> Battery<L, M, T> {
         self.output(&self.model(&self.sample()?)?, &self.fixture.unseen)
     }
 
-    fn output(&self, model: &M, rows: impl IntoFeatures) -> Result<Array2<f64>> {
+    pub(super) fn output(&self, model: &M, rows: impl IntoFeatures) -> Result<Array2<f64>> {
         let rows = rows.into_features()?;
         let mut all = Array2::zeros((rows.n_rows(), 0));
         for output in &self.outputs {
@@ -233,7 +250,11 @@ fn context() -> Context {
     Context::new().seed(11)
 }
 
-fn table(cells: Array2<f64>) -> Result<Features> {
+fn sparse(cells: &Array2<f64>) -> Result<Features> {
+    Features::new(Features::new(cells)?.rows()?.to_sparse())
+}
+
+pub(super) fn table(cells: Array2<f64>) -> Result<Features> {
     let columns = (0..cells.ncols()).map(|column| Column::numeric(format!("x{column}"))).collect();
     Features::table(cells, Schema::new(columns)?)
 }
@@ -242,7 +263,7 @@ pub(super) fn ensure(holds: bool, complaint: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::other(complaint)) }
 }
 
-fn close(found: &Array2<f64>, expected: &Array2<f64>, tolerance: f64) -> Result<()> {
+pub(super) fn close(found: &Array2<f64>, expected: &Array2<f64>, tolerance: f64) -> Result<()> {
     ensure(found.dim() == expected.dim(), "the outputs differ in shape")?;
     for ((place, a), b) in found.indexed_iter().zip(expected) {
         if (a - b).abs() > tolerance * (1.0 + b.abs()) {

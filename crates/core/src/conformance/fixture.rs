@@ -7,6 +7,7 @@ use crate::prelude::*;
 
 pub(super) const TRAIN_ROWS: usize = 90;
 const UNSEEN_ROWS: usize = 30;
+const PROBE_ROWS: usize = 240;
 pub(super) const WIDTH: usize = 5;
 
 /// Row `i` lies in cluster `i % CLUSTERS`, which is its class in classification.
@@ -56,6 +57,19 @@ fn train() -> Array2<f64> {
 
 fn unseen() -> Array2<f64> {
     clusters(UNSEEN_ROWS, 2)
+}
+
+/// Rows between and beside the clusters, in which more than half of the values are zero.
+pub(super) fn probes() -> Array2<f64> {
+    let mut random = Context::new().seed(4).random();
+    let mut probes = Array2::from_shape_fn((PROBE_ROWS, WIDTH), |_| {
+        f64::from(random.random_range(-6144..3072).max(0)) / 1024.0
+    });
+    // A row of zeros may be equally near to every class.
+    for (index, mut row) in probes.outer_iter_mut().enumerate() {
+        row[index % CLUSTERS] = f64::from(random.random_range(1..3072)) / 1024.0;
+    }
+    probes
 }
 
 /// Values are exact in `f32`, none is negative, and about a third are zero.

@@ -11,6 +11,9 @@
 //! - settings and model survive serde, where [`Battery::with_serde`] asks for that;
 //! - nothing panics.
 //!
+//! An estimator for tables should also ask for [`Battery::with_names`], and for
+//! [`Battery::with_column_units`] and [`Battery::with_target_units`] where they apply.
+//!
 //! A later release may add checks, so an estimator that breaks a rule of the traits unnoticed today
 //! may fail then.
 //!
@@ -26,6 +29,7 @@
 mod checks;
 mod fixture;
 mod outputs;
+mod tables;
 
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -46,6 +50,8 @@ pub struct Battery<L, M, T> {
     /// Everything that the model says about some rows, as a matrix; predictions come first.
     outputs: Vec<Output<M>>,
     reload: Option<(Reload<L>, Reload<M>)>,
+    /// The checks that run only on request.
+    requested: Vec<(&'static str, checks::Check<Self>)>,
     fixture: Fixture<T>,
     uses_weights: bool,
     randomised: bool,
@@ -87,6 +93,13 @@ impl<L: Learner<f64, Model: Regressor>> Battery<L, L::Model, f64> {
         let uses_weights = learner.uses_weights();
         Self::new(learner, L::fit_with, outputs::numbers, fixture::regression(), uses_weights)
     }
+
+    /// Also checks that, on a table, predictions follow the target into any unit and origin.
+    #[must_use]
+    pub fn with_target_units(mut self) -> Self {
+        self.requested.push(("target units", Self::target_units));
+        self
+    }
 }
 
 impl<L: Unsupervised<Model: Transform>> Battery<L, L::Model, ()> {
@@ -110,6 +123,7 @@ impl<L: Sync, M, T: crate::Target> Battery<L, M, T> {
             fit,
             outputs: vec![output],
             reload: None,
+            requested: Vec::new(),
             fixture,
             uses_weights,
             randomised: false,
@@ -126,6 +140,26 @@ impl<L: Sync, M, T: crate::Target> Battery<L, M, T> {
         M: Serialize + DeserializeOwned,
     {
         Self { reload: Some((reload, reload)), ..self }
+    }
+
+    /// Also checks that a table is read by its names: the order of its columns changes nothing, an
+    /// absent column is refused, and levels that no training row has change nothing.
+    /// [`ColumnNames`](crate::ColumnNames) and [`LevelIndex`](crate::LevelIndex) do that for a model.
+    #[must_use]
+    pub fn with_names(mut self) -> Self {
+        self.requested.push(("reordered columns", Self::reordered_columns));
+        self.requested.push(("absent column", Self::absent_column));
+        self.requested.push(("unused levels", Self::unused_levels));
+        self
+    }
+
+    /// Also checks that, on a table, no output depends on a column's unit, from 1e-8 to 1e8, or on
+    /// an origin as far away as a timestamp's.
+    #[must_use]
+    pub fn with_column_units(mut self) -> Self {
+        self.requested.push(("column units", Self::column_units));
+        self.requested.push(("column origins", Self::column_origins));
+        self
     }
 
     /// Declares that the fit draws rows at random, so weights equal repeats only on average.
@@ -152,13 +186,28 @@ impl<L: Sync, M, T: crate::Target> Battery<L, M, T> {
     /// # Errors
     /// Lists each check that failed or panicked.
     pub fn run(&self) -> Result<(), Failures> {
-        let failure = |(name, check): (&'static str, checks::Check<Self>)| match catch_unwind(
+        self.run_each(Self::checks().iter().chain(&self.requested))
+    }
+
+    /// Runs only the checks of names and units that were asked for.
+    ///
+    /// # Errors
+    /// As [`run`](Self::run).
+    pub fn run_table_checks(&self) -> Result<(), Failures> {
+        self.run_each(self.requested.iter())
+    }
+
+    fn run_each<'a>(
+        &'a self,
+        checks: impl Iterator<Item = &'a (&'static str, checks::Check<Self>)>,
+    ) -> Result<(), Failures> {
+        let failure = |&(name, check): &(&'static str, checks::Check<Self>)| match catch_unwind(
             AssertUnwindSafe(|| check(self)),
         ) {
             Ok(outcome) => outcome.err().map(|error| (name, error.to_string())),
             Err(_) => Some((name, "panicked".into())),
         };
-        let failures: Vec<_> = Self::checks().into_iter().filter_map(failure).collect();
+        let failures: Vec<_> = checks.filter_map(failure).collect();
         if failures.is_empty() { Ok(()) } else { Err(Failures(failures)) }
     }
 }

@@ -3,8 +3,8 @@
 use ndarray::Axis;
 
 use super::checks::ensure;
-use crate::best_classes;
 use crate::prelude::*;
+use crate::{Schema, best_classes};
 
 pub(super) fn classes<M: Classifier>(model: &M, features: &Features) -> Result<Array2<f64>> {
     let labels = model.predict(features)?;
@@ -36,8 +36,16 @@ pub(super) fn numbers<M: Regressor>(model: &M, features: &Features) -> Result<Ar
 }
 
 pub(super) fn transformed<M: Transform>(model: &M, features: &Features) -> Result<Array2<f64>> {
+    let output = model.transform(features)?;
+    let mut cells = output.cells().to_dense();
+    let columns = output.schema().map_or(&[][..], Schema::columns);
+    for (mut cells, column) in cells.columns_mut().into_iter().zip(columns) {
+        // Tables may number a level differently, so it counts by its name.
+        let Some(levels) = column.levels() else { continue };
+        let code = |at: f64| levels[at as usize].bytes().map(f64::from).sum();
+        cells.mapv_inplace(|cell| if cell.is_nan() { cell } else { code(cell) });
+    }
     // A transform may pass missing cells on to a later step.
-    let cells = model.transform(features)?.cells().to_dense();
     Ok(cells.mapv(|cell| if cell.is_nan() { f64::MIN } else { cell }))
 }
 

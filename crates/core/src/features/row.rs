@@ -53,6 +53,18 @@ impl<'a> Rows<'a> {
         (0..self.n_rows()).map(move |index| self.row(index))
     }
 
+    /// Whether values from `least` to `greatest` differ only by the rounding of this storage, as
+    /// 0.3 and 0.1 + 0.2 do. A column of such values is constant.
+    #[doc(hidden)]
+    pub fn is_constant(self, least: f64, greatest: f64) -> bool {
+        // A spreadsheet writes 15 digits, the last of which is worth up to 45 ε.
+        let rounding = match self.values {
+            Values::F32(_) => 2.0 * f64::from(f32::EPSILON),
+            Values::F64(_) | Values::Sparse(_) => 64.0 * f64::EPSILON,
+        };
+        greatest - least <= rounding * least.abs().max(greatest.abs())
+    }
+
     /// A dense `f64` copy.
     pub fn to_dense(self) -> Array2<f64> {
         let mut dense = Array2::zeros((self.n_rows(), self.n_features()));
@@ -106,6 +118,45 @@ impl<'a> Row<'a> {
         let wide = wide.iter().copied().enumerate();
         let narrow = narrow.iter().map(|&value| f64::from(value)).enumerate();
         wide.chain(narrow).chain(columns.iter().copied().zip(values.iter().copied()))
+    }
+
+    /// Walks two rows of one width together: each column that either stores, ascending, with this
+    /// row's value and the other's. Both rows are zero in every column that is left out.
+    ///
+    /// A distance or a kernel needs this, since [`entries`](Self::entries) leaves out the columns
+    /// that only the other row has.
+    ///
+    /// ```
+    /// use learnable_core::Row;
+    ///
+    /// let u = Row::Sparse { columns: &[0], values: &[1.0] };
+    /// let v = Row::Sparse { columns: &[7], values: &[2.0] };
+    /// assert_eq!(u.zip(v).map(|(_, x, y)| (x - y).abs()).sum::<f64>(), 3.0);
+    /// ```
+    #[inline]
+    pub fn zip(self, other: Self) -> impl Iterator<Item = (usize, f64, f64)> + Clone + 'a {
+        let (mut left, mut right) = (0, 0);
+        std::iter::from_fn(move || {
+            let found = match (self.entry(left), other.entry(right)) {
+                (None, None) => return None,
+                (Some((i, x)), Some((j, y))) if i == j => (i, Some(x), Some(y)),
+                (Some((i, x)), Some((j, _))) if i < j => (i, Some(x), None),
+                (Some((i, x)), None) => (i, Some(x), None),
+                (_, Some((j, y))) => (j, None, Some(y)),
+            };
+            left += usize::from(found.1.is_some());
+            right += usize::from(found.2.is_some());
+            Some((found.0, found.1.unwrap_or(0.0), found.2.unwrap_or(0.0)))
+        })
+    }
+
+    #[inline]
+    fn entry(self, place: usize) -> Option<(usize, f64)> {
+        match self {
+            Self::F64(values) => Some((place, *values.get(place)?)),
+            Self::F32(values) => Some((place, f64::from(*values.get(place)?))),
+            Self::Sparse { columns, values } => Some((*columns.get(place)?, *values.get(place)?)),
+        }
     }
 
     /// The value in `column`.

@@ -2,10 +2,10 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use learnable_core::best_classes;
 use learnable_core::conformance::Battery;
 use learnable_core::ndarray::Axis;
 use learnable_core::prelude::*;
+use learnable_core::{ColumnNames, best_classes};
 use rstest::rstest;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +20,14 @@ enum Fault {
     LosesStateWhenSaved,
     ReadsMissingCells,
     NeverLearns,
+    TrustsPositions,
+    CountsLevels,
+}
+
+impl Fault {
+    fn read(self, cell: f64) -> f64 {
+        if self == Self::CountsLevels && cell.is_nan() { 0.0 } else { cell }
+    }
 }
 
 /// The nearest class mean.
@@ -29,6 +37,7 @@ struct Centroids(Fault);
 #[derive(Serialize, Deserialize)]
 struct Means {
     fault: Fault,
+    names: ColumnNames,
     means: Array2<f64>,
     penalties: Vec<f64>,
     #[serde(skip)]
@@ -41,11 +50,14 @@ impl Learner<usize> for Centroids {
     fn fit_with(&self, sample: &Sample<usize>, _: &Context) -> Result<Means> {
         static FITS: AtomicUsize = AtomicUsize::new(0);
         let (fault, features) = (self.0, sample.features());
-        let rows =
-            if fault == Fault::ReadsMissingCells { features.cells() } else { features.rows()? };
+        let rows = match fault {
+            Fault::ReadsMissingCells | Fault::CountsLevels => features.cells(),
+            _ => features.rows()?,
+        };
+        let rows = rows.to_dense().mapv(|cell| fault.read(cell));
         let mut sums = Array2::zeros((sample.n_classes(), sample.n_features()));
         let mut totals = Array1::<f64>::zeros(sample.n_classes());
-        for (at, (row, &label)) in rows.to_dense().outer_iter().zip(sample.targets()).enumerate() {
+        for (at, (row, &label)) in rows.outer_iter().zip(sample.targets()).enumerate() {
             let weight = if fault == Fault::IgnoresWeights { 1.0 } else { sample.weight(at) };
             let label = if fault == Fault::NeverLearns { 0 } else { label };
             sums.row_mut(label).scaled_add(weight, &row);
@@ -58,6 +70,10 @@ impl Learner<usize> for Centroids {
         };
         Ok(Means {
             fault,
+            names: match fault {
+                Fault::TrustsPositions => ColumnNames::default(),
+                _ => ColumnNames::of(features),
+            },
             means: sums / totals.mapv(|total| total.max(1e-9)).insert_axis(Axis(1)),
             penalties: totals
                 .iter()
@@ -84,10 +100,11 @@ impl Classifier for Means {
 
 impl Scores for Means {
     fn scores(&self, features: &Features) -> Result<Array2<f64>> {
-        if self.fault != Fault::SkipsTheWidthCheck {
-            features.require_width(self.means.ncols())?;
-        }
-        let x = features.to_dense()?;
+        let x = match self.fault {
+            Fault::SkipsTheWidthCheck => features.to_dense()?,
+            Fault::CountsLevels => features.cells().to_dense().mapv(|cell| self.fault.read(cell)),
+            _ => self.names.arrange(features, self.means.ncols())?.to_dense()?,
+        };
         Ok(Array2::from_shape_fn((x.nrows(), self.n_classes()), |(row, class)| {
             let distance = (&x.row(row) - &self.means.row(class)).pow2().sum();
             self.unsaved - distance - self.penalties[class]
@@ -96,7 +113,8 @@ impl Scores for Means {
 }
 
 fn failed_checks(fault: Fault) -> Vec<String> {
-    let outcome = Battery::classifier(Centroids(fault)).with_scores().with_serde().run();
+    let outcome =
+        Battery::classifier(Centroids(fault)).with_scores().with_serde().with_names().run();
     outcome.err().iter().flat_map(|failures| failures.checks().map(String::from)).collect()
 }
 
@@ -115,7 +133,17 @@ fn a_sound_learner_passes() {
 #[case(Fault::LosesStateWhenSaved, "serde")]
 #[case(Fault::ReadsMissingCells, "missing cells")]
 #[case(Fault::NeverLearns, "learns")]
+#[case(Fault::TrustsPositions, "reordered columns")]
+#[case(Fault::TrustsPositions, "absent column")]
+#[case(Fault::CountsLevels, "unused levels")]
 fn a_fault_fails_its_check(#[case] fault: Fault, #[case] check: &str) {
     let failed = failed_checks(fault);
     assert!(failed.iter().any(|name| name == check), "{failed:?}");
+}
+
+#[test]
+fn distances_depend_on_units_but_not_on_origins() {
+    let failures =
+        Battery::classifier(Centroids(Fault::None)).with_column_units().run_table_checks();
+    assert_eq!(Vec::from_iter(failures.unwrap_err().checks()), ["column units"]);
 }

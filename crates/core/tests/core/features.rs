@@ -108,3 +108,13 @@ fn stored_sparse_features_must_be_rows() {
         serde_json::from_value::<Features>(stored).unwrap_err().to_string().contains("columns")
     );
 }
+
+#[test]
+fn a_walk_over_two_rows_visits_what_either_stores() {
+    use learnable_core::Row;
+    let u = Row::Sparse { columns: &[0, 2], values: &[1.0, 2.0] };
+    let v = Row::Sparse { columns: &[2, 3], values: &[5.0, 6.0] };
+    assert_eq!(Vec::from_iter(u.zip(v)), [(0, 1.0, 0.0), (2, 2.0, 5.0), (3, 0.0, 6.0)]);
+    let walk = Vec::from_iter(Row::F32(&[7.0, 8.0, 0.0, 0.0]).zip(u));
+    assert_eq!(walk, [(0, 7.0, 1.0), (1, 8.0, 0.0), (2, 0.0, 2.0), (3, 0.0, 0.0)]);
+}

@@ -7,7 +7,8 @@ use super::{AnyKernel, Form, Resolve};
 
 /// A symmetric, positive semi-definite function of two rows. Closures are kernel functions.
 pub trait KernelFunction: Send + Sync {
-    /// K(u, v). The rows have the same width, but may be stored differently.
+    /// K(u, v). The rows have the same width, but may be stored differently: walk them with
+    /// [`Row::zip`], which also visits the columns that only one of two sparse rows has.
     fn value(&self, u: Row<'_>, v: Row<'_>) -> f64;
 }
 
@@ -23,7 +24,7 @@ impl<F: Fn(Row<'_>, Row<'_>) -> f64 + Send + Sync> KernelFunction for F {
 /// use learnable_core::{Row, prelude::*};
 /// use learnable_kernel::{Custom, Svm};
 ///
-/// let intersection = |u: Row<'_>, v: Row<'_>| u.entries().map(|(at, x)| x.min(v.get(at))).sum();
+/// let intersection = |u: Row<'_>, v: Row<'_>| u.zip(v).map(|(_, x, y)| x.min(y)).sum();
 /// let histograms = Sample::new(array![[0.9, 0.1], [0.2, 0.8]], vec![0, 1])?;
 /// let model = Svm::new().kernel(Custom::new(intersection)).fit(&histograms)?;
 /// assert_eq!(model.predict(&Features::new(array![[0.3, 0.7]])?)?, [1]);

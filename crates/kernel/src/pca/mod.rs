@@ -171,6 +171,11 @@ impl<K: AnyKernel> KernelPcaModel<K> {
         &self.0.expansion.kernel
     }
 
+    /// The training rows that the components are made of, unless the kernel is precomputed.
+    pub fn support_vectors(&self) -> Option<&Features> {
+        self.0.expansion.vectors.as_ref()
+    }
+
     /// The training rows' scores, which the fit finds without mapping those rows.
     pub fn embedding(&self) -> ArrayView2<'_, f64> {
         self.0.embedding.view()

@@ -54,6 +54,16 @@ impl Machine {
         }
     }
 
+    /// The solution for targets that are `origin` + `unit` × those that were solved for.
+    pub(crate) fn in_units(mut self, origin: f64, unit: f64) -> Self {
+        self.function.coefficients.iter_mut().for_each(|beta| *beta *= unit);
+        self.function.intercept = origin + unit * self.function.intercept;
+        for figure in [&mut self.squared_norm, &mut self.dual_objective, &mut self.duality_gap] {
+            *figure *= unit * unit;
+        }
+        self
+    }
+
     /// The training rows whose multiplier is not zero, ascending.
     pub fn support(&self) -> &[usize] {
         &self.function.rows

@@ -3,12 +3,13 @@
 use learnable_core::{Error, Result, setting};
 use serde::{Deserialize, Serialize};
 
+/// `N` is `Option<f64>` where the defaults of `c` and `tol` depend on the sample.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Options {
-    pub(crate) c: f64,
+#[serde(default, bound(deserialize = "N: Deserialize<'de>, Self: Default"))]
+pub(crate) struct Options<N = f64> {
+    pub(crate) c: N,
     pub(crate) fit_intercept: bool,
-    pub(crate) tol: f64,
+    pub(crate) tol: N,
     pub(crate) max_iter: Option<usize>,
     pub(crate) cache_mb: f64,
 }
@@ -16,6 +17,19 @@ pub(crate) struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self { c: 1.0, fit_intercept: true, tol: 1e-3, max_iter: None, cache_mb: 200.0 }
+    }
+}
+
+impl Default for Options<Option<f64>> {
+    fn default() -> Self {
+        Options::<f64>::default().with(None, None)
+    }
+}
+
+impl<N> Options<N> {
+    pub(crate) fn with<M>(&self, c: M, tol: M) -> Options<M> {
+        let Self { fit_intercept, max_iter, cache_mb, .. } = *self;
+        Options { c, fit_intercept, tol, max_iter, cache_mb }
     }
 }
 
@@ -40,7 +54,7 @@ macro_rules! solver_settings {
         /// The cost C of a unit of slack in a row of weight 1. The default is 1.
         #[must_use]
         pub fn c(mut self, c: f64) -> Self {
-            self.solver.c = c;
+            self.solver.c = c.into();
             self
         }
 
@@ -55,7 +69,7 @@ macro_rules! solver_settings {
         /// does. The default is 1e-3. With 0 the solver goes on until only rounding is left.
         #[must_use]
         pub fn tol(mut self, tol: f64) -> Self {
-            self.solver.tol = tol;
+            self.solver.tol = tol.into();
             self
         }
 

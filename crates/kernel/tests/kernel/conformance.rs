@@ -1,5 +1,8 @@
+use learnable_core::Row;
 use learnable_core::conformance::Battery;
-use learnable_kernel::{Kernel, KernelPca, KernelPerceptron, Multiclass, Svm, Svr};
+use learnable_kernel::{
+    Custom, Kernel, KernelFunction, KernelPca, KernelPerceptron, Multiclass, Svm, Svr,
+};
 use rstest::rstest;
 
 #[rstest]
@@ -38,4 +41,24 @@ fn kernel_perceptron() {
 #[test]
 fn kernel_pca() {
     Battery::transform(KernelPca::new()).with_serde().run().unwrap();
+}
+
+fn failed_checks(kernel: impl KernelFunction + Clone) -> Vec<String> {
+    let outcome = Battery::classifier(Svm::new().kernel(Custom::new(kernel)).tol(1e-10)).run();
+    outcome.err().iter().flat_map(|failures| failures.checks().map(String::from)).collect()
+}
+
+#[rstest]
+#[case::intersection(f64::min, |sum| sum)]
+#[case::laplacian(|x: f64, y: f64| (x - y).abs(), |sum: f64| (-0.2 * sum).exp())]
+#[case::gaussian(|x: f64, y: f64| (x - y).powi(2), |sum: f64| (-0.1 * sum).exp())]
+fn a_kernel_that_walks_only_one_row_is_caught(
+    #[case] term: fn(f64, f64) -> f64,
+    #[case] finish: fn(f64) -> f64,
+) {
+    let both = move |u: Row<'_>, v: Row<'_>| finish(u.zip(v).map(|(_, x, y)| term(x, y)).sum());
+    let one =
+        move |u: Row<'_>, v: Row<'_>| finish(u.entries().map(|(at, x)| term(x, v.get(at))).sum());
+    assert_eq!(failed_checks(both), [""; 0]);
+    assert_eq!(failed_checks(one), ["sparse"]);
 }

@@ -15,7 +15,7 @@ struct NormalisedCubic {
 impl KernelFunction for NormalisedCubic {
     fn value(&self, u: Row<'_>, v: Row<'_>) -> f64 {
         let plain = |u: Row<'_>, v: Row<'_>| {
-            (u.entries().map(|(at, x)| x * v.get(at)).sum::<f64>() + self.offset).powi(3)
+            (u.zip(v).map(|(_, x, y)| x * y).sum::<f64>() + self.offset).powi(3)
         };
         plain(u, v) / (plain(u, u) * plain(v, v)).sqrt()
     }
