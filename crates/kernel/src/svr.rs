@@ -5,7 +5,7 @@ use learnable_core::setting;
 use serde::{Deserialize, Serialize};
 
 use crate::expansion::{Expansion, Precision, require, support_accessors};
-use crate::kernel::{AnyKernel, Form, Kernel};
+use crate::kernel::{AnyKernel, Kernel};
 use crate::matrix::Matrix;
 use crate::solver::{Machine, Options, Problem, Variable, solve_each, solver_settings};
 

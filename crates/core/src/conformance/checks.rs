@@ -3,7 +3,7 @@
 use ndarray::{Axis, ShapeBuilder, concatenate, s};
 
 use super::Battery;
-use super::fixture::{self, CLUSTERS, TRAIN_ROWS, WIDTH};
+use super::fixture::{self, CLUSTERS, Fixture, TRAIN_ROWS, WIDTH};
 use crate::prelude::*;
 use crate::{Column, IntoFeatures, Schema, Target};
 
@@ -100,8 +100,16 @@ impl<L: Sync, M, T: Target> Battery<L, M, T> {
         Ok(())
     }
 
+    /// The two fits may differ, since a learner may have defaults for tables that suit any unit.
     fn tables(&self) -> Result<()> {
-        self.unchanged_by(0.0, |x| table(x.clone()))
+        let Fixture { train, unseen, has_learned, .. } = &self.fixture;
+        for features in [Features::new(train)?, table(train.clone())?] {
+            let model = self.model(&self.sample()?.with_features(features)?)?;
+            let output = self.output(&model, table(unseen.clone())?)?;
+            ensure(has_learned(output.column(0)), "a schema spoils the fit")?;
+            close(&output, &self.output(&model, unseen)?, 0.0)?;
+        }
+        Ok(())
     }
 
     fn threads(&self) -> Result<()> {

@@ -3,7 +3,8 @@
 //! It fits the estimator to small fixed data and checks that:
 //!
 //! - it learns, and gives one finite output for each row, whatever other rows come with it;
-//! - memory layout, `f32`, sparse storage, a schema and subsetting do not change the result;
+//! - memory layout, `f32`, sparse storage and subsetting do not change the result;
+//! - it learns from a table too, and answers a table as it does an array of the same numbers;
 //! - a seed gives the same result twice, on one thread and on several;
 //! - weight 2 is a repeated row and weight 0 an absent one, or else weights are refused;
 //! - one row, one class, a class without rows and constant columns give a sound model or an error;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// `N` is `Option<f64>` where the defaults of `c` and `tol` depend on the sample.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, bound(deserialize = "N: Deserialize<'de>, Self: Default"))]
+#[serde(default, bound(deserialize = "N: Deserialize<'de>, Options<N>: Default"))]
 pub(crate) struct Options<N = f64> {
     pub(crate) c: N,
     pub(crate) fit_intercept: bool,
