@@ -39,12 +39,12 @@ pub(crate) fn tree(model: &Model) -> Result<String> {
         let words =
             match node.children().zip(diagram.question(node)).filter(|_| depth < SHOWN_DEPTH) {
                 Some(((yes, no), question)) => {
-                    open.extend([(no, depth + 1, "no: "), (yes, depth + 1, "yes: ")]);
+                    open.extend([(no, depth + 1, diagram.denial(node)), (yes, depth + 1, "yes")]);
                     question + "?"
                 }
                 None => diagram.answer(node),
             };
-        nodes.push((depth, format!("{reply}{words}")));
+        nodes.push((depth, if depth == 0 { words } else { format!("{reply}: {words}") }));
     }
     Ok(drawing::tree(model.name(), &nodes))
 }

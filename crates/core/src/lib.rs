@@ -61,8 +61,8 @@ pub use quoting::{listed, quoted};
 pub use sample::{MOST_CLASSES, Sample, Target};
 pub use split::{Split, Splitter};
 pub use traits::{
-    Classifier, Learner, Probabilities, Refit, Regressor, Scores, Transform, Unsupervised,
-    best_classes,
+    Classifier, Learner, Predictor, Probabilities, Refit, Regressor, Scores, Transform,
+    Unsupervised, best_classes,
 };
 pub use {ndarray, rand, rand_chacha, sprs};
 

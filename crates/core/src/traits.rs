@@ -44,7 +44,16 @@ pub trait Learner<T>: Send + Sync {
             self.fit_with(&sample.clone().with_weights(weights)?, context)
         }))
     }
+
+    /// Lets the models of one [`reweighted`](Learner::reweighted) share what they have in common,
+    /// and drop what none of them needs. It changes no prediction.
+    #[doc(hidden)]
+    fn unite(&self, _models: Vec<&mut Self::Model>) {}
 }
+
+/// Gives the predictions of one of several models, by its place, for rows that it holds.
+#[doc(hidden)]
+pub type Predictor<'a, T> = Box<dyn Fn(usize) -> Result<Vec<T>> + Sync + 'a>;
 
 /// Fits a model to a prepared sample, given a weight for each row; see [`Learner::reweighted`].
 pub type Refit<'a, M> = Box<dyn Fn(Vec<f64>, &Context) -> Result<M> + Send + Sync + 'a>;
@@ -78,6 +87,21 @@ pub trait Classifier: Send + Sync {
 
     /// One class for each row. Ties go to the lowest class.
     fn predict(&self, features: &Features) -> Result<Vec<usize>>;
+
+    /// Prepares `features` once for all `models`.
+    #[doc(hidden)]
+    fn predictor<'a>(models: &'a [Self], features: &'a Features) -> Result<Predictor<'a, usize>>
+    where
+        Self: Sized,
+    {
+        Ok(Box::new(|place| models[place].predict(features)))
+    }
+
+    /// This model, if as a member of a vote it divides its say by its probabilities.
+    #[doc(hidden)]
+    fn as_divided_voter(&self) -> Option<&dyn Probabilities> {
+        None
+    }
 }
 
 /// A classifier that can say how strongly it prefers each class.
@@ -98,6 +122,15 @@ pub trait Probabilities: Classifier {
 pub trait Regressor: Send + Sync {
     /// One number for each row.
     fn predict(&self, features: &Features) -> Result<Vec<f64>>;
+
+    /// Prepares `features` once for all `models`.
+    #[doc(hidden)]
+    fn predictor<'a>(models: &'a [Self], features: &'a Features) -> Result<Predictor<'a, f64>>
+    where
+        Self: Sized,
+    {
+        Ok(Box::new(|place| models[place].predict(features)))
+    }
 }
 
 /// A fitted map from rows to other rows.
@@ -127,6 +160,10 @@ macro_rules! forward_through {
 
             fn predict(&self, features: &Features) -> Result<Vec<usize>> {
                 M::predict(self, features)
+            }
+
+            fn as_divided_voter(&self) -> Option<&dyn Probabilities> {
+                M::as_divided_voter(self)
             }
         }
 

@@ -89,6 +89,7 @@ impl<L: Learner<usize, Model: Classifier>> Learner<usize> for AdaBoost<L> {
         let mut log_weights: Vec<f64> = first_shares.iter().map(|share| share.ln()).collect();
         let mut votes = Array2::zeros((sample.n_rows(), sample.n_classes()));
         let (mut members, mut rounds, mut log_bound) = (Vec::new(), Vec::new(), 0.0);
+        let mut ending = Ending::AllRounds;
         for round in 0..n_rounds {
             let shares = normalised(&log_weights);
             let member = trainer.fit_distribution(&shares, &context.child(round))?;
@@ -97,13 +98,15 @@ impl<L: Learner<usize, Model: Classifier>> Learner<usize> for AdaBoost<L> {
             if error == 0.0 {
                 // Its vote would be infinite, so it decides alone.
                 let alone = Round { error, weight: 1.0, training_error: 0.0, bound: 0.0 };
-                return AdaBoosted::new(vec![member], vec![alone], Ending::Perfect);
+                (members, rounds, ending) = (vec![member], vec![alone], Ending::Perfect);
+                break;
             }
             if error > 1.0 - 1.0 / n_present - LEAST_EDGE {
-                return match round {
-                    0 => Err(no_better_than_chance(error, n_present)),
-                    _ => AdaBoosted::new(members, rounds, Ending::NoEdge),
-                };
+                if round == 0 {
+                    return Err(no_better_than_chance(error, n_present));
+                }
+                ending = Ending::NoEdge;
+                break;
             }
 
             let weight = rate * (((1.0 - error) / error).ln() + (n_present - 1.0).ln());
@@ -127,7 +130,8 @@ impl<L: Learner<usize, Model: Classifier>> Learner<usize> for AdaBoost<L> {
             members.push(member);
             context.report("boosting", round + 1, Some(n_rounds))?;
         }
-        AdaBoosted::new(members, rounds, Ending::AllRounds)
+        self.estimator.unite(members.iter_mut().collect());
+        AdaBoosted::new(members, rounds, ending)
     }
 
     fn uses_weights(&self) -> bool {
@@ -200,7 +204,7 @@ pub struct AdaBoosted<M> {
 impl<M> AdaBoosted<M> {
     fn new(members: Vec<M>, rounds: Vec<Round>, ending: Ending) -> Result<Self> {
         let vote = Vote::weighted(members, rounds.iter().map(|round| round.weight).collect())?;
-        Ok(Self { vote, rounds, ending })
+        Ok(Self { vote: vote.undivided(), rounds, ending })
     }
 
     /// The members and their votes, with margins and errors after each round.

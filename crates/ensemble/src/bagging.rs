@@ -71,7 +71,7 @@ impl<L> Bagging<L> {
     {
         let (members, bags) =
             fit_on_bags(&self.estimator, sample, self.n_estimators, self.max_samples, context)?;
-        Ok(Bagged { vote: Vote::new(members)?, bags, oob_error: None })
+        Ok(Bagged { vote: Vote::new(members)?.undivided(), bags, oob_error: None })
     }
 }
 

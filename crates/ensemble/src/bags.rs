@@ -106,7 +106,10 @@ pub(crate) fn fit_on_bags<T: Target, L: Learner<T, Model: Send>>(
         )?;
         Ok((model, Bag::of(&counts)))
     };
-    (0..n_estimators).into_par_iter().with_max_len(1).map(fit).collect()
+    let (mut members, bags): (Vec<_>, _) =
+        (0..n_estimators).into_par_iter().with_max_len(1).map(fit).collect::<Result<_>>()?;
+    learner.unite(members.iter_mut().collect());
+    Ok((members, bags))
 }
 
 /// The weighted mean of `loss` over the rows for which it is known, if there are any.

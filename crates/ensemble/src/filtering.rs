@@ -58,7 +58,9 @@ impl<L: Learner<usize, Model: Classifier>> Learner<usize> for Filtering<L> {
             return Err(Error::setting("depth", self.depth, format!("from 1 to {MOST_DEPTH}")));
         }
         let trainer = Trainer::new(&self.estimator, sample, context)?;
-        boost(&trainer, sample, &shares(sample), self.depth, context)
+        let mut model = boost(&trainer, sample, &shares(sample), self.depth, context)?;
+        self.estimator.unite(model.members_mut());
+        Ok(model)
     }
 
     fn uses_weights(&self) -> bool {
@@ -121,6 +123,13 @@ impl<M> Filtered<M> {
         match &self.0 {
             Part::Member(member) => vec![member],
             Part::Majority(parts) => parts.iter().flat_map(Self::members).collect(),
+        }
+    }
+
+    fn members_mut(&mut self) -> Vec<&mut M> {
+        match &mut self.0 {
+            Part::Member(member) => vec![member],
+            Part::Majority(parts) => parts.iter_mut().flat_map(Self::members_mut).collect(),
         }
     }
 }

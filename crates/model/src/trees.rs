@@ -1,5 +1,6 @@
 //! Ensembles of trees with flat settings, and what tree models show of themselves.
 
+use learnable_core::Schema;
 use learnable_core::prelude::*;
 use learnable_ensemble::{
     AdaBoost, AdaBoosted, Bagged, Bagging, Ending, ForestClassifier, ForestRegressor,
@@ -9,6 +10,7 @@ use learnable_tree::{MaxFeatures, Structure, Tree, TreeClassifier, TreeRegressor
 use serde::{Deserialize, Serialize};
 
 use crate::fitted::{Fitted, Summary};
+use crate::{AnyClassifier, AnyRegressor};
 
 /// [`Bagging`] of a [`Tree`], with the settings of both side by side.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -94,6 +96,43 @@ impl Learner<usize> for BoostedTrees {
 
 fn tree(max_features: MaxFeatures, max_depth: Option<usize>, min_samples_leaf: usize) -> Tree {
     Tree::new().max_features(max_features).max_depth(max_depth).min_samples_leaf(min_samples_leaf)
+}
+
+impl AnyClassifier {
+    /// For a tree model that was fitted on a table, its columns with just the levels that it keeps.
+    pub fn tested_columns(&self) -> Option<&Schema> {
+        let trees = match self {
+            Self::Tree(tree) | Self::ObliqueTree(tree) => std::slice::from_ref(tree),
+            Self::Forest(forest) => forest.trees(),
+            Self::ForestVote(vote) => vote.members(),
+            Self::BaggedTrees(bagged) => bagged.vote().members(),
+            Self::BoostedTrees(boosted) => boosted.vote().members(),
+            Self::GradientBoosting(boosted) => return boosted.schema(),
+            _ => return None,
+        };
+        shared_schema(trees.iter().map(TreeClassifier::structure))
+    }
+}
+
+impl AnyRegressor {
+    /// As [`AnyClassifier::tested_columns`].
+    pub fn tested_columns(&self) -> Option<&Schema> {
+        let trees = match self {
+            Self::Tree(tree) => std::slice::from_ref(tree),
+            Self::Forest(forest) => forest.trees(),
+            Self::BaggedTrees(bagged) => bagged.vote().members(),
+            Self::GradientBoosting(boosted) => return boosted.schema(),
+            _ => return None,
+        };
+        shared_schema(trees.iter().map(TreeRegressor::structure))
+    }
+}
+
+/// `None` also for a vote of trees that were fitted apart, and keep different levels.
+fn shared_schema<'a>(mut trees: impl Iterator<Item = &'a Structure>) -> Option<&'a Schema> {
+    let first = trees.next()?.schema()?;
+    let is_first = |own: &Schema| std::ptr::eq(own, first) || own == first;
+    trees.all(|tree| tree.schema().is_some_and(is_first)).then_some(first)
 }
 
 fn shape(tree: &Structure) -> Summary {

@@ -3,7 +3,10 @@
 use crate::structure::Split;
 use crate::{Node, Structure};
 
-/// Writes a fitted tree for people to read. Numbers are rounded to six significant digits.
+/// Writes a fitted tree for people to read.
+///
+/// Thresholds and weights have as many digits as it takes to part the rows as the tree does.
+/// Predicted values are rounded to six.
 ///
 /// ```
 /// # use learnable_core::prelude::*;
@@ -49,15 +52,17 @@ impl<'a> Diagram<'a> {
         let mut line = |depth: usize, words: &str| {
             text.extend(std::iter::repeat_n("  ", depth).chain([words, "\n"]));
         };
-        let mut open = vec![(self.tree.root(), 0, false)];
-        while let Some((node, depth, is_right)) = open.pop() {
-            if is_right {
-                line(depth - 1, "else:");
+        let mut open = vec![(self.tree.root(), 0, None)];
+        while let Some((node, depth, heading)) = open.pop() {
+            if let Some(heading) = heading {
+                line(depth - 1, heading);
             }
             match self.fork(node, depth) {
                 Some((question, left, right)) => {
                     line(depth, &format!("if {question}:"));
-                    open.extend([(right, depth + 1, true), (left, depth + 1, false)]);
+                    let otherwise =
+                        if tests_levels(node) { "else, or a new level:" } else { "else:" };
+                    open.extend([(right, depth + 1, Some(otherwise)), (left, depth + 1, None)]);
                 }
                 None => line(depth, &self.answer(node)),
             }
@@ -78,7 +83,11 @@ impl<'a> Diagram<'a> {
             };
             lines.push(format!("  {id} [label={}];", quoted(&question)));
             lines.push(format!("  {id} -> {} [label=yes];", left.index()));
-            lines.push(format!("  {id} -> {} [label=no];", right.index()));
+            lines.push(format!(
+                "  {id} -> {} [label={}];",
+                right.index(),
+                quoted(self.denial(node))
+            ));
             open.extend([(right, depth + 1), (left, depth + 1)]);
         }
         lines.join("\n") + "\n}\n"
@@ -93,27 +102,31 @@ impl<'a> Diagram<'a> {
             Split::Threshold { column, threshold: f64::MAX, .. } => {
                 format!("{} is not missing", name(*column as usize))
             }
-            Split::Threshold { column, threshold, missing_left } => {
+            Split::Threshold { column, threshold, slack, missing_left } => {
                 let name = name(*column as usize);
-                format!("{name} <= {}{}", rounded(*threshold), or_missing(*missing_left))
+                format!("{name} <= {}{}", within(*slack, *threshold), or_missing(*missing_left))
             }
             Split::Levels { column, levels, .. } if levels.is_empty() => {
                 format!("{} is missing", name(*column as usize))
             }
-            Split::Levels { column, levels, missing_left } => {
+            Split::Levels { column, missing_left, .. } => {
                 let names = columns.levels(*column as usize).unwrap_or_default();
-                let listed: Vec<_> =
-                    levels.iter().map(|&level| named(names, level as usize)).collect();
+                let listed = Vec::from_iter(node.test()?.levels()?.map(|it| named(names, it)));
                 let name = name(*column as usize);
                 format!("{name} in {{{}}}{}", listed.join(", "), or_missing(*missing_left))
             }
             Split::Hyperplane { weights, threshold } => {
                 let used = weights.iter().enumerate().filter(|(_, weight)| **weight != 0.0);
                 let terms: Vec<_> =
-                    used.map(|(j, &w)| format!("{}·{}", rounded(w), name(j))).collect();
-                format!("{} <= {}", terms.join(" + "), rounded(*threshold))
+                    used.map(|(j, &w)| format!("{}·{}", written(w), name(j))).collect();
+                format!("{} <= {}", terms.join(" + "), written(*threshold))
             }
         }))
+    }
+
+    /// The reply to the [question](Self::question) of `node` that sends a row right.
+    pub fn denial(&self, node: Node<'_>) -> &'static str {
+        if tests_levels(node) { "no, or a new level" } else { "no" }
     }
 
     /// What `node` predicts, in words.
@@ -142,12 +155,30 @@ fn named(names: &[String], index: usize) -> String {
     names.get(index).cloned().unwrap_or_else(|| index.to_string())
 }
 
+fn tests_levels(node: Node<'_>) -> bool {
+    matches!(node.split(), Some(Split::Levels { .. }))
+}
+
+fn to_digits(digits: usize, value: f64) -> f64 {
+    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
+}
+
 fn rounded(value: f64) -> String {
-    let short: f64 = format!("{value:.5e}").parse().unwrap_or(value);
-    if short == 0.0 || (1e-4..1e9).contains(&short.abs()) {
-        short.to_string()
+    written(to_digits(6, value))
+}
+
+/// The shortest number that differs from `value` by at most half of `slack`.
+fn within(slack: f64, value: f64) -> String {
+    let mut roundings = (1..17).map(|digits| to_digits(digits, value));
+    written(roundings.find(|short| (short - value).abs() <= slack / 2.0).unwrap_or(value))
+}
+
+/// The fewest digits that are read back as `value`.
+fn written(value: f64) -> String {
+    if value == 0.0 || (1e-4..1e16).contains(&value.abs()) {
+        value.to_string()
     } else {
-        format!("{short:e}")
+        format!("{value:e}")
     }
 }
 

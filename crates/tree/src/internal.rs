@@ -1,19 +1,27 @@
 //! What `learnable-ensemble` builds on. It is no part of the public API and may change in any
 //! release, so that crate asks for exactly this version.
 
-pub use crate::columns::Columns;
+pub use crate::columns::{Aligned, Columns, sharing_columns, unite};
 pub use crate::histogram::{Binned, Newton, NewtonTree};
 pub use crate::importance::importance_shares;
-pub use crate::structure::Batch;
+pub use crate::structure::{Batch, for_each_part};
 use crate::{Structure, TreeClassifier, TreeRegressor};
 
-/// A fitted tree of either kind, in a forest.
+/// A fitted tree of any kind, in an ensemble.
 pub trait Member: Clone + Sync {
     /// Its nodes.
     fn nodes(&self) -> &Structure;
 
+    /// Its nodes, to [`unite`] them with others.
+    fn nodes_mut(&mut self) -> &mut Structure;
+
     /// The same tree over other columns, if they are as many.
-    fn with_columns(self, columns: Columns) -> Option<Self>;
+    fn with_columns(mut self, columns: Columns) -> Option<Self> {
+        (columns.n_features() == self.columns().n_features()).then(|| {
+            self.nodes_mut().set_columns(columns);
+            self
+        })
+    }
 
     /// The columns of training.
     fn columns(&self) -> &Columns {
@@ -26,22 +34,18 @@ pub trait Member: Clone + Sync {
     }
 }
 
-impl Member for TreeClassifier {
-    fn nodes(&self) -> &Structure {
-        &self.0
-    }
+macro_rules! members {
+    ($($tree:ty),+) => {$(
+        impl Member for $tree {
+            fn nodes(&self) -> &Structure {
+                &self.0
+            }
 
-    fn with_columns(self, columns: Columns) -> Option<Self> {
-        self.0.with_columns(columns).map(Self)
-    }
+            fn nodes_mut(&mut self) -> &mut Structure {
+                &mut self.0
+            }
+        }
+    )+};
 }
 
-impl Member for TreeRegressor {
-    fn nodes(&self) -> &Structure {
-        &self.0
-    }
-
-    fn with_columns(self, columns: Columns) -> Option<Self> {
-        self.0.with_columns(columns).map(Self)
-    }
-}
+members!(TreeClassifier, TreeRegressor, NewtonTree);

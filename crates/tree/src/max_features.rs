@@ -1,14 +1,18 @@
 //! The `max_features` setting.
 
+use std::fmt;
+
 use learnable_core::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::de::{self, Unexpected, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// How many of the d columns each node draws at random to choose its split from.
 ///
 /// If none of them can split the node, it goes on drawing until one can. The serde form is
-/// `"all"`, `"sqrt"`, `"log2"`, a whole number for a count, or a fraction for a share.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case", expecting = "`all`, `sqrt`, `log2`, a count or a fraction")]
+/// `"all"`, `"sqrt"`, `"log2"`, an integer for a count, or a float for a share. As in
+/// scikit-learn, 1 is one column, while 1.0 and none are all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum MaxFeatures {
     /// Every column.
@@ -29,6 +33,58 @@ pub enum MaxFeatures {
 impl From<usize> for MaxFeatures {
     fn from(count: usize) -> Self {
         Self::Count(count)
+    }
+}
+
+impl From<f64> for MaxFeatures {
+    fn from(share: f64) -> Self {
+        Self::Share(share)
+    }
+}
+
+impl<'de> Deserialize<'de> for MaxFeatures {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Reader)
+    }
+}
+
+struct Reader;
+
+impl Visitor<'_> for Reader {
+    type Value = MaxFeatures;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("`all`, `sqrt`, `log2`, a count or a fraction")
+    }
+
+    fn visit_str<E: de::Error>(self, word: &str) -> Result<MaxFeatures, E> {
+        match word {
+            "all" | "none" | "None" => Ok(MaxFeatures::All),
+            "sqrt" => Ok(MaxFeatures::Sqrt),
+            "log2" => Ok(MaxFeatures::Log2),
+            _ => Err(E::invalid_value(Unexpected::Str(word), &self)),
+        }
+    }
+
+    fn visit_u64<E: de::Error>(self, count: u64) -> Result<MaxFeatures, E> {
+        Ok(MaxFeatures::Count(count.try_into().unwrap_or(usize::MAX)))
+    }
+
+    fn visit_i64<E: de::Error>(self, count: i64) -> Result<MaxFeatures, E> {
+        let negative = |_| E::invalid_value(Unexpected::Signed(count), &self);
+        Reader.visit_u64(count.try_into().map_err(negative)?)
+    }
+
+    fn visit_f64<E: de::Error>(self, share: f64) -> Result<MaxFeatures, E> {
+        Ok(MaxFeatures::Share(share))
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<MaxFeatures, E> {
+        Ok(MaxFeatures::All)
+    }
+
+    fn visit_none<E: de::Error>(self) -> Result<MaxFeatures, E> {
+        Ok(MaxFeatures::All)
     }
 }
 

@@ -1,9 +1,11 @@
 //! Fitted trees.
 
+use learnable_core::Predictor;
 use learnable_core::prelude::*;
 use learnable_core::setting::non_negative;
 use serde::{Deserialize, Serialize};
 
+use crate::internal::Member;
 use crate::prune::Pruning;
 use crate::{Diagram, Node, PruningCost, PruningStep, Structure};
 
@@ -38,7 +40,9 @@ impl TreeClassifier {
     /// # Errors
     /// If `alpha` is negative or not finite.
     pub fn pruned(&self, alpha: f64, cost: PruningCost) -> Result<Self> {
-        Ok(Self(Pruning::new(&self.0, cost).at(non_negative("alpha", alpha)?)))
+        Ok(Self(
+            Pruning::new(&self.0, cost).at(non_negative("alpha", alpha)?).without_spare_levels(),
+        ))
     }
 
     /// The smallest subtree on the pruning path that errs least on rows it was not grown on.
@@ -73,7 +77,7 @@ impl TreeRegressor {
     /// # Errors
     /// If `alpha` is negative or not finite.
     pub fn pruned(&self, alpha: f64) -> Result<Self> {
-        Ok(Self(self.pruning().at(non_negative("alpha", alpha)?)))
+        Ok(Self(self.pruning().at(non_negative("alpha", alpha)?).without_spare_levels()))
     }
 
     /// The smallest subtree on the pruning path that errs least on rows it was not grown on.
@@ -97,6 +101,10 @@ impl Classifier for TreeClassifier {
     fn predict(&self, features: &Features) -> Result<Vec<usize>> {
         Ok(self.0.leaves(features)?.into_iter().map(Node::class).collect())
     }
+
+    fn predictor<'a>(trees: &'a [Self], features: &'a Features) -> Result<Predictor<'a, usize>> {
+        predictor(trees, features, Node::class)
+    }
 }
 
 impl Probabilities for TreeClassifier {
@@ -119,4 +127,25 @@ impl Regressor for TreeRegressor {
     fn predict(&self, features: &Features) -> Result<Vec<f64>> {
         Ok(self.0.leaves(features)?.into_iter().map(Node::value).collect())
     }
+
+    fn predictor<'a>(trees: &'a [Self], features: &'a Features) -> Result<Predictor<'a, f64>> {
+        predictor(trees, features, Node::value)
+    }
+}
+
+/// Aligns the rows once for all trees that have the columns of the first, as an ensemble's have.
+fn predictor<'a, T>(
+    trees: &'a [impl Member],
+    features: &'a Features,
+    answer: impl Fn(Node<'a>) -> T + Sync + 'a,
+) -> Result<Predictor<'a, T>> {
+    let shared = trees.first().map(|first| first.columns().align(features)).transpose()?;
+    Ok(Box::new(move |place| {
+        let tree = trees[place].nodes();
+        let leaves = match shared.as_ref().filter(|_| tree.columns() == trees[0].columns()) {
+            Some(rows) => tree.leaves_of(rows),
+            None => tree.leaves(features),
+        };
+        Ok(leaves?.into_iter().map(&answer).collect())
+    }))
 }

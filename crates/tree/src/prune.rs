@@ -125,10 +125,11 @@ impl<'a> Pruning<'a> {
         held_out: &Sample<T>,
         loss: impl Fn(Node<'_>, &T) -> f64,
     ) -> Result<Structure> {
-        let features = self.tree.accept(held_out.features())?;
+        let rows = self.tree.columns().align(held_out.features())?;
+        self.tree.accept(&rows)?;
         let mut losses = vec![0.0; self.costs.len()];
-        for (index, (row, target)) in features.cells().iter().zip(held_out.targets()).enumerate() {
-            let weight = held_out.weight(index);
+        for (index, target) in held_out.targets().iter().enumerate() {
+            let (row, weight) = (rows.row(index), held_out.weight(index));
             let path = std::iter::successors(Some(self.tree.root()), |n| n.child(|j| row.get(j)));
             for node in path.take_while(|_| weight > 0.0) {
                 losses[node.index()] += weight * loss(node, target);
@@ -137,7 +138,7 @@ impl<'a> Pruning<'a> {
         let steps = self.steps(&losses);
         let least = steps.iter().map(|step| step.cost).fold(f64::INFINITY, f64::min);
         let best = steps.iter().rfind(|step| step.cost <= least + 1e-12 * losses[0]);
-        Ok(self.at(best.map_or(0.0, |step| step.alpha)))
+        Ok(self.at(best.map_or(0.0, |step| step.alpha)).without_spare_levels())
     }
 
     /// The path, with each subtree's leaves charged `costs`.

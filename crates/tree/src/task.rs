@@ -137,7 +137,7 @@ impl Objective for Classification<'_> {
     }
 
     fn key(&self, sums: &[f64], order: usize) -> f64 {
-        sums[order] / sums.iter().sum::<f64>()
+        rounded(sums[order] / sums.iter().sum::<f64>())
     }
 }
 
@@ -228,7 +228,7 @@ impl Objective for Regression {
     }
 
     fn key(&self, sums: &[f64], _: usize) -> f64 {
-        sums[1] / sums[0]
+        rounded(sums[1] / sums[0] / self.summary.impurity.sqrt())
     }
 }
 
@@ -271,6 +271,12 @@ impl Task for Regression {
     fn outputs(&self) -> impl Iterator<Item = (u32, f64)> {
         std::iter::once((0, self.mean))
     }
+}
+
+/// A number of order 1, without the digits that rounding error reaches.
+fn rounded(value: f64) -> f64 {
+    // Adding zero turns −0 into 0.
+    (value * (1u64 << 32) as f64).round() + 0.0
 }
 
 /// The mean of a function of the targets of `items`, which weigh `weight` in all.

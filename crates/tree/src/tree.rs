@@ -5,6 +5,7 @@ use learnable_core::setting::non_negative;
 use learnable_core::{ClassWeight, Refit};
 use serde::{Deserialize, Serialize};
 
+use crate::columns::unite;
 use crate::grow::{Grower, Limits};
 use crate::prune::Pruning;
 use crate::ranks::Ranks;
@@ -27,7 +28,8 @@ const SHALLOW: usize = 5;
 /// **Missing cells** go to the side where they gain more, or to the heavier child if the node saw
 /// none. **Categorical columns** get the best subset of their levels. With three or more classes and
 /// over ten levels in a node, the search is limited to ordering them by the share of each of the
-/// node's 16 heaviest classes.
+/// node's 16 heaviest classes. A level that a node never saw goes to its heavier child, whether other
+/// nodes saw it, or only the schema lists it, or it is new.
 /// Limits on rows count those of positive weight, whatever they weigh.
 ///
 /// **Cost.** Ranking n rows of d columns takes O(dn log n) time. Each level of the tree then takes
@@ -232,7 +234,11 @@ impl Tree {
         };
         let search = AxisSearch::new(ranks, options, context);
         let empty = Structure::empty(ranks.columns.clone(), n_outputs);
-        Ok(pruned(Grower::new(task, items, search, limits, empty).grow(context)?, alpha))
+        let rows = Vec::from_iter(items.iter().map(|item| item.row));
+        let mut tree =
+            pruned(Grower::new(task, items, search, limits, empty).grow(context)?, alpha);
+        ranks.list_twins(&mut tree, &rows);
+        Ok(tree)
     }
 }
 
@@ -259,7 +265,10 @@ macro_rules! learner {
             type Model = $model;
 
             fn fit_with(&self, sample: &Sample<$target>, context: &Context) -> Result<$model> {
-                self.$grow(&self.ranks(sample.features(), context)?, sample, context)
+                let mut model =
+                    self.$grow(&self.ranks(sample.features(), context)?, sample, context)?;
+                model.0 = model.0.without_spare_levels();
+                Ok(model)
             }
 
             fn uses_weights(&self) -> bool {
@@ -276,6 +285,12 @@ macro_rules! learner {
                 Ok(Box::new(move |weights, context| {
                     self.$grow(&ranks, &sample.clone().with_weights(weights)?, context)
                 }))
+            }
+
+            fn unite(&self, models: Vec<&mut $model>) {
+                if let Some(columns) = models.first().map(|model| model.0.columns().clone()) {
+                    unite(&columns, models.into_iter().map(|model| &mut model.0));
+                }
             }
         }
     };

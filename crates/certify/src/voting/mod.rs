@@ -175,7 +175,8 @@ impl Voting {
         let evidence = evidence(sample, sample.n_rows(), fewest as usize);
         let certificate =
             Certificate::new(method, bound(record.moments(&weights)), delta, evidence)?;
-        Ok(Certified { model: Vote::weighted(members, weights.to_vec())?, certificate })
+        let model = Vote::weighted(members, weights.to_vec())?.undivided();
+        Ok(Certified { model, certificate })
     }
 
     fn bound(&self, moments: Moments, record: &Record) -> learnable_bounds::Result<f64> {

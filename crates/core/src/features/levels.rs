@@ -20,8 +20,8 @@ use std::collections::{HashMap, HashSet};
 pub struct LevelIndex<'a> {
     levels: &'a [String],
     exact: HashMap<&'a str, usize>,
-    /// `None` where several levels have one likeness. Clean files never need it.
-    alike: OnceCell<HashMap<Likeness, Option<usize>>>,
+    /// Clean files never need it.
+    alike: OnceCell<HashMap<Likeness, Vec<usize>>>,
 }
 
 impl<'a> LevelIndex<'a> {
@@ -33,15 +33,23 @@ impl<'a> LevelIndex<'a> {
 
     /// The place of the level that `value` stands for, if there is one.
     pub fn find(&self, value: &str) -> Option<usize> {
+        self.exact.get(value).copied().or_else(|| match *self.lookalikes(value) {
+            [only] => Some(only),
+            _ => None,
+        })
+    }
+
+    /// The places, ascending, of all levels that equal `value` as numbers, or but for case and blanks.
+    #[doc(hidden)]
+    pub fn lookalikes(&self, value: &str) -> &[usize] {
         let alike = || {
-            let mut alike = HashMap::new();
+            let mut alike = HashMap::<_, Vec<_>>::new();
             for (place, level) in self.levels.iter().enumerate() {
-                alike.entry(Likeness::of(level)).and_modify(|it| *it = None).or_insert(Some(place));
+                alike.entry(Likeness::of(level)).or_default().push(place);
             }
             alike
         };
-        let exact = self.exact.get(value).copied();
-        exact.or_else(|| *self.alike.get_or_init(alike).get(&Likeness::of(value))?)
+        self.alike.get_or_init(alike).get(&Likeness::of(value)).map_or(&[], Vec::as_slice)
     }
 }
 

@@ -39,7 +39,7 @@ use crate::bags::fit_on_bags;
 #[serde(default, deny_unknown_fields)]
 pub struct Forest {
     n_estimators: usize,
-    max_features: Option<MaxFeatures>,
+    max_features: Drawn,
     max_samples: f64,
     criterion: Option<Criterion>,
     max_depth: Option<usize>,
@@ -50,11 +50,21 @@ pub struct Forest {
     oob_score: bool,
 }
 
+/// The default is not an absent value, since scikit-learn takes that for all columns.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[serde(expecting = "`auto`, `all`, `sqrt`, `log2`, a count or a fraction")]
+enum Drawn {
+    Auto,
+    #[serde(untagged)]
+    Chosen(MaxFeatures),
+}
+
 impl Default for Forest {
     fn default() -> Self {
         Self {
             n_estimators: 100,
-            max_features: None,
+            max_features: Drawn::Auto,
             max_samples: 1.0,
             criterion: None,
             max_depth: None,
@@ -82,7 +92,7 @@ impl Forest {
     /// How many of the d columns each node draws. The default is √d to classify, and all to regress.
     #[must_use]
     pub fn max_features(self, max_features: impl Into<MaxFeatures>) -> Self {
-        Self { max_features: Some(max_features.into()), ..self }
+        Self { max_features: Drawn::Chosen(max_features.into()), ..self }
     }
 
     /// The draws for each bag, as a share of the rows. The default is 1.
@@ -134,8 +144,12 @@ impl Forest {
     }
 
     fn tree(&self, default_features: MaxFeatures) -> Tree {
+        let max_features = match self.max_features {
+            Drawn::Auto => default_features,
+            Drawn::Chosen(chosen) => chosen,
+        };
         Tree::new()
-            .max_features(self.max_features.unwrap_or(default_features))
+            .max_features(max_features)
             .criterion(self.criterion)
             .max_depth(self.max_depth)
             .max_leaf_nodes(self.max_leaf_nodes)

@@ -57,6 +57,18 @@ macro_rules! forest {
                 self.0.permutation_importances(training, context, $loss)
             }
 
+            /// One forest of the trees of both, in which each tree has the same say.
+            ///
+            /// They may have been fitted on different rows, with different levels, but must number
+            /// their classes alike. The result has no out-of-bag error, and its permutation
+            /// importances mean something only if the rows were the same.
+            ///
+            /// # Errors
+            /// If their columns differ, or their numbers of classes.
+            pub fn merge(self, other: Self) -> Result<Self> {
+                self.0.merge(other.0).map(Self)
+            }
+
             /// A copy of the trees in which each has the same say, and gives one answer.
             pub fn to_vote(&self) -> Vote<$tree> {
                 Vote::new(self.0.trees.clone()).expect("a forest has a tree")
@@ -120,6 +132,10 @@ impl Classifier for ForestClassifier {
 
     fn predict(&self, features: &Features) -> Result<Vec<usize>> {
         Ok(best_classes(self.probabilities(features)?.view()))
+    }
+
+    fn as_divided_voter(&self) -> Option<&dyn Probabilities> {
+        Some(self)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::SliceRandom;
-use learnable_tree::internal::{Batch, Member, importance_shares};
+use learnable_tree::internal::{Batch, Member, for_each_part, importance_shares, unite};
 use learnable_tree::{Node, Test};
 use rayon::prelude::*;
 
@@ -16,6 +16,20 @@ pub(super) struct Trees<M> {
 }
 
 impl<M: Member> Trees<M> {
+    pub(super) fn merge(mut self, other: Self) -> Result<Self> {
+        let (columns, theirs) = (self.trees[0].columns().clone(), &other.trees[0]);
+        if !columns.is_like(theirs.columns()) || self.trees[0].n_outputs() != theirs.n_outputs() {
+            return Err(Error::data(
+                "forests can be merged only if they have the same columns in the same order, and \
+                 the same classes",
+            ));
+        }
+        self.trees.extend(other.trees);
+        self.bags.extend(other.bags);
+        unite(&columns, self.trees.iter_mut().map(M::nodes_mut));
+        Ok(Self { oob_error: None, ..self })
+    }
+
     /// A table of `width` columns, into whose rows `add` has summed the leaves that they reach.
     pub(super) fn sum_leaves(
         &self,
@@ -26,12 +40,11 @@ impl<M: Member> Trees<M> {
     ) -> Result<Array2<f64>> {
         let features = self.trees[0].columns().align(features)?;
         let mut sums = vec![0.0; features.n_rows() * width];
-        sums.par_chunks_mut(Batch::ROWS * width).enumerate().for_each(|(task, sums)| {
-            let first = task * Batch::ROWS;
-            let mut batch = Batch::new(features.cells(), first..first + sums.len() / width);
+        for_each_part(&mut sums, width, Batch::ROWS, |rows, sums| {
+            let mut batch = Batch::new(&features, rows.clone());
             for (tree, bag) in self.trees.iter().zip(&self.bags) {
                 let leaves = batch.leaves(tree.nodes()).zip(sums.chunks_exact_mut(width));
-                for (row, (leaf, sums)) in (first..).zip(leaves) {
+                for (row, (leaf, sums)) in rows.clone().zip(leaves) {
                     if !(out_of_bag && bag.contains(row)) {
                         add(leaf, sums);
                     }
@@ -59,15 +72,15 @@ impl<M: Member> Trees<M> {
                 training.n_rows()
             )));
         }
-        let features = self.trees[0].columns().align(training.features())?;
-        let rows = features.cells();
+        let columns = self.trees[0].columns();
+        let rows = columns.align(training.features())?;
         let rises_of = |(index, (tree, bag)): (usize, (&M, &Bag))| {
             let unseen: Vec<_> = bag.left_out().filter(|&row| training.weight(row) > 0.0).collect();
             let total: f64 = unseen.iter().map(|&row| training.weight(row)).sum();
             let mut donors = unseen.clone();
             donors.shuffle(&mut context.child(index).random());
 
-            let (mut rises, mut met) = (Array1::zeros(features.n_features()), Vec::new());
+            let (mut rises, mut met) = (Array1::zeros(columns.n_features()), Vec::new());
             for (&at, &donor) in unseen.iter().zip(&donors) {
                 let (row, donor, target) = (rows.row(at), rows.row(donor), &training.targets()[at]);
                 let root = tree.nodes().root();

@@ -1,9 +1,10 @@
 //! Fitted gradient boosting.
 
 use learnable_core::prelude::*;
-use learnable_core::{MOST_CLASSES, best_classes};
-use learnable_tree::internal::{Batch, Columns, NewtonTree, importance_shares};
-use rayon::prelude::*;
+use learnable_core::{MOST_CLASSES, Schema, best_classes};
+use learnable_tree::internal::{
+    Aligned, Batch, Columns, NewtonTree, for_each_part, importance_shares,
+};
 use serde::{Deserialize, Serialize};
 
 use super::loss::Loss;
@@ -46,13 +47,12 @@ impl Sum {
 
 pub(super) fn add_trees(
     trees: &[NewtonTree],
-    features: &Features,
+    features: &Aligned,
     scores: &mut [f64],
     n_outputs: usize,
 ) {
-    scores.par_chunks_mut(ROWS_PER_TASK * n_outputs).enumerate().for_each(|(task, scores)| {
-        let first = task * ROWS_PER_TASK;
-        let mut batch = Batch::new(features.cells(), first..first + scores.len() / n_outputs);
+    for_each_part(scores, n_outputs, ROWS_PER_TASK, |rows, scores| {
+        let mut batch = Batch::new(features, rows);
         for (tree, output) in trees.iter().zip((0..n_outputs).cycle()) {
             let rows = scores.chunks_exact_mut(n_outputs);
             rows.zip(tree.values(&mut batch)).for_each(|(scores, value)| scores[output] += value);
@@ -119,6 +119,11 @@ macro_rules! boosted {
                 self.sum.trees.len() / self.sum.start.len()
             }
 
+            /// The columns of training, if it was on a table, with the levels that the trees need.
+            pub fn schema(&self) -> Option<&Schema> {
+                self.sum.columns.schema()
+            }
+
             /// The held-out loss at the start and after each round that ran, if early stopping was
             /// on: half the squared error, or the negative log-likelihood.
             pub fn validation_losses(&self) -> &[f64] {
@@ -157,6 +162,10 @@ impl Classifier for GradientBoostedClassifier {
 
     fn predict(&self, features: &Features) -> Result<Vec<usize>> {
         Ok(best_classes(self.scores(features)?.view()))
+    }
+
+    fn as_divided_voter(&self) -> Option<&dyn Probabilities> {
+        Some(self)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The rounds of boosting, and when they stop.
 
 use learnable_core::prelude::*;
-use learnable_tree::internal::{Binned, Newton, NewtonTree};
+use learnable_tree::internal::{Aligned, Binned, Member, Newton, NewtonTree, unite};
 use rayon::prelude::*;
 
 use super::loss::Loss;
@@ -36,7 +36,8 @@ impl Rounds<'_> {
         let (n_rows, n_outputs) = (self.train.n_rows(), start.len());
         let mut scores: Vec<_> = start.iter().map(|&score| vec![score; n_rows]).collect();
         let mut expected = vec![0.0; n_rows * n_outputs];
-        let mut watch = patience.map(|patience| Watch::new(patience, self.loss, &start));
+        let mut watch =
+            patience.map(|it| Watch::new(it, &binned, self.loss, &start)).transpose()?;
 
         let mut trees = Vec::new();
         for round in 0..self.n_rounds {
@@ -53,7 +54,12 @@ impl Rounds<'_> {
             trees.truncate(watch.best_round * n_outputs);
             watch.losses
         });
-        Ok(Sum { columns: binned.columns().clone(), start, trees, validation_losses })
+        let columns = unite(binned.columns(), trees.iter_mut().map(Member::nodes_mut));
+        // The names stand once, beside the trees.
+        let unnamed = |tree: NewtonTree| tree.with_columns(columns.without_names());
+        let trees =
+            trees.into_iter().map(|it| unnamed(it).expect("the width is its own")).collect();
+        Ok(Sum { columns, start, trees, validation_losses })
     }
 
     /// Grows a tree for each output. `scores` has a list for each output. `expected` has them too,
@@ -93,6 +99,7 @@ impl Rounds<'_> {
 /// Follows the loss on held-out rows.
 struct Watch {
     patience: Patience,
+    rows: Aligned,
     loss: Loss,
     shares: Vec<f64>,
     scores: Vec<f64>,
@@ -102,16 +109,18 @@ struct Watch {
 }
 
 impl Watch {
-    fn new(patience: Patience, loss: Loss, start: &[f64]) -> Self {
+    fn new(patience: Patience, binned: &Binned, loss: Loss, start: &[f64]) -> Result<Self> {
+        let rows = binned.columns().align(patience.held_out.features())?;
         let (shares, scores) =
             (shares(&patience.held_out), start.repeat(patience.held_out.n_rows()));
-        let mut watch = Self { patience, loss, shares, scores, losses: Vec::new(), best_round: 0 };
+        let mut watch =
+            Self { patience, rows, loss, shares, scores, losses: Vec::new(), best_round: 0 };
         watch.losses.push(watch.mean_loss(start.len()));
-        watch
+        Ok(watch)
     }
 
     fn has_stalled_after(&mut self, trees: &[NewtonTree]) -> bool {
-        add_trees(trees, self.patience.held_out.features(), &mut self.scores, trees.len());
+        add_trees(trees, &self.rows, &mut self.scores, trees.len());
         let (round, loss) = (self.losses.len(), self.mean_loss(trees.len()));
         if loss < self.losses[self.best_round] - self.patience.tol * self.losses[0] {
             self.best_round = round;

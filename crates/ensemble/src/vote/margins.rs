@@ -70,7 +70,15 @@ impl<M: Classifier> Vote<M> {
     pub fn strength_correlation(&self, sample: &Sample<usize>) -> Result<StrengthCorrelation> {
         self.require_known_labels(sample)?;
         let (truth, shares, total) = (sample.targets(), shares(sample), self.total_weight());
-        let votes = self.scores(sample.features())?;
+        // The theorem is about members that each predict one class.
+        let mut votes = Array2::zeros((truth.len(), self.n_classes()));
+        self.for_each_ballot(sample.features(), |member, labels| {
+            labels
+                .iter()
+                .enumerate()
+                .for_each(|(row, &it)| votes[(row, it)] += self.weights[member]);
+        })?;
+        votes /= total;
         let rivals: Vec<_> = votes.outer_iter().zip(truth).map(|(row, &y)| rival(row, y)).collect();
         let moments = |values: &[f64]| {
             let centre = mean(&shares, |row| values[row]);

@@ -5,18 +5,26 @@ mod margins;
 
 use learnable_core::best_classes;
 use learnable_core::prelude::*;
+use learnable_tree::internal::sharing_columns;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use decomposition::BiasVariance;
 pub use margins::StrengthCorrelation;
 
 /// Members predict this many at a time, which bounds the memory that their answers take.
 const BATCH: usize = 32;
+/// Fewer rows are predicted on the caller's thread, so that they never wait for a busy pool.
+const LEAST_PARALLEL_ROWS: usize = 256;
 
 /// Classifiers that each cast their weight for one class, or regressors that are averaged.
 ///
-/// Scores and probabilities are the classes' shares of the weight, and are not calibrated.
+/// A member that is itself an ensemble, such as a forest, divides its weight among the classes by
+/// its probabilities. So a vote of forests predicts as their
+/// [`merge`](crate::ForestClassifier::merge) does, if they have as many trees.
+///
+/// Scores and probabilities are the classes' shares of the weight. Three members that each cast it
+/// for one class give only 0, ⅓, ⅔ and 1, which say who wins but are no estimates of a chance.
 ///
 /// ```
 /// # use learnable_core::prelude::*;
@@ -29,23 +37,43 @@ const BATCH: usize = 32;
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Stored<M>")]
+#[serde(
+    try_from = "Stored<M>",
+    bound(serialize = "M: Serialize", deserialize = "M: Deserialize<'de>")
+)]
 pub struct Vote<M> {
+    #[serde(serialize_with = "write_members")]
     members: Vec<M>,
     weights: Vec<f64>,
+    /// Whether a member may divide its weight.
+    divides: bool,
 }
 
 #[derive(Deserialize)]
+#[serde(bound = "M: Deserialize<'de>")]
 struct Stored<M> {
+    #[serde(deserialize_with = "read_members")]
     members: Vec<M>,
     weights: Vec<f64>,
+    #[serde(default)]
+    divides: bool,
+}
+
+fn write_members<M: Serialize, S: Serializer>(members: &[M], to: S) -> Result<S::Ok, S::Error> {
+    sharing_columns(|| members.serialize(to))
+}
+
+fn read_members<'de, M: Deserialize<'de>, D: Deserializer<'de>>(
+    from: D,
+) -> Result<Vec<M>, D::Error> {
+    sharing_columns(|| Vec::deserialize(from))
 }
 
 impl<M> TryFrom<Stored<M>> for Vote<M> {
     type Error = Error;
 
     fn try_from(stored: Stored<M>) -> Result<Self> {
-        Self::weighted(stored.members, stored.weights)
+        Ok(Self { divides: stored.divides, ..Self::weighted(stored.members, stored.weights)? })
     }
 }
 
@@ -76,7 +104,13 @@ impl<M> Vote<M> {
                 "a vote's weights must not be negative, and their sum must be positive and finite",
             ));
         }
-        Ok(Self { members, weights })
+        Ok(Self { members, weights, divides: true })
+    }
+
+    /// Makes every member cast its whole weight for one class, as the theorems about votes assume.
+    #[must_use]
+    pub fn undivided(self) -> Self {
+        Self { divides: false, ..self }
     }
 
     /// The members.
@@ -93,31 +127,42 @@ impl<M> Vote<M> {
         self.weights.iter().sum()
     }
 
-    /// Asks the members in parallel, and hands over their answers in order.
+    /// Asks each member, by its place, about `n_rows` rows, and hands over the answers in order.
     fn for_each_answer<A: Send>(
         &self,
-        ask: impl Fn(&M) -> Result<A> + Sync,
+        n_rows: usize,
+        ask: impl Fn(usize) -> Result<A> + Sync,
         mut visit: impl FnMut(usize, &A),
-    ) -> Result<()>
-    where
-        M: Sync,
-    {
-        for (batch, members) in self.members.chunks(BATCH).enumerate() {
-            let answers: Vec<A> = members.par_iter().map(&ask).collect::<Result<_>>()?;
-            answers.iter().enumerate().for_each(|(at, answer)| visit(batch * BATCH + at, answer));
+    ) -> Result<()> {
+        for first in (0..self.members.len()).step_by(BATCH) {
+            let places = first..self.members.len().min(first + BATCH);
+            let answers: Result<Vec<A>> = if n_rows < LEAST_PARALLEL_ROWS {
+                places.map(&ask).collect()
+            } else {
+                places.into_par_iter().map(&ask).collect()
+            };
+            answers?.iter().zip(first..).for_each(|(answer, place)| visit(place, answer));
         }
         Ok(())
     }
 }
 
+/// How a member casts its weight on each row.
+enum Ballot {
+    Whole(Vec<usize>),
+    Divided(Array2<f64>),
+}
+
 impl<M: Classifier> Vote<M> {
+    /// Shows `visit` the classes that each member predicts.
     pub(crate) fn for_each_ballot(
         &self,
         features: &Features,
         visit: impl FnMut(usize, &Vec<usize>),
     ) -> Result<()> {
-        let n_classes = self.n_classes();
-        self.for_each_answer(|member| ballot(member, features, n_classes), visit)
+        let (predict, n_classes) = (M::predictor(&self.members, features)?, self.n_classes());
+        let ask = |place| checked(predict(place)?, features, n_classes);
+        self.for_each_answer(features.n_rows(), ask, visit)
     }
 
     /// Shows `visit` the weight cast for each class so far, and its total, after each member.
@@ -126,10 +171,22 @@ impl<M: Classifier> Vote<M> {
         features: &Features,
         mut visit: impl FnMut(&Array2<f64>, f64),
     ) -> Result<Array2<f64>> {
-        let (mut votes, mut cast) = (Array2::zeros((features.n_rows(), self.n_classes())), 0.0);
-        self.for_each_ballot(features, |member, labels| {
+        let (predict, n_classes) = (M::predictor(&self.members, features)?, self.n_classes());
+        let ask = |place: usize| match self.members[place].as_divided_voter() {
+            Some(member) if self.divides && member.n_classes() == n_classes => {
+                member.probabilities(features).map(Ballot::Divided)
+            }
+            _ => checked(predict(place)?, features, n_classes).map(Ballot::Whole),
+        };
+        let (mut votes, mut cast) = (Array2::zeros((features.n_rows(), n_classes)), 0.0);
+        self.for_each_answer(features.n_rows(), ask, |member, ballot| {
             let weight = self.weights[member];
-            labels.iter().enumerate().for_each(|(row, &label)| votes[(row, label)] += weight);
+            match ballot {
+                Ballot::Whole(labels) => {
+                    labels.iter().enumerate().for_each(|(row, &it)| votes[(row, it)] += weight);
+                }
+                Ballot::Divided(shares) => votes.scaled_add(weight, shares),
+            }
             cast += weight;
             visit(&votes, cast);
         })?;
@@ -143,7 +200,10 @@ pub(crate) fn ballot(
     features: &Features,
     n_classes: usize,
 ) -> Result<Vec<usize>> {
-    let labels = member.predict(features)?;
+    checked(member.predict(features)?, features, n_classes)
+}
+
+fn checked(labels: Vec<usize>, features: &Features, n_classes: usize) -> Result<Vec<usize>> {
     if labels.len() != features.n_rows() || labels.iter().any(|&label| label >= n_classes) {
         return Err(Error::data(format!(
             "a member did not give each row one of the {n_classes} classes"
@@ -158,11 +218,12 @@ impl<M: Regressor> Vote<M> {
         features: &Features,
         visit: impl FnMut(usize, &Vec<f64>),
     ) -> Result<()> {
-        let ask = |member: &M| match member.predict(features)? {
+        let predict = M::predictor(&self.members, features)?;
+        let ask = |place| match predict(place)? {
             values if values.len() == features.n_rows() => Ok(values),
             _ => Err(Error::data("a member did not give one number for each row")),
         };
-        self.for_each_answer(ask, visit)
+        self.for_each_answer(features.n_rows(), ask, visit)
     }
 }
 
@@ -173,6 +234,10 @@ impl<M: Classifier> Classifier for Vote<M> {
 
     fn predict(&self, features: &Features) -> Result<Vec<usize>> {
         Ok(best_classes(self.scores(features)?.view()))
+    }
+
+    fn as_divided_voter(&self) -> Option<&dyn Probabilities> {
+        Some(self)
     }
 }
 
@@ -209,6 +274,10 @@ macro_rules! classifies_by_vote {
 
             fn predict(&self, features: &Features) -> Result<Vec<usize>> {
                 Classifier::predict(&self.vote, features)
+            }
+
+            fn as_divided_voter(&self) -> Option<&dyn Probabilities> {
+                Some(self)
             }
         }
 

@@ -102,3 +102,13 @@ fn a_stored_forest_names_its_columns_once() {
     let error = serde_json::from_value::<ForestClassifier>(stored).unwrap_err();
     assert!(error.to_string().contains("do not belong together"), "{error}");
 }
+
+#[test]
+fn no_max_features_means_all_and_the_default_survives_writing() {
+    let read = |value| serde_json::from_value::<Forest>(value).unwrap();
+    let all = Forest::new().max_features(learnable_ensemble::MaxFeatures::All);
+    assert_eq!(read(serde_json::json!({ "max_features": null })), all);
+    assert_eq!(read(serde_json::json!({ "max_features": 1.0 })), Forest::new().max_features(1.0));
+    assert_eq!(read(serde_json::json!({ "max_features": 1 })), Forest::new().max_features(1));
+    assert_eq!(read(serde_json::to_value(Forest::new()).unwrap()), Forest::new());
+}

@@ -7,6 +7,7 @@ mod filtering;
 mod forest;
 mod gradient;
 mod hedge;
+mod tables;
 mod vote;
 
 use learnable_core::Splitter;

@@ -6,6 +6,7 @@ mod learners;
 mod plans;
 mod settings;
 mod stored;
+mod trees;
 
 use learnable_core::prelude::*;
 use learnable_model::{AnyLearner, AnyStep, Chain, Inputs, Model};

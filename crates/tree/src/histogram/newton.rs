@@ -102,7 +102,7 @@ impl Newton {
             limits,
             binned,
             rows: (0..binned.n_rows as u32).collect(),
-            tree: Structure::empty(binned.columns.without_names(), 1),
+            tree: Structure::empty(binned.columns.clone(), 1),
             spans: Vec::new(),
             open: BinaryHeap::new(),
         };
@@ -125,7 +125,7 @@ impl Newton {
 /// A tree whose leaves hold steps to add to a score.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct NewtonTree(Structure);
+pub struct NewtonTree(pub(crate) Structure);
 
 impl NewtonTree {
     /// The number of columns that it was grown on.

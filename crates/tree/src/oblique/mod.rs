@@ -162,7 +162,7 @@ impl Learner<usize> for ObliqueTree {
         let limits = Limits { max_depth, min_samples_leaf, ..Limits::NONE }.checked()?;
 
         let items = class_items(sample, &self.class_weight)?;
-        let standardised = standardised::Standardised::new(sample.features().rows()?, &items);
+        let rows = sample.features().rows()?;
         let shape = (sample.n_rows(), sample.n_features());
         context.allow_table(
             shape,
@@ -170,6 +170,7 @@ impl Learner<usize> for ObliqueTree {
             "use an axis-parallel tree",
         )?;
         let ranks = Ranks::new(sample.features(), context)?;
+        let standardised = standardised::Standardised::new(rows, &items);
         let options = Options {
             n_drawn: sample.n_features(),
             least_rows: min_samples_leaf,

@@ -7,28 +7,34 @@ mod by_row;
 mod read;
 mod runs;
 
+use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use learnable_core::prelude::*;
 use rayon::prelude::*;
 
 pub(crate) use by_row::ByRow;
-use read::{BLOCK, non_zeros};
+use read::{BLOCK, non_zeros, renumbered};
 pub(crate) use runs::Runs;
 
-use crate::columns::Columns;
+use crate::Structure;
+use crate::columns::{Columns, Renumbering, Twins};
 
 pub(crate) const CACHE_LINE: usize = 64;
+/// The bytes that even an empty column takes: its record, and its two lists at their smallest.
+const COLUMN_BYTES: usize = size_of::<Ranked>() + 64;
 
 pub(crate) struct Ranks {
     pub(crate) columns: Columns,
     pub(crate) ranked: Vec<Ranked>,
     pub(crate) n_rows: usize,
     pub(crate) by_row: Option<ByRow>,
+    twins: OnceLock<Vec<Twins>>,
 }
 
 pub(crate) struct Ranked {
     /// The distinct values, ascending. A missing cell has the code `values.len()`.
+    /// A level's value is its number in the tree's columns, and so is its code.
     pub(crate) values: Vec<f64>,
     pub(crate) codes: Codes,
     pub(crate) is_categorical: bool,
@@ -104,17 +110,40 @@ impl Ranks {
         if features.storage() == learnable_core::Storage::Sparse {
             // A code takes at least a byte, even for a cell that was not stored. Even an empty
             // column has a record, and those outweigh the codes of a few very wide rows.
-            let size = (n_rows + size_of::<Ranked>(), width.div_ceil(size_of::<f64>()));
+            let size = (n_rows + COLUMN_BYTES, width.div_ceil(size_of::<f64>()));
             context.allow_table(size, "a tree's dense copy of sparse rows", "use fewer columns")?;
         }
         let blocks = (0..width).into_par_iter().step_by(BLOCK).flat_map(|start| {
             let block = start..width.min(start + BLOCK);
             let (cells, columns) = (non_zeros(features.cells(), block.clone()), &columns);
             block.into_par_iter().zip(cells).map(move |(column, cells)| {
-                Ranked::new(cells, n_rows, columns.levels(column).is_some())
+                let given = features.schema().and_then(|it| it.columns()[column].levels());
+                let cells = match given.zip(columns.levels(column)).filter(|(a, b)| a != b) {
+                    Some((given, own)) => renumbered(&cells, n_rows, Renumbering::new(given, own)),
+                    None => cells,
+                };
+                Ranked::new(cells, n_rows, given.is_some())
             })
         });
-        Ok(Self { ranked: blocks.collect(), columns, n_rows, by_row: None })
+        Ok(Self { ranked: blocks.collect(), columns, n_rows, by_row: None, twins: OnceLock::new() })
+    }
+
+    /// Makes `tree`, which was grown on `rows`, take a level that they
+    /// lack for the only one among theirs that looks like it, just as it would take a new level.
+    pub(crate) fn list_twins(&self, tree: &mut Structure, rows: &[u32]) {
+        let mut sets = HashMap::new();
+        for twins in self.twins.get_or_init(|| Twins::among(&self.columns)) {
+            let ranked = &self.ranked[twins.column];
+            let mut has_rows = vec![false; ranked.n_codes()];
+            rows.iter().for_each(|&row| has_rows[ranked.code(row) as usize] = true);
+            sets.insert(twins.column, twins.of_lone_levels(|level| has_rows[level as usize]));
+        }
+        if !sets.is_empty() {
+            tree.relist(|column, level| {
+                let set = sets.get(&column).and_then(|sets| sets.get(&level).copied());
+                set.into_iter().flatten().copied().chain([level])
+            });
+        }
     }
 
     /// Adds a copy by row, if the memory budget has room and it pays for nodes that draw `n_drawn`
@@ -133,9 +162,10 @@ impl Ranks {
         let Some((column, widest)) = categorical.max_by_key(|(_, it)| it.n_codes()) else {
             return Ok(());
         };
+        let name = learnable_core::quoted(&self.columns.name(column));
         context.allow_table(
             (widest.n_codes(), n_classes.min(self.n_rows)),
-            &format!("counting each class for each level of `{}`", self.columns.name(column)),
+            &format!("counting each class for each level of {name}"),
             "drop that column, or merge its rare levels",
         )
     }

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use learnable_core::{Row, Rows};
 
+use crate::columns::Renumbering;
+
 /// Columns are read this many at a time, which is one or two cache lines of each row.
 pub(super) const BLOCK: usize = 16;
 /// Rows are copied this many at a time before any is looked at, so their cache misses overlap.
@@ -27,6 +29,18 @@ pub(super) fn non_zeros(rows: Rows<'_>, block: Range<usize>) -> Vec<Vec<(f64, u3
         }
     }
     columns
+}
+
+/// The non-zero cells of a categorical column that had `cells`, once its levels have other numbers.
+pub(super) fn renumbered(
+    cells: &[(f64, u32)],
+    n_rows: usize,
+    mut renumbering: Renumbering<'_>,
+) -> Vec<(f64, u32)> {
+    let mut all = vec![0.0; n_rows];
+    cells.iter().for_each(|&(cell, row)| all[row as usize] = cell);
+    let cells = all.into_iter().map(|cell| renumbering.of(cell)).zip(0..);
+    cells.filter(|&(cell, _)| cell != 0.0).collect()
 }
 
 #[inline]

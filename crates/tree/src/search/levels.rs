@@ -9,6 +9,8 @@ const MOST_EXHAUSTIVE: usize = 10;
 /// Beyond that, the levels are ordered by this many classes at most. Each order takes a pass over
 /// every level's sums, so one for every class would be quadratic in the classes.
 const MOST_ORDERS: usize = 16;
+/// Half of a node's weight, however its parts were rounded.
+const HALF: f64 = 0.5 + 1e-9;
 
 /// The rows of a node that have one code.
 #[derive(Clone, Copy)]
@@ -31,7 +33,7 @@ pub(crate) fn best_subset(
     };
     let side = |inside: bool| levels.iter().zip(&in_subset).filter(move |(_, is)| **is == inside);
     // The lighter side is listed, so that a level which this node never saw joins the heavier.
-    let subset_is_lighter = side(true).map(|(l, _)| objective.share(l.sums)).sum::<f64>() <= 0.5;
+    let subset_is_lighter = side(true).map(|(l, _)| objective.share(l.sums)).sum::<f64>() <= HALF;
     Some(Cut { gain, rule: Rule::Among(side(subset_is_lighter).map(|(l, _)| l.code).collect()) })
 }
 

@@ -39,7 +39,8 @@ pub(crate) trait Objective: Sync {
         1
     }
 
-    /// What a level with these sums is sorted by in order number `order`.
+    /// What a level with these sums is sorted by in order number `order`. Keys that differ only by
+    /// rounding must be equal, so that the levels' names break the tie.
     fn key(&self, sums: &[f64], order: usize) -> f64;
 }
 

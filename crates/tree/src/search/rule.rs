@@ -38,13 +38,18 @@ impl Rule {
     ) -> Split {
         match self {
             Self::Between { first_right, .. } if first_right == missing_code => {
-                Split::Threshold { column, threshold: f64::MAX, missing_left: false }
+                Split::Threshold { column, threshold: f64::MAX, slack: 0.0, missing_left: false }
             }
             Self::Between { last_left, first_right, missing_left } => {
                 let below = values(last_left as usize);
-                let threshold = between(below[below.len() - 1], values(first_right as usize)[0]);
+                let (low, high) = (below[below.len() - 1], values(first_right as usize)[0]);
                 let missing_left = missing_left.unwrap_or(left_is_heavier);
-                Split::Threshold { column, threshold, missing_left }
+                Split::Threshold {
+                    column,
+                    threshold: between(low, high),
+                    slack: slack(low, high),
+                    missing_left,
+                }
             }
             Self::Among(codes) => {
                 let known = codes.iter().filter(|&&code| code != missing_code);
@@ -61,4 +66,17 @@ impl Rule {
 fn between(low: f64, high: f64) -> f64 {
     let middle = low.midpoint(high);
     if middle < high { middle } else { low }
+}
+
+/// How far rounding may have put a value that lies midway between `low` and `high` above their
+/// midpoint. As doubles, 0.4 is above the midpoint of 0.1 and 0.7, while 4 is on that of 1 and 7.
+fn slack(low: f64, high: f64) -> f64 {
+    const FRACTION_BITS: u64 = (1 << 52) - 1;
+    let is_exact = |value: f64| value.to_bits().trailing_zeros() >= 20;
+    let error = (8.0 * f64::EPSILON * low.abs().max(high.abs())).max(1e-11 * (high - low));
+    if is_exact(low) && is_exact(high) || error >= (high - low) / 4.0 {
+        return 0.0;
+    }
+    // A power of two is short in a file.
+    f64::from_bits(error.to_bits() & !FRACTION_BITS)
 }

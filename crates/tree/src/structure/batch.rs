@@ -5,9 +5,32 @@
 
 use std::ops::Range;
 
-use learnable_core::{Row, Rows};
+use learnable_core::Row;
+use rayon::prelude::*;
 
 use super::{Node, Split, Structure};
+use crate::columns::Aligned;
+
+/// Hands `work` up to `rows_per_task` rows at a time, with their part of `table`, which has `width`
+/// entries for each row.
+///
+/// One task is done on this thread, so that a few rows never wait for a busy pool, or start one.
+pub fn for_each_part<T: Send>(
+    table: &mut [T],
+    width: usize,
+    rows_per_task: usize,
+    work: impl Fn(Range<usize>, &mut [T]) + Sync,
+) {
+    let run = |(task, part): (usize, &mut [T])| {
+        let first = task * rows_per_task;
+        work(first..first + part.len() / width, part);
+    };
+    if table.len() <= rows_per_task * width {
+        run((0, table));
+    } else {
+        table.par_chunks_mut(rows_per_task * width).enumerate().for_each(run);
+    }
+}
 
 /// A threshold test in 16 bytes. A leaf sends every row to itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,9 +48,13 @@ impl Step {
             None => {
                 Some(Self { threshold: f64::INFINITY, column_and_side: 0, left: node.index as u32 })
             }
-            Some((&Split::Threshold { column, threshold, missing_left }, (left, _))) => {
+            Some((&Split::Threshold { column, threshold, slack, missing_left }, (left, _))) => {
                 let column_and_side = column.checked_mul(2)? + u32::from(!missing_left);
-                Some(Self { threshold, column_and_side, left: left.index as u32 })
+                Some(Self {
+                    threshold: threshold + slack,
+                    column_and_side,
+                    left: left.index as u32,
+                })
             }
             Some(_) => None,
         }
@@ -45,12 +72,13 @@ impl Step {
 ///
 /// ```
 /// # use learnable_core::prelude::*;
-/// use learnable_tree::internal::Batch;
+/// use learnable_tree::internal::{Batch, Member};
 /// use learnable_tree::{Node, Tree};
 ///
 /// let steps = Sample::new(array![[1.0], [2.0], [3.0]], vec![10.0, 10.0, 30.0])?;
 /// let tree = Tree::stump().fit(&steps)?;
-/// let mut batch = Batch::new(steps.features().cells(), 1..3);
+/// let rows = tree.columns().align(steps.features())?;
+/// let mut batch = Batch::new(&rows, 1..3);
 /// let values: Vec<_> = batch.leaves(tree.structure()).map(Node::value).collect();
 /// assert_eq!(values, [10.0, 30.0]);
 /// # Ok::<(), Error>(())
@@ -76,11 +104,11 @@ impl<'a> Batch<'a> {
     /// A good number of rows: they and a tree stay in cache together.
     pub const ROWS: usize = 1024;
 
-    /// Those of `rows` in `range`. They must be [aligned](crate::internal::Columns::align) with the trees'.
+    /// Those of `rows` in `range`. They must be aligned with the trees' columns.
     ///
     /// # Panics
     /// If a row does not exist, as indexing does.
-    pub fn new(rows: Rows<'a>, range: Range<usize>) -> Self {
+    pub fn new(rows: &'a Aligned, range: Range<usize>) -> Self {
         let rows: Vec<_> = range.map(|index| rows.row(index)).collect();
         let (nodes, moving) = (vec![0; rows.len()], Vec::with_capacity(rows.len()));
         let wide = |row: &Row<'a>| if let Row::F64(cells) = *row { Some(cells) } else { None };

@@ -7,16 +7,15 @@ mod test;
 
 use learnable_core::Schema;
 use learnable_core::prelude::*;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub use batch::Batch;
 use batch::Step;
+pub use batch::{Batch, for_each_part};
 pub use node::Node;
 pub(crate) use test::Split;
 pub use test::Test;
 
-use crate::columns::Columns;
+use crate::columns::{Aligned, Columns, unite};
 use crate::importance::importance_shares;
 
 /// Fewer rows than this are not worth a thread.
@@ -62,7 +61,9 @@ impl Structure {
         self.columns.n_features()
     }
 
-    /// Their names and levels, if training was on a table.
+    /// Their names, if training was on a table, and the levels that predictions need. A column
+    /// that no test reads has none, and one with many has only those that tests list. The members
+    /// of an ensemble share one schema.
     pub fn schema(&self) -> Option<&Schema> {
         self.columns.schema()
     }
@@ -93,25 +94,29 @@ impl Structure {
         depths.into_iter().max().unwrap_or(0)
     }
 
-    /// The leaf that each row reaches. Levels are matched with those of training by name, and one
-    /// that training never saw counts as missing.
+    /// The leaf that each row reaches. Columns and levels are matched with those of training by
+    /// name. A level that training never saw is no missing cell: it goes right at every test.
     ///
     /// # Errors
-    /// If the width differs, or a column is categorical on one side and numeric on the other. A tree
-    /// with hyperplanes also refuses missing cells.
+    /// If a column is absent, or is categorical on one side and numeric on the other. A tree with
+    /// hyperplanes also refuses missing cells.
     pub fn leaves(&self, features: &Features) -> Result<Vec<Node<'_>>> {
-        let features = self.accept(features)?;
-        let mut leaves = vec![self.root(); features.n_rows()];
-        let tasks = leaves.par_chunks_mut(Batch::ROWS).with_min_len(ROWS_PER_TASK / Batch::ROWS);
-        tasks.enumerate().for_each(|(task, leaves)| {
-            let (rows, first) = (features.cells(), task * Batch::ROWS);
-            if self.n_leaves() <= FEW_LEAVES {
-                for (slot, row) in leaves.iter_mut().zip((first..).map(|index| rows.row(index))) {
-                    *slot = self.root().leaf(|column| row.get(column));
+        self.leaves_of(&self.columns.align(features)?)
+    }
+
+    pub(crate) fn leaves_of(&self, rows: &Aligned) -> Result<Vec<Node<'_>>> {
+        self.accept(rows)?;
+        let mut leaves = vec![self.root(); rows.n_rows()];
+        for_each_part(&mut leaves, 1, ROWS_PER_TASK, |task, leaves| {
+            for (leaves, first) in leaves.chunks_mut(Batch::ROWS).zip(task.step_by(Batch::ROWS)) {
+                if self.n_leaves() <= FEW_LEAVES {
+                    for (slot, row) in leaves.iter_mut().zip((first..).map(|at| rows.row(at))) {
+                        *slot = self.root().leaf(|column| row.get(column));
+                    }
+                } else {
+                    let mut batch = Batch::new(rows, first..first + leaves.len());
+                    leaves.iter_mut().zip(batch.leaves(self)).for_each(|(slot, leaf)| *slot = leaf);
                 }
-            } else {
-                let mut batch = Batch::new(rows, first..first + leaves.len());
-                leaves.iter_mut().zip(batch.leaves(self)).for_each(|(slot, leaf)| *slot = leaf);
             }
         });
         Ok(leaves)
@@ -122,8 +127,9 @@ impl Structure {
     /// # Errors
     /// If there is no such row, or as [`Structure::leaves`].
     pub fn decision_path(&self, features: &Features, row: usize) -> Result<Vec<Node<'_>>> {
-        let alone = self.accept(&features.select(&[row])?)?;
-        let row = alone.cells().row(0);
+        let alone = self.columns.align(&features.select(&[row])?)?;
+        self.accept(&alone)?;
+        let row = alone.row(0);
         Ok(std::iter::successors(Some(self.root()), |node| node.child(|j| row.get(j))).collect())
     }
 
@@ -161,21 +167,39 @@ impl Structure {
         self.nodes().filter_map(|node| node.children().map(|(left, right)| (node, left, right)))
     }
 
-    pub(crate) fn accept(&self, features: &Features) -> Result<Features> {
-        let aligned = self.columns.align(features)?;
-        if self.is_oblique {
-            aligned.rows()?;
-        }
-        Ok(aligned)
+    pub(crate) fn accept(&self, rows: &Aligned) -> Result<()> {
+        if self.is_oblique { rows.require_numbers() } else { Ok(()) }
     }
 
     pub(crate) fn columns(&self) -> &Columns {
         &self.columns
     }
 
-    /// `None` if the number of columns differs.
-    pub(crate) fn with_columns(self, columns: Columns) -> Option<Self> {
-        (columns.n_features() == self.n_features()).then_some(Self { columns, ..self })
+    /// `columns` must be as many as its own.
+    pub(crate) fn set_columns(&mut self, columns: Columns) {
+        self.columns = columns;
+    }
+
+    /// The same tree, with only the levels that it needs.
+    pub(crate) fn without_spare_levels(mut self) -> Self {
+        unite(&self.columns.clone(), [&mut self]);
+        self
+    }
+
+    /// Replaces each level that a test lists by those that `numbers` gives for its column and it.
+    pub(crate) fn relist<I: IntoIterator<Item = u32>>(
+        &mut self,
+        numbers: impl Fn(usize, u32) -> I,
+    ) {
+        for fork in self.forks.iter_mut().flatten() {
+            if let Split::Levels { column, levels, .. } = &mut fork.test {
+                let new = levels.iter().flat_map(|&level| numbers(*column as usize, level));
+                let mut new = Vec::from_iter(new);
+                new.sort_unstable();
+                new.dedup();
+                *levels = new.into();
+            }
+        }
     }
 
     pub(crate) fn n_outputs(&self) -> usize {

@@ -28,13 +28,18 @@ enum StoredTest {
     Levels(u32, Box<[u32]>, bool),
     #[serde(rename = "dot")]
     Hyperplane(Box<[f64]>, f64),
+    #[serde(rename = "le~")]
+    SlackThreshold(u32, f64, f64, bool),
 }
 
 impl From<Split> for StoredTest {
     fn from(test: Split) -> Self {
         match test {
-            Split::Threshold { column, threshold, missing_left } => {
+            Split::Threshold { column, threshold, slack: 0.0, missing_left } => {
                 Self::Threshold(column, threshold, missing_left)
+            }
+            Split::Threshold { column, threshold, slack, missing_left } => {
+                Self::SlackThreshold(column, threshold, slack, missing_left)
             }
             Split::Levels { column, levels, missing_left } => {
                 Self::Levels(column, levels, missing_left)
@@ -48,9 +53,13 @@ impl StoredTest {
     fn checked(self, columns: &Columns) -> Option<Split> {
         let exists = |column: u32| (column as usize) < columns.n_features();
         match self {
-            Self::Threshold(column, threshold, missing_left) => (exists(column)
-                && threshold.is_finite())
-            .then_some(Split::Threshold { column, threshold, missing_left }),
+            Self::Threshold(column, threshold, missing_left) => {
+                Self::SlackThreshold(column, threshold, 0.0, missing_left).checked(columns)
+            }
+            Self::SlackThreshold(column, threshold, slack, missing_left) => {
+                (exists(column) && slack >= 0.0 && (threshold + slack).is_finite())
+                    .then_some(Split::Threshold { column, threshold, slack, missing_left })
+            }
             Self::Levels(column, levels, missing_left) => (exists(column) && levels.is_sorted())
                 .then_some(Split::Levels { column, levels, missing_left }),
             Self::Hyperplane(weights, threshold) => {

@@ -1,5 +1,7 @@
 //! The question that a node asks of a row.
 
+use crate::columns::is_named;
+
 /// A node's test, which sends a row to its left child or to its right.
 ///
 /// A numeric column is tested against a [threshold](Test::threshold), and a categorical one for some
@@ -24,6 +26,8 @@ impl<'a> Test<'a> {
 
     /// The largest cell, or dot product with the weights, that goes left. It is `f64::MAX` where the
     /// test only tells missing cells from others, and `None` for a categorical column.
+    ///
+    /// A cell that exceeds it only by the rounding error of decimal fractions goes left too.
     pub fn threshold(self) -> Option<f64> {
         match *self.0 {
             Split::Threshold { threshold, .. } | Split::Hyperplane { threshold, .. } => {
@@ -34,10 +38,11 @@ impl<'a> Test<'a> {
     }
 
     /// For a categorical column, the levels that go left: their numbers in the tree's
-    /// [schema](crate::Structure::schema), ascending.
+    /// [schema](crate::Structure::schema), ascending. All others go right, new ones too.
     pub fn levels(self) -> Option<impl ExactSizeIterator<Item = usize> + Clone + 'a> {
         let Split::Levels { levels, .. } = self.0 else { return None };
-        Some(levels.iter().map(|&level| level as usize))
+        let named = &levels[..levels.partition_point(|&level| is_named(level))];
+        Some(named.iter().map(|&level| level as usize))
     }
 
     /// For a hyperplane, the weight of each column.
@@ -66,12 +71,14 @@ impl<'a> Test<'a> {
 /// How a [`Test`] is kept.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Split {
-    /// Left if the cell is at most `threshold`.
+    /// Left if the cell is at most `threshold` plus `slack`.
     Threshold {
         /// A numeric column.
         column: u32,
         /// `f64::MAX` where the test only tells missing cells from others.
         threshold: f64,
+        /// Room for rounding error, so that a cell on the threshold goes left in any unit.
+        slack: f64,
         /// Whether a missing cell goes left.
         missing_left: bool,
     },
@@ -79,7 +86,7 @@ pub(crate) enum Split {
     Levels {
         /// A categorical column.
         column: u32,
-        /// Indices into the column's levels, ascending.
+        /// The numbers of some of the column's levels, ascending.
         levels: Box<[u32]>,
         /// Whether a missing cell goes left.
         missing_left: bool,
@@ -106,9 +113,9 @@ impl Split {
     #[inline]
     pub(crate) fn sends_left(&self, cell: impl Fn(usize) -> f64) -> bool {
         match *self {
-            Self::Threshold { column, threshold, missing_left } => {
+            Self::Threshold { column, threshold, slack, missing_left } => {
                 let value = cell(column as usize);
-                (value <= threshold) | (value.is_nan() & missing_left)
+                (value <= threshold + slack) | (value.is_nan() & missing_left)
             }
             Self::Levels { column, ref levels, missing_left } => match cell(column as usize) {
                 missing if missing.is_nan() => missing_left,

@@ -33,6 +33,8 @@ fn a_damaged_tree_is_refused(#[case] place: &str, #[case] value: Value) {
 
 #[rstest]
 #[case(json!("sqrt"), MaxFeatures::Sqrt)]
+#[case(json!(null), MaxFeatures::All)]
+#[case(json!("none"), MaxFeatures::All)]
 #[case(json!(1), MaxFeatures::Count(1))]
 #[case(json!(1.0), MaxFeatures::Share(1.0))]
 fn max_features_is_written_as_in_scikit_learn(#[case] written: Value, #[case] meant: MaxFeatures) {

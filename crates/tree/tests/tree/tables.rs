@@ -55,13 +55,23 @@ fn levels_are_matched_by_name_and_new_ones_join_the_heavier_child() {
 }
 
 #[test]
+fn a_new_level_is_no_gap_and_another_spelling_is_no_new_level() {
+    let model = stump(colours(&["blue", "red"], &[0.0, 0.0, 0.0, 1.0, NAN]), &[0, 0, 0, 1, 1]);
+    let later = colours(&["pink", " RED"], &[0.0, 1.0, NAN]);
+    assert_eq!(model.predict(&later).unwrap(), [0, 1, 1]);
+}
+
+#[test]
 fn a_column_that_changed_kind_is_named() {
     let by_level = stump(colours(&["a", "b"], &[0.0, 1.0]), &[0, 1]);
     let message =
         by_level.predict(&Features::new(column(&[1.0])).unwrap()).unwrap_err().to_string();
     assert_eq!(message, "column `colour` was categorical in training, but is numeric here");
     let by_number = stump(numbers(&[0.0, 1.0]), &[0, 1]);
-    let message = by_number.predict(&colours(&["a"], &[0.0])).unwrap_err().to_string();
+    let message = by_number
+        .predict(&table([Column::categorical("age", ["a"])], column(&[0.0])))
+        .unwrap_err()
+        .to_string();
     assert_eq!(message, "column `age` was numeric in training, but is categorical here");
 }
 
@@ -86,7 +96,9 @@ fn among_many_classes_the_heaviest_is_split_off_within_the_budget() {
 
     let model: learnable_tree::TreeClassifier = Tree::stump().fit(&sample).unwrap();
     let left = model.structure().root().test().unwrap().levels().unwrap();
-    assert_eq!(Vec::from_iter(left), Vec::from_iter((3..400).step_by(4)));
+    let kept = model.structure().schema().unwrap().columns()[0].levels().unwrap();
+    assert_eq!((left.len(), kept.len()), (100, 100), "only listed levels are kept");
+    assert!(left.into_iter().all(|level| kept[level].parse::<usize>().unwrap() % 4 == 3));
 
     let error =
         Tree::stump().fit_with(&sample, &Context::new().memory_budget(1 << 20)).unwrap_err();
