@@ -1,5 +1,8 @@
 //! The map x ↦ Wx + b that every model here is made of.
 
+use std::borrow::Cow;
+
+use learnable_core::ColumnNames;
 use learnable_core::prelude::*;
 use learnable_linalg::rows_product;
 use ndarray::{ArrayView1, ArrayView2};
@@ -14,6 +17,8 @@ pub(crate) struct Affine(Parts);
 struct Parts {
     weights: Array2<f64>,
     intercepts: Array1<f64>,
+    #[serde(default)]
+    names: ColumnNames,
 }
 
 impl TryFrom<Parts> for Affine {
@@ -32,8 +37,12 @@ impl TryFrom<Parts> for Affine {
 
 impl Affine {
     /// `weights` has a row for each output.
-    pub(crate) fn new(weights: Array2<f64>, intercepts: Array1<f64>) -> Result<Self> {
-        Parts { weights, intercepts }.try_into()
+    pub(crate) fn new(
+        weights: Array2<f64>,
+        intercepts: Array1<f64>,
+        names: ColumnNames,
+    ) -> Result<Self> {
+        Parts { weights, intercepts, names }.try_into()
     }
 
     pub(crate) fn weights(&self) -> ArrayView2<'_, f64> {
@@ -52,9 +61,14 @@ impl Affine {
         self.0.weights.ncols()
     }
 
+    /// `features` as the columns of training.
+    pub(crate) fn arrange<'a>(&self, features: &'a Features) -> Result<Cow<'a, Features>> {
+        self.0.names.arrange(features, self.n_features())
+    }
+
     /// A rows × outputs matrix of finite values.
     pub(crate) fn apply(&self, features: &Features) -> Result<Array2<f64>> {
-        features.require_width(self.n_features())?;
+        let features = self.arrange(features)?;
         let values = rows_product(features.rows()?, self.0.weights.t())? + &self.0.intercepts;
         match values.iter().position(|value| !value.is_finite()) {
             None => Ok(values),

@@ -1,8 +1,8 @@
 //! What the linear classifiers share: which hyperplanes to fit, and how they score classes.
 
-use learnable_core::best_classes;
 use learnable_core::prelude::*;
-use ndarray::{ArrayView2, s};
+use learnable_core::{ColumnNames, best_classes};
+use ndarray::{ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use crate::affine::Affine;
@@ -13,12 +13,15 @@ pub(crate) struct Layout {
     possible: Vec<bool>,
     /// The class on the positive side of each hyperplane that needs fitting.
     pub(crate) positives: Vec<usize>,
+    names: ColumnNames,
 }
 
 impl Layout {
     /// Only classes that have rows will be predicted.
     pub(crate) fn new(labels: &[usize], sample: &Sample<usize>, context: &Context) -> Result<Self> {
-        let (n_classes, shape) = (sample.n_classes(), (sample.n_classes(), sample.n_features()));
+        let n_classes = sample.n_classes();
+        // The solver's weights, the model's, and the copy that a prediction lays out.
+        let shape = (3 * n_planes(n_classes), sample.n_features());
         context.allow_table(shape, "a weight for each class and feature", "use fewer of either")?;
         let mut possible = vec![false; n_classes];
         labels.iter().for_each(|&label| possible[label] = true);
@@ -26,7 +29,7 @@ impl Layout {
             ..=2 => vec![1],
             _ => (0..n_classes).filter(|&class| possible[class]).collect(),
         };
-        Ok(Self { possible, positives })
+        Ok(Self { possible, positives, names: ColumnNames::of(sample.features()) })
     }
 
     /// Lets a single hyperplane's sign decide even if one class had no row, as theorems assume.
@@ -56,20 +59,26 @@ impl Layout {
 
     /// `columns` has a column for each of `positives`: the weights, then the intercept.
     pub(crate) fn assemble(&self, columns: ArrayView2<'_, f64>) -> Result<Hyperplanes> {
-        let columns_by_plane = self.spread(columns.columns().into_iter().map(Some));
-        let mut table = Array2::zeros((columns_by_plane.len(), columns.nrows()));
-        for (mut row, column) in table.rows_mut().into_iter().zip(columns_by_plane) {
-            column.inspect(|column| row.assign(column));
-        }
-        let (weights, intercepts) = (table.slice(s![.., ..-1]), table.slice(s![.., -1]));
-        let map = Affine::new(weights.to_owned(), intercepts.to_owned())?;
-        Parts { map, possible: self.possible.clone() }.try_into()
+        self.gather(columns.columns().into_iter().collect())
     }
 
     /// As [`Layout::assemble`], from separate vectors of one length.
     pub(crate) fn assemble_each(&self, planes: &[Vec<f64>]) -> Result<Hyperplanes> {
-        let shape = (planes[0].len(), planes.len());
-        self.assemble(Array2::from_shape_fn(shape, |(j, plane)| planes[plane][j]).view())
+        self.gather(planes.iter().map(ArrayView1::from).collect())
+    }
+
+    fn gather(&self, planes: Vec<ArrayView1<'_, f64>>) -> Result<Hyperplanes> {
+        let (count, d) = (n_planes(self.possible.len()), planes[0].len() - 1);
+        let (mut weights, mut intercepts) = (Array2::zeros((count, d)), Array1::zeros(count));
+        for (at, plane) in self.spread(planes.into_iter().map(Some)).into_iter().enumerate() {
+            let Some(plane) = plane else { continue };
+            // Pages that only zeros would go to are never taken from the system.
+            let used = weights.row_mut(at).into_iter().zip(plane).filter(|pair| *pair.1 != 0.0);
+            used.for_each(|(weight, found)| *weight = *found);
+            intercepts[at] = plane[d];
+        }
+        let map = Affine::new(weights, intercepts, self.names.clone())?;
+        Parts { map, possible: self.possible.clone() }.try_into()
     }
 }
 

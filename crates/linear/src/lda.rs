@@ -16,6 +16,9 @@ use crate::weighted::{Moments, Weighted};
 /// Eigenvalues of the within-class correlation below this share of the largest are rounding error.
 const NO_VARIANCE: f64 = 1e-12;
 
+/// Where classes differ and none varies, this share of their spread stands in for a variance.
+const SHARP: f64 = 1e-6;
+
 /// How likely each class is taken to be, before a row is seen.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -32,8 +35,12 @@ pub enum Priors {
 /// `LinearDiscriminantAnalysis`.
 ///
 /// Models the k classes as Gaussians that share a covariance S, the scatter within classes divided
-/// by n − k. Directions in which no class varies are ignored, unless [`shrinkage`](Lda::shrinkage)
-/// or [`ridge`](Lda::ridge) gives them some variance. It takes O(nd² + d³) time and O(d²) memory.
+/// by n − k. It takes O(nd² + d³) time and O(d²) memory.
+///
+/// A direction in which the classes differ and none varies, as when a category gives the class,
+/// decides between them. Among few rows such directions arise by chance, so they are ignored unless
+/// n − k is over twice the rank of S; use [`shrinkage`](Lda::shrinkage) or [`ridge`](Lda::ridge)
+/// there. Values that differ only by rounding count as equal.
 ///
 /// ```
 /// # use learnable_core::prelude::*;
@@ -89,7 +96,12 @@ impl Lda {
         Self { n_components: Some(n_components), ..self }
     }
 
-    fn pooled_covariance(&self, data: &Weighted<usize>, classes: &[Class]) -> Result<Array2<f64>> {
+    /// S, and its degrees of freedom.
+    fn pooled_covariance(
+        &self,
+        data: &Weighted<usize>,
+        classes: &[Class],
+    ) -> Result<(Array2<f64>, f64)> {
         let (n, d) = (data.targets.len() as f64, data.n_features());
         let mean_of = |row: usize| {
             &classes[classes.partition_point(|class| class.label < data.targets[row])].mean
@@ -99,10 +111,17 @@ impl Lda {
         // worth their average, so that their scale does not matter.
         let freedom = data.total - classes.len() as f64 * (data.total / n).min(1.0);
         let mut covariance = scatter / freedom.max(f64::MIN_POSITIVE);
+        for j in 0..d {
+            let size = classes.iter().fold(0.0, |size, class| class.mean[j].abs().max(size));
+            if data.rows().is_constant(size, size + covariance[(j, j)].sqrt()) {
+                covariance.row_mut(j).fill(0.0);
+                covariance.column_mut(j).fill(0.0);
+            }
+        }
         let added = self.shrinkage * covariance.diag().sum() / d as f64 + self.ridge;
         covariance *= 1.0 - self.shrinkage;
         covariance.diag_mut().mapv_inplace(|variance| variance + added);
-        Ok(covariance)
+        Ok((covariance, freedom))
     }
 }
 
@@ -119,14 +138,22 @@ impl Learner<usize> for Lda {
         if layout.has_one_class() {
             return Err(Error::data("discriminant analysis needs rows of at least two classes"));
         }
-        context.allow_table((4 * d, d), "the covariance", "use logistic regression")?;
+        context.allow_table((6 * d, d), "the covariance", "use logistic regression")?;
 
         let classes = Class::all(&data, sample, &self.priors)?;
-        let whiten = whitening(self.pooled_covariance(&data, &classes)?)?;
         let priors: Array1<f64> = classes.iter().map(|class| class.prior).collect();
         let means = Array2::from_shape_fn((classes.len(), d), |(class, j)| classes[class].mean[j]);
         let centre = (&means * &priors.view().insert_axis(Axis(1))).sum_axis(Axis(0));
-        let spheres = product((means - &centre).view(), whiten.view())?;
+        let mut offsets = &means - &centre;
+        for (means, mut offsets) in means.columns().into_iter().zip(offsets.columns_mut()) {
+            let extreme = |pick: fn(f64, f64) -> f64| means.fold(means[0], |a, &b| pick(a, b));
+            if data.rows().is_constant(extreme(f64::min), extreme(f64::max)) {
+                offsets.fill(0.0);
+            }
+        }
+        let (covariance, freedom) = self.pooled_covariance(&data, &classes)?;
+        let whiten = sharpened_whitening(covariance, freedom, &offsets)?;
+        let spheres = product(offsets.view(), whiten.view())?;
 
         // ln(prior · density), less what all classes share.
         let weights = product(whiten.view(), spheres.t())?;
@@ -143,7 +170,7 @@ impl Learner<usize> for Lda {
         let variances = between.values.pow2();
         Parts {
             planes: layout.assemble(columns.view())?,
-            projection: Affine::new(axes.t().to_owned(), -project(&centre, &axes))?,
+            projection: Affine::new(axes.t().to_owned(), -project(&centre, &axes), data.names)?,
             explained: &variances.slice(s![..kept]) / variances.sum().max(f64::MIN_POSITIVE),
         }
         .try_into()
@@ -178,19 +205,37 @@ impl Class {
     }
 }
 
-/// A features × rank matrix A with AᵀSA = I.
-fn whitening(covariance: Array2<f64>) -> Result<Array2<f64>> {
-    // The rank is judged on correlations, where a feature's unit plays no part.
-    let scales = covariance.diag().mapv(|v| if v > 0.0 { v.sqrt().recip() } else { 0.0 });
-    let down = scales.view().insert_axis(Axis(1));
-    let eigen = symmetric_eigen((covariance * &scales * down).view())?;
-    let rank = eigen.values.iter().take_while(|&&v| v > NO_VARIANCE * eigen.values[0]).count();
-    if rank == 0 {
+/// The [`whitening`] of S, with the directions in which only the classes' `offsets` from their
+/// centre vary, if there are rows enough to believe in them.
+fn sharpened_whitening(
+    covariance: Array2<f64>,
+    freedom: f64,
+    offsets: &Array2<f64>,
+) -> Result<Array2<f64>> {
+    let mut whiten = whitening(&covariance)?;
+    let rank = whiten.ncols();
+    if rank < covariance.nrows() && freedom > 2.0 * rank as f64 {
+        let sharpened = whitening(&(product(offsets.t(), offsets.view())? * SHARP + covariance))?;
+        if sharpened.ncols() > rank {
+            whiten = sharpened;
+        }
+    }
+    if whiten.is_empty() {
         return Err(Error::data(
             "no feature varies within any class, so there is no covariance to estimate; \
              set `ridge` above 0",
         ));
     }
+    Ok(whiten)
+}
+
+/// A features × rank matrix A with AᵀSA = I.
+fn whitening(covariance: &Array2<f64>) -> Result<Array2<f64>> {
+    // The rank is judged on correlations, where a feature's unit plays no part.
+    let scales = covariance.diag().mapv(|v| if v > 0.0 { v.sqrt().recip() } else { 0.0 });
+    let down = scales.view().insert_axis(Axis(1));
+    let eigen = symmetric_eigen((covariance * &scales * down).view())?;
+    let rank = eigen.values.iter().take_while(|&&v| v > NO_VARIANCE * eigen.values[0]).count();
     Ok(&eigen.vectors.slice(s![.., ..rank]) / &eigen.values.slice(s![..rank]).sqrt() * down)
 }
 

@@ -70,7 +70,7 @@ impl Learner<f64> for LeastSquares {
         let y = data.deviations(0, n, 1, |row, out| out[0] = data.targets[row] - target_mean);
         let mut most_rank = d;
         if self.fit_intercept {
-            let constant = data.constant_columns(0..n);
+            let constant = data.constant_columns();
             constant.iter().for_each(|&column| x.column_mut(column).fill(0.0));
             most_rank = (d - constant.len()).min(n - 1);
         }
@@ -87,7 +87,7 @@ impl Learner<f64> for LeastSquares {
             }
         };
         let intercept = target_mean - (&weights * &means).sum();
-        Ok(LeastSquaresModel { plane: Plane::new(weights, intercept)?, rank })
+        Ok(LeastSquaresModel { plane: Plane::new(weights, intercept, data.names)?, rank })
     }
 
     fn uses_weights(&self) -> bool {

@@ -1,5 +1,6 @@
 //! What the linear regressors share.
 
+use learnable_core::ColumnNames;
 use learnable_core::prelude::*;
 use ndarray::{ArrayView1, Axis};
 use serde::{Deserialize, Serialize};
@@ -24,8 +25,8 @@ impl TryFrom<Affine> for Plane {
 }
 
 impl Plane {
-    pub(crate) fn new(weights: Array1<f64>, intercept: f64) -> Result<Self> {
-        Affine::new(weights.insert_axis(Axis(0)), array![intercept]).map(Self)
+    pub(crate) fn new(weights: Array1<f64>, intercept: f64, names: ColumnNames) -> Result<Self> {
+        Affine::new(weights.insert_axis(Axis(0)), array![intercept], names).map(Self)
     }
 
     pub(crate) fn weights(&self) -> ArrayView1<'_, f64> {

@@ -97,7 +97,7 @@ impl Problem<'_, f64> {
     /// Minimises under the loss ½(⟨w, x⟩ + b − y)², with a free intercept or none.
     pub(crate) fn regress(&self, context: &Context) -> Result<(Plane, Progress)> {
         let (data, d) = (self.data, self.data.n_features());
-        context.allow_table((8, d), "a weight for each feature", "drop features")?;
+        context.allow_table((16, d), "a weight for each feature", "drop features")?;
         // Centring keeps the intercept out of the penalty.
         let (means, target_mean) = data.centre(self.intercept == Intercept::Free)?;
         if d > if data.is_sparse() { DIRECT_SPARSE } else { DIRECT_DENSE } {
@@ -106,8 +106,8 @@ impl Problem<'_, f64> {
                 score[0] * score[0] / 2.0
             };
             let (found, progress) = self.minimise(1, Curvature::AtMost(1.0), loss, context)?;
-            let plane = Plane::new(found.slice(s![..d, 0]).to_owned(), found[(d, 0)] + target_mean);
-            return Ok((plane?, progress));
+            let (weights, intercept) = (found.slice(s![..d, 0]), found[(d, 0)] + target_mean);
+            return Ok((Plane::new(weights.to_owned(), intercept, data.names.clone())?, progress));
         }
 
         let mut scatter = data.scatter(d + 1, |row, out| {
@@ -119,7 +119,7 @@ impl Problem<'_, f64> {
         let weights =
             solve_penalised(system, cross, self.penalty * data.total)?.remove_axis(Axis(1));
         let intercept = target_mean - (&weights * &means).sum();
-        Ok((Plane::new(weights, intercept)?, Progress::DIRECT))
+        Ok((Plane::new(weights, intercept, data.names.clone())?, Progress::DIRECT))
     }
 }
 

@@ -73,7 +73,8 @@ impl LinearSvm {
         Self { fit_intercept, ..self }
     }
 
-    /// How much the rows of each class count, in every hyperplane's loss; all alike by default.
+    /// How much the rows of each class count; all alike by default. Of more than two classes, each
+    /// has its weight only in its own hyperplane's loss, as in LIBLINEAR.
     #[must_use]
     pub fn class_weight(self, class_weight: ClassWeight) -> Self {
         Self { class_weight, ..self }
@@ -102,17 +103,24 @@ impl Learner<usize> for LinearSvm {
         let tol = setting::non_negative("tol", self.tol)?;
         let max_iter = setting::at_least("max_iter", self.max_iter, 1)?;
         let weights = self.class_weight.row_weights(sample)?;
-        let data = &Weighted::with(sample, weights)?.for_many_passes()?;
+        let (plain, weighted) = (sample.class_totals(), sample.clone().with_weights(weights)?);
+        let is_binary = plain.iter().filter(|&&total| total > 0.0).count() <= 2;
+        let data = &Weighted::of(if is_binary { &weighted } else { sample })?.for_many_passes()?;
         let stop = match self.loss {
             Loss::Hinge => Stop::Largest(tol),
             Loss::SquaredHinge => Stop::Shrunk(tol * smallest_share(data, sample.n_classes())),
             other => return Err(Error::setting("loss", other, "`hinge` or `squared-hinge`")),
         };
-        let layout = Layout::new(&data.targets, sample, context)?;
+        let totals = weighted.class_totals();
+        let counted: Vec<_> = (0..totals.len()).filter(|&class| totals[class] > 0.0).collect();
+        let layout = Layout::new(&counted, sample, context)?;
+        let factor = |&class: &usize| if is_binary { 1.0 } else { totals[class] / plain[class] };
+        let factors: Vec<_> = layout.positives.iter().map(factor).collect();
         let intercept = if self.fit_intercept { Intercept::Penalised } else { Intercept::Absent };
         let penalty = usable_penalty(1.0 / (c * data.total), "c", c)?;
         let problem = Problem { data, penalty, intercept, stop, max_iter };
-        let (planes, progress) = problem.separate(self.loss, &layout, context)?;
+        let (planes, progress) =
+            problem.separate_favouring(self.loss, &layout, &factors, context)?;
         Ok(LinearSvmModel { planes, progress })
     }
 

@@ -1,7 +1,7 @@
 //! The rows that count in a fit, and their weighted moments.
 
 use learnable_core::prelude::*;
-use learnable_core::{Row, Rows, Storage, Target};
+use learnable_core::{ColumnNames, Row, Rows, Storage, Target};
 use learnable_linalg::product;
 
 /// Rows in one block of a scatter matrix's sum.
@@ -10,6 +10,7 @@ const BLOCK: usize = 1024;
 /// A sample of finite numbers without its rows of weight 0, whose values could only do harm.
 pub(crate) struct Weighted<T> {
     features: Features,
+    pub(crate) names: ColumnNames,
     pub(crate) targets: Vec<T>,
     pub(crate) weights: Vec<f64>,
     pub(crate) total: f64,
@@ -31,7 +32,8 @@ impl<T: Target> Weighted<T> {
             targets = kept.iter().map(|&row| targets[row].clone()).collect();
             weights.retain(|&weight| weight > 0.0);
         }
-        Ok(Self { features, targets, total: weights.iter().sum(), weights })
+        let names = ColumnNames::of(&features);
+        Ok(Self { features, names, targets, total: weights.iter().sum(), weights })
     }
 }
 
@@ -67,10 +69,10 @@ impl<T> Weighted<T> {
         Moments::of(self.rows().iter().zip(self.weights.iter().copied()), self.n_features())
     }
 
-    /// The columns, ascending, in which the `chosen` rows differ by no more than rounding.
-    pub(crate) fn constant_columns(&self, chosen: impl Iterator<Item = usize>) -> Vec<usize> {
+    /// The columns, ascending, whose values differ by no more than rounding.
+    pub(crate) fn constant_columns(&self) -> Vec<usize> {
         let rows = self.rows();
-        let spans = spans(chosen.map(|row| rows.row(row)), self.n_features());
+        let spans = spans(rows.iter(), self.n_features());
         (0..spans.len()).filter(|&at| rows.is_constant(spans[at].0, spans[at].1)).collect()
     }
 

@@ -181,7 +181,9 @@ impl Fitted for LogisticModel {
 
 impl Fitted for PerceptronModel {
     fn summary(&self) -> Summary {
-        Summary::iterative(self.converged(), self.iterations()).count("mistakes", self.mistakes())
+        Summary::iterative(self.converged(), self.iterations())
+            .count("mistakes", self.mistakes())
+            .keeping(self.kept_rows())
     }
 
     fn as_scores(&self) -> Option<&dyn Scores> {

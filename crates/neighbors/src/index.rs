@@ -1,11 +1,12 @@
 //! Rows that are ready to be searched.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
 use learnable_core::prelude::*;
-use learnable_core::setting;
+use learnable_core::{ColumnNames, setting};
 use serde::{Deserialize, Serialize};
 
 use crate::search::{Blocked, Found, KdTree};
@@ -33,7 +34,7 @@ pub enum Algorithm {
     KdTree,
 }
 
-/// Finds the nearest of some fixed rows, exactly.
+/// Finds the nearest of some fixed rows, exactly. A table's columns are matched by name.
 ///
 /// ```
 /// # use learnable_core::prelude::*;
@@ -48,6 +49,7 @@ pub enum Algorithm {
 #[serde(try_from = "Stored", into = "Stored")]
 pub struct NeighborIndex {
     features: Features,
+    names: ColumnNames,
     method: Arc<Method>,
 }
 
@@ -90,7 +92,8 @@ impl NeighborIndex {
             Algorithm::Auto if width <= TREE_PAYS => Method::Tree(KdTree::new(rows)),
             Algorithm::Auto | Algorithm::Brute => Method::Blocked(Blocked::default()),
         };
-        Ok(Self { features: features.compact(), method: Arc::new(method) })
+        let names = ColumnNames::of(features);
+        Ok(Self { features: features.compact(), names, method: Arc::new(method) })
     }
 
     /// The indexed rows.
@@ -146,6 +149,11 @@ impl NeighborIndex {
         let mut lists = self.within_or_nearest(queries, 0..queries.n_rows(), radius, context)?;
         lists.iter_mut().for_each(|list| list.retain(|found| found.1 <= radius));
         Ok(lists)
+    }
+
+    /// `queries` as the columns of the indexed rows.
+    pub(crate) fn arrange<'a>(&self, queries: &'a Features) -> Result<Cow<'a, Features>> {
+        self.names.arrange(queries, self.features.n_features())
     }
 
     /// Asks for ever more neighbours, for those queries of the block whose last is still
@@ -217,7 +225,7 @@ impl NeighborIndex {
         k: usize,
         digest: impl Fn(usize, &[Found]) -> R + Sync,
     ) -> Result<Vec<R>> {
-        queries.require_width(self.features.n_features())?;
+        let queries = &*self.arrange(queries)?;
         let checked = |query: usize, found: &[Found]| {
             found.iter().all(|found| found.squared().is_finite()).then(|| digest(query, found))
         };

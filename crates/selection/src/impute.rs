@@ -1,7 +1,7 @@
 //! Fills a table's missing cells from the known cells of their column.
 
 use learnable_core::prelude::*;
-use learnable_core::{Column, Row, Schema, setting};
+use learnable_core::{Column, ColumnNames, Row, Schema, setting};
 use serde::{Deserialize, Serialize};
 
 use crate::scale::Moments;
@@ -80,16 +80,20 @@ impl Imputer {
 impl Unsupervised for Imputer {
     type Model = Imputation;
 
-    fn fit_with(&self, sample: &Sample<()>, _: &Context) -> Result<Imputation> {
+    fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<Imputation> {
         let constant = setting::finite("fill_value", self.fill_value)?;
-        let moments = Moments::of_columns(sample);
+        let moments = Moments::of_columns(sample, context)?;
         let fill = |(column, moments): (usize, &Moments)| {
             let schema = sample.features().schema();
             if let Some(levels) = schema.and_then(|schema| schema.columns()[column].levels()) {
-                let level = self.fill_categories.then(|| commonest(&tally(sample, column)));
-                return level
-                    .flatten()
-                    .map_or(Fill::None, |at| Fill::Level(levels[at as usize].clone()));
+                let level = self.fill_categories.then(|| {
+                    // A tie goes to the first name, however the table numbers its levels.
+                    let mut tally = tally(sample, column);
+                    tally.sort_by_key(|&(level, _)| &levels[level as usize]);
+                    commonest(&tally)
+                });
+                let fill = |at: f64| Fill::Level(levels[at as usize].clone());
+                return level.flatten().map_or(Fill::None, fill);
             }
             let number = match self.strategy {
                 Strategy::Mean => moments.is_known.then_some(moments.mean),
@@ -99,7 +103,8 @@ impl Unsupervised for Imputer {
             };
             Fill::Number(number.unwrap_or(constant))
         };
-        Ok(Imputation { fills: moments.iter().enumerate().map(fill).collect() })
+        let fills = moments.iter().enumerate().map(fill).collect();
+        Ok(Imputation { fills, names: ColumnNames::of(sample.features()) })
     }
 
     fn uses_weights(&self) -> bool {
@@ -133,10 +138,13 @@ fn median(tally: &[(f64, f64)]) -> Option<f64> {
     Some(first_past(f64::ge)?.midpoint(first_past(f64::gt)?))
 }
 
-/// A fitted [`Imputer`]. Rows without a missing cell are passed on without a copy.
+/// A fitted [`Imputer`]. Rows without a missing cell are passed on without a copy. A level that
+/// training never saw is no gap, and stays as it is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Imputation {
     fills: Vec<Fill>,
+    #[serde(default)]
+    names: ColumnNames,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -150,7 +158,7 @@ enum Fill {
 
 impl Transform for Imputation {
     fn transform(&self, features: &Features) -> Result<Features> {
-        features.require_width(self.fills.len())?;
+        let features = &*self.names.arrange(features, self.fills.len())?;
         let has_gap = |row: Row<'_>| row.entries().any(|(_, cell)| cell.is_nan());
         let Some(schema) = features.schema().filter(|_| features.cells().iter().any(has_gap))
         else {

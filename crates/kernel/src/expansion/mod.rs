@@ -4,7 +4,7 @@ mod precision;
 mod sums;
 
 use learnable_core::ndarray::Array2;
-use learnable_core::{Error, Features, Result};
+use learnable_core::{ColumnNames, Error, Features, Result};
 use learnable_linalg::pairwise::{Strip, TILE};
 use learnable_linalg::vector::Real;
 pub(crate) use precision::Precision;
@@ -54,6 +54,8 @@ pub(crate) struct Expansion<K, F = Function> {
     pub(crate) vectors: Option<Features>,
     n_features: usize,
     precision: Precision,
+    #[serde(default)]
+    names: ColumnNames,
     /// The training rows that some function uses, ascending.
     #[serde(skip)]
     pub(crate) support: Vec<usize>,
@@ -74,8 +76,8 @@ impl<K: AnyKernel, F: HasFunction> Expansion<K, F> {
             Form::Precomputed => None,
             _ => Some(train.select(&support)?.compact()),
         };
-        let n_features = train.n_features();
-        Ok(Self { kernel, functions, vectors, n_features, precision, support, sums })
+        let (n_features, names) = (train.n_features(), ColumnNames::of(train));
+        Ok(Self { kernel, functions, vectors, n_features, precision, names, support, sums })
     }
 
     /// A rows × functions matrix.
@@ -91,7 +93,7 @@ impl<K: AnyKernel, F: HasFunction> Expansion<K, F> {
         width: usize,
         finish: Finish<'_>,
     ) -> Result<Array2<f64>> {
-        features.require_width(self.n_features)?;
+        let features = &*self.names.arrange(features, self.n_features)?;
         let job = Evaluation {
             form: self.kernel.form()?,
             features,
@@ -123,7 +125,9 @@ impl<K: AnyKernel, F: HasFunction> Expansion<K, F> {
             }
         };
         require(vectors_fit, "support vectors")?;
-        Ok(Self { support, sums, ..self })
+        // Format 1 has the names only in its support vectors.
+        let names = self.vectors.as_ref().map_or(self.names, ColumnNames::of);
+        Ok(Self { names, support, sums, ..self })
     }
 }
 

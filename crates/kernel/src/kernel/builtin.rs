@@ -2,7 +2,9 @@
 
 use learnable_core::{Error, Result, Sample, setting};
 use learnable_linalg::pairwise::Shape;
-use serde::{Deserialize, Serialize};
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{AnyKernel, Form, Gamma, Resolve};
 
@@ -11,7 +13,7 @@ use super::{AnyKernel, Form, Gamma, Resolve};
 /// Its serde form has the keys `kernel`, `gamma`, `degree`, `coef0` and `cosine`, which sit beside
 /// a learner's other settings.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, remote = "Self")]
 pub struct Kernel {
     #[serde(rename = "kernel")]
     family: Family,
@@ -80,7 +82,7 @@ impl Kernel {
         Self { gamma: gamma.into(), ..self }
     }
 
-    /// The `gamma` setting. In a fitted model it is a number, if the kernel uses it.
+    /// The `gamma` setting. In a fitted model it is a number.
     pub fn gamma_value(&self) -> Gamma {
         self.gamma
     }
@@ -115,7 +117,8 @@ impl Resolve for Kernel {
             )));
         }
         let gamma = match self.family {
-            Family::Linear | Family::Precomputed => self.gamma,
+            // They use none, but a stored model needs a number there.
+            Family::Linear | Family::Precomputed => Gamma::Value(1.0),
             Family::Poly | Family::Rbf | Family::Sigmoid => self.gamma.value_for(sample)?.into(),
         };
         Ok(Self { gamma, ..*self })
@@ -137,5 +140,40 @@ impl Resolve for Kernel {
             Family::Precomputed => return Ok(Form::Precomputed),
         };
         Ok(Form::Builtin { shape, cosine })
+    }
+}
+
+impl Serialize for Kernel {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Kernel {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let fields = &["kernel", "gamma", "degree", "coef0", "cosine"];
+        deserializer.deserialize_struct("Kernel", fields, StoredKernel)
+    }
+}
+
+/// A format without field names, such as postcard, cannot tell a word for `gamma` from a number. It
+/// is read as the number that every fitted model has.
+struct StoredKernel;
+
+impl<'de> Visitor<'de> for StoredKernel {
+    type Value = Kernel;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a kernel")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Kernel, A::Error> {
+        Kernel::deserialize(MapAccessDeserializer::new(map))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, seq: A) -> Result<Kernel, A::Error> {
+        let (family, gamma, degree, coef0, cosine) =
+            Deserialize::deserialize(SeqAccessDeserializer::new(seq))?;
+        Ok(Kernel { family, gamma: Gamma::Value(gamma), degree, coef0, cosine })
     }
 }

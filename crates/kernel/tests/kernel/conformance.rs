@@ -13,7 +13,7 @@ use rstest::rstest;
 #[case::hard(Svm::new().hard_margin().multiclass(Multiclass::Ovr).max_iter(100_000))]
 #[case::sigmoid(Svm::new().kernel(Kernel::sigmoid(0.05, -0.5)))]
 fn classifier(#[case] svm: Svm) {
-    Battery::classifier(svm.tol(1e-10)).with_scores().with_serde().run().unwrap();
+    Battery::classifier(svm.tol(1e-10)).with_scores().with_names().with_serde().run().unwrap();
 }
 
 #[rstest]
@@ -22,6 +22,7 @@ fn calibrated_svm(#[values(Multiclass::Ovo, Multiclass::Ovr)] multiclass: Multic
     Battery::classifier(svm)
         .with_scores()
         .with_probabilities()
+        .with_names()
         .with_serde()
         .randomized()
         .run()
@@ -30,17 +31,26 @@ fn calibrated_svm(#[values(Multiclass::Ovo, Multiclass::Ovr)] multiclass: Multic
 
 #[rstest]
 fn svr(#[values(true, false)] bias: bool) {
-    Battery::regressor(Svr::new().fit_intercept(bias).tol(1e-10)).with_serde().run().unwrap();
+    Battery::regressor(Svr::new().fit_intercept(bias).tol(1e-10))
+        .with_names()
+        .with_serde()
+        .run()
+        .unwrap();
 }
 
 #[test]
 fn kernel_perceptron() {
-    Battery::classifier(KernelPerceptron::new()).with_scores().with_serde().run().unwrap();
+    Battery::classifier(KernelPerceptron::new())
+        .with_scores()
+        .with_names()
+        .with_serde()
+        .run()
+        .unwrap();
 }
 
 #[test]
 fn kernel_pca() {
-    Battery::transform(KernelPca::new()).with_serde().run().unwrap();
+    Battery::transform(KernelPca::new()).with_names().with_serde().run().unwrap();
 }
 
 fn failed_checks(kernel: impl KernelFunction + Clone) -> Vec<String> {

@@ -8,6 +8,7 @@ mod optimality;
 mod pca;
 mod perceptron;
 mod settings;
+mod units;
 
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;

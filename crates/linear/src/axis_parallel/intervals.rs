@@ -1,7 +1,7 @@
 //! Empirical risk minimisation over unions of intervals.
 
 use learnable_core::prelude::*;
-use learnable_core::setting;
+use learnable_core::{ColumnNames, setting};
 use serde::{Deserialize, Serialize};
 
 use super::{is_interval, require_two_classes};
@@ -76,7 +76,8 @@ impl Learner<usize> for Intervals {
             }
             first = next;
         }
-        Parts { intervals, n_classes: sample.n_classes() }.try_into()
+        let names = ColumnNames::of(sample.features());
+        Parts { intervals, n_classes: sample.n_classes(), names }.try_into()
     }
 
     fn uses_weights(&self) -> bool {
@@ -128,13 +129,15 @@ pub struct IntervalsModel(Parts);
 struct Parts {
     intervals: Vec<(f64, f64)>,
     n_classes: usize,
+    #[serde(default)]
+    names: ColumnNames,
 }
 
 impl TryFrom<Parts> for IntervalsModel {
     type Error = Error;
 
     fn try_from(parts: Parts) -> Result<Self> {
-        let Parts { intervals, n_classes } = &parts;
+        let Parts { intervals, n_classes, .. } = &parts;
         let is_sound = intervals.iter().all(is_interval)
             && intervals.is_sorted_by(|a, b| a.1 < b.0)
             && (*n_classes == 2 || (*n_classes == 1 && intervals.is_empty()));
@@ -159,7 +162,7 @@ impl Classifier for IntervalsModel {
     }
 
     fn predict(&self, features: &Features) -> Result<Vec<usize>> {
-        features.require_width(1)?;
+        let features = self.0.names.arrange(features, 1)?;
         let class = |x: f64| {
             let next = self.intervals().partition_point(|&(_, high)| high < x);
             usize::from(self.intervals().get(next).is_some_and(|&(low, _)| low <= x))

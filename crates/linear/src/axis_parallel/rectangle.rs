@@ -1,16 +1,17 @@
 //! The tightest rectangle round the positive rows.
 
-use learnable_core::Row;
 use learnable_core::prelude::*;
+use learnable_core::{ColumnNames, Row};
 use serde::{Deserialize, Serialize};
 
 use super::{is_interval, require_two_classes};
+use crate::weighted::spans;
 
 /// The learner of axis-parallel rectangles (Blumer, Ehrenfeucht, Haussler and Warmuth, 1989).
 ///
-/// It returns the smallest rectangle that holds every row of class 1, in O(nd) time. If some
-/// rectangle labels the sample without error, so does this one. In d dimensions the class has VC
-/// dimension 2d. Row weights are refused.
+/// It returns the smallest rectangle that holds every row of class 1, in time linear in the
+/// stored values and the d columns. If some rectangle labels the sample without error, so does this
+/// one. In d dimensions the class has VC dimension 2d. Row weights are refused.
 ///
 /// ```
 /// # use learnable_core::prelude::*;
@@ -35,17 +36,15 @@ impl Learner<usize> for Rectangle {
     type Model = RectangleModel;
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<RectangleModel> {
-        context.allow_table((3, sample.n_features()), "the rectangle", "drop features")?;
+        context.allow_table((4, sample.n_features()), "the rectangle", "drop features")?;
         sample.refuse_weights("a rectangle")?;
         require_two_classes(sample, "a rectangle")?;
         let (rows, n_features) = (sample.features().rows()?, sample.n_features());
         let inside = rows.iter().zip(sample.targets()).filter(|&(_, &label)| label == 1);
-        let side = |j| {
-            let spans = inside.clone().map(|(row, _)| (row.get(j), row.get(j)));
-            spans.reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
-        };
-        let sides = (0..n_features).map(side).collect();
-        Parts { sides, n_features, n_classes: sample.n_classes() }.try_into()
+        let inside = inside.map(|(row, _)| row);
+        let sides = sample.targets().contains(&1).then(|| spans(inside, n_features));
+        let names = ColumnNames::of(sample.features());
+        Parts { sides, n_features, n_classes: sample.n_classes(), names }.try_into()
     }
 }
 
@@ -59,6 +58,8 @@ struct Parts {
     sides: Option<Vec<(f64, f64)>>,
     n_features: usize,
     n_classes: usize,
+    #[serde(default)]
+    names: ColumnNames,
 }
 
 impl TryFrom<Parts> for RectangleModel {
@@ -89,12 +90,18 @@ impl Classifier for RectangleModel {
     }
 
     fn predict(&self, features: &Features) -> Result<Vec<usize>> {
-        features.require_width(self.0.n_features)?;
+        let features = self.0.names.arrange(features, self.0.n_features)?;
+        let rows = features.rows()?;
+        let Some(sides) = self.sides() else { return Ok(vec![0; rows.n_rows()]) };
+        let holds = |&(low, high): &(f64, f64), value: f64| (low..=high).contains(&value);
+        // A sparse row lies inside only if it stores a value for every side that excludes zero.
+        let without_zero = sides.iter().filter(|side| !holds(side, 0.0)).count();
         let class = |row: Row<'_>| {
-            let spans =
-                |(j, &(low, high)): (usize, &(f64, f64))| (low..=high).contains(&row.get(j));
-            usize::from(self.sides().is_some_and(|sides| sides.iter().enumerate().all(spans)))
+            let met = row.entries().try_fold(0, |met, (j, value)| {
+                holds(&sides[j], value).then(|| met + usize::from(!holds(&sides[j], 0.0)))
+            });
+            usize::from(met == Some(without_zero))
         };
-        Ok(features.rows()?.iter().map(class).collect())
+        Ok(rows.iter().map(class).collect())
     }
 }

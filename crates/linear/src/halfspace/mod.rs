@@ -62,6 +62,8 @@ impl Learner<usize> for Halfspace {
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<HalfspaceModel> {
         sample.refuse_weights("the halfspace program")?;
         let rows = sample.features().rows()?;
+        // The simplex method keeps some dozens of numbers for each weight.
+        context.allow_table((64, sample.n_features()), "the linear program", "use a linear SVM")?;
         let layout = Layout::new(sample.targets(), sample, context)?.by_sign_alone();
         let separate = |(done, &class): (usize, &usize)| {
             context.report("hyperplanes", done, Some(layout.positives.len()))?;

@@ -1,10 +1,11 @@
 //! The separating linear program, in floating point.
 
-use learnable_core::Rows;
 use learnable_core::prelude::*;
+use learnable_core::{Row, Rows};
 use microlp::{ComparisonOp, LinearExpr, OptimizationDirection, Problem};
 
 use super::exact::IntegerPoints;
+use crate::weighted::spans;
 
 /// Up to this many rows times squared columns, exact arithmetic takes moments.
 const EXACT_WORK: usize = 1 << 14;
@@ -38,8 +39,12 @@ fn shortest(rows: Rows<'_>, sides: &[f64], has_intercept: bool) -> Result<Option
     // Each weight is the difference of two parts that are not negative.
     let parts: Vec<_> =
         (0..=d).map(|_| [(); 2].map(|()| program.add_var(1.0, (0.0, f64::INFINITY)))).collect();
+    let shifted = units.iter().enumerate().filter(|(_, unit)| unit.origin != 0.0);
+    let (columns, values): (Vec<_>, Vec<_>) = shifted.map(|(j, unit)| (j, unit.origin)).unzip();
+    let origin = Row::Sparse { columns: &columns, values: &values };
     for (row, y) in rows.iter().zip(sides) {
-        let scaled = row.entries().map(|(j, value)| (j, (value - units[j].origin) / units[j].size));
+        let scaled =
+            row.zip(origin).map(|(j, value, origin)| (j, (value - origin) / units[j].size));
         let mut margin = LinearExpr::empty();
         for (j, value) in scaled.chain([(d, f64::from(has_intercept))]).filter(|e| e.1 != 0.0) {
             margin.add(parts[j][0], y * value);
@@ -76,18 +81,20 @@ struct Unit {
     size: f64,
 }
 
-/// A column's origin moves only if none of its values is zero, so that sparse rows stay sparse.
+/// A column is measured from its least value, unless it is mostly zeros, so that sparse rows stay
+/// sparse. Beside an intercept, a constant column has no use, and an infinite unit leaves it out.
 fn column_units(rows: Rows<'_>, may_shift: bool) -> Vec<Unit> {
-    let mut seen = vec![(f64::INFINITY, f64::NEG_INFINITY, 0); rows.n_features()];
-    for (j, value) in rows.iter().flat_map(|row| row.entries()).filter(|entry| entry.1 != 0.0) {
-        seen[j] = (seen[j].0.min(value), seen[j].1.max(value), seen[j].2 + 1);
+    let mut non_zero = vec![0; rows.n_features()];
+    for (j, value) in rows.iter().flat_map(Row::entries) {
+        non_zero[j] += usize::from(value != 0.0);
     }
-    let unit = |(low, high, count): (f64, f64, usize)| {
-        let origin = if may_shift && count == rows.n_rows() { low.midpoint(high) } else { 0.0 };
-        let size = (high - origin).max(origin - low);
-        Unit { origin, size: if size > 0.0 { size } else { 1.0 } }
+    let unit = |((low, high), non_zero): ((f64, f64), usize)| {
+        let origin = if may_shift && 4 * non_zero > rows.n_rows() { low } else { 0.0 };
+        let size = (high - origin).max(origin - low).min(f64::MAX);
+        let is_idle = size == 0.0 || (may_shift && rows.is_constant(low, high));
+        Unit { origin, size: if is_idle { f64::INFINITY } else { size } }
     };
-    seen.into_iter().map(unit).collect()
+    spans(rows.iter(), rows.n_features()).into_iter().zip(non_zero).map(unit).collect()
 }
 
 fn too_close() -> Error {

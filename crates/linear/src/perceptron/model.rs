@@ -46,9 +46,15 @@ impl PerceptronModel {
     /// The [rule](super::PerceptronRule)'s value for each row and hyperplane.
     pub fn decision_values(&self, features: &Features) -> Result<Array2<f64>> {
         match &self.0.votes {
-            Some(votes) => votes.count(features),
+            Some(votes) => votes.count(self.0.planes.map().arrange(features)?.as_ref()),
             None => self.0.planes.map().apply(features),
         }
+    }
+
+    /// How many training rows the model holds: those that it erred on under the voted rule, and
+    /// otherwise none.
+    pub fn kept_rows(&self) -> usize {
+        self.0.votes.as_ref().map_or(0, Votes::n_rows)
     }
 
     /// The mistakes made in training, which are the updates, over all hyperplanes.

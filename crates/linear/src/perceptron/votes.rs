@@ -3,8 +3,8 @@
 //! Each weight vector is the one before plus a signed training row, so its product with x is a
 //! running sum. Keeping the rows, and not the vectors, bounds the model by the data's size.
 
-use learnable_core::Row;
 use learnable_core::prelude::*;
+use learnable_core::{Row, Storage};
 use learnable_linalg::rows_product;
 use ndarray::ArrayView1;
 use rayon::prelude::*;
@@ -14,6 +14,9 @@ use crate::affine::too_large;
 
 /// Rows that are predicted together: the most for which a product is exact to the last bit.
 const BATCH: usize = 16;
+
+/// Beyond this width, a batch of sparse rows is too large to be laid out densely.
+const WIDEST_BATCH: usize = 1 << 18;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Update {
@@ -51,6 +54,10 @@ impl Votes {
         Ok(Self { rows, updates, has_intercept, all_steps })
     }
 
+    pub(super) fn n_rows(&self) -> usize {
+        self.rows.n_rows()
+    }
+
     /// Whether these are sound votes for that many hyperplanes and features.
     pub(super) fn fits(&self, shape: (usize, usize)) -> bool {
         let is_sound = |updates: &Vec<Update>| {
@@ -63,25 +70,47 @@ impl Votes {
             && (1.0..f64::INFINITY).contains(&self.all_steps)
     }
 
-    /// The balance of the vote, from −1 to 1, for each row and hyperplane.
+    /// The balance of the vote, from −1 to 1, for each hyperplane and each row of the training
+    /// width.
     pub(super) fn count(&self, features: &Features) -> Result<Array2<f64>> {
-        features.require_width(self.rows.n_features())?;
         let rows: Vec<_> = features.rows()?.iter().collect();
-        let batches = rows.par_chunks(BATCH).enumerate();
-        let counted: Vec<_> =
-            batches.map(|(i, batch)| self.count_batch(i * BATCH, batch)).collect();
-        let balances = counted.into_iter().collect::<Result<Vec<_>>>()?.concat();
+        let is_wide =
+            self.rows.storage() == Storage::Sparse && features.n_features() > WIDEST_BATCH;
+        let balances = if rows.len() <= BATCH {
+            // Few rows stay on this thread, so that they never wait for the pool.
+            self.balances(0, &self.walked_products(&rows))?
+        } else {
+            let count = |(number, batch): (usize, &[Row<'_>])| {
+                let products =
+                    if is_wide { self.walked_products(batch) } else { self.dense_products(batch)? };
+                self.balances(number * BATCH, &products)
+            };
+            let counted: Vec<_> = rows.par_chunks(BATCH).enumerate().map(count).collect();
+            counted.into_iter().collect::<Result<Vec<_>>>()?.concat()
+        };
         Array2::from_shape_vec((rows.len(), self.updates.len()), balances).map_err(Error::other)
     }
 
-    fn count_batch(&self, first: usize, batch: &[Row<'_>]) -> Result<Vec<f64>> {
+    /// Each kept row's product with each row of `batch`.
+    fn dense_products(&self, batch: &[Row<'_>]) -> Result<Array2<f64>> {
         let mut columns = Array2::zeros((self.rows.n_features(), batch.len()));
         for (place, row) in batch.iter().enumerate() {
             row.entries().for_each(|(feature, value)| columns[(feature, place)] = value);
         }
-        let products =
-            rows_product(self.rows.cells(), columns.view())? + f64::from(self.has_intercept);
-        let mut balances = Vec::with_capacity(batch.len() * self.updates.len());
+        rows_product(self.rows.cells(), columns.view())
+    }
+
+    /// The same to the last bit, from the stored values alone.
+    fn walked_products(&self, batch: &[Row<'_>]) -> Array2<f64> {
+        Array2::from_shape_fn((self.rows.n_rows(), batch.len()), |(kept, place)| {
+            self.rows.cells().row(kept).zip(batch[place]).fold(0.0, |sum, (_, x, y)| sum + x * y)
+        })
+    }
+
+    /// `first` is the number of the row that the first column of `products` belongs to.
+    fn balances(&self, first: usize, products: &Array2<f64>) -> Result<Vec<f64>> {
+        let products = products + f64::from(self.has_intercept);
+        let mut balances = Vec::with_capacity(products.ncols() * self.updates.len());
         for (row, products) in (first..).zip(products.columns()) {
             for updates in &self.updates {
                 balances.push(self.balance(updates, products).ok_or_else(|| too_large(row))?);

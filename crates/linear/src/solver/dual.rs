@@ -15,9 +15,10 @@ use crate::weighted::overflow;
 const PATIENCE: usize = 8;
 
 /// Gives the weights, then the intercept. An iteration is as many row visits as there are rows.
+/// Rows of the `positive` class count `factor` times.
 pub(super) fn minimise_hinge(
     problem: &Problem<'_, usize>,
-    positive: usize,
+    (positive, factor): (usize, f64),
     context: &Context,
 ) -> Result<(Vec<f64>, Progress)> {
     let (data, rows) = (problem.data, problem.data.rows());
@@ -41,7 +42,8 @@ pub(super) fn minimise_hinge(
         active.shuffle(&mut random);
         active.retain(|&i| {
             let (row, y) = (rows.row(i), side(data.targets[i], positive));
-            let (alpha, cap) = (multipliers[i], data.weights[i] / data.total / problem.penalty);
+            let weight = data.weights[i] * if y > 0.0 { factor } else { 1.0 };
+            let (alpha, cap) = (multipliers[i], weight / data.total / problem.penalty);
             let slope = y * (row.dot(&plane) + plane[d]) - 1.0;
             if (alpha == 0.0 && slope >= 0.0) || (alpha == cap && slope <= 0.0) {
                 // A row that is pressed hard against its bound is likely to stay there.

@@ -96,9 +96,23 @@ impl Problem<'_, usize> {
         layout: &Layout,
         context: &Context,
     ) -> Result<(Hyperplanes, Progress)> {
-        let Some(curvature) = loss.smoothness().map(Curvature::AtMost) else {
-            let fit = |&class: &usize| dual::minimise_hinge(self, class, &context.child(class));
-            let fits: Vec<_> = layout.positives.par_iter().map(fit).collect();
+        self.separate_favouring(loss, layout, &vec![1.0; layout.positives.len()], context)
+    }
+
+    /// The same, where the rows on each hyperplane's positive side count its `factors` times.
+    pub(crate) fn separate_favouring(
+        &self,
+        loss: Loss,
+        layout: &Layout,
+        factors: &[f64],
+        context: &Context,
+    ) -> Result<(Hyperplanes, Progress)> {
+        let greatest = factors.iter().copied().fold(1.0, f64::max);
+        let Some(curvature) = loss.smoothness().map(|it| Curvature::AtMost(it * greatest)) else {
+            let fit = |(&class, &factor): (&usize, &f64)| {
+                dual::minimise_hinge(self, (class, factor), &context.child(class))
+            };
+            let fits: Vec<_> = layout.positives.par_iter().zip(factors).map(fit).collect();
             let (planes, ends): (Vec<_>, Vec<_>) = fits.into_iter().collect::<Result<_>>()?;
             let progress = ends.into_iter().fold(Progress::DIRECT, Progress::worse);
             return Ok((layout.assemble_each(&planes)?, progress));
@@ -106,13 +120,13 @@ impl Problem<'_, usize> {
         let curvature = if loss == Loss::Logistic { Curvature::Sigmoid } else { curvature };
         // The hyperplanes are independent, but solving them together reads the rows once for all.
         let of_row = |row: usize, scores: &mut [f64]| {
-            let of_plane = |(score, &class): (&mut f64, &usize)| {
+            let of_plane = |((score, &class), &factor): ((&mut f64, &usize), &f64)| {
                 let y = side(self.data.targets[row], class);
-                let margin = y * *score;
-                *score = y * loss.derivative(margin);
-                loss.value(margin)
+                let (margin, factor) = (y * *score, if y > 0.0 { factor } else { 1.0 });
+                *score = factor * y * loss.derivative(margin);
+                factor * loss.value(margin)
             };
-            scores.iter_mut().zip(&layout.positives).map(of_plane).sum()
+            scores.iter_mut().zip(&layout.positives).zip(factors).map(of_plane).sum()
         };
         let (columns, progress) =
             self.minimise(layout.positives.len(), curvature, of_row, context)?;

@@ -6,20 +6,26 @@ use rstest::rstest;
 #[rstest]
 fn logistic(#[values(true, false)] fit_intercept: bool) {
     let battery = Battery::classifier(Logistic::new().fit_intercept(fit_intercept).tol(1e-10));
-    battery.with_scores().with_probabilities().with_serde().run().unwrap();
+    battery.with_scores().with_probabilities().with_names().with_serde().run().unwrap();
 }
 
 #[rstest]
 fn linear_svm(#[values(Loss::Hinge, Loss::SquaredHinge)] loss: Loss) {
     let svm = LinearSvm::new().loss(loss).tol(1e-10).max_iter(100_000);
-    Battery::classifier(svm).with_scores().with_serde().run().unwrap();
+    Battery::classifier(svm).with_scores().with_names().with_serde().run().unwrap();
 }
 
 #[rstest]
 fn discriminants(
     #[values(Lda::new(), Lda::fisher().ridge(1.0), Lda::new().shrinkage(0.5))] lda: Lda,
 ) {
-    Battery::classifier(lda).with_scores().with_probabilities().with_serde().run().unwrap();
+    Battery::classifier(lda)
+        .with_scores()
+        .with_probabilities()
+        .with_names()
+        .with_serde()
+        .run()
+        .unwrap();
 }
 
 #[rstest]
@@ -28,24 +34,33 @@ fn perceptron(
     rule: PerceptronRule,
 ) {
     let battery = Battery::classifier(Perceptron::new().rule(rule).keep_updates(true));
-    battery.with_scores().with_serde().tolerance(0.0).run().unwrap();
+    battery.with_scores().with_names().with_serde().tolerance(0.0).run().unwrap();
 }
 
 #[rstest]
 fn rlm(#[values(Loss::Hinge, Loss::SquaredHinge, Loss::Logistic, Loss::Squared)] loss: Loss) {
-    Battery::classifier(Rlm::new().loss(loss)).with_scores().with_serde().run().unwrap();
+    Battery::classifier(Rlm::new().loss(loss))
+        .with_scores()
+        .with_names()
+        .with_serde()
+        .run()
+        .unwrap();
 }
 
 #[test]
 fn halfspace() {
-    Battery::classifier(Halfspace::new()).with_scores().with_serde().run().unwrap();
+    Battery::classifier(Halfspace::new()).with_scores().with_names().with_serde().run().unwrap();
 }
 
 #[test]
 fn regressors() {
-    Battery::regressor(LeastSquares::new()).with_serde().run().unwrap();
-    Battery::regressor(Ridge::new()).with_serde().run().unwrap();
-    Battery::regressor(Rlm::new().loss(Loss::Squared).norm(100.0)).with_serde().run().unwrap();
+    Battery::regressor(LeastSquares::new()).with_names().with_serde().run().unwrap();
+    Battery::regressor(Ridge::new()).with_names().with_serde().run().unwrap();
+    Battery::regressor(Rlm::new().loss(Loss::Squared).norm(100.0))
+        .with_names()
+        .with_serde()
+        .run()
+        .unwrap();
 }
 
 /// Brings a learner of one region to the battery's three classes, each of which is large in its

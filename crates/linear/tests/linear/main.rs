@@ -9,6 +9,7 @@ mod optimality;
 mod perceptron;
 mod scikit_learn;
 mod stored;
+mod tables;
 
 use learnable_core::Target;
 use learnable_core::prelude::*;

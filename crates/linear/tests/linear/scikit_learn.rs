@@ -112,3 +112,19 @@ fn default_settings_converge_on_raw_data() {
         assert!(logistic.unwrap().converged() && svm.unwrap().converged(), "{:?}", set.classes());
     }
 }
+
+#[test]
+fn each_class_has_its_weight_only_in_its_own_hyperplane() {
+    let x = Array2::from_shape_fn((9, 1), |(row, _)| row as f64 - 4.0);
+    let sample = Sample::new(x, vec![0, 0, 0, 0, 0, 0, 1, 1, 2]).unwrap();
+    let svm = LinearSvm::new().class_weight(ClassWeight::Balanced);
+    let predicted = svm.fit(&sample).unwrap().predict(sample.features()).unwrap();
+    assert_eq!(predicted, sample.targets());
+
+    let exact = svm.tol(1e-10).max_iter(1_000_000);
+    let model = exact.fit(&sample).unwrap();
+    assert_close(model.weights(), &[-0.6, 0.2471358429, 0.4741641337], 1e-7);
+    assert_close(model.intercepts(), &[0.6, -0.5122749591, -1.313069909], 1e-7);
+    let model = exact.loss(Loss::Hinge).fit(&sample).unwrap();
+    assert_close(model.weights(), &[-0.7, 0.55, 0.5882352941], 1e-7);
+}

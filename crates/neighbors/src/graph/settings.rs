@@ -118,8 +118,8 @@ impl NeighborGraph {
         mut visit: impl FnMut(usize, &[Vec<(usize, f64)>]) -> Result<()>,
     ) -> Result<()> {
         self.check()?;
+        let rows = &*index.arrange(rows)?;
         let (n_indexed, n_rows) = (index.features().n_rows(), rows.rows()?.n_rows());
-        rows.require_width(index.features().n_features())?;
         let longest = self.radius.map_or(self.n_neighbors.min(n_indexed), |_| n_indexed);
         let step = (BLOCK_LINKS / longest.max(1)).max(LEAST_QUERIES);
         let unlimited = Context::new().memory_budget(usize::MAX);

@@ -22,8 +22,8 @@ fn conforms(
 ) {
     let knn = Knn::new().algorithm(algorithm).weights(weights);
     let classifier = Battery::classifier(knn.clone()).with_scores().with_probabilities();
-    classifier.with_serde().tolerance(0.0).run().unwrap();
-    Battery::regressor(knn).with_serde().tolerance(0.0).run().unwrap();
+    classifier.with_names().with_serde().tolerance(0.0).run().unwrap();
+    Battery::regressor(knn).with_names().with_serde().tolerance(0.0).run().unwrap();
 }
 
 #[rstest]
@@ -111,4 +111,22 @@ fn a_stored_label_beyond_the_classes_is_refused() {
     let mut stored = json!(Knn::new().n_neighbors(1).fit(&sample).unwrap());
     stored["n_classes"] = json!(1);
     assert!(serde_json::from_value::<KnnClassifier>(stored).is_err());
+}
+
+#[test]
+fn the_unit_of_the_target_changes_nothing() {
+    Battery::regressor(Knn::new()).with_target_units().run_table_checks().unwrap();
+}
+
+#[test]
+fn an_index_finds_its_columns_by_name() {
+    use learnable_core::{Column, Schema};
+    let schema = Schema::new(["age", "spend"].map(Column::numeric).into()).unwrap();
+    let rows = Features::table(array![[1.0, 9.0], [9.0, 1.0]], schema).unwrap();
+    let index = learnable_neighbors::NeighborIndex::new(&rows).unwrap();
+    let swapped = rows.select_columns(&[1, 0]).unwrap();
+    assert_eq!(index.nearest(&swapped, 1).unwrap().rows, array![[0], [1]]);
+    assert_eq!(index.within(&swapped, 0.5, &Context::new()).unwrap(), [[(0, 0.0)], [(1, 0.0)]]);
+    let refusal = index.nearest(&rows.select_columns(&[0]).unwrap(), 1).unwrap_err();
+    assert!(refusal.to_string().contains("`spend`"));
 }

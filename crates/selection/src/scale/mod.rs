@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use moments::Moments;
 pub use scaling::Scaling;
 
-/// Gives each column mean 0 and variance 1, under the rows' weights. A constant column is only
-/// shifted.
+/// Gives each column mean 0 and variance 1, under the rows' weights. A [constant](Scaling) column
+/// is only shifted.
 ///
 /// Like the other scalers, it takes time linear in the stored values, and leaves a table's
 /// categorical columns and missing cells as they are.
@@ -59,10 +59,10 @@ impl StandardScaler {
 impl Unsupervised for StandardScaler {
     type Model = Scaling;
 
-    fn fit_with(&self, sample: &Sample<()>, _: &Context) -> Result<Scaling> {
-        Scaling::fit(sample, |column| {
+    fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<Scaling> {
+        Scaling::fit(sample, context, |column| {
             let shift = if self.with_mean { column.mean } else { 0.0 };
-            (shift, if self.with_std { or_one(column.deviation) } else { 1.0 })
+            (shift, if self.with_std { column.divisor(column.deviation) } else { 1.0 })
         })
     }
 
@@ -105,13 +105,13 @@ impl Unsupervised for MinMaxScaler {
 
     /// # Errors
     /// If the range is not finite and ascending.
-    fn fit_with(&self, sample: &Sample<()>, _: &Context) -> Result<Scaling> {
+    fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<Scaling> {
         let (low, high) = self.feature_range;
         let length = setting::positive("feature_range", high - low).map_err(|_| {
             Error::setting("feature_range", format!("[{low}, {high}]"), "finite and ascending")
         })?;
-        Scaling::fit(sample, |column| {
-            let scale = or_one(column.greatest - column.least) / length;
+        Scaling::fit(sample, context, |column| {
+            let scale = column.divisor(column.greatest - column.least) / length;
             (column.least - low * scale, scale)
         })
     }
@@ -138,15 +138,13 @@ impl MaxAbsScaler {
 impl Unsupervised for MaxAbsScaler {
     type Model = Scaling;
 
-    fn fit_with(&self, sample: &Sample<()>, _: &Context) -> Result<Scaling> {
-        Scaling::fit(sample, |column: &Moments| (0.0, or_one(column.magnitude())))
+    fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<Scaling> {
+        Scaling::fit(sample, context, |column| {
+            (0.0, if column.magnitude() > 0.0 { column.magnitude() } else { 1.0 })
+        })
     }
 
     fn uses_weights(&self) -> bool {
         true
     }
-}
-
-fn or_one(spread: f64) -> f64 {
-    if spread > 0.0 { spread } else { 1.0 }
 }

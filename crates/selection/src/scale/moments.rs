@@ -1,11 +1,13 @@
 //! The weighted mean, deviation and extremes of every column.
 
-use learnable_core::{Sample, Storage};
+use learnable_core::{Context, Result, Sample, Storage};
 
 /// A column's summary over its known cells of positive weight. All is zero if there are none.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Moments {
     pub(crate) is_known: bool,
+    /// Whether its values differ by no more than rounding.
+    pub(super) is_constant: bool,
     pub(super) least: f64,
     pub(super) greatest: f64,
     pub(crate) mean: f64,
@@ -13,8 +15,9 @@ pub(crate) struct Moments {
 }
 
 impl Moments {
-    pub(crate) fn of_columns(sample: &Sample<()>) -> Vec<Self> {
+    pub(crate) fn of_columns(sample: &Sample<()>, context: &Context) -> Result<Vec<Self>> {
         let width = sample.n_features();
+        context.allow_table((12, width), "a summary of each column", "drop features")?;
         let cells = Cells::new(sample);
 
         let empty = Self { least: f64::INFINITY, greatest: f64::NEG_INFINITY, ..Self::default() };
@@ -35,6 +38,8 @@ impl Moments {
                 }
                 false => *moments = Self::default(),
             }
+            moments.is_constant =
+                sample.features().cells().is_constant(moments.least, moments.greatest);
         }
 
         // Squares are taken in units of the column's magnitude, where they cannot overflow.
@@ -46,7 +51,16 @@ impl Moments {
         for (column, moments) in columns.iter_mut().enumerate().filter(|(c, _)| shares[*c] > 0.0) {
             moments.deviation = units[column] * (squares[column] / shares[column]).sqrt();
         }
-        columns
+        Ok(columns)
+    }
+
+    /// What to divide the column by to undo its `spread`. Rounding must not be magnified.
+    pub(super) fn divisor(&self, spread: f64) -> f64 {
+        match self.is_constant {
+            false if spread > 0.0 => spread,
+            true if self.least < self.greatest => self.magnitude().max(1.0),
+            _ => 1.0,
+        }
     }
 
     pub(super) fn magnitude(&self) -> f64 {

@@ -1,44 +1,62 @@
 //! What every scaler fits.
 
 use learnable_core::prelude::*;
-use learnable_core::{Rows, Storage};
+use learnable_core::{ColumnNames, Rows, Storage, quoted};
 use serde::{Deserialize, Serialize};
 
 use super::Moments;
+use crate::one_hot::other_kind;
 
 /// Maps each value x of column j to (x − shiftⱼ) / scaleⱼ, keeping the rows' storage and schema.
+///
+/// A column whose training values differ only by rounding, as 0.3 and 0.1 + 0.2 do, is constant.
+/// A table's constant column has no spread to measure a new value by, whatever its unit, so every
+/// value there counts as the one of training.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Stored")]
 pub struct Scaling {
     shifts: Vec<f64>,
     scales: Vec<f64>,
+    names: ColumnNames,
+    /// A table's constant columns, each with its value.
+    constants: Vec<(usize, f64)>,
 }
 
 #[derive(Deserialize)]
 struct Stored {
     shifts: Vec<f64>,
     scales: Vec<f64>,
+    #[serde(default)]
+    names: ColumnNames,
+    #[serde(default)]
+    constants: Vec<(usize, f64)>,
 }
 
 impl Scaling {
     /// `rule` gives a numeric column's shift and scale.
-    pub(super) fn fit(sample: &Sample<()>, rule: impl Fn(&Moments) -> (f64, f64)) -> Result<Self> {
+    pub(super) fn fit(
+        sample: &Sample<()>,
+        context: &Context,
+        rule: impl Fn(&Moments) -> (f64, f64),
+    ) -> Result<Self> {
         let features = sample.features();
-        let mut pairs: Vec<_> = Moments::of_columns(sample).iter().map(rule).collect();
+        let moments = Moments::of_columns(sample, context)?;
+        let (mut pairs, mut constants) = (Vec::from_iter(moments.iter().map(rule)), Vec::new());
         for (index, pair) in pairs.iter_mut().enumerate() {
             let column = features.schema().map(|schema| &schema.columns()[index]);
             if column.is_some_and(|column| column.levels().is_some()) {
                 *pair = (0.0, 1.0);
             } else if !is_usable(*pair) {
-                let name =
-                    column.map_or(index.to_string(), |column| format!("`{}`", column.name()));
+                let name = column.map_or(index.to_string(), |column| quoted(column.name()));
                 return Err(Error::numerical(format!(
                     "the spread of column {name} is beyond the range of f64; change its unit"
                 )));
+            } else if column.is_some() && moments[index].is_constant {
+                constants.push((index, moments[index].mean));
             }
         }
         let (shifts, scales) = pairs.into_iter().unzip();
-        let scaling = Self { shifts, scales };
+        let scaling = Self { shifts, scales, names: ColumnNames::of(features), constants };
         scaling.require_suitable(features).map(|()| scaling)
     }
 
@@ -53,8 +71,15 @@ impl Scaling {
     }
 
     fn require_suitable(&self, features: &Features) -> Result<()> {
-        features.require_width(self.shifts.len())?;
-        match self.shifts.iter().position(|&shift| shift != 0.0) {
+        let columns = features.schema().map_or(&[][..], |schema| schema.columns());
+        let is_changed = |at: usize| (self.shifts[at], self.scales[at]) != (0.0, 1.0);
+        if let Some(at) =
+            (0..columns.len()).find(|&at| columns[at].levels().is_some() && is_changed(at))
+        {
+            return Err(other_kind(&columns[at]));
+        }
+        let shifted = self.shifts.iter().position(|&shift| shift != 0.0);
+        match shifted.or(self.constants.first().map(|constant| constant.0)) {
             Some(column) if features.storage() == Storage::Sparse => {
                 Err(Error::unsupported(format!(
                     "shifting column {column} would make sparse rows dense; \
@@ -72,7 +97,11 @@ impl Scaling {
     fn dense<T>(&self, rows: Rows<'_>, narrow: impl Fn(f64) -> T) -> Result<Array2<T>> {
         let mut values = Vec::with_capacity(rows.n_rows() * rows.n_features());
         for row in rows.iter() {
+            let start = values.len();
             values.extend(row.entries().map(|(column, value)| narrow(self.map(column, value))));
+            for &(column, value) in self.constants.iter().filter(|it| !row.get(it.0).is_nan()) {
+                values[start + column] = narrow(self.map(column, value));
+            }
         }
         Array2::from_shape_vec((rows.n_rows(), rows.n_features()), values).map_err(Error::other)
     }
@@ -82,6 +111,7 @@ impl Transform for Scaling {
     /// # Errors
     /// Also [`Error::Unsupported`] if the rows are sparse and some shift is not zero.
     fn transform(&self, features: &Features) -> Result<Features> {
+        let features = &*self.names.arrange(features, self.shifts.len())?;
         self.require_suitable(features)?;
         let rows = features.cells();
         match (features.storage(), features.schema()) {
@@ -106,13 +136,16 @@ fn is_usable((shift, scale): (f64, f64)) -> bool {
 impl TryFrom<Stored> for Scaling {
     type Error = Error;
 
-    fn try_from(Stored { shifts, scales }: Stored) -> Result<Self> {
+    fn try_from(Stored { shifts, scales, names, constants }: Stored) -> Result<Self> {
         let mut pairs = shifts.iter().copied().zip(scales.iter().copied());
         if shifts.len() != scales.len() || !pairs.all(is_usable) {
             return Err(Error::data(
                 "a scaling needs a finite shift and a positive scale for each column",
             ));
         }
-        Ok(Self { shifts, scales })
+        if !constants.iter().all(|&(column, value)| column < shifts.len() && value.is_finite()) {
+            return Err(Error::damaged("a constant column of its scaling does not exist"));
+        }
+        Ok(Self { shifts, scales, names, constants })
     }
 }

@@ -12,10 +12,21 @@ use learnable_selection::{
 #[test]
 fn they_pass_the_battery() {
     let classifier = Pipeline::new(MinMaxScaler::new(), Logistic::new().tol(1e-10));
-    Battery::classifier(classifier).with_scores().with_probabilities().with_serde().run().unwrap();
+    Battery::classifier(classifier)
+        .with_scores()
+        .with_probabilities()
+        .with_names()
+        .with_serde()
+        .run()
+        .unwrap();
     let steps = Pipeline::new(StandardScaler::new(), MaxAbsScaler::new());
-    Battery::transform(steps.clone()).with_serde().dense_only().run().unwrap();
-    Battery::regressor(steps.then(Ridge::new())).with_serde().dense_only().run().unwrap();
+    Battery::transform(steps.clone()).with_names().with_serde().dense_only().run().unwrap();
+    Battery::regressor(steps.then(Ridge::new()))
+        .with_names()
+        .with_serde()
+        .dense_only()
+        .run()
+        .unwrap();
 }
 
 #[test]

@@ -11,11 +11,15 @@ fn scaled(scaler: impl Unsupervised<Model = Scaling>, rows: &Features) -> Array2
 
 #[test]
 fn they_pass_the_battery() {
-    Battery::transform(StandardScaler::new()).with_serde().dense_only().run().unwrap();
-    Battery::transform(StandardScaler::new().with_mean(false)).with_serde().run().unwrap();
-    Battery::transform(MinMaxScaler::new()).with_serde().run().unwrap();
+    Battery::transform(StandardScaler::new()).with_names().with_serde().dense_only().run().unwrap();
+    Battery::transform(StandardScaler::new().with_mean(false))
+        .with_names()
+        .with_serde()
+        .run()
+        .unwrap();
+    Battery::transform(MinMaxScaler::new()).with_names().with_serde().run().unwrap();
     Battery::transform(MinMaxScaler::new().feature_range(-1.0, 1.0)).dense_only().run().unwrap();
-    Battery::transform(MaxAbsScaler::new()).with_serde().run().unwrap();
+    Battery::transform(MaxAbsScaler::new()).with_names().with_serde().run().unwrap();
 }
 
 #[test]
@@ -84,4 +88,48 @@ fn a_stored_scaling_is_checked() {
     assert!(load(r#"{"shifts": [1], "scales": [2]}"#).is_ok());
     assert!(load(r#"{"shifts": [1, 2], "scales": [2]}"#).is_err());
     assert!(load(r#"{"shifts": [1], "scales": [0]}"#).is_err());
+}
+
+fn each_scaler(train: &Features) -> [Scaling; 3] {
+    [
+        StandardScaler::new().fit(train),
+        MinMaxScaler::new().fit(train),
+        MaxAbsScaler::new().fit(train),
+    ]
+    .map(Result::unwrap)
+}
+
+#[test]
+fn rounding_is_not_magnified() {
+    let narrow = Features::new(array![[0.3f32], [0.3f32.next_up()]]).unwrap();
+    let new = Features::new(array![[0.3], [0.31]]).unwrap();
+    for train in [Features::new(array![[0.3], [0.1 + 0.2]]).unwrap(), narrow] {
+        for scaling in each_scaler(&train) {
+            let found = scaling.transform(&new).unwrap().to_dense().unwrap();
+            assert!(found[(1, 0)] - found[(0, 0)] < 0.04, "{found}");
+        }
+    }
+    let times = Features::new(array![[1.7e9], [1.7e9 + 2.0]]).unwrap();
+    assert!(scaled(StandardScaler::new(), &times).abs_diff_eq(&array![[-1.0], [1.0]], 1e-14));
+}
+
+#[test]
+fn a_constant_column_of_a_table_stays_constant_in_any_unit() {
+    for unit in [1e-8, 1.0, 1e8] {
+        let table = |cells: Array2<f64>| {
+            Features::table(cells * unit, Schema::new(vec![Column::numeric("x")]).unwrap()).unwrap()
+        };
+        let new = table(array![[0.3], [0.31], [f64::NAN]]);
+        for scaling in each_scaler(&table(array![[0.3], [0.1 + 0.2]])) {
+            let found = scaling.transform(&new).unwrap().cells().to_dense();
+            assert!(found[(0, 0)] == found[(1, 0)] && found[(2, 0)].is_nan(), "{found}");
+        }
+    }
+}
+
+#[test]
+fn rows_too_wide_for_the_budget_are_refused() {
+    let rows = learnable_core::sprs::CsMat::new((1, 1 << 26), vec![0, 1], vec![7], vec![1.0]);
+    let refusal = MaxAbsScaler::new().fit(&Features::new(rows).unwrap());
+    assert!(matches!(refusal, Err(Error::Memory { .. })));
 }

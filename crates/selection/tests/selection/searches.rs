@@ -96,9 +96,13 @@ fn grids_multiply_and_thin() {
 fn searches_pass_the_battery() {
     let grid = Candidates::grid(Logistic::new().tol(1e-10)).vary([1e-3, 1.0], Logistic::c);
     let search = Search::new(grid, loss::log_loss);
-    Battery::classifier(search).with_probabilities().randomized().run().unwrap();
+    Battery::classifier(search).with_probabilities().with_names().randomized().run().unwrap();
     let grid = Candidates::grid(Ridge::new()).vary([1e3, 0.1], Ridge::alpha);
-    Battery::regressor(Search::new(grid, loss::squared_error)).randomized().run().unwrap();
+    Battery::regressor(Search::new(grid, loss::squared_error))
+        .with_names()
+        .randomized()
+        .run()
+        .unwrap();
 }
 
 #[test]

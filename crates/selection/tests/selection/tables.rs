@@ -16,9 +16,13 @@ fn table(cells: Array2<f64>, levels: &[&str]) -> Features {
 #[test]
 fn they_pass_the_battery() {
     for strategy in [Strategy::Mean, Strategy::Median, Strategy::MostFrequent] {
-        Battery::transform(Imputer::new().strategy(strategy)).with_serde().run().unwrap();
+        Battery::transform(Imputer::new().strategy(strategy))
+            .with_names()
+            .with_serde()
+            .run()
+            .unwrap();
     }
-    Battery::transform(OneHotEncoder::new()).with_serde().run().unwrap();
+    Battery::transform(OneHotEncoder::new()).with_names().with_serde().run().unwrap();
 }
 
 #[test]
@@ -100,4 +104,31 @@ fn stored_levels_must_ascend() {
 #[test]
 fn a_strategy_may_be_spelled_as_in_scikit_learn() {
     assert_eq!(from_value::<Strategy>(json!("most_frequent")).unwrap(), Strategy::MostFrequent);
+}
+
+#[test]
+fn a_gap_has_a_column_that_a_new_level_does_not_share() {
+    let train = table(array![[0., 1.], [GAP, 2.], [1., 3.]], &["blue", "red"]);
+    let new = table(array![[GAP, 5.], [0., 6.], [1., 7.]], &["amber", "RED "]);
+    let encoding = OneHotEncoder::new().fit(&train).unwrap();
+    assert!(encoding.marks_gaps(0) && !encoding.marks_gaps(1));
+    let expected = array![[0., 0., 1., 5.], [0., 0., 0., 6.], [0., 1., 0., 7.]];
+    assert_eq!(encoding.transform(&new).unwrap().to_dense().unwrap(), expected);
+}
+
+#[test]
+fn an_encoding_of_format_1_has_no_column_for_gaps() {
+    let stored = json!({"levels": [["blue", "red"], null], "is_sparse": false});
+    let encoding = from_value::<OneHotEncoding>(stored).unwrap();
+    let encoded = encoding.transform(&table(array![[GAP, 5.]], &["red"])).unwrap();
+    assert_eq!(encoded.to_dense().unwrap(), array![[0., 0., 5.]]);
+}
+
+#[test]
+fn the_imputer_fills_a_gap_but_not_a_new_level() {
+    // The two levels are equally common, and the first name wins.
+    let train = table(array![[0., 1.], [1., 2.]], &["red", "blue"]);
+    let new = table(array![[GAP, 5.], [0., 6.]], &["amber", "red", "blue"]);
+    let filled = Imputer::new().fit(&train).unwrap().transform(&new).unwrap();
+    assert_eq!(filled.cells().to_dense(), array![[2., 5.], [0., 6.]]);
 }
