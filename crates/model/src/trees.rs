@@ -143,9 +143,11 @@ fn bagged(n_trees: usize, error_name: &'static str, error: Option<f64>) -> Summa
     Summary::direct().count("trees", n_trees).real(error_name, error.unwrap_or(f64::NAN))
 }
 
-fn boosted(n_rounds: usize, validation_losses: &[f64]) -> Summary {
+fn boosted(converged: bool, n_rounds: usize, validation_losses: &[f64]) -> Summary {
+    let advice = "the loss was still falling in the last round; more `n_estimators` may help, and \
+                  `early_stopping` finds out how many";
     let loss = validation_losses.get(n_rounds).copied().unwrap_or(f64::NAN);
-    Summary::direct().count("iterations", n_rounds).real("validation_loss", loss)
+    Summary::iterative(converged, n_rounds).advising(advice).real("validation_loss", loss)
 }
 
 fn adaboosted(model: &AdaBoosted<TreeClassifier>) -> Summary {
@@ -180,6 +182,6 @@ fitted! {
     Bagged<TreeClassifier>: Probabilities, |it| bagged(it.bags().len(), "oob_error", it.oob_error());
     Bagged<TreeRegressor>, |it| bagged(it.bags().len(), "oob_rmse", it.oob_error().map(f64::sqrt));
     AdaBoosted<TreeClassifier>: Probabilities, |it| adaboosted(it);
-    GradientBoostedClassifier: Probabilities, |it| boosted(it.n_rounds(), it.validation_losses());
-    GradientBoostedRegressor, |it| boosted(it.n_rounds(), it.validation_losses());
+    GradientBoostedClassifier: Probabilities, |it| boosted(it.converged(), it.n_rounds(), it.validation_losses());
+    GradientBoostedRegressor, |it| boosted(it.converged(), it.n_rounds(), it.validation_losses());
 }

@@ -7,6 +7,8 @@ use crate::structure::Summary;
 
 /// Gains that differ by less than this share of the node's impurity are ties.
 const NOISE: f64 = 1e-12;
+/// The most that this share grows to, where the targets have few digits to spare.
+const MOST_NOISE: f64 = 1e-5;
 /// The slot of a class that has none yet.
 const UNSEEN: u32 = u32::MAX;
 
@@ -204,6 +206,7 @@ impl Task for Classification<'_> {
 pub(crate) struct Regression {
     mean: f64,
     per_weight: f64,
+    noise: f64,
     is_pure: bool,
     summary: Summary,
 }
@@ -220,7 +223,7 @@ impl Objective for Regression {
     }
 
     fn noise(&self) -> f64 {
-        NOISE * self.summary.impurity
+        self.noise
     }
 
     fn share(&self, sums: &[f64]) -> f64 {
@@ -241,8 +244,11 @@ impl Task for Regression {
         let first = items[0].target;
         let mean = first + average(items, weight, |target| target - first);
         let impurity = average(items, weight, |target| (target - mean).powi(2));
+        // Targets that lie far from zero were rounded before they came, which must break no tie.
+        let rounding = 8.0 * f64::EPSILON * mean.abs() * impurity.sqrt();
         *self = Self {
             mean,
+            noise: rounding.min(MOST_NOISE * impurity).max(NOISE * impurity),
             per_weight: weight.recip(),
             is_pure: items.iter().all(|item| item.target == first),
             summary: Summary { rows: items.len() as u32, weight, impurity },
@@ -276,7 +282,7 @@ impl Task for Regression {
 /// A number of order 1, without the digits that rounding error reaches.
 fn rounded(value: f64) -> f64 {
     // Adding zero turns −0 into 0.
-    (value * (1u64 << 32) as f64).round() + 0.0
+    (value * f64::from(1 << 20)).round() + 0.0
 }
 
 /// The mean of a function of the targets of `items`, which weigh `weight` in all.

@@ -13,6 +13,15 @@ impl Loss {
         if n_present == 2 { Self::Logistic } else { Self::Softmax }
     }
 
+    /// The most that one tree may move a score.
+    ///
+    /// A Newton step trusts the curvature where it starts. For a class of probability p it is about
+    /// 1/p long, and along it the curvature grows by orders of magnitude. Within this limit, a round
+    /// at a rate of up to 0.1 always lowers the loss, whatever the number of classes.
+    pub(super) fn longest_step(self) -> f64 {
+        if self == Self::Squared { f64::INFINITY } else { 2.0 }
+    }
+
     /// Turns a row's scores into the mean, or the probabilities, that they stand for.
     #[inline]
     pub(super) fn expect(self, scores: &mut [f64]) {
@@ -58,6 +67,19 @@ impl Loss {
         }
     }
 
+    /// The weighted sum of the loss of some rows, whose `expected` values come output by output.
+    pub(super) fn total(self, expected: &[f64], targets: &[f64], weights: &[f64]) -> f64 {
+        let rows = expected.iter().zip(targets);
+        match self {
+            Self::Squared => rows.zip(weights).map(|((f, y), w)| w * (f - y).powi(2) / 2.0).sum(),
+            Self::Logistic => surprise(rows.map(|(p, y)| 1.0 - (p - y).abs()), weights),
+            Self::Softmax => {
+                let chance = |(row, &y): (usize, &f64)| expected[y as usize * targets.len() + row];
+                surprise(targets.iter().enumerate().map(chance), weights)
+            }
+        }
+    }
+
     /// Half the squared error, or the negative log-likelihood.
     pub(super) fn value(self, expected: &[f64], target: f64) -> f64 {
         let likelihood = match self {
@@ -67,4 +89,18 @@ impl Loss {
         };
         -likelihood.max(f64::EPSILON).ln()
     }
+}
+
+/// −Σ w ln p. Chances of equal weight are multiplied first, which saves most of the logarithms.
+fn surprise(chances: impl Iterator<Item = f64>, weights: &[f64]) -> f64 {
+    // The product of two of these does not underflow.
+    const LEAST: f64 = 1e-150;
+    let (mut total, mut product, mut shared) = (0.0, 1.0_f64, 0.0);
+    for (chance, &weight) in chances.zip(weights) {
+        if weight != shared || product < LEAST {
+            (total, product, shared) = (total - shared * product.ln(), 1.0, weight);
+        }
+        product *= chance.max(LEAST);
+    }
+    total - shared * product.ln()
 }

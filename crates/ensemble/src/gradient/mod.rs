@@ -18,6 +18,10 @@ use rounds::{Patience, Rounds};
 
 /// Early stopping is on by default above this many rows, as in scikit-learn.
 const MOST_ROWS_WITHOUT_STOPPING: usize = 10_000;
+/// By default a leaf has this many rows, as in scikit-learn, unless the table is small.
+const USUAL_LEAF_ROWS: usize = 20;
+/// A smaller table gets leaves that leave room for so many.
+const LEAST_LEAVES: usize = 8;
 
 /// Settings for gradient boosting, which classifies or regresses as its sample asks.
 ///
@@ -25,10 +29,14 @@ const MOST_ROWS_WITHOUT_STOPPING: usize = 10_000;
 /// shrunken Newton step on the loss (Friedman, 2001; Chen and Guestrin, 2016; Ke et al., 2017). The
 /// loss is squared error, the logistic loss for two classes, or softmax with a tree for each class.
 /// A leaf whose rows' first and second derivatives sum to G and H has the step −G/(H + λ), where λ is
-/// `l2_regularization`.
+/// `l2_regularization`. No round raises the training loss: a tree moves a class's score by at most
+/// 2, and a round that overshoots all the same is halved until it does not.
 ///
 /// Categorical columns and missing cells are handled natively. Defaults are those of scikit-learn's
-/// `HistGradientBoosting`, whose `max_iter` is `n_estimators` here.
+/// `HistGradientBoosting`, whose `max_iter` is `n_estimators` here, but small tables get smaller leaves.
+///
+/// A column may have any number of levels. With more than `max_bins`, a split among all of them
+/// competes once it is charged for what chance would gain, and new levels go with the rare ones.
 ///
 /// **Cost.** Binning n rows of d columns takes O(dn log n) time, once. A tree then takes O(dn) at its
 /// root and at most half that for each level below, so with a limit on leaves, time is linear in n.
@@ -48,7 +56,7 @@ pub struct GradientBoosting {
     learning_rate: f64,
     max_leaf_nodes: Option<usize>,
     max_depth: Option<usize>,
-    min_samples_leaf: usize,
+    min_samples_leaf: Option<usize>,
     l2_regularization: f64,
     max_bins: usize,
     early_stopping: EarlyStopping,
@@ -73,7 +81,7 @@ impl Default for GradientBoosting {
             learning_rate: 0.1,
             max_leaf_nodes: Some(31),
             max_depth: None,
-            min_samples_leaf: 20,
+            min_samples_leaf: None,
             l2_regularization: 0.0,
             max_bins: 255,
             early_stopping: EarlyStopping::Auto,
@@ -86,7 +94,7 @@ impl Default for GradientBoosting {
 }
 
 impl GradientBoosting {
-    /// 100 rounds at rate 0.1, of trees with at most 31 leaves of at least 20 rows.
+    /// 100 rounds at rate 0.1, of trees with at most 31 leaves.
     pub fn new() -> Self {
         Self::default()
     }
@@ -115,10 +123,11 @@ impl GradientBoosting {
         Self { max_depth: max_depth.into(), ..self }
     }
 
-    /// The fewest rows in a leaf, whatever they weigh.
+    /// The fewest rows in a leaf, whatever they weigh. The default is 20, or an eighth of the rows
+    /// if that is less.
     #[must_use]
-    pub fn min_samples_leaf(self, min_samples_leaf: usize) -> Self {
-        Self { min_samples_leaf, ..self }
+    pub fn min_samples_leaf(self, min_samples_leaf: impl Into<Option<usize>>) -> Self {
+        Self { min_samples_leaf: min_samples_leaf.into(), ..self }
     }
 
     /// The penalty on the squares of the leaves' values. The default is 0.
@@ -194,14 +203,17 @@ impl GradientBoosting {
         let mut weights: Vec<_> = (0..train.n_rows()).map(|row| train.weight(row)).collect();
         let unit = *weights.clone().select_nth_unstable_by(train.n_rows() / 2, f64::total_cmp).1;
         weights.iter_mut().for_each(|weight| *weight /= unit);
+        let usual_rows = (train.n_rows() / LEAST_LEAVES).clamp(1, USUAL_LEAF_ROWS);
         let newton = Newton::new()
+            .longest_step(loss.longest_step())
             .learning_rate(self.learning_rate)
             .max_leaf_nodes(self.max_leaf_nodes)
             .max_depth(self.max_depth)
-            .min_samples_leaf(self.min_samples_leaf)
+            .min_samples_leaf(self.min_samples_leaf.unwrap_or(usual_rows))
             .l2_regularization(penalty / unit);
         let train = train.with_weights(weights)?;
-        Rounds { train: &train, loss, newton, max_bins: self.max_bins, n_rounds }
+        let total_weight = train.total_weight();
+        Rounds { train: &train, total_weight, loss, newton, max_bins: self.max_bins, n_rounds }
             .run(start, patience, context)
     }
 }
@@ -240,9 +252,12 @@ impl Learner<f64> for GradientBoosting {
             return Err(Error::setting("class_weight", "set", "left out for regression"));
         }
         let sample = sample.without_weightless()?;
-        let start = vec![mean(&shares(&sample), |row| sample.targets()[row])];
-        self.boost(&sample, || Splitter::new(&sample), Loss::Squared, start, context)
-            .map(GradientBoostedRegressor::new)
+        // Measured from their mean, targets that lie far from zero lose no digits in the sums.
+        let centre = mean(&shares(&sample), |row| sample.targets()[row]);
+        let centred = sample.with_targets(sample.targets().iter().map(|y| y - centre).collect())?;
+        let sum =
+            self.boost(&centred, || Splitter::new(&sample), Loss::Squared, vec![0.0], context)?;
+        Ok(GradientBoostedRegressor::new(Sum { start: vec![centre], ..sum }))
     }
 
     fn uses_weights(&self) -> bool {

@@ -20,6 +20,9 @@ pub(super) struct Sum {
     /// Round by round, one for each output.
     pub(super) trees: Vec<NewtonTree>,
     pub(super) validation_losses: Vec<f64>,
+    /// Format 1 has none.
+    #[serde(default)]
+    pub(super) training_losses: Vec<f64>,
 }
 
 impl Sum {
@@ -35,6 +38,17 @@ impl Sum {
             return Ok(self);
         }
         Err(Error::damaged("its trees do not fit its shape"))
+    }
+
+    fn converged(&self) -> bool {
+        let n_rounds = self.trees.len() / self.start.len();
+        let has_passed_its_best = self.validation_losses.len() > n_rounds + 1;
+        let losses = &self.training_losses;
+        has_passed_its_best
+            || losses.last_chunk().is_none_or(|[before, last]| {
+                let allowance = (losses[0] - last) / (2 * n_rounds).max(100) as f64;
+                before - last <= allowance + 1e-12 * losses[0]
+            })
     }
 
     /// The outputs, row by row.
@@ -128,6 +142,19 @@ macro_rules! boosted {
             /// on: half the squared error, or the negative log-likelihood.
             pub fn validation_losses(&self) -> &[f64] {
                 &self.sum.validation_losses
+            }
+
+            /// The same loss on the training rows, at the start and after each round that was kept.
+            /// It never rises.
+            pub fn training_losses(&self) -> &[f64] {
+                &self.sum.training_losses
+            }
+
+            /// Whether the held-out loss has passed its lowest point, or the training loss has
+            /// levelled off: the last round gained at most 1% of what all did, and at most half as
+            /// much as the average one.
+            pub fn converged(&self) -> bool {
+                self.sum.converged()
             }
 
             /// Each column's share of the gain of all splits.

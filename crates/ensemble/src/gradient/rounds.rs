@@ -1,7 +1,7 @@
 //! The rounds of boosting, and when they stop.
 
 use learnable_core::prelude::*;
-use learnable_tree::internal::{Aligned, Binned, Member, Newton, NewtonTree, unite};
+use learnable_tree::internal::{Aligned, Batch, Binned, Member, Newton, NewtonTree, unite};
 use rayon::prelude::*;
 
 use super::loss::Loss;
@@ -10,9 +10,14 @@ use crate::trainer::{mean, shares};
 
 /// Fewer rows than this are not worth a thread.
 const ROWS_PER_TASK: usize = 1000;
+/// A round that still raises the loss after so many halvings has a `learning_rate` beyond reason.
+const MOST_HALVINGS: usize = 30;
+/// A rise of the loss by this share of its first value is rounding error.
+const NOISE: f64 = 1e-12;
 
 pub(super) struct Rounds<'a> {
     pub(super) train: &'a Sample<f64>,
+    pub(super) total_weight: f64,
     pub(super) loss: Loss,
     pub(super) newton: Newton,
     pub(super) max_bins: usize,
@@ -39,9 +44,19 @@ impl Rounds<'_> {
         let mut watch =
             patience.map(|it| Watch::new(it, &binned, self.loss, &start)).transpose()?;
 
-        let mut trees = Vec::new();
+        let (mut trees, mut training_losses) =
+            (Vec::new(), vec![self.expect(&scores, &mut expected)]);
         for round in 0..self.n_rounds {
-            trees.extend(self.step(&binned, &mut scores, &mut expected)?);
+            let mut new = self.grow(&binned, &mut scores, &expected)?;
+            let most = training_losses[round] + NOISE * training_losses[0];
+            training_losses.push(self.shorten(
+                &mut new,
+                most,
+                &binned,
+                &mut scores,
+                &mut expected,
+            )?);
+            trees.extend(new);
             context.report("boosting", round + 1, Some(self.n_rounds))?;
             if watch
                 .as_mut()
@@ -52,6 +67,7 @@ impl Rounds<'_> {
         }
         let validation_losses = watch.map_or_else(Vec::new, |watch| {
             trees.truncate(watch.best_round * n_outputs);
+            training_losses.truncate(watch.best_round + 1);
             watch.losses
         });
         let columns = unite(binned.columns(), trees.iter_mut().map(Member::nodes_mut));
@@ -59,27 +75,67 @@ impl Rounds<'_> {
         let unnamed = |tree: NewtonTree| tree.with_columns(columns.without_names());
         let trees =
             trees.into_iter().map(|it| unnamed(it).expect("the width is its own")).collect();
-        Ok(Sum { columns, start, trees, validation_losses })
+        Ok(Sum { columns, start, trees, validation_losses, training_losses })
     }
 
-    /// Grows a tree for each output. `scores` has a list for each output. `expected` has them too,
-    /// for one task's rows after another's, so that it is written and read in runs.
-    fn step(
+    /// Sets `expected` to what `scores` stand for, and gives the mean loss.
+    ///
+    /// `scores` has a list for each output. `expected` has them too, for one task's rows after
+    /// another's, so that it is written and read in runs.
+    fn expect(&self, scores: &[Vec<f64>], expected: &mut [f64]) -> f64 {
+        let (n_outputs, targets, weights) = (scores.len(), self.train.targets(), self.weights());
+        let tasks = expected.par_chunks_mut(ROWS_PER_TASK * n_outputs).enumerate();
+        let losses = tasks.map(|(task, expected)| {
+            let (first, n_rows) = (task * ROWS_PER_TASK, expected.len() / n_outputs);
+            for (run, scores) in expected.chunks_mut(n_rows).zip(scores) {
+                run.copy_from_slice(&scores[first..][..n_rows]);
+            }
+            self.loss.expect_by_output(expected, n_rows);
+            self.loss.total(expected, &targets[first..][..n_rows], &weights[first..][..n_rows])
+        });
+        losses.collect::<Vec<_>>().into_iter().sum::<f64>() / self.total_weight
+    }
+
+    /// Halves the steps of `trees`, which `scores` have taken, until the loss is at most `most`.
+    /// Gives that loss, and leaves `expected` up to date.
+    fn shorten(
         &self,
+        trees: &mut [NewtonTree],
+        most: f64,
         binned: &Binned,
         scores: &mut [Vec<f64>],
         expected: &mut [f64],
-    ) -> Result<Vec<NewtonTree>> {
-        let n_outputs = scores.len();
-        let tasks = expected.par_chunks_mut(ROWS_PER_TASK * n_outputs).enumerate();
-        tasks.for_each(|(task, expected)| {
-            let n_rows = expected.len() / n_outputs;
-            for (run, scores) in expected.chunks_mut(n_rows).zip(&*scores) {
-                run.copy_from_slice(&scores[task * ROWS_PER_TASK..][..n_rows]);
+    ) -> Result<f64> {
+        for _ in 0..MOST_HALVINGS {
+            let loss = self.expect(scores, expected);
+            if loss <= most {
+                return Ok(loss);
             }
-            self.loss.expect_by_output(expected, n_rows);
-        });
-        let weights = self.train.weights().expect("boosting gives every row a weight");
+            let rows = binned.columns().align(self.train.features())?;
+            let mut batch = Batch::new(&rows, 0..rows.n_rows());
+            for (tree, scores) in trees.iter_mut().zip(&mut *scores) {
+                tree.halve();
+                scores
+                    .iter_mut()
+                    .zip(tree.values(&mut batch))
+                    .for_each(|(score, half)| *score -= half);
+            }
+        }
+        Err(Error::numerical("every boosting step raises the loss; lower `learning_rate`"))
+    }
+
+    fn weights(&self) -> &[f64] {
+        self.train.weights().expect("boosting gives every row a weight")
+    }
+
+    /// Grows a tree for each output, and adds it to `scores`.
+    fn grow(
+        &self,
+        binned: &Binned,
+        scores: &mut [Vec<f64>],
+        expected: &[f64],
+    ) -> Result<Vec<NewtonTree>> {
+        let (n_outputs, weights) = (scores.len(), self.weights());
         let grow = |(output, scores): (usize, &mut Vec<f64>)| {
             let mut derivatives = Vec::with_capacity(scores.len());
             for expected in expected.chunks(ROWS_PER_TASK * n_outputs) {

@@ -1,13 +1,14 @@
 use approx::assert_relative_eq;
 use learnable_core::metrics::mean_squared_error;
 use learnable_core::prelude::*;
+use learnable_core::rand::RngExt;
 use learnable_core::{Column, Schema};
 use learnable_data::bundled::{diabetes, wine};
 use learnable_data::generate::friedman1;
 use learnable_ensemble::{GradientBoostedClassifier, GradientBoosting};
 use rstest::rstest;
 
-use crate::{column, on_threads};
+use crate::{column, error, on_threads};
 
 fn squared_error(boosting: GradientBoosting, sample: &Sample<f64>) -> f64 {
     let predicted = boosting.fit(sample).unwrap().predict(sample.features()).unwrap();
@@ -133,4 +134,99 @@ fn early_stopping_does_not_depend_on_the_unit_of_the_targets() {
     });
     assert!((1..100).contains(&rounds[0]));
     assert_eq!(rounds, [rounds[0]; 3]);
+}
+
+/// Clouds of the given sizes in four dimensions, whose centres lie three times as far apart as rows.
+fn clouds(sizes: &[usize]) -> Sample<usize> {
+    let mut random = Context::new().random();
+    let mut normal = || (0..12).map(|_| random.random::<f64>()).sum::<f64>() - 6.0;
+    let centres = Array2::from_shape_fn((sizes.len(), 4), |_| 3.0 * normal());
+    let labels = sizes.iter().enumerate().flat_map(|(class, &size)| vec![class; size]);
+    let labels = Vec::from_iter(labels);
+    let rows =
+        Array2::from_shape_fn((labels.len(), 4), |(row, at)| centres[(labels[row], at)] + normal());
+    Sample::new(rows, labels).unwrap()
+}
+
+#[rstest]
+#[case(&[40; 100], 0.1)]
+#[case(&[40; 10], 1.0)]
+#[case(&[40; 10], 30.0)]
+#[case(&[3000, 4], 0.1)]
+#[case(&[3000, 3, 3, 30], 0.1)]
+fn no_round_raises_the_training_loss(#[case] sizes: &[usize], #[case] rate: f64) {
+    let sample = clouds(sizes);
+    let model = GradientBoosting::new().n_estimators(30).learning_rate(rate).fit(&sample).unwrap();
+    let losses = model.training_losses();
+    assert!(losses.windows(2).all(|pair| pair[1] <= pair[0] + 1e-11), "{losses:?}");
+    let chances = model.probabilities(sample.features()).unwrap();
+    let loss: f64 =
+        sample.targets().iter().enumerate().map(|(row, &y)| -chances[(row, y)].ln()).sum();
+    assert_relative_eq!(loss / sample.n_rows() as f64, losses[30], epsilon = 1e-9);
+    assert!(error(&model, &sample) < 0.01 && losses[30] < losses[0] / 10.0, "{losses:?}");
+}
+
+#[test]
+fn a_step_that_overshoots_in_regression_is_shortened() {
+    let boosting = GradientBoosting::new().n_estimators(5).learning_rate(5.0);
+    let model = boosting.fit(&diabetes().sample()).unwrap();
+    let losses = model.training_losses();
+    assert!(losses.is_sorted_by(|a, b| a > b));
+    assert_relative_eq!(
+        squared_error(boosting, &diabetes().sample()),
+        2.0 * losses[5],
+        max_relative = 1e-9
+    );
+}
+
+/// Rows of a code and a number. `label` gets those, and a uniform draw.
+fn coded(
+    n_levels: usize,
+    n_rows: usize,
+    label: impl Fn(usize, f64, f64) -> usize,
+) -> Sample<usize> {
+    let mut random = Context::new().random();
+    let cells = Vec::from_iter((0..n_rows).map(|row| [(row % n_levels) as f64, random.random()]));
+    let labels =
+        cells.iter().map(|&[level, x]| label(level as usize, x, random.random())).collect();
+    let code = Column::categorical("code", (0..n_levels).map(|level| format!("c{level}")));
+    let schema = Schema::new(vec![code, Column::numeric("x")]).unwrap();
+    Sample::new(Features::table(cells.into(), schema).unwrap(), labels).unwrap()
+}
+
+#[rstest]
+fn levels_beyond_the_bins_stay_apart(
+    #[values((600, 10), (2000, 3))] shape: (usize, usize),
+    #[values(2, 7)] n_classes: usize,
+) {
+    let (n_levels, n_rows) = (shape.0, shape.0 * shape.1);
+    let all = coded(n_levels, 2 * n_rows, |level, _, _| level % n_classes);
+    let train = all.select(&Vec::from_iter(0..n_rows)).unwrap();
+    assert_eq!(error(&GradientBoosting::new().n_estimators(10).fit(&train).unwrap(), &all), 0.0);
+}
+
+#[rstest]
+fn many_levels_of_noise_are_never_split(#[values(600, 3000)] n_levels: usize) {
+    let sample = coded(n_levels, 3000, |_, x, chance| usize::from(chance < x));
+    let model = GradientBoosting::new().n_estimators(20).fit(&sample).unwrap();
+    assert!(model.feature_importances()[0] < 0.01, "{:?}", model.feature_importances());
+}
+
+#[test]
+fn a_small_table_is_split_unless_the_leaves_are_set_too_large() {
+    let labels = Vec::from_iter((0..30).map(|row| row / 15));
+    let sample: Sample<usize> = Sample::new(column((0..30).map(f64::from)), labels).unwrap();
+    assert_eq!(error(&GradientBoosting::new().fit(&sample).unwrap(), &sample), 0.0);
+    let given = GradientBoosting::new().min_samples_leaf(20);
+    assert_eq!(error(&given.fit(&sample).unwrap(), &sample), 0.5);
+}
+
+#[test]
+fn a_fit_has_converged_only_once_its_loss_levels_off() {
+    let converges =
+        |boosting: GradientBoosting| boosting.fit(&diabetes().sample()).unwrap().converged();
+    assert!(converges(GradientBoosting::new()));
+    assert!(converges(GradientBoosting::new().early_stopping(true)));
+    assert!(!converges(GradientBoosting::new().n_estimators(5)));
+    assert!(!converges(GradientBoosting::new().n_estimators(300).learning_rate(1e-4)));
 }

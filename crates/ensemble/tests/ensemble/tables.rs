@@ -3,6 +3,7 @@
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
 use learnable_core::rand::seq::SliceRandom;
+use learnable_core::sprs::CsMat;
 use learnable_core::{Column, Schema};
 use learnable_ensemble::{AdaBoost, Bagging, Forest, GradientBoosting, Tree, Vote};
 use rstest::rstest;
@@ -121,7 +122,7 @@ fn a_member_depends_on_its_bag_alone(#[values(0, 1, 2, 3)] seed: u64) {
 #[case(GradientBoosting::new().n_estimators(20))]
 fn units_change_no_prediction<L>(
     #[case] learner: L,
-    #[values((1e-8, 0.0), (1e8, 0.0), (1.8, -32.0))] unit: (f64, f64),
+    #[values((1e-8, 0.0), (1e8, 0.0), (0.1, 1e6), (1.8, -32.0))] unit: (f64, f64),
 ) where
     L: Learner<usize, Model: Classifier> + Learner<f64, Model: Regressor>,
 {
@@ -170,4 +171,20 @@ fn merged_forests_and_their_vote_give_the_mean_of_their_probabilities() {
     let swapped = new.with_features(new.features().select_columns(&[1, 0]).unwrap()).unwrap();
     let other = Forest::new().n_estimators(1).fit(&swapped).unwrap();
     assert!(a.merge(other).unwrap_err().to_string().contains("same columns"));
+}
+
+#[test]
+fn a_few_sparse_rows_of_millions_of_columns_are_refused_before_any_work() {
+    let (width, rows) = (1 << 26, 0..20);
+    let columns = rows.clone().map(|row| row << 20).collect();
+    let cells = CsMat::new((20, width), (0..=20).collect(), columns, vec![1.0; 20]);
+    let sample: Sample<usize> = Sample::new(cells, rows.map(|row| row % 2).collect()).unwrap();
+    let errors = [
+        Tree::new().fit(&sample).err(),
+        Forest::new().fit(&sample).err(),
+        Bagging::new(Tree::new()).fit(&sample).err(),
+        AdaBoost::default().fit(&sample).err(),
+        GradientBoosting::new().fit(&sample).err(),
+    ];
+    assert!(errors.iter().all(|error| matches!(error, Some(Error::Memory { .. }))), "{errors:?}");
 }

@@ -3,6 +3,7 @@
 use learnable_core::prelude::*;
 use rayon::prelude::*;
 
+use super::wide::Wide;
 use crate::columns::Columns;
 use crate::ranks::{Ranked, Ranks};
 
@@ -12,7 +13,8 @@ pub(super) const LANES: usize = 4;
 /// The rows of a sample, with each cell replaced by the number of its bin.
 ///
 /// A column with few distinct values gets a bin for each. Otherwise numbers are binned into equal
-/// shares of the weight, and the lightest levels share a bin. Missing cells have a bin of their own.
+/// shares of the weight, and the lightest levels share a bin, though each is also kept apart. Missing
+/// cells have a bin of their own. Constant columns are left out.
 #[derive(Clone, Debug)]
 pub struct Binned {
     pub(super) columns: Columns,
@@ -25,9 +27,13 @@ pub struct Binned {
 /// One column's bins. That of missing cells follows them.
 #[derive(Clone, Debug)]
 pub(super) struct Bins {
+    pub(super) column: u32,
     /// Each bin's levels, or its lowest and its highest number.
     pub(super) values: Vec<Vec<f64>>,
     pub(super) is_categorical: bool,
+    /// The bin of the lightest levels, if there are more levels than bins.
+    pub(super) shared: Option<u32>,
+    pub(super) wide: Option<Wide>,
 }
 
 impl Binned {
@@ -44,10 +50,12 @@ impl Binned {
             return Err(Error::setting("max_bins", max_bins, "from 2 to 255"));
         }
         let Ranks { columns, ranked, n_rows, .. } = Ranks::new(sample.features(), context)?;
-        let block = |ranked: &[Ranked]| {
+        // A node reads its totals from the first column, so that one stays.
+        let ranked = Vec::from_iter((0..).zip(&ranked).filter(|(at, it)| *at == 0 || it.varies()));
+        let block = |ranked: &[(u32, &Ranked)]| {
             let mut cells = vec![[0; LANES]; n_rows];
-            let bins = ranked.iter().enumerate().map(|(lane, column)| {
-                let (bins, bin_of_code) = Bins::of(column, sample, max_bins);
+            let bins = ranked.iter().enumerate().map(|(lane, &(place, column))| {
+                let (bins, bin_of_code) = Bins::of(place, column, sample, max_bins);
                 for (cell, row) in cells.iter_mut().zip(0..) {
                     cell[lane] = bin_of_code[column.code(row) as usize];
                 }
@@ -66,7 +74,7 @@ impl Binned {
 }
 
 impl Bins {
-    fn of<T>(column: &Ranked, sample: &Sample<T>, most: usize) -> (Self, Vec<u8>) {
+    fn of<T>(place: u32, column: &Ranked, sample: &Sample<T>, most: usize) -> (Self, Vec<u8>) {
         let mut weights = vec![0.0; column.n_codes()];
         for row in 0..sample.n_rows() {
             weights[column.code(row as u32) as usize] += sample.weight(row);
@@ -88,7 +96,10 @@ impl Bins {
             members.push(value);
         }
         bin_of_code.push(n_bins);
-        (Self { values, is_categorical: column.is_categorical }, bin_of_code)
+        let is_categorical = column.is_categorical;
+        let shared = (is_categorical && weights.len() > most).then(|| u32::from(n_bins) - 1);
+        let wide = shared.and_then(|_| Wide::of(column, sample.n_rows()));
+        (Self { column: place, values, is_categorical, shared, wide }, bin_of_code)
     }
 
     pub(super) fn missing_bin(&self) -> u32 {
@@ -96,15 +107,13 @@ impl Bins {
     }
 }
 
+/// The last bin takes the level that ranks `most` by weight, and all that are no heavier.
 fn by_weight(weights: &[f64], most: usize) -> Vec<u8> {
-    let mut heaviest_first: Vec<_> = (0..weights.len()).collect();
-    heaviest_first.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
-    let mut bins = vec![0; weights.len()];
-    heaviest_first
-        .iter()
-        .enumerate()
-        .for_each(|(rank, &code)| bins[code] = rank.min(most - 1) as u8);
-    bins
+    let bar = *weights.to_vec().select_nth_unstable_by(most - 1, |a, b| b.total_cmp(a)).1;
+    let shared = weights.iter().filter(|&&weight| weight > bar).count() as u8;
+    let mut own = 0..shared;
+    let bin = |&weight: &f64| if weight > bar { own.next().unwrap_or(shared) } else { shared };
+    weights.iter().map(bin).collect()
 }
 
 /// Each bin aims at an equal share of the weight that is left, so a very common value wastes none.

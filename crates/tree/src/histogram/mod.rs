@@ -21,6 +21,7 @@
 mod bins;
 mod newton;
 mod sums;
+mod wide;
 
 pub use bins::Binned;
 pub use newton::{Newton, NewtonTree};

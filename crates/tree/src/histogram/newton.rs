@@ -9,13 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use super::bins::{Binned, LANES};
 use super::sums::Histogram;
+use super::wide::Tally;
 use crate::grow::{Limits, Open, partition};
-use crate::search::{Objective, Rule, Sizes};
-use crate::structure::{Batch, Summary};
+use crate::search::{Cut, Objective, Rule, Sizes};
+use crate::structure::{Batch, Split, Summary};
 use crate::{Node, Structure};
 
 /// A side needs this much curvature, or its step could be huge. The figure is scikit-learn's.
-const LEAST_HESSIAN: f64 = 1e-3;
+pub(super) const LEAST_HESSIAN: f64 = 1e-3;
 
 /// Settings for one tree of gradient boosting.
 #[derive(Clone, Debug)]
@@ -25,6 +26,7 @@ pub struct Newton {
     max_depth: Option<usize>,
     min_samples_leaf: usize,
     l2_regularization: f64,
+    longest_step: f64,
 }
 
 impl Default for Newton {
@@ -35,6 +37,7 @@ impl Default for Newton {
             max_depth: None,
             min_samples_leaf: 20,
             l2_regularization: 0.0,
+            longest_step: f64::INFINITY,
         }
     }
 }
@@ -75,6 +78,12 @@ impl Newton {
         Self { l2_regularization, ..self }
     }
 
+    /// The most that a leaf adds to a score, or takes from it.
+    #[must_use]
+    pub fn longest_step(self, longest_step: f64) -> Self {
+        Self { longest_step: longest_step.abs(), ..self }
+    }
+
     /// Grows a tree from each row's `[gradient, hessian]`, and adds its values to `scores`.
     ///
     /// Multiply the derivatives by the rows' weights first, and keep those near 1 on average: a leaf
@@ -101,12 +110,14 @@ impl Newton {
             settings: self,
             limits,
             binned,
+            derivatives,
+            tallies: Vec::new(),
             rows: (0..binned.n_rows as u32).collect(),
             tree: Structure::empty(binned.columns.clone(), 1),
             spans: Vec::new(),
             open: BinaryHeap::new(),
         };
-        growth.grow(derivatives);
+        growth.grow();
 
         let Growth { tree, rows, spans, .. } = growth;
         if !tree.nodes().all(|node| node.value().is_finite() && node.impurity().is_finite()) {
@@ -137,6 +148,11 @@ impl NewtonTree {
     #[inline]
     pub fn values(&self, batch: &mut Batch<'_>) -> impl Iterator<Item = f64> {
         batch.leaves(&self.0).map(Node::value)
+    }
+
+    /// Halves every step.
+    pub fn halve(&mut self) {
+        self.0.scale_outputs(0.5);
     }
 
     /// Adds the gain of each split to the entry of its column.
@@ -182,38 +198,45 @@ impl Objective for Quadratic {
     }
 
     fn key(&self, sums: &[f64], _: usize) -> f64 {
-        sums[0] / (sums[1] + self.penalty).max(LEAST_HESSIAN)
+        const NOISY_BITS: u32 = 20;
+        let key = sums[0] / (sums[1] + self.penalty).max(LEAST_HESSIAN);
+        f64::from_bits(
+            key.to_bits().wrapping_add(1 << (NOISY_BITS - 1)) >> NOISY_BITS << NOISY_BITS,
+        )
     }
+}
+
+/// The split that a leaf has found.
+struct Choice {
+    /// The column's place among the binned ones.
+    place: usize,
+    rule: Rule,
+    /// Whether the rule lists the levels of a wide column, and not its bins.
+    lists_levels: bool,
 }
 
 struct Growth<'a> {
     settings: &'a Newton,
     limits: Limits,
     binned: &'a Binned,
+    derivatives: &'a [[f64; 2]],
+    tallies: Vec<Tally>,
     rows: Vec<u32>,
     tree: Structure,
     /// Each node's part of `rows`.
     spans: Vec<Range<usize>>,
-    open: BinaryHeap<Open<(usize, Rule, Histogram)>>,
+    open: BinaryHeap<Open<(Choice, Histogram)>>,
 }
 
 impl Growth<'_> {
-    fn grow(&mut self, derivatives: &[[f64; 2]]) {
-        let (binned, mut spare) = (self.binned, Vec::new());
+    fn grow(&mut self) {
+        let (binned, derivatives, mut spare) = (self.binned, self.derivatives, Vec::new());
         self.add_leaf(0..binned.n_rows, 0, Histogram::of(binned, &self.rows, derivatives));
         while self.limits.allow_more_leaves(&self.tree)
-            && let Some(Open { node, span, depth, choice: (column, rule, both), .. }) =
-                self.open.pop()
+            && let Some(Open { node, span, depth, choice: (choice, both), .. }) = self.open.pop()
         {
-            let (cells, bins) = (&binned.blocks[column / LANES][..], &binned.bins[column]);
-            let (mut goes_left, missing) = ([false; 256], bins.missing_bin());
-            (0..=missing).for_each(|bin| goes_left[bin as usize] = rule.sends_left(bin, missing));
-            let rows = &mut self.rows[span.clone()];
-            let n_left = partition(rows, &mut spare, |&row| {
-                goes_left[usize::from(cells[row as usize][column % LANES])]
-            });
-
-            let (left_rows, right_rows) = rows.split_at(n_left);
+            let (n_left, test) = self.divide(span.clone(), choice, &mut spare);
+            let (left_rows, right_rows) = self.rows[span.clone()].split_at(n_left);
             let left_is_smaller = left_rows.len() < right_rows.len();
             let smaller = Histogram::of(
                 binned,
@@ -225,39 +248,79 @@ impl Growth<'_> {
 
             let left = self.add_leaf(span.start..span.start + n_left, depth + 1, left);
             self.add_leaf(span.start + n_left..span.end, depth + 1, right);
-            let test = rule.into_test(
-                column as u32,
-                bins.missing_bin(),
-                |bin| &bins.values[bin],
-                !left_is_smaller,
-            );
             self.tree.fork(node, test, left);
         }
     }
 
+    /// Moves the rows that go left to the front of `span`, and gives their number and the test.
+    fn divide(
+        &mut self,
+        span: Range<usize>,
+        choice: Choice,
+        spare: &mut Vec<u32>,
+    ) -> (usize, Split) {
+        let Choice { place, rule, lists_levels } = choice;
+        let (rows, bins) = (&mut self.rows[span], &self.binned.bins[place]);
+        if let Some(wide) = bins.wide.as_ref().filter(|_| lists_levels) {
+            let missing = wide.missing_code();
+            let n_left =
+                partition(rows, spare, |&row| rule.sends_left(wide.codes[row as usize], missing));
+            return (
+                n_left,
+                rule.into_test(bins.column, missing, |at| &wide.values[at..=at], false),
+            );
+        }
+        let cells = &self.binned.blocks[place / LANES][..];
+        let (mut goes_left, missing) = ([false; 256], bins.missing_bin());
+        (0..=missing).for_each(|bin| goes_left[bin as usize] = rule.sends_left(bin, missing));
+        let n_left = partition(rows, spare, |&row| {
+            goes_left[usize::from(cells[row as usize][place % LANES])]
+        });
+        let left_is_heavier = n_left >= rows.len() - n_left;
+        (n_left, rule.into_test(bins.column, missing, |bin| &bins.values[bin], left_is_heavier))
+    }
+
     fn add_leaf(&mut self, span: Range<usize>, depth: usize, histogram: Histogram) -> usize {
-        let (totals, penalty) = (histogram.totals(), self.settings.l2_regularization);
+        let Newton { learning_rate, l2_regularization: penalty, longest_step, .. } = *self.settings;
+        let totals = histogram.totals();
         let step = -totals[0] / (totals[1] + penalty).max(LEAST_HESSIAN);
         let objective = Quadratic { totals, penalty, fall: -step * totals[0] };
         // With these, a split's decrease in weighted impurity is its gain.
         let summary = Summary { rows: span.len() as u32, weight: 1.0, impurity: -objective.fall };
-        let node = self.tree.push(summary, [(0, self.settings.learning_rate * step)]);
+        let value = (learning_rate * step).clamp(-longest_step, longest_step);
+        let node = self.tree.push(summary, [(0, value)]);
         self.spans.push(span.clone());
 
-        let sizes = Sizes { rows: span.len(), least: self.limits.min_samples_leaf };
         if self.limits.allow_split(span.len(), depth)
-            && let Some((column, cut)) = histogram.best_cut(self.binned, &objective, sizes)
-            && cut.gain > objective.noise()
+            && let Some((priority, choice)) = self.choose(span.clone(), &histogram, &objective)
         {
-            let priority = cut.gain;
-            self.open.push(Open {
-                priority,
-                node,
-                span,
-                depth,
-                choice: (column, cut.rule, histogram),
-            });
+            self.open.push(Open { priority, node, span, depth, choice: (choice, histogram) });
         }
         node
+    }
+
+    /// The best split that gains anything, and its gain.
+    fn choose(
+        &mut self,
+        span: Range<usize>,
+        histogram: &Histogram,
+        objective: &Quadratic,
+    ) -> Option<(f64, Choice)> {
+        let sizes = Sizes { rows: span.len(), least: self.limits.min_samples_leaf };
+        let mut best = (histogram.best_cut(self.binned, objective, sizes))
+            .filter(|(_, cut)| cut.gain > objective.noise())
+            .map(|(place, Cut { gain, rule })| (gain, Choice { place, rule, lists_levels: false }));
+
+        let node = (&self.rows[span], self.derivatives);
+        let slope = objective.totals[0] / objective.totals[1].max(LEAST_HESSIAN);
+        for (place, bins) in self.binned.bins.iter().enumerate() {
+            let Some(wide) = &bins.wide else { continue };
+            let floor = best.as_ref().map_or(objective.noise(), |&(gain, _)| gain);
+            let cut = wide.best_cut(node, (objective, slope), sizes, floor, &mut self.tallies);
+            if let Some(Cut { gain, rule }) = cut {
+                best = Some((gain, Choice { place, rule, lists_levels: true }));
+            }
+        }
+        best
     }
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::bins::{Binned, Bins, LANES};
-use crate::search::{Best, Cut, Level, Objective, Sizes, Sweep, best_subset};
+use crate::search::{Best, Cut, Level, Objective, Rule, Sizes, Sweep, best_subset};
 
 /// Blocks of columns are shared among threads from this many cells on.
 const LEAST_PARALLEL_CELLS: usize = 1 << 17;
@@ -33,6 +33,18 @@ fn add_rows(
             *rows += 1;
         }
     }
+}
+
+/// The same split of `levels`, listing the side without the code `rare`. So new levels go where the
+/// rare ones went, whose names need not be stored.
+pub(super) fn leaving_out(rare: u32, mut cut: Cut, levels: &[Level<'_>]) -> Cut {
+    if let Rule::Among(listed) = &mut cut.rule
+        && listed.contains(&rare)
+    {
+        let codes = levels.iter().map(|level| level.code);
+        *listed = codes.filter(|code| listed.binary_search(code).is_err()).collect();
+    }
+    cut
 }
 
 /// For each block of columns, a bin number's entries for its lanes side by side.
@@ -68,7 +80,7 @@ impl Histogram {
         self.levels(0).fold([0.0; 2], |[g, h], level| [g + level.sums[0], h + level.sums[1]])
     }
 
-    /// The best column, with its split. Ties go to the first.
+    /// The best column, by its place among the binned ones, with its split. Ties go to the first.
     pub(super) fn best_cut(
         &self,
         binned: &Binned,
@@ -78,7 +90,12 @@ impl Histogram {
         let mut best = Best::<(usize, Cut)>::new(objective);
         for (column, bins) in binned.bins.iter().enumerate() {
             let cut = if bins.is_categorical {
-                best_subset(objective, sizes, &self.levels(column).collect::<Vec<_>>())
+                let levels = Vec::from_iter(self.levels(column));
+                let cut = best_subset(objective, sizes, &levels);
+                match bins.shared {
+                    Some(shared) => cut.map(|cut| leaving_out(shared, cut, &levels)),
+                    None => cut,
+                }
             } else {
                 let floor = best.found.as_ref().map_or(f64::NEG_INFINITY, |(_, cut)| cut.gain);
                 let space: [&mut [f64]; 3] = [&mut [0.0; 2], &mut [0.0; 2], &mut [0.0; 2]];

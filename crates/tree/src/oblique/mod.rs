@@ -31,7 +31,6 @@ pub enum ObliqueMethod {
     /// Logistic regression at each node, split on its sign. A node whose fit puts every row on one
     /// side is a leaf. With three or more classes in a node, the heaviest is fitted against the
     /// rest, and the best threshold on that fit competes with the best axis-parallel split.
-    /// The penalty depends on the features' scale, so standardise them first.
     Logistic,
 }
 
@@ -40,7 +39,7 @@ pub enum ObliqueMethod {
 /// Finding the best hyperplane is NP-hard (Heath, Kasif and Salzberg, 1993), so each
 /// [`ObliqueMethod`] is a local search.
 ///
-/// CART-LC and OC1 standardise the features themselves. They keep an axis-parallel split where no
+/// All standardise the features themselves. CART-LC and OC1 keep an axis-parallel split where no
 /// hyperplane beats it, and in nodes with fewer than two rows for each feature.
 ///
 /// **Cost.** For n rows of d columns, a level of the tree takes O(dn log n) time for each cycle of

@@ -1,5 +1,6 @@
 //! Choosing between a node's hyperplane and its best axis-parallel split.
 
+use learnable_core::ndarray::s;
 use learnable_core::prelude::*;
 use learnable_linear::Logistic;
 use rayon::prelude::*;
@@ -55,19 +56,23 @@ impl ObliqueSearch<'_> {
         let Scorer { task, items, .. } = scorer;
         let totals = task.totals();
         let heaviest = (0..totals.len()).max_by(|&a, &b| totals[a].total_cmp(&totals[b]));
-        let rows: Vec<_> = items.iter().map(|item| item.row as usize).collect();
+        let (coordinates, width) =
+            (self.standardised.coordinates(items), self.features.n_features());
+        let rows = coordinates.slice(s![..width, ..]).reversed_axes();
         let labels = items.iter().map(|item| usize::from(Some(item.target as usize) == heaviest));
-        let node = Sample::new(self.features.select(&rows)?, labels.collect())?
+        let node = Sample::new(rows, labels.collect())?
             .with_weights(items.iter().map(|item| item.weight).collect())?;
         let fit = Logistic::new().c(self.settings.c).fit_with(&node, context)?;
 
-        let weights: Box<[f64]> = fit.weights().iter().copied().collect();
-        if task.width() == 2 {
-            return Ok(Some(Split::Hyperplane { weights, threshold: -fit.intercepts()[0] }));
-        }
-        let forms = node.features().cells().iter().map(|row| row.dot(&weights)).collect();
-        let best = scorer.line_search(&forms, &Array1::ones(items.len()));
-        Ok(best.map(|(_, step)| Split::Hyperplane { weights, threshold: -step }))
+        let weights = Array1::from_iter(fit.weights().iter().copied());
+        let intercept = if task.width() == 2 {
+            Some(fit.intercepts()[0])
+        } else {
+            let forms = rows.outer_iter().map(|row| row.dot(&weights)).collect();
+            scorer.line_search(&forms, &Array1::ones(items.len())).map(|(_, step)| step)
+        };
+        let plane = intercept.map(|intercept| weights.into_iter().chain([intercept]).collect());
+        Ok(plane.map(|plane| self.standardised.test(&plane)))
     }
 }
 

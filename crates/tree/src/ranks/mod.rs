@@ -224,6 +224,11 @@ impl Ranked {
         self.values.len() as u32
     }
 
+    /// Whether some rows may differ from others.
+    pub(crate) fn varies(&self) -> bool {
+        self.n_uncommon > 0
+    }
+
     /// The number of codes, counting that of missing cells.
     pub(crate) fn n_codes(&self) -> usize {
         self.values.len() + 1

@@ -21,6 +21,7 @@ fn diagonal(offset: f64, stretch: f64) -> Sample<usize> {
 #[case(ObliqueMethod::Oc1, diagonal(1e6, 1e-9))]
 #[case(ObliqueMethod::CartLc, diagonal(1e6, 1e-9))]
 #[case(ObliqueMethod::Logistic, diagonal(0.0, 1.0))]
+#[case(ObliqueMethod::Logistic, diagonal(1e6, 1e-9))]
 fn one_hyperplane_replaces_a_staircase(
     #[case] method: ObliqueMethod,
     #[case] sample: Sample<usize>,

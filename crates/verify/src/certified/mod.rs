@@ -3,6 +3,7 @@
 mod any_learner;
 mod label_sets;
 mod separators;
+mod tables;
 mod trials;
 mod voiding;
 mod votes;
@@ -16,5 +17,6 @@ pub(crate) const TOPIC: Topic = Topic {
         label_sets::EXPERIMENT,
         separators::EXPERIMENT,
         votes::EXPERIMENT,
+        tables::EXPERIMENT,
     ],
 };
