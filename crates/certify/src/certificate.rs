@@ -53,43 +53,32 @@ impl Method {
 #[non_exhaustive]
 pub struct Evidence {
     /// The rows that the model was fitted on, unless that happened elsewhere.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub training_rows: Option<usize>,
     /// The labelled rows that the bound was computed from.
     pub scored_rows: usize,
     /// The groups that those rows form. The bound then counts groups, not rows.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub groups: Option<usize>,
     /// The scored rows that were predicted wrongly.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub mistakes: Option<usize>,
     /// The held-out rows whose features equal those of a training row.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub copies: Option<usize>,
     /// The number of models that shared δ.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub candidates: Option<usize>,
     /// The winner's place among them.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub best_index: Option<usize>,
     /// The scored rows that the model depends on, or that are counted as if it did.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub chosen_rows: Option<usize>,
     /// The unlabelled rows on which two models were compared.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub unlabelled_rows: Option<usize>,
     /// Those of them on which the models differ.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub disagreements: Option<usize>,
     /// The rate at which conformal sets or intervals miss, on average over calibrations.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub alpha: Option<f64>,
     /// A bound for a classifier that is drawn afresh for each prediction. It is **not** a bound for
     /// the certified model.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub gibbs_bound: Option<f64>,
     /// Whether the rows had weights, which training used and the bound does not.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default)]
     pub weighted: bool,
 }
 

@@ -2,7 +2,7 @@
 
 use learnable_bounds::disagreement_transfer;
 use learnable_core::prelude::*;
-use learnable_core::{metrics, setting};
+use learnable_core::{ColumnNames, metrics, setting};
 use serde::{Deserialize, Serialize};
 
 use crate::division::{Division, require_independent};
@@ -63,7 +63,8 @@ impl Transfer {
     ) -> Result<Certified<L::Model>> {
         let delta = setting::fraction("delta", self.delta)?;
         require_independent(sample, "transfer")?;
-        unlabelled.require_width(sample.n_features())?;
+        let unlabelled =
+            &*ColumnNames::of(sample.features()).arrange(unlabelled, sample.n_features())?;
         let fresh = setting::at_least("unlabelled rows", unlabelled.n_rows(), 1)?;
         let division = Division::new(sample, self.share, context)?;
         let held_out = &division.held_out;

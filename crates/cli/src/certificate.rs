@@ -1,31 +1,37 @@
 //! How a certificate is printed.
 
 use anyhow::Result;
-use learnable_certify::{Certificate, Evidence, Method};
+use learnable_certify::{Certificate, Method};
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::output::{self, rounded};
 
 #[derive(Serialize)]
-pub(crate) struct Json<'a> {
+pub(crate) struct Json {
     method: Method,
     bound: f64,
     delta: f64,
     vacuous: bool,
     #[serde(flatten)]
-    evidence: &'a Evidence,
+    evidence: Value,
     statement: String,
     assumptions: Vec<String>,
 }
 
-impl<'a> Json<'a> {
-    pub(crate) fn of(certificate: &'a Certificate) -> Self {
+impl Json {
+    pub(crate) fn of(certificate: &Certificate) -> Self {
+        // Counts that the method has no use for are left out.
+        let mut evidence = json!(certificate.evidence());
+        if let Value::Object(counts) = &mut evidence {
+            counts.retain(|_, count| !matches!(count, Value::Null | Value::Bool(false)));
+        }
         Self {
             method: certificate.method(),
             bound: certificate.bound(),
             delta: certificate.delta(),
             vacuous: certificate.is_vacuous(),
-            evidence: certificate.evidence(),
+            evidence,
             statement: certificate.to_string(),
             assumptions: certificate.assumptions(),
         }

@@ -19,7 +19,7 @@ pub(crate) struct Description<'a> {
     #[serde(serialize_with = "as_map")]
     details: Vec<(&'static str, Figure)>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    certificate: Option<certificate::Json<'a>>,
+    certificate: Option<certificate::Json>,
     /// Half the width of a conformal interval; `null` if it is infinite.
     #[serde(skip_serializing_if = "Option::is_none")]
     interval_radius: Option<f64>,

@@ -23,6 +23,7 @@ mod lanczos;
 #[doc(hidden)]
 pub mod pairwise;
 mod sparse;
+mod tasks;
 #[doc(hidden)]
 pub mod vector;
 
@@ -30,3 +31,5 @@ pub use dense::*;
 pub use lanczos::{Lanczos, PartialEigen};
 pub use learnable_core::{self, prelude};
 pub use sparse::{solve_sparse, sparse_gram, sparse_product};
+#[doc(hidden)]
+pub use tasks::InTasks;

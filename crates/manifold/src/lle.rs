@@ -4,7 +4,7 @@ use learnable_core::prelude::*;
 use learnable_core::setting;
 use learnable_core::sprs::CsMat;
 use learnable_linalg::pairwise::Points;
-use learnable_linalg::{Lanczos, sparse_gram};
+use learnable_linalg::{InTasks, Lanczos, sparse_gram};
 use learnable_neighbors::{Graph, NeighborIndex, Neighbors};
 use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::checks::{intact, spannable};
 use crate::scaling::constant;
+
+const ROWS_PER_TASK: usize = 64;
 
 /// Settings for locally linear embedding (Roweis and Saul, 2000), as in scikit-learn's standard
 /// method.
@@ -88,7 +90,8 @@ impl Lle {
             let total = weights.sum();
             total.is_normal().then(|| weights / total)
         };
-        let all: Vec<_> = (0..found.rows.nrows()).into_par_iter().map(weights).collect();
+        let queries = (0..found.rows.nrows()).into_par_iter().in_tasks_of(ROWS_PER_TASK);
+        let all: Vec<_> = queries.map(weights).collect();
         let singular = |row| {
             Error::numerical(format!(
                 "row {row} cannot be rebuilt from its neighbours; raise `reg`"

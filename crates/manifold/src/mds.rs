@@ -1,6 +1,8 @@
 //! Classical multidimensional scaling.
 
+use learnable_core::ColumnNames;
 use learnable_core::prelude::*;
+use learnable_linalg::InTasks;
 use learnable_linalg::pairwise::{Panel, Points, Strip, TILE};
 use ndarray::{ArrayView2, s};
 use rayon::prelude::*;
@@ -89,7 +91,12 @@ impl Unsupervised for Mds {
             require_distance_matrix(&squared)?;
         }
         let scaling = Scaling::fit(squared.view(), count, context)?;
-        Ok(MdsModel(Parts { embedding: scaling.place(squared.view())?, scaling, rows }))
+        Ok(MdsModel(Parts {
+            embedding: scaling.place(squared.view())?,
+            scaling,
+            rows,
+            columns: ColumnNames::of(features),
+        }))
     }
 }
 
@@ -107,7 +114,7 @@ fn squared_distances(rows: &Features, references: Option<&Features>) -> Result<A
     let (sources, all) = (Vec::from_iter(0..from.n_rows()), Vec::from_iter(0..to.n_rows()));
     let mut table = Array2::zeros((sources.len(), all.len()));
     let bands = table.as_slice_mut().expect("a new array").par_chunks_mut(TILE * all.len());
-    bands.zip(sources.par_chunks(TILE)).for_each(|(band, tile)| {
+    bands.zip(sources.par_chunks(TILE)).in_tasks_of(1).for_each(|(band, tile)| {
         let mut strips = vec![Strip::default(); all.len()];
         Panel::new(&from, tile).squared_distances(&to, &all, &mut strips);
         for (lane, row) in band.chunks_mut(all.len()).enumerate() {
@@ -146,13 +153,15 @@ struct Parts {
     rows: Option<Features>,
     scaling: Scaling,
     embedding: Array2<f64>,
+    #[serde(default)]
+    columns: ColumnNames,
 }
 
 impl TryFrom<Parts> for MdsModel {
     type Error = Error;
 
     fn try_from(parts: Parts) -> Result<Self> {
-        let check = |Parts { rows, scaling, embedding }: &Parts| {
+        let check = |Parts { rows, scaling, embedding, .. }: &Parts| {
             scaling.has_references(embedding.nrows())
                 && rows.iter().all(|rows| rows.n_rows() == embedding.nrows())
         };
@@ -179,8 +188,9 @@ impl MdsModel {
 
 impl Transform for MdsModel {
     fn transform(&self, features: &Features) -> Result<Features> {
-        let Parts { rows, scaling, embedding } = &self.0;
-        features.require_width(rows.as_ref().map_or(embedding.nrows(), Features::n_features))?;
+        let Parts { rows, scaling, embedding, columns } = &self.0;
+        let width = rows.as_ref().map_or(embedding.nrows(), Features::n_features);
+        let features = columns.arrange(features, width)?;
         let all = Vec::from_iter(0..features.n_rows());
         let mut placed = Array2::zeros((all.len(), scaling.n_components()));
         for batch in all.chunks(BATCH) {

@@ -1,7 +1,7 @@
 //! Principal component analysis.
 
 use learnable_core::prelude::*;
-use learnable_core::{Rows, setting};
+use learnable_core::{ColumnNames, Rows, setting};
 use learnable_linalg::{Lanczos, loss_and_gradient, product, rows_product, symmetric_eigen};
 use ndarray::{ArrayView1, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
@@ -93,6 +93,7 @@ impl Unsupervised for Pca {
             mean: scatter.mean,
             whiten: self.whiten,
             converged,
+            columns: ColumnNames::of(sample.features()),
         }))
     }
 
@@ -182,6 +183,8 @@ struct Parts {
     total_variance: f64,
     whiten: bool,
     converged: bool,
+    #[serde(default)]
+    columns: ColumnNames,
 }
 
 impl TryFrom<Parts> for PcaModel {
@@ -236,8 +239,8 @@ impl PcaModel {
 
 impl Transform for PcaModel {
     fn transform(&self, features: &Features) -> Result<Features> {
-        let Parts { mean, components, .. } = &self.0;
-        features.require_width(mean.len())?;
+        let Parts { mean, components, columns, .. } = &self.0;
+        let features = columns.arrange(features, mean.len())?;
         let scores = rows_product(features.rows()?, components.t())? - components.dot(mean);
         Features::new(
             scores * self.units().mapv(|unit| if unit > 0.0 { unit.recip() } else { 0.0 }),

@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use learnable_core::ColumnNames;
 use learnable_core::prelude::*;
 use learnable_core::setting::positive;
 use learnable_linalg::{inverse_cholesky, product, solve_positive_definite, symmetric_eigen};
@@ -104,7 +105,8 @@ impl FactorAnalysis {
             Em::new().max_iter(self.max_iter).tol(self.tol).run(&problem, start, context)?;
         let factors =
             Factors { loadings: found.loadings * column, noise: found.noise * scales.pow2() };
-        Parts { mean: Array1::zeros(width), factors, climb }.try_into()
+        Parts { mean: Array1::zeros(width), factors, climb, columns: ColumnNames::default() }
+            .try_into()
     }
 }
 
@@ -129,7 +131,8 @@ impl Unsupervised for FactorAnalysis {
             return Err(overflow());
         }
         let centred = self.fit_covariance(covariance.view(), total, context)?;
-        Parts { mean: first + offset, ..centred.0 }.try_into()
+        Parts { mean: first + offset, columns: ColumnNames::of(sample.features()), ..centred.0 }
+            .try_into()
     }
 
     fn uses_weights(&self) -> bool {
@@ -207,6 +210,8 @@ struct Parts {
     mean: Array1<f64>,
     factors: Factors,
     climb: Climb,
+    #[serde(default)]
+    columns: ColumnNames,
 }
 
 impl TryFrom<Parts> for FactorAnalysisModel {
@@ -253,7 +258,7 @@ impl FactorAnalysisModel {
 
 impl Transform for FactorAnalysisModel {
     fn transform(&self, features: &Features) -> Result<Features> {
-        features.require_width(self.0.mean.len())?;
+        let features = self.0.columns.arrange(features, self.0.mean.len())?;
         let centred = features.to_dense()? - &self.0.mean;
         Features::new(product(centred.view(), self.0.factors.regression()?.gain.view())?)
     }

@@ -98,9 +98,9 @@ impl GaussianMixture {
         sample: &Sample<()>,
         context: &Context,
     ) -> Result<GaussianMixtureModel> {
-        sample.features().require_width(start.components().means().ncols())?;
+        let sample = sample.with_features(&*start.components().arrange(sample.features())?)?;
         let problem = self.problem(&sample.without_weightless()?, start.n_classes(), context)?;
-        self.em().run(&problem, start, context).map(|fit| problem.model(fit))
+        self.em().run(&problem, start, context).map(|fit| problem.model(fit, &sample))
     }
 
     fn problem(&self, sample: &Sample<()>, count: usize, context: &Context) -> Result<Problem> {
@@ -130,7 +130,9 @@ impl Unsupervised for GaussianMixture {
         let start = |context: &Context| {
             problem.mixture(&k_means_moments(&sample, &problem.tiles, self.n_clusters, context)?)
         };
-        self.em().best_of(self.n_init, &problem, start, context).map(|fit| problem.model(fit))
+        self.em()
+            .best_of(self.n_init, &problem, start, context)
+            .map(|fit| problem.model(fit, &sample))
     }
 
     fn uses_weights(&self) -> bool {
@@ -157,7 +159,12 @@ struct Problem {
 }
 
 impl Problem {
-    fn model(&self, (mixture, climb): (Mixture, Climb)) -> GaussianMixtureModel {
+    fn model(
+        &self,
+        (mixture, climb): (Mixture, Climb),
+        sample: &Sample<()>,
+    ) -> GaussianMixtureModel {
+        let mixture = mixture.fitted_on(sample);
         let (covariance_type, total_weight) = (self.covariance, self.total_weight);
         GaussianMixtureModel { mixture, covariance_type, total_weight, climb }
     }

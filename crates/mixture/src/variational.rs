@@ -193,7 +193,7 @@ impl Unsupervised for VariationalMixture {
         let em = Em::new().max_iter(self.max_iter).tol(self.tol);
         let (Posterior { mixture, weights, .. }, climb) =
             em.best_of(self.n_init, &problem, start, context)?;
-        Ok(VariationalMixtureModel { mixture, weights, climb })
+        Ok(VariationalMixtureModel { mixture: mixture.fitted_on(&sample), weights, climb })
     }
 
     fn uses_weights(&self) -> bool {

@@ -299,9 +299,9 @@ macro_rules! methods {
             /// Whether the result depends on the features' units, so that columns in different
             /// units are best standardised first.
             pub fn needs_scaling(&self) -> bool {
-                let is_precomputed = self.settings().iter().any(|setting| setting.1 == "precomputed");
+                let is_raw = crate::settings::take_raw_features(&self.settings());
                 match self {
-                    $(Self::$settings(_) => !is_precomputed & $scale,)*
+                    $(Self::$settings(_) => !is_raw & $scale,)*
                 }
             }
         }

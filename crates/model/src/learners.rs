@@ -41,7 +41,7 @@ learners! {
     /// Linear discriminant analysis
     "lda" => Lda, scale: false, classify: LdaModel;
     /// Gaussian, multinomial or Bernoulli naive Bayes
-    "naive-bayes" => NaiveBayes, scale: false, classify: NaiveBayesModel;
+    "naive-bayes" => NaiveBayes, scale: true, classify: NaiveBayesModel;
     /// Exact k nearest neighbours
     "knn" => Knn, scale: true, classify: KnnClassifier, regress: KnnRegressor;
     /// Decision tree
@@ -83,8 +83,7 @@ impl AnyLearner {
     /// Whether the result depends on the features' units, so that columns in different units are
     /// best standardised first.
     pub fn needs_scaling(&self) -> bool {
-        let is_precomputed = |(name, value): &(_, _)| name == "kernel" && value == "precomputed";
-        self.depends_on_units() && !self.settings().iter().any(is_precomputed)
+        self.depends_on_units() && !crate::settings::take_raw_features(&self.settings())
     }
 
     /// The same learner for rows that come from a table, even if encoding has taken their schema.

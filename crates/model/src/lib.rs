@@ -36,6 +36,7 @@ mod settings;
 mod spelling;
 mod steps;
 mod trees;
+mod typed;
 mod unsupervised;
 
 pub use certifier::Certifier;

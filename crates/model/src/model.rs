@@ -30,7 +30,7 @@ pub struct Model(Parts);
 struct Parts {
     inputs: Inputs,
     task: Task,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     proof: Option<Proof>,
 }
 

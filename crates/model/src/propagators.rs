@@ -23,8 +23,9 @@ macro_rules! propagators {
             /// Whether the result depends on the features' units, so that columns in different
             /// units are best standardised first.
             pub fn needs_scaling(&self) -> bool {
+                let is_raw = crate::settings::take_raw_features(&self.settings());
                 match self {
-                    $(Self::$settings(_) => $scale,)*
+                    $(Self::$settings(_) => !is_raw & $scale,)*
                 }
             }
         }
@@ -55,7 +56,7 @@ propagators! {
     /// Harmonic labels that keep the classes' sizes
     "rmgt" => Rmgt, PropagationModel, scale: true;
     /// Naive Bayes that fills in the labels by EM, for counts such as of words
-    "nb-em" => NbEm, NbEmModel, scale: false;
+    "nb-em" => NbEm, NbEmModel, scale: true;
 }
 
 trait Propagates: Probabilities + Fitted {

@@ -1,23 +1,26 @@
 //! Lists and changes settings through their serde form, so that no learner needs a parser.
-//!
-//! The form is CBOR's, since JSON has no infinity.
 
 use ciborium::Value;
-use learnable_core::{Error, Result};
+use learnable_core::{Error, Result, quoted};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::de::value::MapDeserializer;
 
 use crate::spelling;
+use crate::typed::{self, Typed};
 
-/// The name and value of each of `settings`.
+/// The name and value of each of `settings`. [`change`] reads each value back exactly.
 ///
 /// # Panics
 /// Unless their serde form is a struct, as that of all built-in settings is.
 pub fn list(settings: &impl Serialize) -> Vec<(String, String)> {
-    fields(settings).iter().map(|(name, value)| (spell(name), spell(value))).collect()
+    // The form is CBOR's, since JSON has no infinity.
+    let form = Value::serialized(settings).ok().and_then(|form| form.into_map().ok());
+    let fields = form.expect("built-in settings are structs of plain values");
+    fields.iter().map(|(name, value)| (spell(name), spell(value))).collect()
 }
 
-/// `settings` with the first reading of `text` that the setting `name` accepts, as in
+/// `settings` with `text` read as the type of the setting `name`, as in
 /// [`AnyLearner::set`](crate::AnyLearner::set). Errors call the settings `owner`.
 ///
 /// # Panics
@@ -28,70 +31,36 @@ pub fn change<S: Serialize + DeserializeOwned>(
     name: &str,
     text: &str,
 ) -> Result<S> {
-    let mut fields = fields(settings);
-    let names: Vec<_> = fields.iter().filter_map(|(name, _)| name.as_text()).collect();
-    let Some(place) = names.iter().position(|known| spelling::same(known, name)) else {
-        let advice = spelling::advice(name, &names);
-        return Err(Error::unsupported(format!("{owner} has no setting `{name}`; {advice}")));
+    let fields = list(settings);
+    let names: Vec<_> = fields.iter().map(|(name, _)| name.as_str()).collect();
+    let Some(&known) = names.iter().find(|known| spelling::same(known, name)) else {
+        let (name, advice) = (quoted(name), spelling::advice(name, &names));
+        return Err(Error::unsupported(format!("{owner} has no setting {name}; {advice}")));
     };
-    let mut complaint = String::new();
-    for reading in readings(text) {
-        fields[place].1 = reading;
-        match Value::Map(fields.clone()).deserialized() {
-            Ok(changed) => return Ok(changed),
-            Err(ciborium::value::Error::Custom(message)) => complaint = message,
-        }
-    }
-    Err(Error::setting(&spell(&fields[place].0), format!("`{text}`"), expectation(&complaint)))
-}
-
-fn fields(settings: &impl Serialize) -> Vec<(Value, Value)> {
-    let form = Value::serialized(settings).ok().and_then(|form| form.into_map().ok());
-    form.expect("built-in settings are structs of plain values")
-}
-
-/// What `text` may mean. The word comes last, since its refusal lists the words that are allowed.
-fn readings(text: &str) -> impl Iterator<Item = Value> {
-    let text = text.trim().to_lowercase();
-    let items = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(&text);
-    let list = |read: fn(&str) -> Option<Value>| {
-        let items = items.split_terminator(',').map(|item| read(item.trim()));
-        items.collect::<Option<_>>().map(Value::Array)
+    let with = |text: &str| {
+        let values = fields
+            .iter()
+            .map(|(name, old)| (name.as_str(), Typed::new(if name == known { text } else { old })));
+        S::deserialize(MapDeserializer::new(values))
     };
-    let readings = [
-        whole(&text),
-        real(&text),
-        text.parse().ok().map(Value::Bool),
-        matches!(text.as_str(), "none" | "null").then_some(Value::Null),
-        list(whole),
-        list(real),
-        serde_json::from_str(&text).ok(),
-        Some(Value::Text(text.replace('_', "-"))),
-    ];
-    readings.into_iter().flatten()
+    // Serde reads a flattened setting before it knows the type, and so takes `100.0` for no count.
+    let as_count = |refusal| typed::whole(text).map_or(Err(refusal), |it| with(&it.to_string()));
+    with(text).or_else(as_count).map_err(|refusal| {
+        // Refusing a word, a setting lists the words that it takes, or else names its type.
+        let refusal = with("?").err().unwrap_or(refusal);
+        Error::setting(known, quoted(text), typed::expectation(&refusal))
+    })
 }
 
-fn whole(text: &str) -> Option<Value> {
-    const EXACT_INTEGERS: f64 = (1u64 << 53) as f64;
-    // `1e6` is a whole number too.
-    let number = text.parse::<f64>().ok()?;
-    (number.fract() == 0.0 && number.abs() < EXACT_INTEGERS).then(|| Value::from(number as i64))
-}
-
-fn real(text: &str) -> Option<Value> {
-    text.parse().ok().map(Value::Float)
-}
-
-/// What serde's `complaint` says was expected, in words for people who do not write Rust.
-fn expectation(complaint: &str) -> &str {
-    let ending = complaint.rsplit_once("expected ").or_else(|| complaint.rsplit_once("must be "));
-    match ending.map_or(complaint, |(_, expected)| expected) {
-        "f64" | "float" => "a number",
-        "integer" | "(big)int" | "usize" | "u32" | "u64" => "a whole number that is not negative",
-        "bool" | "a boolean" => "`true` or `false`",
-        "array" | "a sequence" => "a list of numbers",
-        expected => expected,
-    }
+/// Whether one of the `listed` settings speaks of the features as they are, so that they must not
+/// be standardised.
+pub(crate) fn take_raw_features(listed: &[(String, String)]) -> bool {
+    listed.iter().any(|(name, value)| match name.as_str() {
+        "kernel" | "metric" => value == "precomputed",
+        "distribution" => value != "gaussian",
+        "known_variance" | "mean_prior" => value != "none",
+        _ => false,
+    })
 }
 
 fn spell(value: &Value) -> String {

@@ -38,7 +38,7 @@ fn plain(name: &str) -> String {
 /// If it is not there. The message gives the nearest name and all others.
 pub fn find_name(noun: &str, name: &str, known: &[&str]) -> learnable_core::Result<usize> {
     known.iter().position(|known| same(known, name)).ok_or_else(|| {
-        let advice = advice(name, known);
-        learnable_core::Error::unsupported(format!("there is no {noun} `{name}`; {advice}"))
+        let (name, advice) = (learnable_core::quoted(name), advice(name, known));
+        learnable_core::Error::unsupported(format!("there is no {noun} {name}; {advice}"))
     })
 }

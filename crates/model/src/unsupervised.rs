@@ -24,9 +24,9 @@ methods! {
     /// The centres that are nearest to the rows
     "kmeans" => KMeans, KMeansModel, scale: true;
     /// A mixture of normal distributions
-    "gmm" => GaussianMixture, GaussianMixtureModel, scale: false;
+    "gmm" => GaussianMixture, GaussianMixtureModel, scale: true;
     /// A Bayesian mixture, which empties the clusters that it does not need
-    "variational-gmm" => VariationalMixture, VariationalMixtureModel, scale: false;
+    "variational-gmm" => VariationalMixture, VariationalMixtureModel, scale: true;
     /// The parts of a neighbour graph that few edges join
     "spectral" => SpectralClustering, SpectralModel, scale: true;
 }

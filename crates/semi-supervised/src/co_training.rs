@@ -5,7 +5,7 @@ use std::ops::Range;
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::SliceRandom;
 use learnable_core::sprs::CsMat;
-use learnable_core::{Schema, Storage, best_classes, setting};
+use learnable_core::{ColumnNames, Schema, Storage, best_classes, setting};
 use ndarray::{ArrayView1, s};
 use serde::{Deserialize, Serialize};
 
@@ -129,7 +129,8 @@ where
             context.report("rounds", iterations, Some(self.max_iter))?;
         }
         let (columns, n_features) = (self.columns.clone(), sample.n_features());
-        Ok(CoTrainingModel { models, columns, n_features, labels, iterations })
+        let names = ColumnNames::of(sample.features());
+        Ok(CoTrainingModel { models, columns, n_features, labels, iterations, names })
     }
 }
 
@@ -186,6 +187,8 @@ pub struct CoTrainingModel<A, B> {
     n_features: usize,
     labels: Vec<(usize, usize)>,
     iterations: usize,
+    #[serde(default)]
+    names: ColumnNames,
 }
 
 impl<A, B> CoTrainingModel<A, B> {
@@ -218,8 +221,8 @@ impl<A: Probabilities, B: Probabilities> Classifier for CoTrainingModel<A, B> {
 
 impl<A: Probabilities, B: Probabilities> Probabilities for CoTrainingModel<A, B> {
     fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
-        features.require_width(self.n_features)?;
-        let [first, second] = views(features, &self.columns)?;
+        let features = self.names.arrange(features, self.n_features)?;
+        let [first, second] = views(&features, &self.columns)?;
         let (a, b) = (self.models.0.probabilities(&first)?, self.models.1.probabilities(&second)?);
         if a.dim() != b.dim() {
             return Err(Error::data("the two views' models have different numbers of classes"));

@@ -1,11 +1,11 @@
 //! EM for hidden Markov models.
 
-use std::borrow::Borrow;
+use std::borrow::{Borrow, Cow};
 
-use learnable_core::MOST_CLASSES;
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
 use learnable_core::setting::at_least;
+use learnable_core::{ColumnNames, MOST_CLASSES};
 use learnable_mixture::{Climb, Covariance, Em, Gaussians, KMeans, LatentModel};
 use ndarray::{ArrayView2, Axis, concatenate};
 use rayon::prelude::*;
@@ -150,6 +150,7 @@ impl BaumWelch {
         sequences: &[Features],
         context: &Context,
     ) -> Result<(Hmm<Gaussians>, Climb)> {
+        let (columns, sequences) = &alike(sequences)?;
         let (rows, states) = (joined(sequences)?, self.n_states);
         let problem = self.row_problem(sequences, &rows, states, context)?;
         let start = |context: &Context| {
@@ -163,7 +164,8 @@ impl BaumWelch {
                 self.gaussians(&rows, memberships.view(), context)?,
             )
         };
-        self.em().best_of(self.n_init, &problem, start, context)
+        let (hmm, climb) = self.em().best_of(self.n_init, &problem, start, context)?;
+        Ok((hmm.over(columns), climb))
     }
 
     /// Learns Gaussian emissions from `start`, whose zeros stay zero.
@@ -176,12 +178,13 @@ impl BaumWelch {
         sequences: &[Features],
         context: &Context,
     ) -> Result<(Hmm<Gaussians>, Climb)> {
+        let arranged = |rows| start.emissions().arrange(rows).map(Cow::into_owned);
+        let (columns, sequences) =
+            &alike(&sequences.iter().map(arranged).collect::<Result<Vec<_>>>()?)?;
         let rows = joined(sequences)?;
-        self.em().run(
-            &self.row_problem(sequences, &rows, start.start().len(), context)?,
-            start,
-            context,
-        )
+        let problem = self.row_problem(sequences, &rows, start.start().len(), context)?;
+        let (hmm, climb) = self.em().run(&problem, start, context)?;
+        Ok((hmm.over(columns), climb))
     }
 
     fn em(&self) -> Em {
@@ -292,12 +295,18 @@ fn allow(observations: usize, states: usize, context: &Context) -> Result<()> {
     context.allow_table(shape, "Baum-Welch", "use fewer states")
 }
 
+/// The names of the first sequence's columns, and every sequence with its columns in that order.
+fn alike(sequences: &[Features]) -> Result<(ColumnNames, Vec<Features>)> {
+    let columns = sequences.first().map(ColumnNames::of).unwrap_or_default();
+    let arranged = |rows| columns.arrange(rows, sequences[0].n_features()).map(Cow::into_owned);
+    let sequences = sequences.iter().map(arranged).collect::<Result<_>>()?;
+    Ok((columns, sequences))
+}
+
 fn joined(sequences: &[Features]) -> Result<Features> {
     let parts = sequences.iter().map(Features::to_dense).collect::<Result<Vec<_>>>()?;
     let all = concatenate(Axis(0), &Vec::from_iter(parts.iter().map(|part| part.view())));
-    Features::new(
-        all.map_err(|_| Error::data("there must be sequences, all with rows of one width"))?,
-    )
+    Features::new(all.map_err(|_| Error::data("there is no sequence"))?)
 }
 
 fn uniform(states: usize) -> Array1<f64> {

@@ -4,6 +4,7 @@ mod baum_welch;
 mod emissions;
 mod trellis;
 
+use learnable_core::ColumnNames;
 use learnable_core::prelude::*;
 use learnable_mixture::Gaussians;
 use ndarray::{ArrayView1, ArrayView2, Axis};
@@ -143,6 +144,10 @@ impl Hmm<Categorical> {
 }
 
 impl Hmm<Gaussians> {
+    fn over(self, columns: &ColumnNames) -> Self {
+        Self(Parts { emissions: self.0.emissions.over(columns.clone()), ..self.0 })
+    }
+
     /// A random path of `length` states, and the rows that it emits.
     pub fn sample(&self, length: usize, context: &Context) -> (Vec<usize>, Array2<f64>) {
         let (path, mut random) = (self.path(length, context), context.random());

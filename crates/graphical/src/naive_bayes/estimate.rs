@@ -1,13 +1,14 @@
 //! The estimates of naive Bayes, from rows that may belong to several classes.
 
 use learnable_core::prelude::*;
-use learnable_core::{Row, Rows};
+use learnable_core::{ColumnNames, Row, Rows};
 use ndarray::Axis;
 
 use super::Law;
 
 pub(super) struct Shares<'a> {
     rows: Rows<'a>,
+    pub(super) columns: ColumnNames,
     /// A row, a class, and the row's positive weight in it.
     shares: Vec<(usize, usize, f64)>,
     totals: Array1<f64>,
@@ -25,7 +26,7 @@ impl<'a> Shares<'a> {
         let shares: Vec<_> = shares.filter(|share| share.2 > 0.0).collect();
         let mut totals = Array1::zeros(n_classes);
         shares.iter().for_each(|&(_, class, weight)| totals[class] += weight);
-        Ok(Self { rows: features.rows()?, shares, totals })
+        Ok(Self { rows: features.rows()?, columns: ColumnNames::of(features), shares, totals })
     }
 
     pub(super) fn priors(&self) -> Array1<f64> {

@@ -4,7 +4,8 @@ mod estimate;
 
 use learnable_core::prelude::*;
 use learnable_core::setting::{finite, non_negative, positive};
-use learnable_core::{Row, best_classes};
+use learnable_core::{ColumnNames, Row, best_classes};
+use learnable_linalg::InTasks;
 use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, Axis, Zip};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -116,7 +117,7 @@ impl NaiveBayes {
             Distribution::Multinomial => shares.multinomial(alpha)?,
             Distribution::Bernoulli => shares.bernoulli(alpha, threshold),
         };
-        Parts { priors: shares.priors(), law }.try_into()
+        Parts { priors: shares.priors(), law, columns: shares.columns.clone() }.try_into()
     }
 }
 
@@ -149,6 +150,8 @@ enum Law {
 struct Parts {
     priors: Array1<f64>,
     law: Law,
+    #[serde(default)]
+    columns: ColumnNames,
 }
 
 /// Class priors, and each feature's law within each class.
@@ -266,8 +269,8 @@ impl Classifier for NaiveBayesModel {
 impl Scores for NaiveBayesModel {
     /// ln P(class, row), without the multinomial coefficient.
     fn scores(&self, features: &Features) -> Result<Array2<f64>> {
-        let Parts { priors, law } = &self.0;
-        features.require_width(law.table().nrows())?;
+        let Parts { priors, law, columns } = &self.0;
+        let features = columns.arrange(features, law.table().nrows())?;
         let rows = features.rows()?;
         if let Law::Multinomial { .. } = law {
             rows.iter()
@@ -277,7 +280,7 @@ impl Scores for NaiveBayesModel {
         let baseline = law.baseline(features.storage() == learnable_core::Storage::Sparse);
         let mut scores = Array2::zeros((rows.n_rows(), priors.len())) + baseline;
         let tasks: Vec<_> = scores.outer_iter_mut().zip(rows.iter()).collect();
-        tasks.into_par_iter().with_min_len(64).for_each(|(out, row)| law.add_row(row, out));
+        tasks.into_par_iter().in_tasks_of(64).for_each(|(out, row)| law.add_row(row, out));
         // A row beyond all range must still prefer the classes that exist.
         Ok(scores.mapv_into(|score: f64| score.max(f64::MIN / 2.0)) + priors.ln())
     }

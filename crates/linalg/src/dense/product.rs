@@ -5,6 +5,7 @@ use ndarray::{Array2, ArrayView2, Axis, LinalgScalar};
 use rayon::prelude::*;
 
 use super::engine;
+use crate::InTasks;
 
 /// The side of a tile of the result: large enough to repay the packing of its operands.
 const TILE: usize = 384;
@@ -48,7 +49,7 @@ pub fn product<T: Real>(a: ArrayView2<'_, T>, b: ArrayView2<'_, T>) -> Result<Ar
             band = rest;
         }
     }
-    tiles.into_par_iter().for_each(|(tile, a, b)| engine::add_product(tile, a, b));
+    tiles.into_par_iter().in_tasks_of(1).for_each(|(tile, a, b)| engine::add_product(tile, a, b));
     Ok(result)
 }
 

@@ -10,6 +10,7 @@ use super::engine;
 use super::narrow::{Strips, WIDEST};
 use super::product::require_conformable;
 use super::thin::{WHOLE_BLOCKS, add_dots, add_mixes};
+use crate::InTasks;
 use crate::vector::{Padded, vectorized};
 
 /// Rows in a tile of a product's result.
@@ -37,7 +38,7 @@ pub fn rows_product(rows: Rows<'_>, matrix: ArrayView2<'_, f64>) -> Result<Array
     }
     let strips = (columns <= WIDEST || is_sparse(rows)).then(|| Strips::of(matrix));
     let tiles = result.as_slice_mut().expect("a new array").par_chunks_mut(TILE * columns);
-    tiles.enumerate().for_each_init(Vec::new, |buffer, (tile, out)| {
+    tiles.enumerate().in_tasks_of(1).for_each_init(Vec::new, |buffer, (tile, out)| {
         let range = tile * TILE..tile * TILE + out.len() / columns;
         match &strips {
             Some(strips) => strips.multiply(rows, range, out),

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use learnable_core::{Error, Result, Row, Rows};
 use rayon::prelude::*;
 
+use crate::InTasks;
 use crate::vector::{Real, vectorized};
 
 /// A listed value costs about as much as this many values of a dense row.
@@ -12,6 +13,8 @@ const LIST_COST: usize = 3;
 
 /// Fewer values than this are not worth another thread.
 const VALUES_PER_TASK: usize = 1 << 16;
+/// Nor are fewer rows, however wide.
+const LEAST_ROWS: usize = 8;
 
 /// Rows prepared for a [`Panel`](super::Panel), in the precision `T`.
 ///
@@ -45,20 +48,20 @@ impl<'a, T: Real> Points<'a, T> {
             let most = u32::MAX;
             return Err(Error::data(format!("rows have {n_features} columns; {most} is the most")));
         }
-        let task = (VALUES_PER_TASK / n_features).max(1);
-        let each = || (0..n_rows).into_par_iter().with_min_len(task).map(|row| rows.row(row));
-        let counts: Vec<usize> = each().map(count_nonzero).collect();
+        let task = (VALUES_PER_TASK / n_features).max(LEAST_ROWS);
+        let each = || (0..n_rows).into_par_iter().in_tasks_of(task);
+        let counts: Vec<usize> = each().map(|row| count_nonzero(rows.row(row))).collect();
         let listed: usize = counts.iter().sum();
-        let (layout, n_values): (Layout<T>, _) = if listed * LIST_COST
-            < n_rows.saturating_mul(n_features)
-        {
-            let lists = each().zip(&counts).map(|(row, &count)| list(row, count));
-            (Layout::Lists(lists.collect()), listed)
-        } else {
-            (Layout::Dense(each().map(|row| dense(row, n_features)).collect()), n_rows * n_features)
-        };
+        let (layout, n_values): (Layout<T>, _) =
+            if listed * LIST_COST < n_rows.saturating_mul(n_features) {
+                let lists = each().map(|row| list(rows.row(row), counts[row]));
+                (Layout::Lists(lists.collect()), listed)
+            } else {
+                let whole = each().map(|row| dense(rows.row(row), n_features));
+                (Layout::Dense(whole.collect()), n_rows * n_features)
+            };
         let norm = |row| T::nearest(layout.fold(row, 0.0, |sum, _, x| sum + x.into() * x.into()));
-        let squared_norms = (0..n_rows).into_par_iter().with_min_len(task).map(norm).collect();
+        let squared_norms = each().map(norm).collect();
         Ok(Self { layout, squared_norms, n_features, n_values })
     }
 

@@ -1,6 +1,7 @@
 //! The fitted Isomap.
 
 use learnable_core::prelude::*;
+use learnable_linalg::InTasks;
 use learnable_neighbors::{Graph, NeighborGraph, NeighborIndex};
 use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
@@ -11,6 +12,7 @@ use crate::scaling::Scaling;
 
 /// Landmarks whose distances are in memory at once.
 const BATCH: usize = 64;
+const ROWS_PER_TASK: usize = 8;
 
 /// The training rows that a new row is joined to, with its distances to them.
 type Links = Vec<(usize, f64)>;
@@ -93,13 +95,17 @@ impl IsomapModel {
         let Parts { graph, landmarks, scaling, .. } = &self.0;
         let paths = graph.paths();
         let mut placed = Array2::zeros((rows.len(), scaling.n_components()));
-        if rows.len() <= landmarks.len() {
+        if rows.len() <= landmarks.len().max(ROWS_PER_TASK) {
             let from_row = |links: &&Links| {
                 let distances = paths.from_point(links.iter().copied())?;
                 let squared = Array1::from_iter(landmarks.iter().map(|&to| distances[to].powi(2)));
                 scaling.place(squared.insert_axis(Axis(0)).view())
             };
-            let points = rows.par_iter().map(from_row).collect::<Result<Vec<_>>>()?;
+            let points = rows
+                .par_iter()
+                .in_tasks_of(ROWS_PER_TASK)
+                .map(from_row)
+                .collect::<Result<Vec<_>>>()?;
             placed.outer_iter_mut().zip(points).for_each(|(mut to, at)| to.assign(&at.row(0)));
             return Ok(placed);
         }

@@ -1,7 +1,7 @@
 //! A weighted sum of normal distributions, and its E-step.
 
-use learnable_core::best_classes;
 use learnable_core::prelude::*;
+use learnable_core::{ColumnNames, best_classes};
 use learnable_linalg::pairwise::{Strip, TILE};
 use learnable_linalg::vector::{Arithmetic, vectorized};
 use serde::{Deserialize, Serialize};
@@ -45,6 +45,12 @@ impl Mixture {
     /// The weights need not sum to 1.
     pub(crate) fn from_logs(log_weights: Array1<f64>, components: Gaussians) -> Result<Self> {
         Parts { log_weights, components }.try_into()
+    }
+
+    /// The same mixture, which finds its features in a table by the names of `sample`'s.
+    pub(crate) fn fitted_on(self, sample: &Sample<()>) -> Self {
+        let components = self.0.components.over(ColumnNames::of(sample.features()));
+        Self(Parts { components, ..self.0 })
     }
 
     /// Each component's share.

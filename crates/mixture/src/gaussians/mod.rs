@@ -4,15 +4,16 @@ mod mixture;
 mod moments;
 mod tile;
 
+use std::borrow::Cow;
 use std::f64::consts::TAU;
 
-use learnable_core::Random;
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
 use learnable_core::setting::non_negative;
-use learnable_linalg::inverse_cholesky;
+use learnable_core::{ColumnNames, Random};
 use learnable_linalg::pairwise::{Strip, TILE};
 use learnable_linalg::vector::{Arithmetic, vectorized};
+use learnable_linalg::{InTasks, inverse_cholesky};
 use ndarray::{ArrayView2, Axis, s};
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
@@ -84,6 +85,8 @@ impl Spread {
 struct Parts {
     means: Array2<f64>,
     covariances: Vec<Spread>,
+    #[serde(default)]
+    columns: ColumnNames,
 }
 
 /// Normal distributions over the same features: a mixture's components, or an HMM's emissions.
@@ -162,8 +165,8 @@ impl Gaussians {
     /// # Errors
     /// If the shapes do not fit, or a matrix is not symmetric and positive definite.
     pub fn full(means: Array2<f64>, covariances: Vec<Array2<f64>>) -> Result<Self> {
-        Parts { means, covariances: covariances.into_iter().map(Spread::Matrix).collect() }
-            .try_into()
+        let covariances = covariances.into_iter().map(Spread::Matrix).collect();
+        Parts { means, covariances, columns: ColumnNames::default() }.try_into()
     }
 
     /// One distribution for each row of `means`, with independent features of these variances.
@@ -172,7 +175,22 @@ impl Gaussians {
     /// If the shapes differ, or a variance is not positive.
     pub fn diagonal(means: Array2<f64>, variances: Array2<f64>) -> Result<Self> {
         let covariances = variances.outer_iter().map(|row| Spread::Diagonal(row.to_owned()));
-        Parts { means, covariances: covariances.collect() }.try_into()
+        Parts { means, covariances: covariances.collect(), columns: ColumnNames::default() }
+            .try_into()
+    }
+
+    /// The same distributions, which find their features in a table by these names.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn over(mut self, columns: ColumnNames) -> Self {
+        self.parts.columns = columns;
+        self
+    }
+
+    /// `features` in the order of the distributions' own.
+    #[doc(hidden)]
+    pub fn arrange<'a>(&self, features: &'a Features) -> Result<Cow<'a, Features>> {
+        self.parts.columns.arrange(features, self.parts.means.ncols())
     }
 
     /// The most likely distributions, where row i belongs to component j with the weight
@@ -202,7 +220,8 @@ impl Gaussians {
         let tiles =
             Tiles::new(&Sample::unlabelled(features)?, memberships.ncols(), covariance, context)?;
         let moments = tiles.moments_of(|row, component| memberships[(row, component)]);
-        moments.gaussians(covariance, non_negative("reg_covar", reg_covar)?)
+        let found = moments.gaussians(covariance, non_negative("reg_covar", reg_covar)?)?;
+        Ok(found.over(ColumnNames::of(features)))
     }
 
     /// The number of distributions.
@@ -228,12 +247,13 @@ impl Gaussians {
     /// # Errors
     /// If the rows have another width.
     pub fn log_densities(&self, features: &Features) -> Result<Array2<f64>> {
+        let features = self.arrange(features)?;
         let (rows, (count, width)) = (features.rows()?, self.parts.means.dim());
-        features.require_width(width)?;
         let mut table = Array2::zeros((rows.n_rows(), count));
         let tasks: Vec<_> = table.axis_chunks_iter_mut(Axis(0), TILE).enumerate().collect();
         let scratch = || [width, count].map(|strips| vec![Strip::default(); strips]);
-        tasks.into_par_iter().for_each_init(scratch, |[deviations, found], (tile, mut out)| {
+        let tasks = tasks.into_par_iter().in_tasks_of(1);
+        tasks.for_each_init(scratch, |[deviations, found], (tile, mut out)| {
             let columns = transposed(rows, tile);
             vectorized(
                 #[inline(always)]

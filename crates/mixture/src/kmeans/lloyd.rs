@@ -1,7 +1,7 @@
 //! Lloyd's steps. Bounds on the distances skip the rows that cannot have changed cluster.
 
 use learnable_core::prelude::*;
-use learnable_core::{Row, Rows};
+use learnable_core::{ColumnNames, Row, Rows};
 use learnable_linalg::pairwise::Points;
 use learnable_linalg::vector::{Real, vectorized};
 use ndarray::ArrayView1;
@@ -67,7 +67,8 @@ impl<'a, T: Real> Lloyd<'a, T> {
             context.report("steps", iterations, Some(self.max_iter))?;
         }
         let centres = features(&centres)?;
-        Ok(KMeansModel { inertia: self.inertia(&centres)?, centres, iterations, converged })
+        let (inertia, columns) = (self.inertia(&centres)?, ColumnNames::of(self.sample.features()));
+        Ok(KMeansModel { inertia, centres, iterations, converged, columns })
     }
 
     /// Moves each of the `found` rows to its centre, and lists for each cluster who came and went.

@@ -6,9 +6,9 @@ mod lloyd;
 mod nearest;
 mod seeding;
 
-use learnable_core::Storage;
 use learnable_core::prelude::*;
 use learnable_core::setting::{at_least, non_negative};
+use learnable_core::{ColumnNames, Storage};
 use learnable_linalg::pairwise::Points;
 use learnable_linalg::vector::Real;
 use rayon::prelude::*;
@@ -87,7 +87,7 @@ impl KMeans {
         sample: &Sample<()>,
         context: &Context,
     ) -> Result<KMeansModel> {
-        sample.features().require_width(centres.n_features())?;
+        let centres = ColumnNames::of(sample.features()).arrange(centres, sample.n_features())?;
         let settings = self.clone().n_clusters(centres.n_rows()).n_init(1);
         settings.solve(Some(&centres.to_dense()?), sample, context)
     }
@@ -168,6 +168,8 @@ pub struct KMeansModel {
     inertia: f64,
     iterations: usize,
     converged: bool,
+    #[serde(default)]
+    columns: ColumnNames,
 }
 
 fn some_rows<'de, D: serde::Deserializer<'de>>(stored: D) -> Result<Features, D::Error> {
@@ -210,17 +212,17 @@ impl Classifier for KMeansModel {
     }
 
     fn predict(&self, features: &Features) -> Result<Vec<usize>> {
-        features.require_width(self.centres.n_features())?;
+        let features = self.columns.arrange(features, self.centres.n_features())?;
         match features.storage() {
-            Storage::F32 => self.labels::<f32>(features),
-            _ => self.labels::<f64>(features),
+            Storage::F32 => self.labels::<f32>(&features),
+            _ => self.labels::<f64>(&features),
         }
     }
 }
 
 impl Transform for KMeansModel {
     fn transform(&self, features: &Features) -> Result<Features> {
-        features.require_width(self.centres.n_features())?;
+        let features = self.columns.arrange(features, self.centres.n_features())?;
         let centres = Points::<f64>::new(self.centres.rows()?)?;
         let all = Vec::from_iter(0..centres.n_rows());
         let squared = distances(&centres, &all, &Points::new(features.rows()?)?);

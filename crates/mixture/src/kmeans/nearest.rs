@@ -4,6 +4,7 @@
 //! are short, the two swap places, which changes no distance.
 
 use learnable_core::prelude::*;
+use learnable_linalg::InTasks;
 use learnable_linalg::pairwise::{Panel, Points, Strip, TILE};
 use learnable_linalg::vector::{Real, vectorized};
 use ndarray::{Axis, ShapeBuilder, aview1};
@@ -90,7 +91,7 @@ pub(super) fn nearest<T: Real>(
     let all = Vec::from_iter(0..centres.n_rows());
     if are_few(&all, points) {
         let tasks =
-            found.par_chunks_mut(TILE).zip(rows.par_chunks(TILE)).with_min_len(TILES_PER_TASK);
+            found.par_chunks_mut(TILE).zip(rows.par_chunks(TILE)).in_tasks_of(TILES_PER_TASK);
         tasks.for_each_init(
             || scratch(all.len()),
             |strips, (found, rows)| {
@@ -108,7 +109,7 @@ pub(super) fn nearest<T: Real>(
     for tile in all.chunks(TILE) {
         let panel = Panel::new(&centres, tile);
         let tasks = found.par_chunks_mut(ROWS_PER_TASK).zip(rows.par_chunks(ROWS_PER_TASK));
-        tasks.for_each_init(
+        tasks.in_tasks_of(1).for_each_init(
             || scratch(ROWS_PER_TASK),
             |strips, (found, rows)| {
                 panel.squared_distances(points, rows, &mut strips[..rows.len()]);
@@ -137,7 +138,7 @@ pub(super) fn distances<T: Real>(
     if are_few(chosen, points) {
         let tasks: Vec<_> =
             table.axis_chunks_iter_mut(Axis(0), TILE).zip(rows.chunks(TILE)).collect();
-        let tasks = tasks.into_par_iter().with_min_len(TILES_PER_TASK);
+        let tasks = tasks.into_par_iter().in_tasks_of(TILES_PER_TASK);
         tasks.for_each_init(
             || scratch(chosen.len()),
             |strips, (mut part, rows)| {
@@ -153,7 +154,7 @@ pub(super) fn distances<T: Real>(
         let panel = Panel::new(centres, tile);
         let parts = band.axis_chunks_iter_mut(Axis(0), ROWS_PER_TASK);
         let tasks: Vec<_> = parts.zip(rows.chunks(ROWS_PER_TASK)).collect();
-        tasks.into_par_iter().for_each_init(
+        tasks.into_par_iter().in_tasks_of(1).for_each_init(
             || scratch(ROWS_PER_TASK),
             |strips, (mut part, rows)| {
                 panel.squared_distances(points, rows, &mut strips[..rows.len()]);

@@ -4,6 +4,7 @@ mod files;
 mod kinds;
 mod learners;
 mod plans;
+mod postcard;
 mod settings;
 mod stored;
 mod trees;

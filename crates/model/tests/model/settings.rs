@@ -19,6 +19,18 @@ use rstest::rstest;
 #[case("logistic", "c", "10", "c=10.0")]
 #[case("linear_svm", "loss", "squared_hinge", "loss=squared-hinge")]
 #[case("lda", "n_components", "1", "n_components=1")]
+#[case("svm", "max_iter", "2.5e3", "max_iter=2500")]
+#[case("svm", "kernel", "\"linear\"", "kernel=linear")]
+#[case("mlp", "epochs", "100.0", "epochs=100")]
+#[case("mlp", "epochs", "18446744073709551615", "epochs=18446744073709551615")]
+#[case("mlp", "hidden", "64", "hidden=[64]")]
+#[case("mlp", "hidden", "(1e2, 50,)", "hidden=[100,50]")]
+#[case("mlp", "hidden", "", "hidden=[]")]
+#[case("convnet", "design", "LeCun_1989", "design=lecun-1989")]
+#[case("convnet", "design", r#"{"layers": []}"#, r#"design={"layers":[]}"#)]
+#[case("forest", "max_features", "1", "max_features=1")]
+#[case("forest", "max_features", "1.0", "max_features=1.0")]
+#[case("gradient-boosting", "early_stopping", "False", "early_stopping=false")]
 fn values_are_read_as_people_type_them(
     #[case] model: &str,
     #[case] name: &str,
@@ -46,6 +58,10 @@ fn values_are_read_as_people_type_them(
 #[case("svm", "probability", "1", "must be `true` or `false`")]
 #[case("ridge", "fit_intercept", "maybe", "must be `true` or `false`")]
 #[case("svm", "kernel", "gauss", "must be one of `linear`, `poly`, `rbf`")]
+#[case("svm", "kernel", "1", "must be one of `linear`, `poly`, `rbf`")]
+#[case("mlp", "hidden", "8,2.5", "must be a list, each item a whole number")]
+#[case("mlp", "epochs", "none", "must be a whole number")]
+#[case("mlp", "epochs", &"9".repeat(99), "99…`, but must be a whole number")]
 #[case("svm", "gamma", "big", "but must be `scale`, `auto` or a number")]
 #[case("svm", "class_weight", "a,b", "must be `uniform`, `balanced` or a list")]
 fn mistakes_are_explained(

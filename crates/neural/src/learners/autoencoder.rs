@@ -84,7 +84,6 @@ impl AutoencoderModel {
 
 impl Transform for AutoencoderModel {
     fn transform(&self, features: &Features) -> Result<Features> {
-        let TrainedNetwork { network, scale, .. } = &self.0;
-        Features::new(network.activity_of_rows(network.layers().len() / 2 - 1, features, *scale)?)
+        Features::new(self.0.activity(self.0.network.layers().len() / 2 - 1, features)?)
     }
 }

@@ -1,7 +1,7 @@
 //! Trained networks that classify or regress.
 
 use learnable_core::prelude::*;
-use learnable_core::{MOST_CLASSES, Splitter, best_classes};
+use learnable_core::{ColumnNames, MOST_CLASSES, Splitter, best_classes};
 use serde::{Deserialize, Serialize};
 
 use super::settings::Training;
@@ -17,6 +17,8 @@ pub struct TrainedNetwork {
     pub(super) network: Network,
     pub(super) scale: f64,
     pub(super) record: Record,
+    #[serde(default)]
+    pub(super) columns: ColumnNames,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -59,7 +61,12 @@ impl TrainedNetwork {
     }
 
     pub(super) fn outputs(&self, features: &Features) -> Result<Array2<f64>> {
-        self.network.activity_of_rows(self.network.layers().len() - 1, features, self.scale)
+        self.activity(self.network.layers().len() - 1, features)
+    }
+
+    pub(super) fn activity(&self, layer: usize, features: &Features) -> Result<Array2<f64>> {
+        let features = self.columns.arrange(features, self.network.input().n_values())?;
+        self.network.activity_of_rows(layer, &features, self.scale)
     }
 }
 

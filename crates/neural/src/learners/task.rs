@@ -1,7 +1,7 @@
 //! The rows to train on, as batches of inputs and targets.
 
 use learnable_core::prelude::*;
-use learnable_core::{Rows, Splitter, Storage};
+use learnable_core::{ColumnNames, Rows, Splitter, Storage};
 use rayon::prelude::*;
 
 use super::settings::Training;
@@ -22,6 +22,7 @@ pub(super) enum Goals {
 
 pub(super) struct Task<'a> {
     rows: Rows<'a>,
+    pub(super) columns: ColumnNames,
     goals: Goals,
     /// With mean 1, so that the learning rate means the same as without them.
     weights: Option<Vec<f64>>,
@@ -73,6 +74,7 @@ impl<'a> Task<'a> {
         let scale = if training.rescale { unit_scale(rows, &train) } else { 1.0 };
         Ok(Self {
             rows,
+            columns: ColumnNames::of(sample.features()),
             goals,
             weights: relative_weights(sample),
             is_narrow,

@@ -42,6 +42,7 @@ impl Training {
             network: start.with_parameters(parameters)?,
             scale: task.scale,
             record,
+            columns: task.columns.clone(),
         })
     }
 

@@ -4,7 +4,8 @@ mod stage;
 
 use learnable_core::ndarray::Array3;
 use learnable_core::prelude::*;
-use learnable_core::{Row, setting};
+use learnable_core::{ColumnNames, Row, setting};
+use learnable_linalg::InTasks;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +13,8 @@ pub use stage::{Stage, StageCells, Winner};
 
 use crate::Shape;
 use crate::stored::checked_on_loading;
+
+const IMAGES_PER_TASK: usize = 8;
 
 /// Settings for a stack of [`Stage`]s that learns features of images without labels, and answers to
 /// them wherever they lie (Fukushima and Miyake, 1982).
@@ -96,7 +99,10 @@ impl Unsupervised for Neocognitron {
             }
             trained.push(cells);
         }
-        Ok(NeocognitronModel(Stack { stages: trained }))
+        Ok(NeocognitronModel(Stack {
+            stages: trained,
+            columns: ColumnNames::of(sample.features()),
+        }))
     }
 }
 
@@ -108,6 +114,8 @@ pub struct NeocognitronModel(Stack);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Stack {
     stages: Vec<StageCells>,
+    #[serde(default)]
+    columns: ColumnNames,
 }
 
 checked_on_loading!(NeocognitronModel, Stack, |it| {
@@ -125,10 +133,10 @@ impl Transform for NeocognitronModel {
     fn transform(&self, features: &Features) -> Result<Features> {
         let stages = self.stages();
         let (input, output) = (stages[0].input(), stages[stages.len() - 1].output());
-        features.require_width(input.n_values())?;
+        let features = self.0.columns.arrange(features, input.n_values())?;
         let rows = features.rows()?;
-        let responses =
-            (0..rows.n_rows()).into_par_iter().map(|row| respond(stages, input, rows.row(row)));
+        let images = (0..rows.n_rows()).into_par_iter().in_tasks_of(IMAGES_PER_TASK);
+        let responses = images.map(|row| respond(stages, input, rows.row(row)));
         let values = responses.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
         Features::new(
             Array2::from_shape_vec((rows.n_rows(), output.n_values()), values)

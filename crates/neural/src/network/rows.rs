@@ -2,6 +2,7 @@
 
 use learnable_core::prelude::*;
 use learnable_core::{Row, Rows};
+use learnable_linalg::InTasks;
 use learnable_linalg::vector::vectorized;
 use rayon::prelude::*;
 
@@ -69,7 +70,7 @@ impl Network {
             (features.rows()?, (CACHED_VALUES / self.plan.values_per_row()).clamp(8, 256));
         let mut found = Array2::zeros((rows.n_rows(), width));
         let batches = found.as_slice_mut().expect("a new array").par_chunks_mut(size * width);
-        batches.enumerate().for_each_init(
+        batches.enumerate().in_tasks_of(1).for_each_init(
             || (Pass::default(), Vec::new()),
             |(pass, inputs), (number, out)| {
                 let n_rows = out.len() / width;

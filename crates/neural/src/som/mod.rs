@@ -7,7 +7,7 @@ use learnable_core::ndarray::ArrayView2;
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
 use learnable_core::rand::seq::SliceRandom;
-use learnable_core::{Rows, setting};
+use learnable_core::setting;
 use serde::{Deserialize, Serialize};
 
 use lattice::Lattice;
@@ -144,7 +144,7 @@ impl Som {
         let lattice = Lattice::new(self.lattice_sides()?, start, self.rule)?;
         features.require_width(lattice.weights.ncols())?;
         let rows = Sample::unlabelled(features).and(features.rows())?;
-        self.train(lattice, rows, (0..rows.n_rows()).cycle(), context, watch)
+        self.train(lattice, features, (0..rows.n_rows()).cycle(), context, watch)
     }
 
     fn lattice_sides(&self) -> Result<Vec<usize>> {
@@ -173,7 +173,7 @@ impl Som {
     fn train(
         &self,
         mut lattice: Lattice,
-        rows: Rows<'_>,
+        features: &Features,
         order: impl Iterator<Item = usize>,
         context: &Context,
         mut watch: impl FnMut(usize, ArrayView2<'_, f64>),
@@ -184,6 +184,7 @@ impl Som {
         ] {
             setting::probability(name, rate)?;
         }
+        let rows = features.rows()?;
         let longest = lattice.sides.iter().fold(0, |longest, &side| side.max(longest));
         let radius = setting::non_negative("radius", self.radius.unwrap_or(longest as f64 / 2.0))?;
         let usual = (STEPS_FOR_A_UNIT * lattice.weights.nrows()).max(rows.n_rows());
@@ -201,7 +202,7 @@ impl Som {
                 context.report("steps", step + 1, Some(steps))?;
             }
         }
-        SomModel::new(lattice, rows)
+        SomModel::new(lattice, features)
     }
 }
 
@@ -223,6 +224,6 @@ impl Unsupervised for Som {
             order.shuffle(&mut random);
             order
         });
-        self.train(lattice, rows, passes.flatten(), context, |_, _| {})
+        self.train(lattice, sample.features(), passes.flatten(), context, |_, _| {})
     }
 }

@@ -1,14 +1,17 @@
 //! A trained map.
 
-use learnable_core::Rows;
 use learnable_core::ndarray::ArrayView2;
 use learnable_core::prelude::*;
+use learnable_core::{ColumnNames, Rows};
+use learnable_linalg::InTasks;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::lattice::Lattice;
 use crate::network::gather;
 use crate::stored::checked_on_loading;
+
+const ROWS_PER_TASK: usize = 32;
 
 /// A fitted [`Som`](crate::Som). It transforms a row into its winner's place along each axis, from 0.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -19,20 +22,23 @@ pub struct SomModel(Map);
 struct Map {
     lattice: Lattice,
     quantization_error: f64,
+    #[serde(default)]
+    columns: ColumnNames,
 }
 
 checked_on_loading!(SomModel, Map, |it| it.lattice.is_whole());
 
 impl SomModel {
-    pub(super) fn new(lattice: Lattice, rows: Rows<'_>) -> Result<Self> {
-        let distances = each_row(rows, |input| lattice.distance(lattice.winner(input), input));
+    pub(super) fn new(lattice: Lattice, features: &Features) -> Result<Self> {
+        let distances =
+            each_row(features.rows()?, |input| lattice.distance(lattice.winner(input), input));
         let quantization_error = distances.iter().sum::<f64>() / distances.len() as f64;
         if !(quantization_error.is_finite() && lattice.is_whole()) {
             return Err(Error::numerical(
                 "distances between the rows overflow; scale the features",
             ));
         }
-        Ok(Self(Map { lattice, quantization_error }))
+        Ok(Self(Map { lattice, quantization_error, columns: ColumnNames::of(features) }))
     }
 
     /// The units along each axis.
@@ -55,7 +61,7 @@ impl SomModel {
     /// # Errors
     /// If the rows have another width than in training.
     pub fn winners(&self, features: &Features) -> Result<Vec<usize>> {
-        features.require_width(self.weights().ncols())?;
+        let features = self.0.columns.arrange(features, self.weights().ncols())?;
         Ok(each_row(features.rows()?, |input| self.0.lattice.winner(input)))
     }
 }
@@ -73,5 +79,9 @@ fn each_row<T: Send>(rows: Rows<'_>, read: impl Fn(&[f64]) -> T + Sync) -> Vec<T
         gather(rows, row..row + 1, 1.0, input);
         read(input)
     };
-    (0..rows.n_rows()).into_par_iter().map_init(Vec::new, dense).collect()
+    (0..rows.n_rows())
+        .into_par_iter()
+        .in_tasks_of(ROWS_PER_TASK)
+        .map_init(Vec::new, dense)
+        .collect()
 }
