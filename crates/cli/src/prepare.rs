@@ -17,13 +17,11 @@ pub(crate) enum Scale {
 }
 
 impl Scale {
-    fn step(self, is_needed: bool, inputs: &Inputs) -> Option<AnyStep> {
+    fn step(self, needed: Option<AnyStep>, inputs: &Inputs) -> Option<AnyStep> {
         // Sparse rows are never shifted, which would fill them in.
         let is_sparse = matches!(inputs, Inputs::Sparse { .. });
         match self {
-            Self::Auto if matches!(inputs, Inputs::Table(_)) && is_needed => {
-                Some(StandardScaler::new().into())
-            }
+            Self::Auto if matches!(inputs, Inputs::Table(_)) => needed,
             Self::Auto | Self::None => None,
             Self::Standard => Some(StandardScaler::new().with_mean(!is_sparse).into()),
             Self::Minmax if is_sparse => Some(MaxAbsScaler::new().into()),
@@ -50,7 +48,7 @@ pub(crate) struct Preparation {
 impl Preparation {
     pub(crate) fn new(scale: Scale, learner: &AnyLearner, training: &Training) -> Self {
         Self::choose(
-            scale.step(learner.needs_scaling(), &training.inputs),
+            scale.step(learner.scaler(), &training.inputs),
             learner.takes_tables(),
             training,
         )
@@ -62,7 +60,8 @@ impl Preparation {
         needs_scaling: bool,
         training: &Training<Y>,
     ) -> Self {
-        Self::choose(scale.step(needs_scaling, &training.inputs), false, training)
+        let needed = needs_scaling.then(|| StandardScaler::new().into());
+        Self::choose(scale.step(needed, &training.inputs), false, training)
     }
 
     fn choose<Y>(scaler: Option<AnyStep>, is_native: bool, training: &Training<Y>) -> Self {

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use learnable_core::quoted;
 use learnable_core::{Error, Result};
 
 use crate::Evidence;
@@ -32,7 +33,11 @@ impl Variable {
     pub fn position(&self, name: &str) -> Result<usize> {
         self.states.iter().position(|state| state == name).ok_or_else(|| {
             let known = listed(self.states.iter());
-            Error::data(format!("`{}` has no state `{name}`; it has {known}", self.name))
+            Error::data(format!(
+                "{} has no state {}; it has {known}",
+                quoted(&self.name),
+                quoted(name)
+            ))
         })
     }
 }
@@ -87,14 +92,18 @@ impl FactorGraph {
     /// If the name is taken, there is no state, or two states share a name.
     pub fn add_variable(&mut self, name: &str, states: &[impl AsRef<str>]) -> Result<usize> {
         if self.positions.contains_key(name) {
-            return Err(Error::data(format!("there are two variables called `{name}`")));
+            return Err(Error::data(format!("there are two variables called {}", quoted(name))));
         }
         if states.is_empty() {
-            return Err(Error::data(format!("`{name}` has no states")));
+            return Err(Error::data(format!("{} has no states", quoted(name))));
         }
         let mut seen = HashSet::new();
         if let Some(state) = states.iter().map(AsRef::as_ref).find(|&state| !seen.insert(state)) {
-            return Err(Error::data(format!("`{name}` has two states called `{state}`")));
+            return Err(Error::data(format!(
+                "{} has two states called {}",
+                quoted(name),
+                quoted(state)
+            )));
         }
         self.positions.insert(name.into(), self.variables.len());
         self.sizes.push(states.len());
@@ -119,7 +128,10 @@ impl FactorGraph {
         for &variable in scope {
             let name = self.variable(variable)?.name();
             if !seen.insert(variable) {
-                return Err(Error::data(format!("a table has the variable `{name}` twice")));
+                return Err(Error::data(format!(
+                    "a table has the variable {} twice",
+                    quoted(name)
+                )));
             }
         }
         let table = || format!("the table over {}", self.names(scope));
@@ -157,10 +169,10 @@ impl FactorGraph {
         self.positions.get(name).copied().ok_or_else(|| {
             let mut names = self.variables.iter().map(|variable| &variable.name);
             let hint = match names.clone().find(|known| known.eq_ignore_ascii_case(name)) {
-                Some(known) => format!("did you mean `{known}`?"),
+                Some(known) => format!("did you mean {}?", quoted(known)),
                 None => format!("there are {}", listed(&mut names)),
             };
-            Error::data(format!("there is no variable `{name}`; {hint}"))
+            Error::data(format!("there is no variable {}; {hint}", quoted(name)))
         })
     }
 
@@ -177,7 +189,7 @@ impl FactorGraph {
             let variable = self.position(name)?;
             let state = self.variables[variable].position(state)?;
             if states.insert(variable, state).is_some_and(|before| before != state) {
-                return Err(Error::data(format!("the evidence gives `{name}` two states")));
+                return Err(Error::data(format!("the evidence gives {} two states", quoted(name))));
             }
         }
         Evidence::new(states)
@@ -244,7 +256,8 @@ impl FactorGraph {
     pub(crate) fn check(&self, evidence: &Evidence) -> Result<()> {
         evidence.iter().try_for_each(|(variable, state)| match self.variable(variable)? {
             Variable { name, states } if state >= states.len() => Err(Error::data(format!(
-                "variable `{name}` has no state {state}; its {} states are numbered from 0",
+                "variable {} has no state {state}; its {} states are numbered from 0",
+                quoted(name),
                 states.len()
             ))),
             _ => Ok(()),
@@ -304,11 +317,6 @@ impl FactorGraph {
 }
 
 /// The first few names, for a message.
-fn listed<'a>(mut names: impl ExactSizeIterator<Item = &'a String>) -> String {
-    let shown = Vec::from_iter(names.by_ref().take(12).map(|name| format!("`{name}`")));
-    match (shown.len(), names.len()) {
-        (0, _) => "none".into(),
-        (_, 0) => shown.join(", "),
-        (_, more) => format!("{} and {more} more", shown.join(", ")),
-    }
+fn listed<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> String {
+    if names.len() == 0 { "none".into() } else { learnable_core::listed(names) }
 }

@@ -174,7 +174,10 @@ pub(crate) fn describe_row(graph: &FactorGraph, parents: &[usize], mut index: us
     let mut states = Vec::new();
     for variable in parents.iter().rev().map(|&parent| &graph.variables()[parent]) {
         let size = variable.states().len();
-        states.insert(0, format!("{} = {}", variable.name(), variable.states()[index % size]));
+        states.insert(
+            0,
+            format!("{:.40} = {:.40}", variable.name(), variable.states()[index % size]),
+        );
         index /= size;
     }
     if states.is_empty() { String::new() } else { format!(" given {}", states.join(", ")) }

@@ -18,6 +18,7 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+mod constant;
 mod dense;
 mod lanczos;
 #[doc(hidden)]
@@ -27,6 +28,8 @@ mod tasks;
 #[doc(hidden)]
 pub mod vector;
 
+#[doc(hidden)]
+pub use constant::{ROUNDING, is_constant};
 pub use dense::*;
 pub use lanczos::{Lanczos, PartialEigen};
 pub use learnable_core::{self, prelude};

@@ -1,8 +1,10 @@
 //! Principal component analysis.
 
 use learnable_core::prelude::*;
-use learnable_core::{ColumnNames, Rows, setting};
-use learnable_linalg::{Lanczos, loss_and_gradient, product, rows_product, symmetric_eigen};
+use learnable_core::{ColumnNames, Rows, Storage, setting};
+use learnable_linalg::{
+    Lanczos, ROUNDING, loss_and_gradient, product, rows_product, symmetric_eigen,
+};
 use ndarray::{ArrayView1, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
@@ -73,7 +75,7 @@ impl Unsupervised for Pca {
             return Err(Error::setting("n_components", count, expected));
         }
         let is_narrow = width <= NARROW.max(count.saturating_mul(12));
-        let table = (width, if is_narrow { 4 * width } else { count });
+        let table = (width, if is_narrow { 4 * width } else { 8 * count });
         context.allow_table(table, "PCA", "lower `n_components`, or drop features")?;
         let scatter = Scatter::new(sample)?;
         let (values, vectors, converged) = if is_narrow {
@@ -84,8 +86,13 @@ impl Unsupervised for Pca {
                 Lanczos::new(count).largest(width, |block| scatter.times(block), context)?;
             (found.values, found.vectors, found.converged)
         };
-        let least = NOISE * values[0].abs();
-        let variances = values.mapv(|value| if value > least { value } else { 0.0 });
+        // A variance that the last digits of the values would explain is none.
+        let stirs =
+            vectors.pow2().t().dot(&(&scatter.mean * ROUNDING).pow2()) * scatter.total_weight;
+        let real = |(&value, &stir): (&f64, &f64)| {
+            if value > stir.max(NOISE * values[0].abs()) { value } else { 0.0 }
+        };
+        let variances = Array1::from_iter(values.iter().zip(&stirs).map(real));
         Ok(PcaModel(Parts {
             components: vectors.t().as_standard_layout().into_owned(),
             variances: variances / scatter.degrees_of_freedom,
@@ -115,14 +122,21 @@ impl<'a> Scatter<'a> {
     fn new(sample: &'a Sample<()>) -> Result<Self> {
         let rows = sample.features().rows()?;
         let total_weight = sample.total_weight();
-        let mut mean = vec![0.0; rows.n_features()];
-        for (number, row) in rows.iter().enumerate() {
-            row.add_to(&mut mean, sample.weight(number) / total_weight);
+        // Measured from the first row, a constant column has its exact mean. Sparse rows stay sparse.
+        let [mut origin, mut mean] = [(); 2].map(|()| vec![0.0; rows.n_features()]);
+        if sample.features().storage() != Storage::Sparse {
+            let first = (0..rows.n_rows()).find(|&row| sample.weight(row) > 0.0);
+            rows.row(first.unwrap_or(0)).add_to(&mut origin, 1.0);
         }
+        for (number, row) in rows.iter().enumerate() {
+            let share = sample.weight(number) / total_weight;
+            row.entries().for_each(|(column, x)| mean[column] += share * (x - origin[column]));
+        }
+        let mean = Array1::from(mean) + Array1::from(origin);
         // Weights that sum to about 1 or less are shares, and cannot be counts of rows.
         let degrees_of_freedom =
             if total_weight >= 2.0 { total_weight - 1.0 } else { total_weight };
-        Ok(Self { sample, rows, mean: mean.into(), total_weight, degrees_of_freedom })
+        Ok(Self { sample, rows, mean, total_weight, degrees_of_freedom })
     }
 
     fn matrix(&self, context: &Context) -> Result<Array2<f64>> {

@@ -19,8 +19,10 @@ use learnable_linear::{
 };
 use learnable_neighbors::{Knn, KnnClassifier, KnnRegressor};
 use learnable_neural::{ConvNet, Mlp, NetworkClassifier, NetworkRegressor, Rnn};
+use learnable_selection::{MinMaxScaler, StandardScaler};
 use learnable_tree::{ObliqueTree, Tree, TreeClassifier, TreeRegressor};
 
+use crate::AnyStep;
 use crate::define::{by_name, learners};
 use crate::fitted::{Fitted, Summary};
 use crate::trees::{BaggedTrees, BoostedTrees};
@@ -62,7 +64,7 @@ learners! {
     /// Feed-forward neural network
     "mlp" => Mlp, scale: true, classify: NetworkClassifier, regress: NetworkRegressor;
     /// Convolutional network, for rows that are images
-    "convnet" => ConvNet, scale: false, classify: NetworkClassifier, regress: NetworkRegressor;
+    "convnet" => ConvNet, scale: true, classify: NetworkClassifier, regress: NetworkRegressor;
     /// Recurrent network or LSTM, for rows that are sequences
     "rnn" => Rnn, scale: true, classify: NetworkClassifier, regress: NetworkRegressor;
     /// Least squares with a penalty on the weights
@@ -96,6 +98,15 @@ impl AnyLearner {
             Self::LeastSquares(it) => it.for_tables().into(),
             other => other,
         }
+    }
+
+    /// The step that frees the result from the features' units, if it depends on them.
+    pub fn scaler(&self) -> Option<AnyStep> {
+        self.needs_scaling().then(|| match self {
+            // Standardising would magnify the pixels that are seldom lit.
+            Self::ConvNet(_) => MinMaxScaler::new().into(),
+            _ => StandardScaler::new().into(),
+        })
     }
 
     fn wrong_task(&self, task: &str, does_it: fn(&Self) -> bool) -> Error {

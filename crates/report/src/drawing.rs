@@ -4,11 +4,12 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
+use crate::text::{LONGEST_LINE, LONGEST_NAME, shown};
+
 const LINE: i32 = 24;
 /// A generous mean width of a character.
 const LETTER: i32 = 8;
 const MARGIN: i32 = 12;
-const LONGEST_NAME: usize = 36;
 const BLUE: RGBColor = RGBColor(0x56, 0xb4, 0xe9);
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -73,6 +74,8 @@ pub fn bars(title: &str, bars: &[(String, f64)]) -> String {
 /// A tree that grows to the right, from the depth and the words of each node in preorder.
 pub fn tree(title: &str, nodes: &[(usize, String)]) -> String {
     const INDENT: i32 = 28;
+    let nodes =
+        Vec::from_iter(nodes.iter().map(|(depth, words)| (*depth, shown(words, LONGEST_LINE))));
     let x = |depth: usize| MARGIN + INDENT * depth as i32;
     let y = |place: usize| LINE * (place as i32 + 1) + LINE / 2;
     let end = |(depth, words): &(usize, String)| x(*depth) + LETTER * words.chars().count() as i32;
@@ -87,7 +90,7 @@ pub fn tree(title: &str, nodes: &[(usize, String)]) -> String {
                         [(stem, y(parent) + 10), (stem, y(place)), (x(*depth) - 4, y(place))];
                     area.draw(&PathElement::new(elbow, BLUE.stroke_width(2)))?;
                 }
-                area.draw_text(&visible(words), &font(HPos::Left), (x(*depth), y(place)))?;
+                area.draw_text(words, &font(HPos::Left), (x(*depth), y(place)))?;
             }
             Ok(())
         },
@@ -99,14 +102,14 @@ fn document(
     (width, height): (i32, i32),
     draw: impl FnOnce(&Area<'_>) -> Drawn,
 ) -> String {
-    let mut svg = String::new();
+    let (mut svg, title) = (String::new(), shown(title, LONGEST_LINE));
     let width = width.max(MARGIN + LETTER * title.chars().count() as i32) + MARGIN;
     let area = SVGBackend::with_string(&mut svg, (width as u32, (height + MARGIN) as u32))
         .into_drawing_area();
     let bold = TextStyle::from(("sans-serif", 17, FontStyle::Bold))
         .pos(Pos::new(HPos::Left, VPos::Center));
     area.fill(&WHITE)
-        .and_then(|()| area.draw_text(&visible(title), &bold, (MARGIN, LINE / 2 + 2)))
+        .and_then(|()| area.draw_text(&title, &bold, (MARGIN, LINE / 2 + 2)))
         .and_then(|()| draw(&area))
         .expect("drawing into a string cannot fail");
     drop(area);
@@ -114,9 +117,7 @@ fn document(
 }
 
 fn write(area: &Area<'_>, name: &str, place: (i32, i32), side: HPos) -> Drawn {
-    let cut = name.chars().nth(LONGEST_NAME).map(|_| '…');
-    let shown: String = name.chars().take(LONGEST_NAME).chain(cut).collect();
-    area.draw_text(&visible(&shown), &font(side), place)
+    area.draw_text(&shown(name, LONGEST_NAME), &font(side), place)
 }
 
 fn font(side: HPos) -> TextStyle<'static> {
@@ -126,9 +127,4 @@ fn font(side: HPos) -> TextStyle<'static> {
 fn widest<'a>(names: impl IntoIterator<Item = &'a String>) -> i32 {
     let letters = names.into_iter().map(|name| name.chars().count().min(LONGEST_NAME + 1)).max();
     LETTER * letters.unwrap_or(0) as i32
-}
-
-/// XML cannot hold control characters, even escaped.
-fn visible(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }

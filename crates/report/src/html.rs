@@ -11,7 +11,7 @@ struct Page<'a> {
 }
 
 pub(crate) fn page(report: &Report) -> String {
-    Page { report }.to_string()
+    Page { report }.to_string().chars().map(crate::text::allowed).collect()
 }
 
 fn style(claim: &Claim) -> &'static str {

@@ -38,6 +38,7 @@ mod rule;
 mod section;
 mod table;
 mod tally;
+mod text;
 
 pub use check::{Check, Comparison};
 pub use claim::{Claim, Skip, Verdict};

@@ -124,7 +124,9 @@ impl Infer {
     fn observed(&self, graph: &FactorGraph) -> Result<Evidence> {
         let mut pairs = Vec::new();
         for text in &self.evidence {
-            let malformed = || format!("--evidence takes VARIABLE=STATE, but got `{text}`");
+            let malformed = || {
+                format!("--evidence takes VARIABLE=STATE, but got {}", learnable_core::quoted(text))
+            };
             let (name, state) = text.split_once('=').with_context(malformed)?;
             pairs.push((name.trim(), state.trim()));
         }

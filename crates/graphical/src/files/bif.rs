@@ -1,5 +1,7 @@
 //! The Bayesian Interchange Format. Commas and bars only part tokens.
 
+use learnable_core::quoted;
+
 use super::Result;
 use super::draft::{Draft, Entry, Table};
 use super::tokens::Token::{End, Mark, Word};
@@ -56,7 +58,8 @@ fn variable(tokens: &mut Tokens<'_>, draft: &mut Draft) -> Result<()> {
                 states = tokens.names('}')?;
                 if states.len() != count {
                     return Err(tokens.fault(format_args!(
-                        "`{name}` announces {count} states, but lists {}; quote a name that has a space",
+                        "{} announces {count} states, but lists {}; quote a name that has a space",
+                        quoted(&name),
                         states.len()
                     )));
                 }

@@ -1,7 +1,7 @@
 //! What the formats with names have in common: declarations in any order, which are then checked
 //! against each other.
 
-use learnable_core::Error;
+use learnable_core::{Error, quoted};
 
 use super::{MOST_UNWRITTEN, Result, fault};
 use crate::network::{conditional, describe_row};
@@ -66,7 +66,7 @@ impl Draft {
             if let Some((first, _)) = slot {
                 return Err(fault(
                     line,
-                    format_args!("`{}` already has a table, on line {first}", table.child),
+                    format_args!("{} already has a table, on line {first}", quoted(&table.child)),
                 ));
             }
             let values = table.values(&graph, &scope, &mut allowance)?;
@@ -87,7 +87,7 @@ impl Draft {
         BayesianNetwork::from_conditionals(graph).map_err(|variable| {
             fault(
                 table_lines[variable],
-                format_args!("`{}` is its own ancestor", variables[variable].name()),
+                format_args!("{} is its own ancestor", quoted(variables[variable].name())),
             )
         })
     }
@@ -102,14 +102,12 @@ impl Table {
         allowance: &mut usize,
     ) -> Result<Vec<f64>> {
         let (parents, states) = (&scope[..scope.len() - 1], graph.sizes[scope[scope.len() - 1]]);
-        let (size, child) = (graph.table_size(scope), &self.child);
+        let (size, child) = (graph.table_size(scope), quoted(&self.child));
         let written = self.entries.iter().map(|entry| entry.1.numbers().len()).sum();
         *allowance = allowance.checked_sub(size.saturating_sub(written)).ok_or_else(|| {
             fault(
                 self.line,
-                format_args!(
-                    "the table of `{child}` is far larger than the {written} numbers given"
-                ),
+                format_args!("the table of {child} is far larger than the {written} numbers given"),
             )
         })?;
 
@@ -127,7 +125,7 @@ impl Table {
                     let row =
                         conditional(graph, scope[parents.len()..].into(), row).map_err(at_line)?;
                     if default.replace(row.values).is_some() {
-                        return Err(fault(*line, format_args!("`{child}` has two default rows")));
+                        return Err(fault(*line, format_args!("{child} has two default rows")));
                     }
                     continue;
                 }
@@ -147,7 +145,7 @@ impl Table {
                     let given = describe_row(graph, parents, row);
                     return Err(fault(
                         *line,
-                        format_args!("the probabilities of `{child}`{given} are given twice"),
+                        format_args!("the probabilities of {child}{given} are given twice"),
                     ));
                 }
                 let (out, own) =
@@ -167,7 +165,7 @@ impl Table {
         for (row, out) in values.chunks_mut(states).enumerate().filter(|row| !is_given[row.0]) {
             out.copy_from_slice(default.as_ref().ok_or_else(|| {
                 let given = describe_row(graph, parents, row);
-                fault(self.line, format_args!("the probabilities of `{child}`{given} are missing"))
+                fault(self.line, format_args!("the probabilities of {child}{given} are missing"))
             })?);
         }
         Ok(values)

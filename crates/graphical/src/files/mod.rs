@@ -11,6 +11,7 @@
 //! # Ok::<(), files::FileError>(())
 //! ```
 
+mod agrum;
 mod bif;
 mod draft;
 mod hugin;
@@ -95,7 +96,8 @@ pub enum Format {
     /// The format of the UAI inference competitions. Variables and states are named by number.
     ///
     /// `BAYES` and `MARKOV` files with whole tables are read, in which the last variable changes
-    /// fastest. A comment runs from `c` or `#` to the end of its line.
+    /// fastest. A comment runs from `c` or `#` to the end of its line. Files that pyAgrum wrote
+    /// have another order, and are known by their comments.
     Uai,
 }
 

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use learnable_core::quoted;
+
 use super::{FileError, Result, fault};
 
 /// What a format makes of its characters.
@@ -43,8 +45,8 @@ pub(super) enum Token<'a> {
 impl fmt::Display for Token<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Word(word) => write!(f, "`{word:.40}`"),
-            Self::Quoted(text) => write!(f, "\"{text:.40}\""),
+            Self::Word(word) => f.write_str(&quoted(word)),
+            Self::Quoted(text) => f.write_str(&quoted(&format!("\"{text}\""))),
             Self::Mark(mark) => write!(f, "`{mark}`"),
             Self::End => f.write_str("the end of the file"),
         }
@@ -62,6 +64,11 @@ pub(super) struct Tokens<'a> {
 impl<'a> Tokens<'a> {
     pub(super) fn new(text: &'a str, syntax: &'static Syntax) -> Self {
         Self { rest: text.trim_end(), syntax, line: 1 }
+    }
+
+    /// All that follows the last token, with its blanks and comments.
+    pub(super) fn rest(&self) -> &'a str {
+        self.rest
     }
 
     fn pass(&mut self, length: usize) -> &'a str {

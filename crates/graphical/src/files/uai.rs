@@ -3,7 +3,7 @@
 
 use super::tokens::Token::{End, Word};
 use super::tokens::{Syntax, Tokens};
-use super::{MOST_UNWRITTEN, Network, Result};
+use super::{MOST_UNWRITTEN, Network, Result, agrum};
 use crate::network::conditional;
 use crate::{BayesianNetwork, Evidence, FactorGraph};
 
@@ -19,7 +19,9 @@ pub(super) fn parse(text: &str) -> Result<Network> {
     };
     // Every state gets a name, which takes far more memory than a number.
     let mut allowance = text.len().max(MOST_UNWRITTEN / 16);
-    for variable in 0..tokens.parse::<usize>("the number of variables")? {
+    let n_variables: usize = tokens.parse("the number of variables")?;
+    let mut is_agrum = is_directed || agrum::counts_nodes(tokens.rest());
+    for variable in 0..n_variables {
         let size: usize = tokens.parse("a variable's number of states")?;
         allowance = allowance
             .checked_sub(size)
@@ -36,8 +38,9 @@ pub(super) fn parse(text: &str) -> Result<Network> {
                 .fault(format_args!("there is no variable {number}; they are numbered from 0"))),
         };
         scopes.push((0..count).map(variable).collect::<Result<Vec<usize>>>()?);
+        is_agrum &= !is_directed || agrum::names_child(tokens.rest());
     }
-    for scope in scopes {
+    for mut scope in scopes {
         let (count, needed) = (tokens.parse::<usize>("a table's size")?, graph.table_size(&scope));
         let start = tokens.clone();
         if count != needed {
@@ -45,6 +48,15 @@ pub(super) fn parse(text: &str) -> Result<Network> {
             return Err(start.fault(format_args!(
                 "the table over {names} announces {count} numbers, but needs {needed}"
             )));
+        }
+        if is_agrum && !is_directed {
+            let unlisted = "pyAgrum wrote this file, but no comment here gives the table's order";
+            scope =
+                agrum::table_order(tokens.rest(), &scope).ok_or_else(|| start.fault(unlisted))?;
+        } else if is_agrum && agrum::indents_table(tokens.rest()) {
+            // Its first parent changes fastest, after the child.
+            let n_parents = scope.len().saturating_sub(1);
+            scope[..n_parents].reverse();
         }
         let values = (0..count).map(|_| tokens.parse("a number")).collect::<Result<_>>()?;
         graph.add_factor(&scope, values).map_err(|error| start.fault(error))?;

@@ -1,5 +1,6 @@
 //! XMLBIF, versions 0.2 and 0.3.
 
+use learnable_core::quoted;
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::draft::{Draft, Entry, Table};
@@ -17,7 +18,10 @@ pub(super) fn parse(text: &str) -> Result<Draft> {
             roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream
         );
         let line = if is_cut { breaks.len() } else { error.pos().row as usize - 1 };
-        fault(first_line + line, format_args!("this is not well-formed XML: {error}"))
+        fault(
+            first_line + line,
+            format_args!("this is not well-formed XML: {:.200}", error.to_string()),
+        )
     })?;
     let line =
         |node: Node<'_, '_>| first_line + breaks.partition_point(|&at| at < node.range().start);
@@ -25,13 +29,13 @@ pub(super) fn parse(text: &str) -> Result<Draft> {
         [child] => Ok(child),
         _ => Err(fault(
             line(parent),
-            format_args!("<{}> needs one <{name}>", parent.tag_name().name()),
+            format_args!("<{:.40}> needs one <{name}>", parent.tag_name().name()),
         )),
     };
     let numbers = |table: Node<'_, '_>| {
         let number = |word: &str| {
             word.parse().map_err(|_| {
-                fault(line(table), format_args!("`{word:.40}` in this table is no number"))
+                fault(line(table), format_args!("{} in this table is no number", quoted(word)))
             })
         };
         content(table).split_whitespace().map(number).collect::<Result<Vec<f64>>>()

@@ -2,9 +2,12 @@
 
 use learnable_core::prelude::*;
 use learnable_core::{ColumnNames, Row, Rows};
-use ndarray::Axis;
+use ndarray::{Axis, Zip};
 
 use super::Law;
+
+/// A variance below this share of the squared mean may be no more than rounding.
+const FAINT: f64 = 1e-16;
 
 pub(super) struct Shares<'a> {
     rows: Rows<'a>,
@@ -21,7 +24,8 @@ impl<'a> Shares<'a> {
         shares: impl Iterator<Item = (usize, usize, f64)>,
         context: &Context,
     ) -> Result<Self> {
-        let shape = (features.n_features(), 4 * n_classes);
+        // The model's tables, and those that fitting or predicting derives from them.
+        let shape = (features.n_features(), 5 * n_classes);
         context.allow_table(shape, "naive Bayes", "use fewer features or classes")?;
         let shares: Vec<_> = shares.filter(|share| share.2 > 0.0).collect();
         let mut totals = Array1::zeros(n_classes);
@@ -51,24 +55,43 @@ impl<'a> Shares<'a> {
         let squares = self.sums(|cell, value| (value - means[cell]).powi(2));
         let variances = (squares + unstored * &means * &means) / &totals;
 
-        let priors = self.priors();
-        let between = (&means - &means.dot(&priors).insert_axis(Axis(1))).pow2();
-        let largest = (between + &variances).dot(&priors).fold(0.0, |most, v| v.max(most));
+        let (priors, mut constant, mut largest) = (self.priors(), Vec::new(), 0.0);
+        for (column, (means, variances)) in
+            means.outer_iter().zip(variances.outer_iter()).enumerate()
+        {
+            let mean = means.dot(&priors);
+            let classes = Zip::from(means).and(variances).and(&priors);
+            let variance =
+                classes.fold(0.0, |sum, m, v, prior| sum + prior * (v + (m - mean).powi(2)));
+            // The sums have rounding errors of their own, so the values decide.
+            let is_constant =
+                variance == 0.0 || (variance < FAINT * mean * mean && self.is_constant(column));
+            constant.push(is_constant);
+            largest = if is_constant { largest } else { variance.max(largest) };
+        }
         let floor = smoothing * if largest > 0.0 { largest } else { 1.0 };
         let floors = self.totals.mapv(|total| if total > 0.0 { floor } else { 1.0 });
-        Law::Gaussian { means, variances: variances + floors }
+        Law::Gaussian { means, variances: variances + floors, constant }
+    }
+
+    fn is_constant(&self, column: usize) -> bool {
+        learnable_linalg::is_constant(
+            self.shares.iter().map(|share| self.rows.row(share.0).get(column)),
+        )
     }
 
     pub(super) fn multinomial(&self, alpha: f64) -> Result<Law> {
         self.shares.iter().try_for_each(|&(row, ..)| require_counts(row, self.rows.row(row)))?;
         let counts = self.sums(|_, value| value) + alpha;
-        Ok(Law::Multinomial { log_chances: counts.ln() - counts.sum_axis(Axis(0)).ln() })
+        let log_totals = counts.sum_axis(Axis(0)).ln();
+        Ok(Law::Multinomial { log_chances: counts.mapv_into(f64::ln) - log_totals })
     }
 
     pub(super) fn bernoulli(&self, alpha: f64, threshold: f64) -> Law {
         let unlike_zero = self.sums(|_, value| f64::from((value > threshold) != (0.0 > threshold)));
         let like_zero = &self.totals - &unlike_zero;
-        let log_odds = (unlike_zero + alpha).ln() - (like_zero + alpha).ln();
+        let log_odds =
+            (unlike_zero + alpha).mapv_into(f64::ln) - (like_zero + alpha).mapv_into(f64::ln);
         Law::Bernoulli { log_odds: if threshold < 0.0 { -log_odds } else { log_odds }, threshold }
     }
 }

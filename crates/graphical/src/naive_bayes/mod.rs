@@ -83,7 +83,7 @@ impl NaiveBayes {
     }
 
     /// Sets the share of the largest feature variance that is added to every Gaussian variance.
-    /// The default is 1e-9.
+    /// The default is 1e-9. It drowns a feature in far smaller units, so standardise those first.
     pub fn var_smoothing(self, var_smoothing: f64) -> Self {
         Self { var_smoothing, ..self }
     }
@@ -141,9 +141,21 @@ impl Learner<usize> for NaiveBayes {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Law {
-    Gaussian { means: Array2<f64>, variances: Array2<f64> },
-    Multinomial { log_chances: Array2<f64> },
-    Bernoulli { log_odds: Array2<f64>, threshold: f64 },
+    Gaussian {
+        means: Array2<f64>,
+        variances: Array2<f64>,
+        /// Which features had one value in training. They say nothing of the class, and another
+        /// value, over so small a variance, would drown those that do. So it is not looked at.
+        #[serde(default)]
+        constant: Vec<bool>,
+    },
+    Multinomial {
+        log_chances: Array2<f64>,
+    },
+    Bernoulli {
+        log_odds: Array2<f64>,
+        threshold: f64,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -195,10 +207,15 @@ impl Law {
     /// Each class's log-likelihood of a row that stores no value.
     fn baseline(&self, is_sparse: bool) -> Array1<f64> {
         match self {
-            Self::Gaussian { means, variances } => {
-                let peaks = (variances * std::f64::consts::TAU).ln();
-                -0.5 * if is_sparse { peaks + means.pow2() / variances } else { peaks }
-                    .sum_axis(Axis(0))
+            Self::Gaussian { means, variances, constant } => {
+                let term = |(cell, variance): ((usize, usize), &f64)| {
+                    let counts = is_sparse && constant.get(cell.0) != Some(&true);
+                    let square = if counts { means[cell].powi(2) / variance } else { 0.0 };
+                    (cell.1, (variance * std::f64::consts::TAU).ln() + square)
+                };
+                let mut sums = Array1::zeros(means.ncols());
+                variances.indexed_iter().map(term).for_each(|(class, it)| sums[class] -= 0.5 * it);
+                sums
             }
             Self::Multinomial { log_chances } => Array1::zeros(log_chances.ncols()),
             Self::Bernoulli { log_odds, threshold } => {
@@ -211,7 +228,8 @@ impl Law {
     fn add_row(&self, row: Row<'_>, mut scores: ArrayViewMut1<'_, f64>) {
         let is_sparse = matches!(row, Row::Sparse { .. });
         row.entries().for_each(|(column, value)| match self {
-            Self::Gaussian { means, variances } => {
+            Self::Gaussian { constant, .. } if constant.get(column) == Some(&true) => {}
+            Self::Gaussian { means, variances, .. } => {
                 let laws = Zip::from(&mut scores).and(means.row(column)).and(variances.row(column));
                 laws.for_each(|score, mean, variance| {
                     let square = if is_sparse {

@@ -306,3 +306,27 @@ fn mangled_files_are_refused_on_one_of_their_lines_or_give_sound_networks() {
     }
     assert!(accepted > 100);
 }
+
+#[test]
+fn no_error_quotes_a_huge_name_whole() {
+    let name = "n".repeat(100_000);
+    let variable = format!("variable {name} {{ type discrete [2] {{ {name}, b }}; }}");
+    let child = "variable c { type discrete [1] { a }; }";
+    for (format, text) in [
+        (Bif, variable.clone()),
+        (Bif, variable.repeat(2)),
+        (Bif, variable.replace("[2]", "[3]")),
+        (Bif, variable.replace(", b", &format!(", {name}"))),
+        (Bif, format!("{variable} probability ({name}) {{ }}")),
+        (Bif, format!("{variable} probability ({name}x) {{ table 1; }}")),
+        (Bif, format!("{variable} {child} probability (c | {name}) {{ (b) 1; }}")),
+        (Bif, format!("{variable} {child} probability (c | {name}) {{ ({name}x) 1; }}")),
+        (XmlBif, format!("<{name}></a>")),
+        (XmlBif, format!("<{name}/>")),
+        (Hugin, name.clone()),
+        (Uai, name.clone()),
+    ] {
+        let message = read(text.as_bytes(), format).unwrap_err().to_string();
+        assert!(message.len() < 300, "{message:.400}");
+    }
+}

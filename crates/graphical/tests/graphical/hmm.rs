@@ -166,3 +166,23 @@ fn a_gaussian_state_that_is_never_visited_keeps_its_law(
     let variances = Vec::from_iter(found.emissions().covariances().map(|it| it[(0, 0)]));
     assert_abs_diff_eq!(variances[..], [variance, 5.0], epsilon = 1e-12);
 }
+
+#[test]
+fn named_columns_are_found_in_any_order() {
+    use learnable_core::{Column, Schema};
+    let cells = Array2::from_shape_fn((40, 2), |(time, column)| {
+        (time / 10 % 2 * 9 + column * 100) as f64 + (time as f64).sin()
+    });
+    let schema = Schema::new(["x", "y"].map(Column::numeric).into()).unwrap();
+    let rows = Features::table(cells, schema).unwrap();
+    let swapped = rows.select_columns(&[1, 0]).unwrap();
+    let fit = |second: &Features| {
+        BaumWelch::new().fit_rows(&[rows.clone(), second.clone()], &Context::new()).unwrap().0
+    };
+    let hmm = fit(&rows);
+    assert_eq!(fit(&swapped), hmm);
+    assert_eq!(hmm.viterbi(&swapped).unwrap(), hmm.viterbi(&rows).unwrap());
+    let (again, _) = BaumWelch::new().fit_rows_from(hmm, &[swapped], &Context::new()).unwrap();
+    assert!(again.emissions().means().column(0).iter().all(|&mean| mean < 20.0));
+    assert!(again.log_likelihood(&rows).unwrap() > -200.0);
+}

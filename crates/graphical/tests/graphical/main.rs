@@ -1,5 +1,6 @@
 //! Each model against mathematics and independent figures.
 
+mod agrum;
 mod codes;
 mod files;
 mod hmm;

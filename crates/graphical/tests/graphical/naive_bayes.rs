@@ -59,3 +59,11 @@ fn a_negative_count_is_refused() {
     let error = NaiveBayes::new().distribution(Multinomial).fit(&sample).unwrap_err();
     assert!(error.to_string().contains("row 0, column 1"), "{error}");
 }
+
+#[test]
+fn a_feature_that_was_constant_but_for_rounding_is_not_looked_at() {
+    let rows = array![[0.3, 0.0], [0.3, 1e-14], [0.1 + 0.2, 1e-13], [0.1 + 0.2, 1.1e-13]];
+    let model = NaiveBayes::new().fit(&Sample::new(rows, vec![0, 0, 1, 1]).unwrap()).unwrap();
+    let new = array![[0.31, 0.0], [0.29, 1e-13], [1e9, 0.0], [1e9, 1e-13]];
+    assert_eq!(model.predict(&Features::new(new).unwrap()).unwrap(), [0, 1, 0, 1]);
+}

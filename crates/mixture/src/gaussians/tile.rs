@@ -37,7 +37,9 @@ impl Tiles {
     ) -> Result<Self> {
         let (rows, n_rows, width) =
             (sample.features().rows()?, sample.n_rows(), sample.n_features());
-        context.allow_table((n_rows, width), "a dense copy of the rows", "use k-means")?;
+        // Each task also needs a tile of scratch.
+        let padded = n_rows.next_multiple_of(TILE) + TILE;
+        context.allow_table((padded, width), "a dense copy of the rows", "use k-means")?;
         let has_correlations = covariance.has_correlations();
         if has_correlations {
             // The matrices, their whiteners, and the sums of a few tasks.

@@ -8,6 +8,7 @@ mod postcard;
 mod settings;
 mod stored;
 mod trees;
+mod units;
 
 use learnable_core::prelude::*;
 use learnable_model::{AnyLearner, AnyStep, Chain, Inputs, Model};

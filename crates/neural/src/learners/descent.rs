@@ -3,6 +3,8 @@
 //! A batch is cut into shards whose bounds depend on the sizes alone, and their gradients are added in
 //! order. So the number of threads changes nothing.
 
+use std::ops::Range;
+
 use learnable_core::prelude::*;
 use learnable_linalg::vector::vectorized;
 use rayon::prelude::*;
@@ -11,7 +13,7 @@ use super::settings::Training;
 use super::task::{Gathered, Task};
 use crate::Network;
 use crate::float::{Float, add_rows, sized};
-use crate::network::{Pass, Plan};
+use crate::network::{Pass, Placed, Plan};
 
 /// A shard must have this many multiply-adds for each parameter, to repay a gradient of its own…
 const WORK_FOR_A_PARAMETER: usize = 100;
@@ -22,6 +24,11 @@ const LEAST_ROWS: usize = 16;
 const MOST_SHARDS: usize = 32;
 /// The parameters that a thread updates at a time.
 const PIECE: usize = 8192;
+/// A step may move all of a unit's weights so that their effects add up. Where the sizes of its
+/// inputs sum to more than this, it would overshoot, so the layer's steps are shortened in proportion.
+const MOST_INFLOW: f64 = 1024.0;
+/// The usual size of a hidden unit's output.
+const HIDDEN_SIZE: f64 = 0.5;
 
 pub(super) struct Descent<'a, T> {
     plan: &'a Plan,
@@ -30,6 +37,8 @@ pub(super) struct Descent<'a, T> {
     pub(super) parameters: Vec<T>,
     /// α for a weight and 0 for a bias.
     decays: Vec<T>,
+    /// Each layer's parameters, and the factor on its learning rate.
+    paces: Vec<(Range<usize>, f64)>,
     means: Vec<T>,
     squares: Vec<T>,
     shards: Vec<Shard<T>>,
@@ -49,6 +58,18 @@ fn shards(plan: &Plan, batch_size: usize) -> usize {
     let work = batch_size.saturating_mul(plan.n_connections());
     let repaid = work / (WORK_FOR_A_PARAMETER * plan.n_parameters()).max(LEAST_WORK);
     1 << repaid.min(batch_size / LEAST_ROWS).clamp(1, MOST_SHARDS).ilog2()
+}
+
+fn paces(plan: &Plan, task: &Task<'_>) -> Vec<(Range<usize>, f64)> {
+    let of_layer = |(at, placed): (usize, &Placed)| {
+        let pace = match placed.sizes.weights.0 as f64 {
+            ..=MOST_INFLOW => 1.0,
+            n_inputs if at == 0 => MOST_INFLOW / (n_inputs * task.input_size().min(1.0)),
+            n_inputs => MOST_INFLOW / (n_inputs * HIDDEN_SIZE),
+        };
+        (placed.span.clone(), pace.min(1.0))
+    };
+    plan.layers.iter().enumerate().map(of_layer).collect()
 }
 
 /// Asks whether training fits the memory budget.
@@ -79,6 +100,7 @@ impl<'a, T: Float> Descent<'a, T> {
             training,
             parameters,
             decays,
+            paces: paces(&start.plan, task),
             means,
             squares,
             shards,
@@ -122,7 +144,15 @@ impl<'a, T: Float> Descent<'a, T> {
                         }
                     },
                 );
-                optimizer.step(self.steps, pace, gradient, [parameters, means, squares]);
+                let within = |at: usize| at.saturating_sub(piece * PIECE).min(gradient.len());
+                for (span, own_pace) in &self.paces {
+                    let part = within(span.start)..within(span.end);
+                    if !part.is_empty() {
+                        let slots = [&mut *parameters, &mut *means, &mut *squares];
+                        let slots = slots.map(|slots| &mut slots[part.clone()]);
+                        optimizer.step(self.steps, pace * own_pace, &gradient[part], slots);
+                    }
+                }
             },
         );
         loss

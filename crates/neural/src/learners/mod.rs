@@ -1,6 +1,7 @@
 //! Networks as ordinary learners, which can be tuned, bagged and certified.
 
 mod autoencoder;
+mod constant;
 mod convnet;
 mod descent;
 mod mlp;

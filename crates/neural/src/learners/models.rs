@@ -55,7 +55,7 @@ impl TrainedNetwork {
         self.record.losses.len()
     }
 
-    /// False if the epochs ran out at a constant learning rate, before the loss had stopped falling.
+    /// False if the epochs ran out before the loss had settled, or it ended above that of a constant.
     pub fn converged(&self) -> bool {
         self.record.converged
     }

@@ -1,7 +1,7 @@
 //! The rows to train on, as batches of inputs and targets.
 
 use learnable_core::prelude::*;
-use learnable_core::{ColumnNames, Rows, Splitter, Storage};
+use learnable_core::{Rows, Splitter, Storage};
 use rayon::prelude::*;
 
 use super::settings::Training;
@@ -22,8 +22,8 @@ pub(super) enum Goals {
 
 pub(super) struct Task<'a> {
     rows: Rows<'a>,
-    pub(super) columns: ColumnNames,
-    goals: Goals,
+    pub(super) features: &'a Features,
+    pub(super) goals: Goals,
     /// With mean 1, so that the learning rate means the same as without them.
     weights: Option<Vec<f64>>,
     pub(super) is_narrow: bool,
@@ -74,7 +74,7 @@ impl<'a> Task<'a> {
         let scale = if training.rescale { unit_scale(rows, &train) } else { 1.0 };
         Ok(Self {
             rows,
-            columns: ColumnNames::of(sample.features()),
+            features: sample.features(),
             goals,
             weights: relative_weights(sample),
             is_narrow,
@@ -82,6 +82,19 @@ impl<'a> Task<'a> {
             train,
             held_out,
         })
+    }
+
+    /// The share of all weight that `row` has.
+    pub(super) fn share(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row]) / self.rows.n_rows() as f64
+    }
+
+    /// The mean absolute value of an input, over a few rows from all parts of the sample.
+    pub(super) fn input_size(&self) -> f64 {
+        let chosen = self.train.iter().step_by(self.train.len().div_ceil(PART));
+        let values = chosen.clone().flat_map(|&row| self.rows.row(row).entries());
+        let sum: f64 = values.map(|(_, value)| value.abs()).sum();
+        self.scale * sum / (chosen.len() as f64 * self.rows.n_features() as f64)
     }
 
     pub(super) fn loss(&self) -> Loss {

@@ -1,8 +1,10 @@
 //! The epochs, and when to end them.
 
+use learnable_core::ColumnNames;
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::SliceRandom;
 
+use super::constant::Constant;
 use super::descent::{self, Descent};
 use super::models::Record;
 use super::settings::{Schedule, Training};
@@ -13,6 +15,14 @@ use crate::{Activation, Layer, Network, Shape, Start, TrainedNetwork};
 
 /// An epoch has diverged if its loss is this many times both 1 and that of the random start.
 const BLOWN_UP: f64 = 100.0;
+/// The share of an untrained network's loss by which an epoch's may vary and yet be settled.
+const JITTER: f64 = 0.01;
+/// Under a falling learning rate, a network that is still learning at full speed gains a quarter of
+/// its progress in the second half of the epochs. One that gains less than this share has settled.
+const LATE_PROGRESS: f64 = 0.1;
+/// With more rows than this, whose loss is far below the constant's, a pass to make sure is spared.
+const MANY_ROWS: usize = 10_000;
+const FAR_BELOW: f64 = 0.1;
 
 /// The shape of the input, and the layers below the linear output units.
 pub(super) type Body = (Shape, Vec<Layer>);
@@ -33,29 +43,42 @@ impl Training {
         descent::allow(&plan, self.batch_size, context)?;
         let start =
             Network::zeros(plan).randomized(Start::scaled(), &context.named_child("start"))?;
+        let constant = Constant::of(task);
+        let ceiling = constant.as_ref().map(|constant| constant.loss);
         // From inside the pool, handing out a step's shards costs a microsecond and not dozens.
-        let (parameters, record) = rayon::scope(|_| match task.is_narrow {
-            true => self.descend::<f32>(&start, task, context),
-            false => self.descend::<f64>(&start, task, context),
+        let (parameters, mut record) = rayon::scope(|_| match task.is_narrow {
+            true => self.descend::<f32>(&start, task, ceiling, context),
+            false => self.descend::<f64>(&start, task, ceiling, context),
         })?;
+        let mut network = start.with_parameters(parameters)?;
+        let last = record.losses[record.losses.len() - 1];
+        let is_in_doubt =
+            |it: &Constant<'_>| task.train.len() <= MANY_ROWS || last > FAR_BELOW * it.loss;
+        if let Some(constant) = constant.filter(is_in_doubt) {
+            let loss = constant.bound(&mut network)?;
+            // For a constant target, the constant is exact.
+            record.converged &= loss <= (1.0 + JITTER) * constant.loss + self.tol;
+            record.converged |= constant.loss == 0.0;
+        }
         Ok(TrainedNetwork {
-            network: start.with_parameters(parameters)?,
+            network,
             scale: task.scale,
             record,
-            columns: task.columns.clone(),
+            columns: ColumnNames::of(task.features),
         })
     }
 
+    /// `ceiling` is the loss of the best constant.
     fn descend<T: Float>(
         &self,
         start: &Network,
         task: &Task<'_>,
+        ceiling: Option<f64>,
         context: &Context,
     ) -> Result<(Vec<f64>, Record)> {
         let mut descent = Descent::<T>::new(start, task, self);
         let (mut order, mut random, mut first_loss) = (task.train.clone(), context.random(), None);
-        let mut record =
-            Record { converged: self.schedule == Schedule::Linear, ..Record::default() };
+        let mut record = Record::default();
         let mut progress = Progress { least: f64::INFINITY, idle: 0 };
         let mut best = Vec::new();
 
@@ -91,10 +114,22 @@ impl Training {
                     best.clone_from(&descent.parameters);
                 }
             }
-            let may_stop =
-                self.early_stopping || (self.schedule == Schedule::Constant && self.tol > 0.0);
-            if progress.idle_epochs(loss, self.tol) >= self.n_iter_no_change && may_stop {
-                record.converged = true;
+            let is_idle = progress.idle_epochs(loss, self.tol) >= self.n_iter_no_change;
+            // A loss that has overshot sets no record for a while either, but is far from settled.
+            let untrained = ceiling.unwrap_or(record.losses[0]);
+            let is_settled = loss <= progress.least.min(untrained) + JITTER * untrained + self.tol;
+            record.converged = match self.schedule {
+                _ if self.early_stopping && is_idle => true,
+                Schedule::Constant => is_idle && is_settled && self.tol > 0.0,
+                Schedule::Linear => {
+                    let late = record.losses[epoch / 2] - record.losses[epoch];
+                    let whole = untrained.max(record.losses[0]) - record.losses[epoch];
+                    epoch > 0
+                        && epoch + 1 == self.epochs
+                        && late <= LATE_PROGRESS * whole + self.tol
+                }
+            };
+            if record.converged {
                 break;
             }
         }

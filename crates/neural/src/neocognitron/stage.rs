@@ -88,6 +88,8 @@ impl Stage {
     pub fn cells(&self, input: Shape, context: &Context) -> Result<StageCells> {
         let (seen, mut random) = (self.seen(input)?, context.random());
         context.allow_table((seen, self.planes), "a stage's weights", "use fewer planes")?;
+        let responses = (input.n_values(), self.planes.saturating_mul(2));
+        context.allow_table(responses, "a stage's cells", "use fewer planes or smaller images")?;
         let excitatory = Array2::from_shape_simple_fn((seen, self.planes), || {
             self.initial_weight * random.random::<f64>()
         });

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use hessian::{Curvature, Hessian};
 pub(crate) use pass::{Batch, Pass};
 pub use patterns::Patterns;
-pub(crate) use plan::Plan;
+pub(crate) use plan::{Placed, Plan};
 pub(crate) use rows::gather;
 pub use rtrl::Rtrl;
 pub use start::Start;

@@ -5,6 +5,7 @@ mod gradients;
 mod layers;
 mod learners;
 mod self_organising;
+mod training;
 
 use learnable_core::Random;
 use learnable_core::prelude::*;

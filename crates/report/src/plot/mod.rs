@@ -3,12 +3,17 @@
 mod axis;
 mod draw;
 
+use crate::text::shown;
 use crate::{Figures, figure};
+
+/// No more characters fit across a plot.
+const LONGEST_TEXT: usize = 80;
 
 /// Series on a pair of axes.
 ///
 /// Each series pairs its `x` and `y` in order. Points that are not finite, or not positive on a
 /// logarithmic axis, are left out. A series with an empty name stays out of the legend.
+/// Long texts are cut.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Plot {
@@ -43,7 +48,8 @@ impl Plot {
         x_label: impl Into<String>,
         y_label: impl Into<String>,
     ) -> Self {
-        let (title, x_label, y_label) = (title.into(), x_label.into(), y_label.into());
+        let [title, x_label, y_label] =
+            [title.into(), x_label.into(), y_label.into()].map(|text| shown(&text, LONGEST_TEXT));
         Self { title, x_label, y_label, log_x: false, log_y: false, series: Vec::new() }
     }
 
@@ -106,7 +112,7 @@ impl Plot {
 
     fn with(mut self, mark: Mark, name: String, x: Vec<f64>, y: Vec<f64>) -> Self {
         self.series.push(Series {
-            name,
+            name: shown(&name, LONGEST_TEXT),
             mark,
             shade: None,
             points: x.into_iter().zip(y).collect(),

@@ -2,4 +2,5 @@
 
 mod files;
 mod plots;
+mod text;
 mod verdicts;
