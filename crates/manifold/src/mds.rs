@@ -175,6 +175,11 @@ impl MdsModel {
         self.0.embedding.view()
     }
 
+    /// The training rows, which it keeps unless the distances were precomputed.
+    pub fn rows(&self) -> Option<&Features> {
+        self.0.rows.as_ref()
+    }
+
     /// Each axis's eigenvalue, descending: the sum of its squared training coordinates.
     pub fn eigenvalues(&self) -> &[f64] {
         &self.0.scaling.eigenvalues

@@ -1,5 +1,7 @@
 //! Spectral clustering: k-means on the lowest eigenvectors of a graph's Laplacian.
 
+use std::cmp::Reverse;
+
 use learnable_core::prelude::*;
 use learnable_core::{best_classes, setting};
 use learnable_mixture::KMeans;
@@ -105,13 +107,7 @@ impl SpectralClustering {
         let points = Sample::unlabelled(eigen.vectors)?;
         let k_means = KMeans::new().n_clusters(count).n_init(self.n_init);
         let centres = k_means.max_iter(self.max_iter).tol(self.tol).fit_with(&points, context)?;
-        let (mut numbers, mut unused) = (vec![None; count], 0..count);
-        let renumbered = |label: usize| {
-            numbers[label] = numbers[label].or_else(|| unused.next());
-            numbers[label]
-        };
-        let clusters: Vec<_> =
-            centres.predict(points.features())?.into_iter().filter_map(renumbered).collect();
+        let clusters = by_first_rows(centres.predict(points.features())?, count);
         let (cuts, connected_components) = rayon::join(
             || (ratio_cut(graph, &clusters), normalized_cut(graph, &clusters)),
             || graph.weighted_components().count(),
@@ -137,7 +133,12 @@ impl Unsupervised for SpectralClustering {
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<SpectralModel> {
         sample.refuse_weights("spectral clustering")?;
         let index = NeighborIndex::new(sample.features())?;
-        let partition = self.partition(&self.graph.weights(&index, context)?, context)?;
+        let graph = self.graph.weights(&index, context)?;
+        let mut partition = self.partition(&graph, context)?;
+        if partition.connected_components > self.n_clusters {
+            let clusters = grouped_pieces(&graph, index.features(), self.n_clusters)?;
+            partition = Partition { clusters, ratio_cut: 0.0, normalized_cut: 0.0, ..partition };
+        }
         let is_member =
             |(row, cluster): (usize, usize)| f64::from(partition.clusters[row] == cluster);
         let members = Array2::from_shape_fn((sample.n_rows(), self.n_clusters), is_member);
@@ -146,6 +147,38 @@ impl Unsupervised for SpectralClustering {
             partition,
         })
     }
+}
+
+/// The same `count` clusters, numbered in the order of their first rows.
+fn by_first_rows(clusters: impl IntoIterator<Item = usize>, count: usize) -> Vec<usize> {
+    let (mut numbers, mut unused) = (vec![None; count], 0..count);
+    let renumbered = |label: usize| {
+        numbers[label] = numbers[label].or_else(|| unused.next());
+        numbers[label]
+    };
+    clusters.into_iter().filter_map(renumbered).collect()
+}
+
+/// Clusters for a graph in more than `count` pieces. Any grouping of those cuts no edge, so the
+/// largest each get a cluster, and every other joins the one that comes nearest to it.
+fn grouped_pieces(graph: &Graph, rows: &Features, count: usize) -> Result<Vec<usize>> {
+    let pieces = graph.weighted_components();
+    let mut by_size = Vec::from_iter(0..pieces.count());
+    by_size.sort_by_key(|&piece| Reverse(pieces.sizes()[piece]));
+    // Each piece's distance from a cluster, and that cluster.
+    let mut homes = vec![(f64::INFINITY, 0); pieces.count()];
+    (0..count).for_each(|cluster| homes[by_size[cluster]] = (0.0, cluster));
+
+    let piece = |row: usize| pieces.labels()[row];
+    let (placed, spare): (Vec<_>, Vec<_>) =
+        (0..rows.n_rows()).partition(|&row| homes[piece(row)].0 == 0.0);
+    let found = NeighborIndex::new(&rows.select(&placed)?)?.nearest(&rows.select(&spare)?, 1)?;
+    for ((&row, &nearest), &distance) in spare.iter().zip(&found.rows).zip(&found.distances) {
+        if distance < homes[piece(row)].0 {
+            homes[piece(row)] = (distance, homes[piece(placed[nearest])].1);
+        }
+    }
+    Ok(by_first_rows(pieces.labels().iter().map(|&piece| homes[piece].1), count))
 }
 
 /// The clusters of a graph's own nodes.
@@ -181,8 +214,8 @@ impl Partition {
         self.normalized_cut
     }
 
-    /// The pieces of the graph. With more than there are clusters, the largest each get one, and
-    /// where the others go means nothing.
+    /// The pieces of the graph. With more than there are clusters, the largest each get one. A fit
+    /// puts each other piece in the nearest cluster; a graph of your own has no distances to go by.
     pub fn connected_components(&self) -> usize {
         self.connected_components
     }

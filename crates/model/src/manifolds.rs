@@ -43,13 +43,14 @@ impl Fitted for PcaModel {
 
 impl Fitted for MdsModel {
     fn summary(&self) -> Summary {
-        Summary::ended(self.converged())
+        Summary::ended(self.converged()).keeping(self.rows().map_or(0, Features::n_rows))
     }
 }
 
 impl Fitted for IsomapModel {
     fn summary(&self) -> Summary {
         Summary::ended(self.converged())
+            .keeping(self.embedding().nrows())
             .count("landmarks", self.landmarks().len())
             .real("residual_variance", self.residual_variance().last().copied().unwrap_or(f64::NAN))
             .pieces(self.connected_components(), 1, "which were joined by straight lines")
@@ -59,6 +60,7 @@ impl Fitted for IsomapModel {
 impl Fitted for LleModel {
     fn summary(&self) -> Summary {
         Summary::ended(self.converged())
+            .keeping(self.embedding().nrows())
             .real("reconstruction_error", self.reconstruction_error())
             .pieces(self.connected_components(), 1, SPENT_AXES)
     }
@@ -66,7 +68,11 @@ impl Fitted for LleModel {
 
 impl Fitted for EigenmapModel {
     fn summary(&self) -> Summary {
-        Summary::ended(self.converged()).pieces(self.connected_components(), 1, SPENT_AXES)
+        Summary::ended(self.converged()).keeping(self.embedding().nrows()).pieces(
+            self.connected_components(),
+            1,
+            SPENT_AXES,
+        )
     }
 }
 
@@ -79,8 +85,10 @@ impl Clusters for SpectralModel {
 impl Fitted for SpectralModel {
     fn summary(&self) -> Summary {
         let found = self.partition();
-        let effect = "more than there are clusters, so the smallest are placed arbitrarily";
+        let effect =
+            "more than there are clusters, so each of the smallest joined the nearest cluster";
         Summary::iterative(found.converged(), found.iterations())
+            .keeping(found.clusters().len())
             .real("normalized_cut", found.normalized_cut())
             .real("ratio_cut", found.ratio_cut())
             .pieces(found.connected_components(), self.n_classes(), effect)

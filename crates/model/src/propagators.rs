@@ -108,7 +108,7 @@ impl Fitted for PropagationModel {
                  stay unlabelled; label one in each such component, or raise `n_neighbors`"
             )
         });
-        summary.count("unreached", unreached)
+        summary.keeping(found.scores().nrows() - unreached).count("unreached", unreached)
     }
 }
 

@@ -167,7 +167,8 @@ impl<'a> Tokens<'a> {
     pub(super) fn name(&mut self) -> Result<Cow<'a, str>> {
         match self.next()? {
             Token::Word(word) if self.rest.starts_with('"') => Err(self.fault(format_args!(
-                "a quotation mark follows `{word:.40}`; quote the whole name, and write \\\" for one within it"
+                "a quotation mark follows {}; quote the whole name, and write \\\" for one within it",
+quoted(word)
             ))),
             Token::Word(word) => Ok(word.into()),
             Token::Quoted(text) => Ok(text.into()),

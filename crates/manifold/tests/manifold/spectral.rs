@@ -57,3 +57,15 @@ fn spare_pieces_are_counted_and_spare_clusters_refused() {
     assert_ne!(found.clusters()[1], found.clusters()[3]);
     assert_refused(SpectralClustering::new().partition(&graph, &context), "`n_clusters`");
 }
+
+#[test]
+fn spare_pieces_join_the_nearest_cluster() {
+    let pieces = [(0.0, 3), (100.0, 6), (10.0, 5), (110.0, 3), (20.0, 3), (90.0, 4)];
+    let places =
+        pieces.iter().flat_map(|&(at, size)| (0..size).map(move |row| [at + 0.1 * row as f64]));
+    let rows = Features::new(Array2::from(Vec::from_iter(places))).unwrap();
+    let model = SpectralClustering::new().n_clusters(2).n_neighbors(2).fit(&rows).unwrap();
+    let expected = pieces.map(|(at, size)| vec![usize::from(at > 50.0); size]).concat();
+    assert_eq!(model.partition().connected_components(), 6);
+    assert_eq!(model.partition().clusters(), expected);
+}

@@ -268,3 +268,17 @@ fn the_trees_have_every_kind_of_test() {
         assert!(format!("{:?}", shapes[name].as_ref().unwrap()).contains(test), "{name}");
     }
 }
+
+#[test]
+fn methods_without_labels_tell_how_many_rows_they_keep() {
+    let all = [of_each_learner(), of_each_shape()].into_iter().flatten();
+    let keepers = "spectral mds isomap lle eigenmap kernel-pca harmonic lgc rmgt";
+    for (name, model) in
+        all.filter(|(name, _)| ["cluster", "embed", "prop"].iter().any(|it| name.starts_with(it)))
+    {
+        let model = model.unwrap();
+        let keeps =
+            keepers.split(' ').any(|it| it == model.name()) && !name.ends_with("precomputed");
+        assert_eq!(model.summary().kept_rows, if keeps { ROWS } else { 0 }, "{name}");
+    }
+}

@@ -56,8 +56,10 @@ impl Training {
             |it: &Constant<'_>| task.train.len() <= MANY_ROWS || last > FAR_BELOW * it.loss;
         if let Some(constant) = constant.filter(is_in_doubt) {
             let loss = constant.bound(&mut network)?;
+            // Early stopping may rightly go back to an epoch that had learned nothing yet.
+            record.converged &=
+                self.early_stopping || self.is_within(loss, constant.loss, constant.loss);
             // For a constant target, the constant is exact.
-            record.converged &= loss <= (1.0 + JITTER) * constant.loss + self.tol;
             record.converged |= constant.loss == 0.0;
         }
         Ok(TrainedNetwork {
@@ -66,6 +68,11 @@ impl Training {
             record,
             columns: ColumnNames::of(task.features),
         })
+    }
+
+    /// Whether `loss` is as low as `goal`, but for the jitter of a network whose loss began at `untrained`.
+    fn is_within(&self, loss: f64, goal: f64, untrained: f64) -> bool {
+        loss <= goal + JITTER * untrained + self.tol
     }
 
     /// `ceiling` is the loss of the best constant.
@@ -117,10 +124,11 @@ impl Training {
             let is_idle = progress.idle_epochs(loss, self.tol) >= self.n_iter_no_change;
             // A loss that has overshot sets no record for a while either, but is far from settled.
             let untrained = ceiling.unwrap_or(record.losses[0]);
-            let is_settled = loss <= progress.least.min(untrained) + JITTER * untrained + self.tol;
+            let has_reached = |goal: f64| self.is_within(record.losses[epoch], goal, untrained);
             record.converged = match self.schedule {
-                _ if self.early_stopping && is_idle => true,
-                Schedule::Constant => is_idle && is_settled && self.tol > 0.0,
+                _ if self.early_stopping && is_idle && has_reached(untrained) => true,
+                Schedule::Constant if self.early_stopping || self.tol == 0.0 => false,
+                Schedule::Constant => is_idle && has_reached(progress.least.min(untrained)),
                 Schedule::Linear => {
                     let late = record.losses[epoch / 2] - record.losses[epoch];
                     let whole = untrained.max(record.losses[0]) - record.losses[epoch];
