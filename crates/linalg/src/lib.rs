@@ -18,7 +18,6 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-mod constant;
 mod dense;
 mod lanczos;
 #[doc(hidden)]
@@ -28,8 +27,6 @@ mod tasks;
 #[doc(hidden)]
 pub mod vector;
 
-#[doc(hidden)]
-pub use constant::{ROUNDING, is_constant};
 pub use dense::*;
 pub use lanczos::{Lanczos, PartialEigen};
 pub use learnable_core::{self, prelude};

@@ -74,7 +74,7 @@ impl Lle {
 
     /// For each query, the weights of the neighbours that were `found` for it among `rows`.
     fn weights(&self, rows: &Features, found: &Neighbors) -> Result<Vec<Array1<f64>>> {
-        let (points, k) = (Points::<f64>::new(rows.rows()?)?, self.n_neighbors);
+        let points = Points::<f64>::for_queries(rows.rows()?, found.rows.nrows())?;
         let weights = |query: usize| {
             let (near, squared) = (found.rows.row(query), found.distances.row(query).pow2());
             let trace = Some(squared.sum()).filter(|&trace| trace > 0.0).unwrap_or(1.0);
@@ -86,7 +86,7 @@ impl Lle {
                     (squared[a] + squared[b] - apart) / (2.0 * trace)
                 }
             };
-            let weights = Array1::from(solve_for_ones(k, gram)?);
+            let weights = Array1::from(solve_for_ones(self.n_neighbors, gram)?);
             let total = weights.sum();
             total.is_normal().then(|| weights / total)
         };

@@ -110,7 +110,8 @@ fn squared_distances(rows: &Features, references: Option<&Features>) -> Result<A
         }
         return Ok(distances.mapv_into(|distance| distance * distance));
     };
-    let (from, to) = (Points::<f64>::new(rows.rows()?)?, Points::new(references.rows()?)?);
+    let from = Points::<f64>::new(rows.rows()?)?;
+    let to = Points::for_queries(references.rows()?, from.n_rows())?;
     let (sources, all) = (Vec::from_iter(0..from.n_rows()), Vec::from_iter(0..to.n_rows()));
     let mut table = Array2::zeros((sources.len(), all.len()));
     let bands = table.as_slice_mut().expect("a new array").par_chunks_mut(TILE * all.len());

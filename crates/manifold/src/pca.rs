@@ -2,9 +2,7 @@
 
 use learnable_core::prelude::*;
 use learnable_core::{ColumnNames, Rows, Storage, setting};
-use learnable_linalg::{
-    Lanczos, ROUNDING, loss_and_gradient, product, rows_product, symmetric_eigen,
-};
+use learnable_linalg::{Lanczos, loss_and_gradient, product, rows_product, symmetric_eigen};
 use ndarray::{ArrayView1, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
@@ -87,12 +85,14 @@ impl Unsupervised for Pca {
             (found.values, found.vectors, found.converged)
         };
         // A variance that the last digits of the values would explain is none.
-        let stirs =
-            vectors.pow2().t().dot(&(&scatter.mean * ROUNDING).pow2()) * scatter.total_weight;
-        let real = |(&value, &stir): (&f64, &f64)| {
-            if value > stir.max(NOISE * values[0].abs()) { value } else { 0.0 }
+        let sizes = vectors.pow2().t().dot(&scatter.mean.pow2()).sqrt();
+        let real = |(&value, &size): (&f64, &f64)| {
+            let deviation = (value / scatter.total_weight).sqrt();
+            let is_noise = value <= NOISE * values[0].abs()
+                || scatter.rows.is_constant(size, size + deviation);
+            if is_noise { 0.0 } else { value }
         };
-        let variances = Array1::from_iter(values.iter().zip(&stirs).map(real));
+        let variances = Array1::from_iter(values.iter().zip(&sizes).map(real));
         Ok(PcaModel(Parts {
             components: vectors.t().as_standard_layout().into_owned(),
             variances: variances / scatter.degrees_of_freedom,

@@ -5,9 +5,7 @@ use std::f64::consts::TAU;
 use learnable_core::ColumnNames;
 use learnable_core::prelude::*;
 use learnable_core::setting::positive;
-use learnable_linalg::{
-    inverse_cholesky, is_constant, product, solve_positive_definite, symmetric_eigen,
-};
+use learnable_linalg::{inverse_cholesky, product, solve_positive_definite, symmetric_eigen};
 use ndarray::{ArrayView1, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
@@ -126,7 +124,9 @@ impl Unsupervised for FactorAnalysis {
         // Measured from the first row, a constant column is exactly 0.
         let first = rows.row(0).to_owned();
         for (mut column, &value) in rows.columns_mut().into_iter().zip(&first) {
-            if is_constant(column.iter().copied()) {
+            let (least, greatest) =
+                column.fold((value, value), |(a, b), &it| (it.min(a), it.max(b)));
+            if sample.features().cells().is_constant(least, greatest) {
                 column.fill(value);
             }
         }

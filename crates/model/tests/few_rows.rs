@@ -5,7 +5,7 @@ use learnable_core::prelude::*;
 use learnable_model::{Inputs, Model};
 
 const KINDS: &str = "mlp convnet rnn naive-bayes kmeans gmm variational-gmm pca mds factor-analysis \
-                     som autoencoder nb-em";
+                     som autoencoder nb-em spectral isomap lle eigenmap harmonic lgc rmgt";
 
 #[test]
 fn the_pool_is_not_started() {
@@ -21,7 +21,7 @@ fn the_pool_is_not_started() {
         if matches!(model.inputs(), Inputs::Table(_)) {
             continue;
         }
-        for n_rows in [0, 1, 8] {
+        for n_rows in [0, 1, 4] {
             let cells = Array2::from_elem((n_rows, model.inputs().n_features()), 0.7);
             let rows = Features::new(cells).unwrap();
             let answered = [

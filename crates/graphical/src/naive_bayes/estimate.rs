@@ -7,7 +7,7 @@ use ndarray::{Axis, Zip};
 use super::Law;
 
 /// A variance below this share of the squared mean may be no more than rounding.
-const FAINT: f64 = 1e-16;
+const FAINT: f64 = 1e-13;
 
 pub(super) struct Shares<'a> {
     rows: Rows<'a>,
@@ -75,9 +75,9 @@ impl<'a> Shares<'a> {
     }
 
     fn is_constant(&self, column: usize) -> bool {
-        learnable_linalg::is_constant(
-            self.shares.iter().map(|share| self.rows.row(share.0).get(column)),
-        )
+        let values = self.shares.iter().map(|share| self.rows.row(share.0).get(column));
+        let least = values.clone().fold(f64::INFINITY, f64::min);
+        self.rows.is_constant(least, values.fold(least, f64::max))
     }
 
     pub(super) fn multinomial(&self, alpha: f64) -> Result<Law> {

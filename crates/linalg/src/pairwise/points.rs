@@ -43,12 +43,23 @@ impl<'a, T: Real> Points<'a, T> {
     /// # Errors
     /// If there are more than 2³² − 1 columns.
     pub fn new(rows: Rows<'a>) -> Result<Self> {
+        Self::for_queries(rows, usize::MAX)
+    }
+
+    /// Prepares a model's own `rows` to meet so many new ones. For a few, the pool is left alone.
+    ///
+    /// # Errors
+    /// As [`Points::new`].
+    pub fn for_queries(rows: Rows<'a>, n_queries: usize) -> Result<Self> {
         let (n_rows, n_features) = (rows.n_rows(), rows.n_features());
         if u32::try_from(n_features).is_err() {
             let most = u32::MAX;
             return Err(Error::data(format!("rows have {n_features} columns; {most} is the most")));
         }
-        let task = (VALUES_PER_TASK / n_features).max(LEAST_ROWS);
+        let task = match n_queries {
+            ..=LEAST_ROWS => usize::MAX,
+            _ => (VALUES_PER_TASK / n_features).max(LEAST_ROWS),
+        };
         let each = || (0..n_rows).into_par_iter().in_tasks_of(task);
         let counts: Vec<usize> = each().map(|row| count_nonzero(rows.row(row))).collect();
         let listed: usize = counts.iter().sum();

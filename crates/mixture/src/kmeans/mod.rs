@@ -223,7 +223,7 @@ impl Classifier for KMeansModel {
 impl Transform for KMeansModel {
     fn transform(&self, features: &Features) -> Result<Features> {
         let features = self.columns.arrange(features, self.centres.n_features())?;
-        let centres = Points::<f64>::new(self.centres.rows()?)?;
+        let centres = Points::<f64>::for_queries(self.centres.rows()?, features.n_rows())?;
         let all = Vec::from_iter(0..centres.n_rows());
         let squared = distances(&centres, &all, &Points::new(features.rows()?)?);
         Features::new(squared.mapv_into(f64::sqrt)).map_err(|_| overflow())

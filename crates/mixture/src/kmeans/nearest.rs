@@ -86,7 +86,7 @@ pub(super) fn nearest<T: Real>(
     points: &Points<'_, T>,
     rows: &[usize],
 ) -> Result<Vec<Nearest>> {
-    let centres = Points::<T>::new(centres.rows()?)?;
+    let centres = Points::<T>::for_queries(centres.rows()?, rows.len())?;
     let mut found = vec![Nearest::NONE; rows.len()];
     let all = Vec::from_iter(0..centres.n_rows());
     if are_few(&all, points) {

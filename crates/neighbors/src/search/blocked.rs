@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use learnable_core::prelude::*;
 use learnable_core::{Rows, Storage};
+use learnable_linalg::InTasks;
 use learnable_linalg::vector::Real;
 use rayon::prelude::*;
 
@@ -90,5 +91,5 @@ fn scan<R: Send>(
         }
         digest(index, &best.into_sorted())
     };
-    (0..queries.n_rows()).into_par_iter().map(answer).collect()
+    (0..queries.n_rows()).into_par_iter().in_tasks_of(FEW_QUERIES).map(answer).collect()
 }

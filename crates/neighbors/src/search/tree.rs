@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use learnable_core::{Row, Rows};
+use learnable_linalg::InTasks;
 use rayon::prelude::*;
 
 use super::best::{Best, Found};
@@ -88,10 +89,10 @@ impl KdTree {
             digest(index, &descent.best.into_sorted())
         };
         // Queries that follow each other through the same leaves find those in cache.
-        let homes = (0..queries.n_rows()).into_par_iter().with_min_len(QUERIES_PER_TASK);
+        let homes = (0..queries.n_rows()).into_par_iter().in_tasks_of(QUERIES_PER_TASK);
         let mut order: Vec<_> = homes.map(|index| (self.home(queries.row(index)), index)).collect();
         order.par_sort_unstable();
-        let in_order = order.par_iter().with_min_len(QUERIES_PER_TASK);
+        let in_order = order.par_iter().in_tasks_of(QUERIES_PER_TASK);
         let answers: Vec<_> = in_order.map_init(buffers, |it, query| answer(it, query.1)).collect();
         let mut slots = Vec::from_iter(order.iter().map(|_| None));
         order.iter().zip(answers).for_each(|(query, answer)| slots[query.1] = Some(answer));

@@ -48,7 +48,7 @@ impl<'a> Constant<'a> {
     /// until it has neither. Gives the loss that it had.
     pub(super) fn bound(&self, network: &mut Network) -> Result<f64> {
         let top = network.layers().len() - 1;
-        let outputs = network.activity_of_rows(top, self.task.features, self.task.scale)?;
+        let outputs = network.activity_of_rows(top, self.task.features, self.task.scale, &[])?;
         let departures = outputs - &self.outputs;
         let with = |kept: f64| (kept, self.misfit(&(&departures * kept + &self.outputs)));
         let ((_, own), constant) = (with(1.0), with(0.0));

@@ -19,6 +19,9 @@ pub struct TrainedNetwork {
     pub(super) record: Record,
     #[serde(default)]
     pub(super) columns: ColumnNames,
+    /// The inputs that were 0 in all training rows, so that nothing was learned about them.
+    #[serde(default)]
+    pub(super) ignored: Vec<usize>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -65,8 +68,12 @@ impl TrainedNetwork {
     }
 
     pub(super) fn activity(&self, layer: usize, features: &Features) -> Result<Array2<f64>> {
-        let features = self.columns.arrange(features, self.network.input().n_values())?;
-        self.network.activity_of_rows(layer, &features, self.scale)
+        let width = self.network.input().n_values();
+        if self.ignored.iter().any(|&column| column >= width) {
+            return Err(Error::damaged("it ignores an input that it does not have"));
+        }
+        let features = self.columns.arrange(features, width)?;
+        self.network.activity_of_rows(layer, &features, self.scale, &self.ignored)
     }
 }
 

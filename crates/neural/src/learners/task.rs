@@ -97,6 +97,21 @@ impl<'a> Task<'a> {
         self.scale * sum / (chosen.len() as f64 * self.rows.n_features() as f64)
     }
 
+    /// The inputs that are 0 in every row to train on, as a centred constant column is.
+    pub(super) fn silent_inputs(&self) -> Vec<usize> {
+        let mut silent = Vec::from_iter(0..self.rows.n_features());
+        let mut is_heard = vec![false; silent.len()];
+        for part in self.train.chunks(PART) {
+            let values = part.iter().flat_map(|&row| self.rows.row(row).entries());
+            values.for_each(|(column, value)| is_heard[column] |= value != 0.0);
+            silent.retain(|&column| !is_heard[column]);
+            if silent.is_empty() {
+                break;
+            }
+        }
+        silent
+    }
+
     pub(super) fn loss(&self) -> Loss {
         if matches!(self.goals, Goals::Classes(..)) { Loss::Softmax } else { Loss::Squared }
     }

@@ -10,6 +10,7 @@ use super::models::Record;
 use super::settings::{Schedule, Training};
 use super::task::Task;
 use crate::float::Float;
+use crate::layer::Kind;
 use crate::network::Plan;
 use crate::{Activation, Layer, Network, Shape, Start, TrainedNetwork};
 
@@ -62,12 +63,13 @@ impl Training {
             // For a constant target, the constant is exact.
             record.converged |= constant.loss == 0.0;
         }
-        Ok(TrainedNetwork {
-            network,
-            scale: task.scale,
-            record,
-            columns: ColumnNames::of(task.features),
-        })
+        // Shared weights carry what they learn to other places of an image or a sequence. But a
+        // table's constant column has no scale, so any other value there could be of any size.
+        let is_shared = !matches!(network.plan.layers[0].layer.0, Kind::Dense(_));
+        let carries = is_shared && task.features.schema().is_none();
+        let ignored = if carries { Vec::new() } else { task.silent_inputs() };
+        let columns = ColumnNames::of(task.features);
+        Ok(TrainedNetwork { network, scale: task.scale, record, columns, ignored })
     }
 
     /// Whether `loss` is as low as `goal`, but for the jitter of a network whose loss began at `untrained`.

@@ -165,7 +165,7 @@ impl Network {
     /// # Errors
     /// As [`Network::outputs`], or if there is no such layer.
     pub fn activity(&self, layer: usize, inputs: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
-        self.activity_of_rows(layer, &Features::new(inputs)?, 1.0)
+        self.activity_of_rows(layer, &Features::new(inputs)?, 1.0, &[])
     }
 
     /// The states s of an LSTM layer's cells after the last step, for each row of `inputs`.

@@ -44,15 +44,19 @@ pub(crate) fn gather<T: Float>(
 }
 
 impl Network {
-    /// The outputs of `layer`, for `features` times `scale`.
+    /// The outputs of `layer`, for `features` times `scale`, with 0 in the `ignored` columns.
     pub(crate) fn activity_of_rows(
         &self,
         layer: usize,
         features: &Features,
         scale: f64,
+        ignored: &[usize],
     ) -> Result<Array2<f64>> {
         let width = self.plan.layer(layer)?.sizes.output.n_values();
         self.read_batches(features, scale, width, |pass, inputs, out| {
+            for row in inputs.chunks_mut(self.input().n_values()) {
+                ignored.iter().for_each(|&column| row[column] = 0.0);
+            }
             out.copy_from_slice(pass.forward(&self.plan, &self.parameters, inputs, layer));
         })
     }
@@ -63,7 +67,7 @@ impl Network {
         features: &Features,
         scale: f64,
         width: usize,
-        read: impl Fn(&mut Pass<f64>, &[f64], &mut [f64]) + Sync,
+        read: impl Fn(&mut Pass<f64>, &mut [f64], &mut [f64]) + Sync,
     ) -> Result<Array2<f64>> {
         features.require_width(self.input().n_values())?;
         let (rows, size) =

@@ -69,3 +69,20 @@ fn a_falling_learning_rate_is_no_proof_of_convergence() {
         !ConvNet::new().learning_rate(1e-4).epochs(4).fit(&digits).unwrap().trained().converged()
     );
 }
+
+#[test]
+fn a_column_that_was_always_zero_is_ignored() {
+    use learnable_core::{Column, Schema};
+    let table = |last: f64| {
+        let cell = |(row, column)| if column == 3 { last } else { ((row + column) as f64).sin() };
+        let schema = Schema::new(["a", "b", "c", "d"].map(Column::numeric).into()).unwrap();
+        Features::table(Array2::from_shape_fn((30, 4), cell), schema).unwrap()
+    };
+    let sample =
+        Sample::new(table(0.0), (0..30).map(|row| f64::from(row).sin()).collect()).unwrap();
+    let models: [Result<NetworkRegressor>; 3] =
+        [Mlp::new().fit(&sample), ConvNet::new().fit(&sample), Rnn::new().fit(&sample)];
+    for model in models.map(Result::unwrap) {
+        assert_eq!(model.predict(&table(1e6)).unwrap(), model.predict(&table(0.0)).unwrap());
+    }
+}
