@@ -14,7 +14,8 @@ pub(super) fn names_child(rest: &str) -> bool {
 
 /// After a table's size, aGrUM starts a new line and indents it by two spaces.
 pub(super) fn indents_table(rest: &str) -> bool {
-    rest.strip_prefix("\n  ").is_some_and(|row| !row.starts_with(' '))
+    let next_line = rest.trim_start_matches([' ', '\t']).strip_prefix("\n  ");
+    next_line.is_some_and(|row| !row.starts_with(' '))
 }
 
 /// In a Markov file the scope is in no order, and a comment such as `# {2, 0}` after the table's size

@@ -20,7 +20,9 @@ fn chance(text: &str, variable: usize) -> f64 {
 #[test]
 fn its_first_parent_changes_fastest() {
     assert_abs_diff_eq!(chance(BAYES, 3), 0.286_937, epsilon = 1e-5);
-    assert_abs_diff_eq!(chance(&BAYES.replace(" \n", "\r\n"), 3), 0.286_937, epsilon = 1e-5);
+    for text in [BAYES.replace(" \n", "\r\n"), BAYES.replace('\n', " \t\n")] {
+        assert_abs_diff_eq!(chance(&text, 3), 0.286_937, epsilon = 1e-5);
+    }
     // The first parent is surely 0 and the second surely 1, which is the third row.
     let certain = "BAYES\n3\n2 2 2 \n3\n1 0   # A\n3 0 2 1   # C\n1 2   # B\n\n\n2\n  1 0 \n\n\
                    8\n  0.5 0.5 \n  0.2 0.8 \n  0.9 0.1 \n  0.5 0.5 \n\n2\n  0 1 \n";

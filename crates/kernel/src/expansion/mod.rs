@@ -5,6 +5,7 @@ mod sums;
 
 use learnable_core::ndarray::Array2;
 use learnable_core::{ColumnNames, Error, Features, Result};
+use learnable_linalg::InTasks;
 use learnable_linalg::pairwise::{Strip, TILE};
 use learnable_linalg::vector::Real;
 pub(crate) use precision::Precision;
@@ -166,7 +167,7 @@ impl Evaluation<'_> {
         let columns: Vec<_> = (0..self.support.len()).collect();
         let mut outputs = vec![0.0; rows.len() * self.width];
         let tiles = rows.par_chunks(TILE).zip(outputs.par_chunks_mut(TILE * self.width.max(1)));
-        let tiles = tiles.with_min_len(matrix.tiles_per_task(columns.len()));
+        let tiles = tiles.in_tasks_of(matrix.tiles_per_task(columns.len()));
         let failed = tiles.find_map_first(|(rows, outputs)| {
             let mut totals = vec![Strip::default(); self.sums.len()];
             add_sums(&matrix.tile(rows), &columns, self.sums, &mut totals);

@@ -25,8 +25,6 @@ fn a_certified_model_is_read_back() {
 #[test]
 fn a_model_of_every_kind_is_read_back_and_answers_alike() {
     let mut lost = kinds();
-    // A kernel's `gamma` is a word or a number, which only a format that describes itself can tell.
-    lost.retain(|_, model| !format!("{model:?}").contains("Expansion"));
     lost.retain(|_, model| {
         !read_back(model).is_ok_and(|copy| answers(&copy).unwrap() == answers(model).unwrap())
     });

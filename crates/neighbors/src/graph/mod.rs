@@ -9,6 +9,7 @@ mod settings;
 
 use learnable_core::prelude::*;
 use learnable_core::sprs::{CsMat, CsMatView};
+use learnable_linalg::InTasks;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -77,11 +78,17 @@ impl Graph {
                 return Err(Error::data(format!("edge ({a}, {b}) has the value {value}; {rule}")));
             }
         }
-        Ok(Self::merging(n_nodes, &edges, |value, _| Some(value)))
+        // Loading a model comes this way, and must leave the pool alone.
+        Ok(Self::merging(n_nodes, &edges, usize::MAX, |value, _| Some(value)))
     }
 
     /// `merge` is given an edge's largest value and how often it is listed, and may drop it.
-    fn merging(n_nodes: usize, edges: &[Edge], merge: impl Fn(f64, usize) -> Option<f64>) -> Self {
+    fn merging(
+        n_nodes: usize,
+        edges: &[Edge],
+        nodes_per_task: usize,
+        merge: impl Fn(f64, usize) -> Option<f64>,
+    ) -> Self {
         let edges = || edges.iter().filter(|edge| edge.0 != edge.1);
         let mut ends = vec![0; n_nodes + 1];
         edges().flat_map(|&(a, b, _)| [a, b]).for_each(|node| ends[node + 1] += 1);
@@ -97,7 +104,10 @@ impl Graph {
             lists.push(rest.split_off_mut(..end - start).expect("the entries were counted"));
             start = end;
         }
-        lists.par_iter_mut().for_each(|list| list.sort_unstable_by_key(|entry| entry.0));
+        lists
+            .par_iter_mut()
+            .in_tasks_of(nodes_per_task)
+            .for_each(|list| list.sort_unstable_by_key(|entry| entry.0));
         let (mut starts, mut nodes, mut values) =
             (vec![0], Vec::with_capacity(start), Vec::with_capacity(start));
         for list in lists {

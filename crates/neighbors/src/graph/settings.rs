@@ -166,7 +166,7 @@ impl NeighborGraph {
             let entries = found.rows.indexed_iter().zip(&found.distances);
             entries.map(|(((a, _), &b), &length)| (a, b, length)).collect()
         };
-        Ok(Graph::merging(n_rows, &edges, |length, listed| match (listed > 1, self.symmetry) {
+        Ok(Graph::merging(n_rows, &edges, 1, |length, listed| match (listed > 1, self.symmetry) {
             (false, Symmetry::Mutual) => None,
             (is_mutual, _) => value(length, is_mutual),
         }))

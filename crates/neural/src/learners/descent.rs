@@ -92,7 +92,13 @@ impl<'a, T: Float> Descent<'a, T> {
         for placed in &start.plan.layers {
             decays[placed.weights()].fill(T::nearest(training.alpha));
         }
-        let parameters = start.parameters.iter().copied().map(T::nearest).collect();
+        let paces = paces(&start.plan, task);
+        let mut parameters = Vec::with_capacity(start.parameters.len());
+        // A wide layer also starts smaller, since few rows never undo most of its random weights.
+        for (span, pace) in &paces {
+            parameters
+                .extend(start.parameters[span.clone()].iter().map(|it| T::nearest(pace * it)));
+        }
         let shards = vec![Shard::default(); shards(&start.plan, training.batch_size)];
         Self {
             plan: &start.plan,
@@ -100,7 +106,7 @@ impl<'a, T: Float> Descent<'a, T> {
             training,
             parameters,
             decays,
-            paces: paces(&start.plan, task),
+            paces,
             means,
             squares,
             shards,

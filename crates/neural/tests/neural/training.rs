@@ -30,6 +30,14 @@ fn few_rows_of_very_many_columns_are_fitted(#[values(0.0, 2.0)] signal: f64) {
     assert!(explained(&model, &sample) > 0.95, "{}", explained(&model, &sample));
 }
 
+#[test]
+fn what_very_many_columns_share_is_learned_from_few_rows() {
+    let all = rows((60, 20_000), 2.0);
+    let [train, test] = [0..30, 30..60].map(|part| all.select(&Vec::from_iter(part)).unwrap());
+    let found = explained(&Mlp::new().hidden([20]).fit(&train).unwrap(), &test);
+    assert!(found > 0.8, "{found}");
+}
+
 #[rstest]
 fn no_network_is_worse_than_a_constant(
     #[values(1e-9, 1e-3, 0.05)] rate: f64,
