@@ -1,11 +1,11 @@
 //! What can be said of a model from the model alone.
 
-use learnable_core::Column;
+use learnable_core::{Column, listed};
 use learnable_model::{Figure, Inputs, Model, Role};
 use serde::{Serialize, Serializer};
 
 use crate::certificate;
-use crate::output::{Lines, listed, rounded};
+use crate::output::{self, Lines, rounded};
 
 #[derive(Serialize)]
 pub(crate) struct Description<'a> {
@@ -51,7 +51,7 @@ impl<'a> Description<'a> {
     /// The lines on what the model is and what it reads.
     pub(crate) fn inputs(&self) -> Lines {
         let mut lines = vec![("model", self.model.into()), ("features", self.features.to_string())];
-        lines.extend(self.target.map(|name| ("target", name.into())));
+        lines.extend(self.target.map(|name| ("target", output::shortened(name))));
         lines.extend(self.classes.map(|names| ("classes", listed(names))));
         lines
     }

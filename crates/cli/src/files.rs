@@ -1,12 +1,22 @@
 //! The model that a command reads, and the files that it writes.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use learnable_model::Model;
-use learnable_model::internal::replace_file;
+use learnable_model::internal::{is_model_file, plain_file, replace_file};
+use same_file::Handle;
+
+/// What a command writes to a file.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    Model,
+    Picture,
+    /// Rows, or a network.
+    Text,
+}
 
 pub(crate) fn load(path: &Path) -> Result<Model> {
     Model::load(path).with_context(|| format!("cannot load a model from {}", path.display()))
@@ -21,26 +31,54 @@ pub(crate) fn write_text(path: &Path, text: &str) -> Result<()> {
     write(path, |file| Ok(file.write_all(text.as_bytes())?))
 }
 
-/// Refuses, before any long work, an output that cannot be written or that would replace an input
-/// or another output. Each comes with the option that names it.
+/// The file that rows go to, unless `out` is one more name for standard output.
+pub(crate) fn for_rows(out: Option<&Path>, prints_json: bool) -> Result<Option<&Path>> {
+    let file = out.filter(|path| !is_standard_output(path));
+    ensure!(
+        file == out || !prints_json,
+        "--json takes standard output for the summary, so --out must name a file"
+    );
+    Ok(file)
+}
+
+fn is_standard_output(path: &Path) -> bool {
+    let is_own = || path.is_file() && is_same(path, Handle::stdout());
+    ["-", "/dev/stdout", "/dev/fd/1"].iter().any(|name| path == Path::new(name)) || is_own()
+}
+
+fn is_same(path: &Path, stream: std::io::Result<Handle>) -> bool {
+    stream.is_ok_and(|stream| Handle::from_path(path).is_ok_and(|file| file == stream))
+}
+
+/// Refuses, before any long work, an output that cannot be written, or that would replace an input,
+/// another output or a file of another kind. Each comes with the option that names it.
 pub(crate) fn check<'a>(
-    outputs: &[(&str, Option<&Path>)],
+    outputs: &[(&str, Kind, Option<&Path>)],
     inputs: impl IntoIterator<Item = Option<&'a Path>>,
 ) -> Result<()> {
-    let inputs = Vec::from_iter(inputs.into_iter().flatten().flat_map(fs::canonicalize));
+    let inputs = Vec::from_iter(inputs.into_iter().flatten().flat_map(std::fs::canonicalize));
     let mut taken = Vec::new();
-    for &(option, path) in outputs {
+    for &(option, kind, path) in outputs {
         let Some(path) = path else { continue };
         let name = path.display();
         let is_svg = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"));
         ensure!(
-            option != "--plot" || is_svg,
-            "--plot writes SVG, so name a file that ends in .svg"
+            kind != Kind::Picture || is_svg,
+            "{option} writes SVG, so name a file that ends in .svg"
         );
         ensure!(!path.is_dir(), "{option} {name} is a folder; name a file");
-        let place = place(path)
+        ensure!(
+            !is_standard_output(path),
+            "{option} {name} is standard output, where the summary goes; name a file"
+        );
+        let place = plain_file(path)
             .with_context(|| format!("{option} {name} is in a folder that does not exist"))?;
-        ensure!(!inputs.contains(&place), "{option} {name} would replace an input");
+        let Some(place) = place else { continue };
+        let is_input = inputs.contains(&place) || is_same(&place, Handle::stdin());
+        ensure!(!is_input, "{option} {name} would replace an input");
+        if let Some(other) = other_kind(&place, kind) {
+            bail!("{option} {name} would replace {other}; remove that first, or name another file");
+        }
         if let Some((other, _)) = taken.iter().find(|(_, known)| *known == place) {
             bail!("{other} and {option} name the same file; each needs a file of its own");
         }
@@ -49,12 +87,31 @@ pub(crate) fn check<'a>(
     Ok(())
 }
 
-/// One spelling for all paths to a file, which need not exist yet.
-fn place(path: &Path) -> io::Result<PathBuf> {
-    fs::canonicalize(path).or_else(|_| {
-        let path = std::path::absolute(path)?;
-        // With the dot, a file in the folder's place is an error too.
-        let folder = fs::canonicalize(path.with_file_name("."))?;
-        Ok(folder.join(path.file_name().unwrap_or_default()))
-    })
+/// What is at `path`, if that is something and not of this `kind`.
+fn other_kind(path: &Path, kind: Kind) -> Option<&'static str> {
+    const HEAD: u64 = 256;
+    let mut head = Vec::new();
+    File::open(path).ok()?.take(HEAD).read_to_end(&mut head).ok()?;
+    match (kind, is_model_file(&head)) {
+        (Kind::Model, true) => None,
+        (Kind::Model, false) => (!head.is_empty()).then_some("a file that is not a model"),
+        (_, true) => Some("a model"),
+        (_, false) => head.contains(&0).then_some("a file that is not plain text"),
+    }
+}
+
+/// Lets Ctrl-C and a request to terminate end the process as they would, but without leaving an
+/// unfinished file behind.
+#[cfg(unix)]
+pub(crate) fn clean_up_on_signals() -> Result<()> {
+    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::low_level::emulate_default_handler;
+
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+    std::thread::spawn(move || {
+        for signal in &mut signals {
+            learnable_model::internal::end_without_drafts(|| _ = emulate_default_handler(signal));
+        }
+    });
+    Ok(())
 }

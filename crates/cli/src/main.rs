@@ -89,5 +89,7 @@ fn run(Cli { command, global }: Cli) -> Result<Outcome> {
     if let Some(threads) = global.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.get().into()).build_global()?;
     }
+    #[cfg(unix)]
+    files::clean_up_on_signals()?;
     command.run(&global)
 }

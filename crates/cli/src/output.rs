@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
@@ -20,7 +20,9 @@ pub(crate) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
 
 /// Prints `text` and a line end.
 pub(crate) fn line(text: impl Display) -> Result<()> {
-    to_stdout(|out| writeln!(out, "{text}"))
+    let text = text.to_string();
+    let shown = if io::stdout().is_terminal() { printable(&text) } else { text };
+    to_stdout(|out| writeln!(out, "{shown}"))
 }
 
 /// Prints `value` as JSON.
@@ -59,11 +61,12 @@ pub(crate) fn table<R: AsRef<[String]>>(rows: &[R]) -> Result<()> {
 pub(crate) struct Csv<W: Write> {
     writer: csv::Writer<W>,
     has_header: bool,
+    is_terminal: bool,
 }
 
 impl<W: Write> Csv<W> {
-    pub(crate) fn new(out: W) -> Self {
-        Self { writer: csv::Writer::from_writer(out), has_header: false }
+    pub(crate) fn new(out: W, is_terminal: bool) -> Self {
+        Self { writer: csv::Writer::from_writer(out), has_header: false, is_terminal }
     }
 
     /// Writes the columns' names, unless an earlier part of the rows did.
@@ -78,6 +81,7 @@ impl<W: Write> Csv<W> {
         numbers: impl IntoIterator<Item = f64>,
     ) -> io::Result<()> {
         let texts = texts.into_iter().map(|text| guarded(text.as_ref()));
+        let texts = texts.map(|text| if self.is_terminal { printable(&text) } else { text });
         let cells = texts.chain(numbers.into_iter().map(|number| format!("{number:?}")));
         self.writer.write_record(cells).map_err(|error| match error.kind() {
             // The crate's own conversion would hide a closed pipe.
@@ -111,15 +115,15 @@ pub(crate) fn unguarded(cell: String) -> String {
     }
 }
 
-/// The first few of `names`, for a message.
-pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
-    const MOST: usize = 12;
-    let shown: Vec<_> =
-        names.iter().take(MOST).map(|name| format!("`{}`", name.as_ref())).collect();
-    match names.len() - shown.len() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
+/// Such as `1 row` or `2 rows`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The start of a name that may be a whole review, for a summary.
+pub(crate) fn shortened(name: &str) -> String {
+    let quoted = learnable_core::quoted(name);
+    quoted[1..quoted.len() - 1].into()
 }
 
 /// `number` to six significant digits, for a summary.

@@ -27,9 +27,9 @@ pub(crate) enum Colours {
 
 impl Colours {
     pub(crate) fn by_target(targets: &Targets) -> Result<Self> {
-        let (classes, labels) = targets.known_classes()?;
-        Ok(match targets.numbers() {
-            Ok(numbers) if classes.len() > COLOURS && !targets.are_categories() => {
+        let (classes, labels) = targets.classes()?;
+        Ok(match targets.numbers().ok().and_then(|all| all.into_iter().collect()) {
+            Some(numbers) if classes.len() > COLOURS && !targets.are_categories() => {
                 Self::Quantity(numbers)
             }
             _ => Self::by_label(&labels, &classes),

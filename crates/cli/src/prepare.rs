@@ -1,12 +1,13 @@
 //! The steps that come before the learner, chosen to suit it and the input.
 
 use clap::ValueEnum;
-use learnable_model::{AnyLearner, AnyStep, Chain, Inputs};
+use learnable_core::listed;
+use learnable_model::{AnyLearner, AnyStep, Chain, Inputs, Recipe};
 use learnable_selection::{Imputer, MaxAbsScaler, MinMaxScaler, OneHotEncoder, StandardScaler};
 use serde::Serialize;
 
 use crate::input::Training;
-use crate::output::{Lines, listed};
+use crate::output::Lines;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Scale {
@@ -37,6 +38,8 @@ pub(crate) struct Preparation {
     steps: Vec<AnyStep>,
     #[serde(skip)]
     is_native: bool,
+    #[serde(skip)]
+    is_table: bool,
     scale: &'static str,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     categorical: Vec<String>,
@@ -86,6 +89,7 @@ impl Preparation {
             scale: scaler.as_ref().map_or("none", AnyStep::name),
             steps: [imputer, scaler, encoder].into_iter().flatten().collect(),
             is_native,
+            is_table: matches!(training.inputs, Inputs::Table(_)),
             categorical,
             missing: names(&|column| has_gap[column]),
         }
@@ -93,6 +97,11 @@ impl Preparation {
 
     pub(crate) fn steps(&self) -> Chain<AnyStep> {
         Chain::new(self.steps.clone())
+    }
+
+    /// `learner` behind the steps, with the defaults that suit the input.
+    pub(crate) fn recipe(&self, learner: AnyLearner) -> Recipe {
+        Recipe::new(self.steps(), if self.is_table { learner.for_tables() } else { learner })
     }
 
     pub(crate) fn lines(&self) -> Lines {

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use learnable_core::{Classes, Features, Regressor};
+use learnable_core::{Classes, Features, Regressor, listed};
 use learnable_model::Model;
 use learnable_report::{Plot, drawing};
 use learnable_selection::metrics;
 use serde::Serialize;
 
-use crate::input::{Source, Targets};
-use crate::output::{self, Lines, listed, rounded};
+use crate::input::{Rows, Source, Targets};
+use crate::output::{self, Lines, rounded};
 
 /// With more classes, a confusion matrix fits no screen.
 pub(crate) const MOST_SHOWN: usize = 50;
@@ -23,11 +23,8 @@ pub(crate) struct TestSet {
 }
 
 enum Truth {
-    /// `names` has the model's classes, and then the labels that training never saw.
-    Labels {
-        labels: Vec<usize>,
-        names: Vec<String>,
-    },
+    /// With the file that they came from.
+    Labels(Vec<String>, Source),
     Numbers(Vec<f64>),
 }
 
@@ -70,22 +67,27 @@ pub(crate) struct Confusion {
 }
 
 impl TestSet {
-    /// `classes` are the model's, if it classifies.
-    pub(crate) fn new(
-        (features, targets): (Features, Targets),
-        classes: Option<&Classes>,
-        source: &Source,
-    ) -> Result<Self> {
-        let truth = match classes {
-            Some(classes) => encode(&targets.labels()?, classes, source)?,
-            None => Truth::Numbers(targets.numbers()?),
+    /// The rows that have a target. `classes` are those of training, if the model classifies.
+    pub(crate) fn new((rows, targets): (Rows, Targets), classes: Option<&Classes>) -> Result<Self> {
+        let Some(classes) = classes else {
+            let (features, numbers) = rows.with_known(&targets, targets.numbers()?)?;
+            return Ok(Self { features, truth: Truth::Numbers(numbers) });
         };
-        Ok(Self { features, truth })
+        let (features, given) = rows.with_known(&targets, targets.labels_like(classes)?)?;
+        let source = rows.source().clone();
+        ensure!(
+            classes.labels(&given).iter().any(Option::is_some),
+            "{source}: no label is one that training saw; the file has {}, and the model {}",
+            listed(BTreeSet::from_iter(&given)),
+            listed(classes.names())
+        );
+        Ok(Self { features, truth: Truth::Labels(given, source) })
     }
 
     /// Refuses, before any long work, rows whose score will be too large to draw.
-    pub(crate) fn require_picture(&self) -> Result<()> {
-        if let Truth::Labels { names, .. } = &self.truth {
+    pub(crate) fn require_picture(&self, classes: Option<&Classes>) -> Result<()> {
+        if let (Truth::Labels(given, _), Some(classes)) = (&self.truth, classes) {
+            let (_, names) = encode(given, classes);
             ensure!(names.len() <= MOST_SHOWN, "--plot shows at most {MOST_SHOWN} classes");
         }
         Ok(())
@@ -94,10 +96,12 @@ impl TestSet {
     pub(crate) fn score(self, model: &Model) -> Result<Score> {
         let start = Instant::now();
         let (quality, elapsed) = match self.truth {
-            Truth::Labels { labels, names } => {
+            Truth::Labels(given, source) => {
                 let (classifier, classes) = model.as_labeller().context("this is no classifier")?;
                 let predicted = classifier.predict(&self.features)?;
                 let elapsed = start.elapsed();
+                let (labels, names) = encode(&given, classes);
+                warn_of_strangers(&labels, &names, classes, &source);
                 let counts = metrics::Confusion::new(&labels, &predicted)?;
                 let quality = Quality::Classes {
                     error: metrics::error_rate(&labels, &predicted)?,
@@ -125,27 +129,29 @@ impl TestSet {
     }
 }
 
-fn encode(given: &[String], classes: &Classes, source: &Source) -> Result<Truth> {
-    let strangers: Vec<_> = given.iter().filter(|name| classes.label(name).is_none()).collect();
-    let unseen = Vec::from_iter(BTreeSet::from_iter(strangers.iter().copied()));
-    let (found, known) = (listed(&unseen), listed(classes.names()));
-    ensure!(
-        strangers.len() < given.len(),
-        "{source}: no label is one that training saw; the file has {found}, and the model {known}"
-    );
-    if !strangers.is_empty() {
+/// The label of each of `given`, and their names: the model's classes, and then those that training
+/// never saw.
+fn encode(given: &[String], classes: &Classes) -> (Vec<usize>, Vec<String>) {
+    let known = classes.labels(given);
+    let strangers = given.iter().zip(&known).filter(|(_, label)| label.is_none());
+    let unseen = Vec::from_iter(BTreeSet::from_iter(strangers.map(|(name, _)| name)));
+    let label = |(name, known): (&String, Option<usize>)| {
+        known.unwrap_or_else(|| classes.len() + unseen.partition_point(|other| *other < name))
+    };
+    let labels = given.iter().zip(known).map(label).collect();
+    (labels, classes.names().iter().chain(unseen).cloned().collect())
+}
+
+fn warn_of_strangers(labels: &[usize], names: &[String], classes: &Classes, source: &Source) {
+    let strangers = labels.iter().filter(|&&label| label >= classes.len()).count();
+    if strangers > 0 {
+        let (found, known) = (listed(&names[classes.len()..]), listed(classes.names()));
         output::warning(format_args!(
-            "{source}: training never saw {found}, only {known}; {} of {} rows count as wrong for it",
-            strangers.len(),
-            given.len()
+            "{source}: training never saw {found}, only {known}; {strangers} of {} rows count as \
+             wrong for it",
+            labels.len()
         ));
     }
-    let label = |name: &String| {
-        let beyond = || classes.len() + unseen.partition_point(|other| *other < name);
-        classes.label(name).unwrap_or_else(beyond)
-    };
-    let names = classes.names().iter().chain(unseen.iter().copied()).cloned().collect();
-    Ok(Truth::Labels { labels: given.iter().map(label).collect(), names })
 }
 
 impl Score {

@@ -24,10 +24,13 @@ pub struct Classes {
 }
 
 impl Classes {
-    /// The distinct classes among `names`. Numbers that differ only in spelling are one class.
+    /// The distinct classes among `names`. Numbers that differ only in spelling are one class,
+    /// unless a leading zero, as in `038.9`, shows them to be codes.
     pub fn new<S: AsRef<str>>(names: &[S]) -> Self {
         let written = Self::as_written(names);
-        let Some(mut values) = values(&written.names) else { return written };
+        let is_padded = |name: &String| matches!(name.as_bytes(), [b'0', b'0'..=b'9', ..]);
+        let values = values(&written.names).filter(|_| !written.names.iter().any(is_padded));
+        let Some(mut values) = values else { return written };
         values.dedup();
         Self { names: values.iter().map(f64::to_string).collect() }
     }

@@ -45,6 +45,7 @@ mod sample;
 pub mod setting;
 mod split;
 mod traits;
+mod writing;
 
 pub use class_weight::ClassWeight;
 pub use classes::Classes;
@@ -64,6 +65,7 @@ pub use traits::{
     Classifier, Learner, Predictor, Probabilities, Refit, Regressor, Scores, Transform,
     Unsupervised, best_classes,
 };
+pub use writing::Writing;
 pub use {ndarray, rand, rand_chacha, sprs};
 
 /// The names that nearly every program needs.

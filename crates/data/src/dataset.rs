@@ -1,6 +1,6 @@
 //! Samples with the names that belong to them.
 
-use learnable_core::{Classes, Features, Sample};
+use learnable_core::{Classes, Features, Sample, Target};
 
 use crate::Result;
 use crate::read::Table;
@@ -50,7 +50,7 @@ impl Dataset<f64> {
 
 impl Table {
     /// The classes in the column `target`, given by name or by number from 1, with all other columns
-    /// as features.
+    /// as features. Rows without a target are left out.
     ///
     /// ```
     /// let text = "height,kind\n1.5,low\n7,high\n";
@@ -61,10 +61,20 @@ impl Table {
     /// ```
     ///
     /// # Errors
-    /// If there is no such column or no other, or a row has no target.
+    /// If there is no such column or no other, or no row has a target, or as
+    /// [`Table::features`] and [`Table::require_clear_targets`].
     pub fn classification(&self, target: &str) -> Result<Dataset<usize>> {
-        let (target, features, names) = self.around(target)?;
-        Ok(Dataset::labelled(features, &self.labels(target)?)?.named(names))
+        let target = self.position(target)?;
+        self.require_clear_targets(target)?;
+        let labels = self.known_labels(target)?;
+        let names = Vec::from_iter(labels.iter().flatten());
+        let classes = match self.is_declared_categorical(target) {
+            true => Classes::as_written(&names),
+            false => Classes::new(&names),
+        };
+        let mut numbers = classes.labels(&names).into_iter().flatten();
+        let labels = labels.iter().map(|label| label.as_ref().and_then(|_| numbers.next()));
+        self.dataset(target, labels.collect(), classes)
     }
 
     /// The numbers in the column `target`, with all other columns as features.
@@ -72,17 +82,28 @@ impl Table {
     /// # Errors
     /// As [`Table::classification`], or if a target is no number.
     pub fn regression(&self, target: &str) -> Result<Dataset<f64>> {
-        let (target, features, names) = self.around(target)?;
-        Ok(Dataset::measured(features, self.numbers(target)?)?.named(names))
+        let target = self.position(target)?;
+        self.dataset(target, self.known_numbers(target)?, Classes::new::<&str>(&[]))
     }
 
-    /// The target's place, and the other columns with their names.
-    fn around(&self, target: &str) -> Result<(usize, Features, Vec<String>)> {
-        let target = self.position(target)?;
-        let others: Vec<_> =
-            self.data_columns().iter().copied().filter(|&column| column != target).collect();
-        let names = others.iter().map(|&column| self.names()[column].clone()).collect();
-        Ok((target, self.features(&others)?, names))
+    fn dataset<T: Target>(
+        &self,
+        target: usize,
+        targets: Vec<Option<T>>,
+        classes: Classes,
+    ) -> Result<Dataset<T>> {
+        let others = Vec::from_iter(self.data_columns().iter().copied().filter(|&at| at != target));
+        let known = Vec::from_iter((0..targets.len()).filter(|&row| targets[row].is_some()));
+        let mut features = self.features(&others)?;
+        if known.len() < targets.len() {
+            features = features.select(&known)?;
+        }
+        let mut sample = Sample::new(features, targets.into_iter().flatten().collect())?;
+        if let Some(weights) = self.weights() {
+            sample = sample.with_weights(known.iter().map(|&row| weights[row]).collect())?;
+        }
+        let feature_names = others.iter().map(|&column| self.names()[column].clone()).collect();
+        Ok(Dataset { sample, feature_names, classes })
     }
 }
 

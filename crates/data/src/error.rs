@@ -93,12 +93,3 @@ impl From<Error> for learnable_core::Error {
         }
     }
 }
-
-/// A piece of a file in backticks, short and printable enough for a message.
-pub(crate) fn quoted(text: &str) -> String {
-    const LONGEST: usize = 40;
-    let printable = |c: char| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c };
-    let shown: String = text.chars().take(LONGEST).map(printable).collect();
-    let cut = if text.chars().nth(LONGEST).is_some() { "…" } else { "" };
-    format!("`{shown}{cut}`")
-}

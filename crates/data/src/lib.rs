@@ -23,5 +23,6 @@ mod text;
 pub use dataset::{Dataset, TrainTest};
 pub use error::{Error, Result};
 pub use folder::{DataFolder, LargeSet, Message, Newsgroups};
+use learnable_core::quoted;
 pub use learnable_core::{self, prelude};
 pub use text::{BagOfWords, Vocabulary};

@@ -7,6 +7,7 @@ use learnable_core::prelude::*;
 use learnable_selection::PipelineModel;
 
 use crate::model::Proof;
+use crate::scope::{InScope, Scope, Scoped};
 use crate::{AnyClassifier, AnyLearner, Chain, Prepared, Recipe};
 
 /// How a [`Plan`](crate::Plan) certifies its model.
@@ -64,10 +65,10 @@ impl Certifier {
     /// The methods that look inside a model, and score the rows that it was trained on.
     pub(crate) fn certify_from_within(
         &self,
-        recipe: &Recipe,
+        recipe: &InScope<'_, Recipe>,
         sample: &Sample<usize>,
         context: &Context,
-    ) -> Result<Proven<Prepared<AnyClassifier>>> {
+    ) -> Result<Proven<Scoped<Prepared<AnyClassifier>>>> {
         macro_rules! with {
             ($method:expr, $learner:expr, $kind:ident) => {
                 behind_steps(recipe, sample, context, AnyClassifier::$kind, |rows| {
@@ -76,12 +77,12 @@ impl Certifier {
             };
         }
         let unsuited = |method: &str, takes: &str| {
-            let name = recipe.learner().name();
+            let name = recipe.inner.learner().name();
             Err(Error::unsupported(format!(
                 "{method} is for {takes}, not for {name}; use hold-out"
             )))
         };
-        match (self, recipe.learner()) {
+        match (self, recipe.inner.learner()) {
             (Self::Compression(it), AnyLearner::Svm(own)) => with!(it, own, Svm),
             (Self::Compression(it), AnyLearner::Perceptron(own)) => with!(it, own, Perceptron),
             (Self::Compression(it), AnyLearner::KernelPerceptron(own)) => {
@@ -101,18 +102,20 @@ impl Certifier {
 }
 
 fn behind_steps<M>(
-    recipe: &Recipe,
+    recipe: &InScope<'_, Recipe>,
     sample: &Sample<usize>,
     context: &Context,
     kind: fn(M) -> AnyClassifier,
     certify: impl FnOnce(&Sample<usize>) -> Result<Certified<M>>,
-) -> Result<Proven<Prepared<AnyClassifier>>> {
-    if recipe.step().steps().is_empty() {
+) -> Result<Proven<Scoped<Prepared<AnyClassifier>>>> {
+    let steps = InScope::new(recipe.inner.step(), recipe.inputs, recipe.classes);
+    if steps.inner.steps().is_empty() {
+        // Every row is scored, so none may choose the columns.
         let (model, proof) = proven(certify(sample)?);
-        return Ok((PipelineModel::new(Chain::new([]), kind(model)), proof));
+        let pipeline = PipelineModel::new(Chain::new([]), kind(model));
+        return Ok((Scoped::new(pipeline, Scope::default(), recipe.classes), proof));
     }
-    let (fitted, proof) =
-        proven(SetAside::new().certify(recipe.step(), sample, context, certify)?);
+    let (fitted, proof) = proven(SetAside::new().certify(&steps, sample, context, certify)?);
     let (steps, model) = fitted.into_parts();
-    Ok((PipelineModel::new(steps, kind(model)), proof))
+    Ok((steps.map(|steps| PipelineModel::new(steps, kind(model))), proof))
 }

@@ -1,14 +1,16 @@
 //! The model file, whose layout stands on [`Model::to_bytes`].
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
 use crate::Model;
+use crate::replace::replace_file;
 
 /// The first byte and the line end show a file that was passed through a text filter.
 const MAGIC: &[u8] = b"\x89LEARNABLE\r\n";
-const VERSION: u32 = 1;
+/// Version 2 only adds fields to version 1, each with a default that gives the old behaviour.
+const VERSION: u32 = 2;
 
 /// Why a model could not be saved or loaded.
 #[derive(Debug, thiserror::Error)]
@@ -96,6 +98,11 @@ impl Model {
     }
 }
 
+/// Whether a file that begins with `head` is a model file, even if a damaged one.
+pub fn is_model_file(head: &[u8]) -> bool {
+    head.starts_with(MAGIC)
+}
+
 fn body(bytes: &[u8]) -> Result<&[u8], FileError> {
     let rest = bytes.strip_prefix(MAGIC).ok_or(FileError::Foreign)?;
     let (version, rest) = rest.split_first_chunk().ok_or(FileError::Cut)?;
@@ -111,29 +118,4 @@ fn body(bytes: &[u8]) -> Result<&[u8], FileError> {
         ..=VERSION => Ok(body),
         version => Err(FileError::Newer { version }),
     }
-}
-
-/// Lets `write` fill a file beside `path`, and renames it once it is whole. If anything fails, a
-/// file that was at `path` stays as it was.
-pub fn replace_file<T, E: From<io::Error>>(
-    path: &Path,
-    write: impl FnOnce(&mut File) -> Result<T, E>,
-) -> Result<T, E> {
-    let old = fs::metadata(path).ok();
-    let path = match &old {
-        // A rename would put a plain file in the place of a device, a pipe or a link.
-        Some(old) if !old.is_file() => return write(&mut File::create(path)?),
-        Some(_) => fs::canonicalize(path)?,
-        None => std::path::absolute(path)?,
-    };
-    // The default would be a file that only its owner can read.
-    let create = |path: &Path| File::create_new(path);
-    let mut draft = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
-    if let Some(old) = old {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    let written = write(draft.as_file_mut())?;
-    draft.as_file().sync_all()?;
-    draft.persist(path).map_err(io::Error::from)?;
-    Ok(written)
 }

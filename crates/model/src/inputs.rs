@@ -1,9 +1,11 @@
 //! What a model remembers of its training file, in order to read new files alike.
 
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use learnable_core::ndarray::Array2;
-use learnable_core::{Column, Error, Features, Result, Schema};
+use learnable_core::{Column, Error, Features, Result, Schema, Writing, listed};
 use serde::{Deserialize, Serialize};
 
 /// Where a model's features come from.
@@ -22,6 +24,9 @@ pub enum Inputs {
     Sparse {
         /// The indices that are features.
         indices: Range<usize>,
+        /// If training used few of those, their places among them. The others are passed over.
+        #[serde(default)]
+        used: Option<Vec<usize>>,
     },
     /// Some columns of a table.
     Table(Layout),
@@ -35,14 +40,21 @@ impl Inputs {
 
     /// An [`Inputs::Sparse`].
     pub fn sparse(indices: Range<usize>) -> Self {
-        Self::Sparse { indices }
+        Self::Sparse { indices, used: None }
+    }
+
+    /// The features at the ascending `places` among `indices`.
+    pub(crate) fn sparse_within(indices: Range<usize>, places: &[usize]) -> Self {
+        let width = places.last().map_or(0, |last| last + 1);
+        let used = (places.len() < width).then(|| places.to_vec());
+        Self::Sparse { indices: indices.start..indices.start + width, used }
     }
 
     /// The number of features in a row.
     pub fn n_features(&self) -> usize {
         match self {
             Self::Array { n_features } => *n_features,
-            Self::Sparse { indices } => indices.len(),
+            Self::Sparse { indices, .. } => indices.len(),
             Self::Table(layout) => layout.with_role(Role::Feature).count(),
         }
     }
@@ -57,6 +69,39 @@ impl Inputs {
         match self.schema() {
             Some(schema) => Features::table(cells, schema),
             None => Features::new(cells),
+        }
+    }
+
+    /// `features` as a model's first step takes them: found by name, and without unused indices.
+    pub(crate) fn admit<'a>(&self, features: &'a Features) -> Result<Cow<'a, Features>> {
+        match self {
+            Self::Table(layout) => {
+                features.by_names(layout.with_role(Role::Feature).map(Column::name))
+            }
+            Self::Sparse { indices, used: Some(used) } => {
+                features.require_width(indices.len())?;
+                features.select_columns(used).map(Cow::Owned)
+            }
+            _ => Ok(Cow::Borrowed(features)),
+        }
+    }
+
+    /// Refuses to describe `features` as what they are not, since the saved model would then read
+    /// other columns than it was fitted and certified on.
+    pub(crate) fn require_to_describe(&self, features: &Features) -> Result<()> {
+        features.require_width(self.n_features())?;
+        let Some(schema) = self.schema() else { return Ok(()) };
+        let is_wrong = |&(at, column): &(usize, &Column)| match features.schema() {
+            Some(own) => own.columns()[at] != *column,
+            None => column.levels().is_some(),
+        };
+        let wrong = schema.columns().iter().enumerate().filter(is_wrong);
+        match listed(wrong.map(|(_, column)| column.name())) {
+            names if names.is_empty() => Ok(()),
+            names => Err(Error::data(format!(
+                "the layout and the sample differ in the place, kind or levels of {names}; make the \
+                 layout from the sample's own schema"
+            ))),
         }
     }
 }
@@ -83,7 +128,11 @@ pub struct Layout(Parts);
 struct Parts {
     columns: Schema,
     roles: Vec<Role>,
-    has_header: bool,
+    #[serde(flatten)]
+    writing: Writing,
+    /// The columns that had more levels in training than are kept.
+    #[serde(default)]
+    abridged: BTreeSet<String>,
 }
 
 impl TryFrom<Parts> for Layout {
@@ -108,12 +157,67 @@ impl Layout {
         has_header: bool,
     ) -> Result<Self> {
         let (columns, roles) = columns.into_iter().unzip();
-        Parts { columns: Schema::new(columns)?, roles, has_header }.try_into()
+        let mut writing = Writing::default();
+        writing.has_header = has_header;
+        Parts { columns: Schema::new(columns)?, roles, writing, abridged: BTreeSet::new() }
+            .try_into()
+    }
+
+    /// Sets how the training file was written, including whether it had a header.
+    #[must_use]
+    pub fn written(self, writing: Writing) -> Self {
+        Self(Parts { writing, ..self.0 })
+    }
+
+    /// How the training file was written.
+    pub fn writing(&self) -> &Writing {
+        &self.0.writing
+    }
+
+    /// Whether the column called `name` lists every level of training. A model of trees keeps only
+    /// those that it tests, so that its file holds no names or texts that it does not need.
+    pub fn has_all_levels(&self, name: &str) -> bool {
+        !self.0.abridged.contains(name)
+    }
+
+    /// Keeps as features only the columns of `schema`, with the levels that they have there.
+    #[doc(hidden)]
+    pub fn within(self, schema: &Schema) -> Result<Self> {
+        let kept = HashMap::<_, _>::from_iter(schema.columns().iter().map(|it| (it.name(), it)));
+        let narrowed = |(column, &role): (&Column, &Role)| match kept.get(column.name()) {
+            Some(&own) => (own.clone(), role),
+            None if role == Role::Feature => (Column::numeric(column.name()), Role::Other),
+            None => (column.clone(), role),
+        };
+        let (columns, roles) =
+            self.0.columns.columns().iter().zip(self.roles()).map(narrowed).unzip();
+        Parts { columns: Schema::new(columns)?, roles, ..self.0 }.try_into()
+    }
+
+    /// Keeps only the levels that `tested` has. A tested column of a few levels stays whole, so
+    /// that a level which is new can be told from one that is merely not listed.
+    pub(crate) fn abridged_to(mut self, tested: &Schema) -> Result<Self> {
+        const FEW: usize = 12;
+        let kept =
+            HashMap::<_, _>::from_iter(tested.columns().iter().map(|it| (it.name(), it.levels())));
+        let abridge = |column: &Column| match (column.levels(), kept.get(column.name())) {
+            (Some(all), Some(&Some(kept)))
+                if kept.is_empty() || all.len() > FEW.max(kept.len()) =>
+            {
+                Column::categorical(column.name(), kept)
+            }
+            _ => column.clone(),
+        };
+        let features = Vec::from_iter(self.with_role(Role::Feature).map(abridge));
+        let changed = self.with_role(Role::Feature).zip(&features).filter(|(old, new)| old != new);
+        let names = Vec::from_iter(changed.map(|(old, _)| old.name().to_owned()));
+        self.0.abridged.extend(names);
+        self.within(&Schema::new(features)?)
     }
 
     /// Whether the training file named its columns.
     pub fn has_header(&self) -> bool {
-        self.0.has_header
+        self.0.writing.has_header
     }
 
     /// The role of every column.
@@ -122,7 +226,7 @@ impl Layout {
     }
 
     /// The columns that have `role`, in order.
-    pub fn with_role(&self, role: Role) -> impl Iterator<Item = &Column> {
+    pub fn with_role(&self, role: Role) -> impl Iterator<Item = &Column> + Clone {
         let all = self.0.columns.columns().iter().zip(self.roles());
         all.filter(move |(_, own)| **own == role).map(|(column, _)| column)
     }

@@ -32,6 +32,8 @@ mod model;
 mod networks;
 mod plan;
 mod propagators;
+mod replace;
+mod scope;
 mod settings;
 mod spelling;
 mod steps;
@@ -58,7 +60,9 @@ pub use unsupervised::{AnyClusterer, AnyClustering, AnyEmbedder, AnyEmbedding};
 /// What the `learnable` command shares with this crate. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::file::replace_file;
+    pub use crate::file::is_model_file;
+    pub use crate::replace::{end_without_drafts, plain_file, replace_file};
+    pub use crate::scope::Scope;
     pub use crate::settings::{change as change_setting, list as list_settings};
     pub use crate::spelling::find_name;
 }

@@ -1,8 +1,10 @@
 //! A fitted pipeline with the names that make it usable on its own.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use learnable_certify::{Certificate, Method};
+use learnable_core::Schema;
 use learnable_core::prelude::*;
 use learnable_graphical::{Categorical, Hmm};
 use learnable_mixture::Climb;
@@ -28,7 +30,7 @@ pub struct Model(Parts);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Parts {
-    inputs: Inputs,
+    inputs: Arc<Inputs>,
     task: Task,
     #[serde(default)]
     proof: Option<Proof>,
@@ -61,11 +63,33 @@ enum Task {
     Sequence { symbols: Vec<String>, hmm: Hmm<Categorical>, climb: Climb },
 }
 
+impl Task {
+    fn behind(self, inputs: &Arc<Inputs>) -> Self {
+        fn behind<M>(pipeline: Prepared<M>, inputs: &Arc<Inputs>) -> Prepared<M> {
+            let (steps, model) = pipeline.into_parts();
+            Prepared::new(steps.behind(inputs), model)
+        }
+        match self {
+            Self::Classify { classes, pipeline } => {
+                Self::Classify { classes, pipeline: behind(pipeline, inputs) }
+            }
+            Self::Propagate { classes, pipeline } => {
+                Self::Propagate { classes, pipeline: behind(pipeline, inputs) }
+            }
+            Self::Regress { pipeline } => Self::Regress { pipeline: behind(pipeline, inputs) },
+            Self::Cluster { pipeline } => Self::Cluster { pipeline: behind(pipeline, inputs) },
+            Self::Embed { pipeline } => Self::Embed { pipeline: behind(pipeline, inputs) },
+            Self::Sequence { .. } => self,
+        }
+    }
+}
+
 impl TryFrom<Parts> for Model {
     type Error = Error;
 
     /// Each part checks itself. This checks that they belong together.
     fn try_from(parts: Parts) -> Result<Self> {
+        let parts = Parts { task: parts.task.behind(&parts.inputs), ..parts };
         let width = parts.inputs.n_features();
         if width > MOST_FEATURES {
             return Err(Error::data(format!("a model takes at most {MOST_FEATURES} features")));
@@ -105,7 +129,24 @@ fn check_labels(classifier: &dyn Classifier, classes: &Classes, no_rows: &Featur
     classifier.predict(no_rows).map(drop)
 }
 
+/// `inputs` with only the levels that a model of trees has `tested`, unless a step needs the others.
+fn abridged(
+    inputs: Inputs,
+    steps: &Chain<AnyTransform>,
+    tested: Option<&Schema>,
+) -> Result<Inputs> {
+    let reads_levels = |step: &AnyTransform| matches!(step, AnyTransform::OneHotEncoder(_));
+    match (inputs, tested.filter(|_| !steps.steps().iter().any(reads_levels))) {
+        (Inputs::Table(layout), Some(tested)) => layout.abridged_to(tested).map(Inputs::Table),
+        (inputs, _) => Ok(inputs),
+    }
+}
+
 impl Model {
+    fn new(inputs: Inputs, task: Task) -> Result<Self> {
+        Parts { inputs: Arc::new(inputs), task, proof: None }.try_into()
+    }
+
     /// A classifier whose labels number `classes`.
     ///
     /// # Errors
@@ -115,7 +156,8 @@ impl Model {
         pipeline: Prepared<AnyClassifier>,
         classes: Classes,
     ) -> Result<Self> {
-        Parts { inputs, task: Task::Classify { classes, pipeline }, proof: None }.try_into()
+        let inputs = abridged(inputs, pipeline.step(), pipeline.model().tested_columns())?;
+        Self::new(inputs, Task::Classify { classes, pipeline })
     }
 
     /// A regressor.
@@ -123,7 +165,8 @@ impl Model {
     /// # Errors
     /// If `pipeline` takes another number of features.
     pub fn regressor(inputs: Inputs, pipeline: Prepared<AnyRegressor>) -> Result<Self> {
-        Parts { inputs, task: Task::Regress { pipeline }, proof: None }.try_into()
+        let inputs = abridged(inputs, pipeline.step(), pipeline.model().tested_columns())?;
+        Self::new(inputs, Task::Regress { pipeline })
     }
 
     /// A model that groups rows.
@@ -131,7 +174,7 @@ impl Model {
     /// # Errors
     /// If `pipeline` takes another number of features.
     pub fn clustering(inputs: Inputs, pipeline: Prepared<AnyClustering>) -> Result<Self> {
-        Parts { inputs, task: Task::Cluster { pipeline }, proof: None }.try_into()
+        Self::new(inputs, Task::Cluster { pipeline })
     }
 
     /// A model that maps rows to a few dimensions.
@@ -139,7 +182,7 @@ impl Model {
     /// # Errors
     /// If `pipeline` takes another number of features.
     pub fn embedding(inputs: Inputs, pipeline: Prepared<AnyEmbedding>) -> Result<Self> {
-        Parts { inputs, task: Task::Embed { pipeline }, proof: None }.try_into()
+        Self::new(inputs, Task::Embed { pipeline })
     }
 
     /// A classifier that was fitted on partly labelled rows, and whose labels number `classes`.
@@ -151,7 +194,7 @@ impl Model {
         pipeline: Prepared<AnyPropagation>,
         classes: Classes,
     ) -> Result<Self> {
-        Parts { inputs, task: Task::Propagate { classes, pipeline }, proof: None }.try_into()
+        Self::new(inputs, Task::Propagate { classes, pipeline })
     }
 
     /// A hidden Markov model whose emissions number `symbols`, and how it was learned.
@@ -160,7 +203,7 @@ impl Model {
     /// If it has another number of symbols, or two have the same name.
     pub fn hmm(symbols: Vec<String>, hmm: Hmm<Categorical>, climb: Climb) -> Result<Self> {
         let task = Task::Sequence { symbols, hmm, climb };
-        Parts { inputs: Inputs::array(1), task, proof: None }.try_into()
+        Self::new(Inputs::array(1), task)
     }
 
     pub(crate) fn proven(self, proof: Option<Proof>) -> Self {

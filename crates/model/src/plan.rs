@@ -6,6 +6,7 @@ use learnable_selection::{Candidates, CrossValidation, FoldLosses, Pipeline, Sea
 
 use crate::certifier::proven;
 use crate::model::Proof;
+use crate::scope::{InScope, Scoped};
 use crate::{AnyLearner, AnyStep, Certifier, Chain, Inputs, Metric, Model};
 
 /// A built-in learner behind built-in steps.
@@ -53,27 +54,35 @@ pub struct Trained {
 
 /// A [`Trained`] before its pipeline `M` has names.
 struct Outcome<M> {
-    pipeline: M,
+    pipeline: Scoped<M>,
     proof: Option<Proof>,
     best_index: usize,
     losses: Vec<FoldLosses>,
 }
 
 impl<M> Outcome<M> {
-    fn new(pipeline: M, proof: Option<Proof>) -> Self {
+    fn new(pipeline: Scoped<M>, proof: Option<Proof>) -> Self {
         Self { pipeline, proof, best_index: 0, losses: Vec::new() }
     }
 
-    fn named(self, name: impl FnOnce(M) -> Result<Model>) -> Result<Trained> {
-        let Self { pipeline, proof, best_index, losses } = self;
-        Ok(Trained { model: name(pipeline)?.proven(proof), best_index, losses })
+    fn named(
+        self,
+        inputs: Inputs,
+        name: impl FnOnce(Inputs, M, Classes) -> Result<Model>,
+    ) -> Result<Trained> {
+        let Self { pipeline: Scoped { model, scope, classes, .. }, proof, best_index, losses } =
+            self;
+        let model = name(scope.inputs(inputs)?, model, classes)?.proven(proof);
+        Ok(Trained { model, best_index, losses })
     }
 }
 
 impl<M> Outcome<Tuned<M>> {
     fn winner(self) -> Outcome<M> {
-        let (best_index, losses) = (self.pipeline.best_index(), self.pipeline.losses().to_vec());
-        Outcome { pipeline: self.pipeline.into_model(), proof: self.proof, best_index, losses }
+        let tuned = &self.pipeline.model;
+        let (best_index, losses) = (tuned.best_index(), tuned.losses().to_vec());
+        let pipeline = self.pipeline.map(Tuned::into_model);
+        Outcome { pipeline, proof: self.proof, best_index, losses }
     }
 }
 
@@ -100,10 +109,15 @@ impl Plan {
         Self { certifier: Some(certifier), ..self }
     }
 
-    /// Trains a classifier, whose labels number `classes`.
+    /// Trains a classifier on labels that number `classes`.
+    ///
+    /// The model is a function of its training rows alone, so it has only the columns, levels and
+    /// classes that occur in those. Name its predictions by its own classes. On a table, weights
+    /// that are not whole numbers are scaled to a mean of 1.
     ///
     /// # Errors
-    /// If the metric or the certifier does not suit the learner or the rows, or a fit fails.
+    /// If `inputs` or `classes` do not describe `sample`, the metric or the certifier does not suit
+    /// the learner or the rows, or a fit fails.
     pub fn classify(
         &self,
         inputs: Inputs,
@@ -111,6 +125,11 @@ impl Plan {
         sample: &Sample<usize>,
         context: &Context,
     ) -> Result<Trained> {
+        inputs.require_to_describe(sample.features())?;
+        let (names, count) = (classes.len(), sample.n_classes());
+        if names != count {
+            return Err(Error::data(format!("there are {names} names for {count} classes")));
+        }
         let metric = self.metric.unwrap_or(Metric::Error);
         let outcome = match (&self.choice, &self.certifier) {
             (Choice::One(_), Some(Certifier::GridUnion(_))) => {
@@ -120,24 +139,29 @@ impl Plan {
                 return Err(Error::setting("metric", metric.name(), "`error` for grid-union"));
             }
             (Choice::Among(candidates, _), Some(Certifier::GridUnion(method))) => {
-                let (pipeline, proof) = proven(method.certify_best(candidates, sample, context)?);
+                let in_scope = |recipe| InScope::new(recipe, &inputs, &classes);
+                let candidates = Vec::from_iter(candidates.iter().map(in_scope));
+                let (pipeline, proof) =
+                    proven(method.certify_best(&candidates, sample, context)?);
                 let best_index = proof.certificate.evidence().best_index.unwrap_or(0);
                 Outcome { best_index, ..Outcome::new(pipeline, Some(proof)) }
             }
             (Choice::One(recipe), _) => {
-                self.fit_labels(&**recipe, sample, context, |certifier| {
-                    certifier.certify_from_within(recipe, sample, context)
+                let recipe = InScope::new(&**recipe, &inputs, &classes);
+                self.fit_labels(&recipe, sample, context, |certifier| {
+                    certifier.certify_from_within(&recipe, sample, context)
                 })?
             }
             (Choice::Among(candidates, validation), _) => {
                 let search = Search::new(candidates.clone(), metric.for_classes()?);
                 let void = "this method scores the rows that tuning would use; use hold-out";
                 let refuse = |_: &Certifier| Err(Error::unsupported(void));
-                self.fit_labels(&search.validation(validation.clone()), sample, context, refuse)?
+                let search = search.validation(validation.clone());
+                self.fit_labels(&InScope::new(&search, &inputs, &classes), sample, context, refuse)?
                     .winner()
             }
         };
-        outcome.named(|pipeline| Model::classifier(inputs, pipeline, classes))
+        outcome.named(inputs, Model::classifier)
     }
 
     /// Trains a regressor.
@@ -150,36 +174,47 @@ impl Plan {
         sample: &Sample<f64>,
         context: &Context,
     ) -> Result<Trained> {
+        inputs.require_to_describe(sample.features())?;
+        let none = Classes::new::<&str>(&[]);
         let outcome = match &self.choice {
-            Choice::One(recipe) => self.fit_numbers(&**recipe, sample, context)?,
+            Choice::One(recipe) => {
+                self.fit_numbers(&InScope::new(&**recipe, &inputs, &none), sample, context)?
+            }
             Choice::Among(candidates, validation) => {
                 let loss = self.metric.unwrap_or(Metric::Rmse).for_numbers()?;
                 let search = Search::new(candidates.clone(), loss).validation(validation.clone());
-                self.fit_numbers(&search, sample, context)?.winner()
+                self.fit_numbers(&InScope::new(&search, &inputs, &none), sample, context)?.winner()
             }
         };
-        outcome.named(|pipeline| Model::regressor(inputs, pipeline))
+        outcome.named(inputs, |inputs, pipeline, _| Model::regressor(inputs, pipeline))
     }
 
     /// `otherwise` stands in for a certifier that does not take any learner.
     fn fit_labels<L: Learner<usize, Model: Scores>>(
         &self,
-        learner: &L,
+        learner: &InScope<'_, L>,
         sample: &Sample<usize>,
         context: &Context,
-        otherwise: impl FnOnce(&Certifier) -> Result<(L::Model, Proof)>,
+        otherwise: impl FnOnce(&Certifier) -> Result<(Scoped<L::Model>, Proof)>,
     ) -> Result<Outcome<L::Model>> {
         let Some(certifier) = &self.certifier else {
             return Ok(Outcome::new(learner.fit_with(sample, context)?, None));
         };
         let certified = certifier.certify_any(learner, sample, context)?;
         let (model, proof) = certified.map_or_else(|| otherwise(certifier), Ok)?;
+        // No set has a class that the model lacks, however far it reaches.
+        if proof.reach == Some(f64::INFINITY) && model.classes.len() < sample.n_classes() {
+            return Err(Error::data(
+                "too many held-out rows have a class that no training row has, so no sets can \
+                 miss as rarely as was asked; allow more misses, or merge the rare classes",
+            ));
+        }
         Ok(Outcome::new(model, Some(proof)))
     }
 
     fn fit_numbers<L: Learner<f64, Model: Regressor>>(
         &self,
-        learner: &L,
+        learner: &InScope<'_, L>,
         sample: &Sample<f64>,
         context: &Context,
     ) -> Result<Outcome<L::Model>> {

@@ -3,10 +3,10 @@
 use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Args};
 use learnable_certify::HoldOut;
-use learnable_core::Classes;
+use learnable_core::{Classes, quoted};
 use serde_json::json;
 
-use crate::input::{self, Format, Source, Targets};
+use crate::input::{self, Cells, Format, Source, Targets, empty_rows};
 use crate::{Global, Outcome, certificate, output};
 
 const EXAMPLES: &str = "\
@@ -31,6 +31,9 @@ pub(crate) struct Certify {
     /// The column that marks rows which belong together, such as one patient's
     #[arg(long, value_name = "COLUMN")]
     group: Option<String>,
+    /// Takes the true classes as they are written, so that `1.10` is not `1.1`
+    #[arg(long, value_name = "COLUMN")]
+    categorical: Vec<String>,
     /// The chance that the certificate is false
     #[arg(long, value_name = "D", default_value_t = 0.05)]
     delta: f64,
@@ -45,7 +48,10 @@ impl Certify {
             !(is_piped(&self.data) && self.predictions.as_ref().is_some_and(is_piped)),
             "only one file can come from standard input"
         );
-        let table = self.format.table(&self.data)?;
+        let mut table = self.format.table(&self.data)?;
+        for column in &self.categorical {
+            table.set_categorical(table.position(column)?);
+        }
         let find = |name: &Option<String>| name.as_ref().map(|it| table.position(it)).transpose();
         let (predicted, group) = (find(&self.predicted)?, find(&self.group)?);
         let is_free = |&column: &usize| ![predicted, group].contains(&Some(column));
@@ -54,32 +60,37 @@ impl Certify {
         let target =
             target.filter(is_free).context("the true classes need a column of their own")?;
 
-        let mut names = table.labels(target)?;
-        let rows = names.len();
-        if let Some(file) = &self.predictions {
-            names.extend(Targets::read_predictions(file, rows, &self.format)?.labels()?);
-        }
-        names.extend(
-            predicted.map(|column| table.labels(column)).transpose()?.into_iter().flatten(),
-        );
-        let names = Vec::from_iter(names.into_iter().map(output::unguarded));
-        let (classes, labels) = Classes::encode(&names);
-        let (truth, predicted) = labels.split_at(rows);
-        input::warn_of_twins(classes.names(), "the classes");
-        let known = std::collections::BTreeSet::from_iter(truth);
-        ensure!(
-            predicted.iter().any(|label| known.contains(label)),
-            "no prediction is a class of `{}`; they begin with `{}`, and the classes with `{}`",
-            table.names()[target],
-            names[rows],
-            names[0]
-        );
+        let is_empty = empty_rows(&table);
+        let column = |column| Targets::from(Cells::Column(table.clone(), column));
+        let truths = column(target);
+        truths.require_clear(true)?;
+        let (classes, truth) = truths.classes()?;
+        let is_known = Vec::from_iter(truth.iter().map(Option::is_some));
+        let scored = input::note_rows_without_target(&truths, &is_known, &is_empty, &self.data)?;
+        let (truth, rows) = (Vec::from_iter(truth.into_iter().flatten()), scored.len());
 
-        let groups = group.map(|column| table.labels(column)).transpose()?;
-        let groups = groups.map(|names| Classes::encode(&names).1);
+        let answers = match (&self.predictions, predicted) {
+            (Some(file), _) => Targets::read_predictions(file, &is_empty, &self.format)?,
+            (None, predicted) => column(predicted.context("name the predictions")?),
+        };
+        let answers = every(answers.select(&scored), &classes, "prediction")?;
+        let predicted = classes.labels(&answers);
+        input::warn_of_twins(classes.names(), "the classes");
+        ensure!(
+            predicted.iter().any(Option::is_some),
+            "no prediction is a class of {}; they begin with {}, and the classes with {}",
+            quoted(&table.names()[target]),
+            quoted(&answers[0]),
+            quoted(&classes.names()[truth[0]])
+        );
+        let predicted = Vec::from_iter(predicted.into_iter().map(|it| it.unwrap_or(classes.len())));
+
+        let none = Classes::new::<&str>(&[]);
+        let groups = group.map(|group| every(column(group).select(&scored), &none, "group"));
+        let groups = groups.transpose()?.map(|names| Classes::encode(&names).1);
         let proof = HoldOut::new().delta(self.delta).certify_predictions(
-            truth,
-            predicted,
+            &truth,
+            &predicted,
             groups.as_deref(),
         )?;
         match global.json {
@@ -87,10 +98,18 @@ impl Certify {
                 output::json(&json!({ "rows": rows, "certificate": certificate::Json::of(&proof) }))
             }
             false => {
-                output::pairs([("target", table.names()[target].clone())])?;
+                output::pairs([("target", output::shortened(&table.names()[target]))])?;
                 certificate::print(&proof)
             }
         }?;
         Ok(Outcome::Done)
     }
+}
+
+/// A name for each row. To leave out those that have none would flatter the model.
+fn every(column: Targets, classes: &Classes, noun: &str) -> Result<Vec<String>> {
+    let named = |(row, name): (usize, Option<String>)| {
+        name.with_context(|| format!("the {noun} on {} is missing", column.place(row)))
+    };
+    column.labels_like(classes)?.into_iter().enumerate().map(named).collect()
 }

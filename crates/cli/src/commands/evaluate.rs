@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
 
+use crate::files::Kind;
 use crate::input::{Format, Picks, Rows, Source};
 use crate::progress::Bar;
 use crate::score::{Confusion, MOST_SHOWN, TestSet};
@@ -34,7 +35,7 @@ impl Evaluate {
     pub(crate) fn run(self, global: &Global) -> Result<Outcome> {
         let labels = self.labels.as_ref().and_then(Source::path);
         let inputs = [Some(self.file.as_path()), self.data.path(), labels];
-        files::check(&[("--plot", self.plot.as_deref())], inputs)?;
+        files::check(&[("--plot", Kind::Picture, self.plot.as_deref())], inputs)?;
         let model = files::load(&self.file)?;
         let has_targets = model.as_labeller().is_some() || model.as_regressor().is_some();
         ensure!(
@@ -45,9 +46,9 @@ impl Evaluate {
         let rows = Rows::like(model.inputs(), &self.data, &self.picks, &self.format)?;
         let labelled = rows.labelled(self.labels.as_ref(), "--labels", &self.format)?;
         let classes = model.as_labeller().map(|(_, classes)| classes);
-        let test = TestSet::new(labelled, classes, &self.data)?;
+        let test = TestSet::new(labelled, classes)?;
         if self.plot.is_some() {
-            test.require_picture()?;
+            test.require_picture(classes)?;
         }
         let bar = Bar::new("Predicting");
         let score = test.score(&model)?;
@@ -81,6 +82,7 @@ fn print(Confusion { names, n_classes, counts }: &Confusion) -> Result<()> {
         output::note(format_args!("{} labels are too many for a matrix; see --json", names.len()));
         return Ok(());
     }
+    let names = Vec::from_iter(names.iter().map(|name| output::shortened(name)));
     let header = ["true \\ predicted".to_owned()].into_iter().chain(names[..*n_classes].to_vec());
     let row = |(truth, name): (usize, &String)| {
         let count = |predicted| counts.count(truth, predicted).to_string();

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use learnable_data::DataFolder;
 use learnable_report::{Report, Section, Skip};
@@ -40,6 +40,7 @@ pub(super) fn gather(
     global: &Global,
     run: impl FnOnce(&learnable_core::Context, &mut dyn FnMut(&Section)) -> Result<Report>,
 ) -> Result<Outcome> {
+    ensure!(out != Path::new("-"), "--out names the report's folder, so it cannot be `-`");
     // Minutes of work should not be lost to a mistyped folder.
     fs::create_dir_all(out).with_context(|| format!("cannot make the folder {}", out.display()))?;
     let (bar, mut printed) = (Bar::new(label), Ok(()));

@@ -69,7 +69,10 @@ impl Infer {
             change_setting(&it, "loopy", name, value)
         })?;
         files::check(
-            &[("--plot", self.plot.as_deref()), ("--convert", self.convert.as_deref())],
+            &[
+                ("--plot", files::Kind::Picture, self.plot.as_deref()),
+                ("--convert", files::Kind::Text, self.convert.as_deref()),
+            ],
             [Some(self.network.as_path()), self.evidence_file.as_deref()],
         )?;
         let network =

@@ -1,6 +1,6 @@
 //! `learnable predict`.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -12,6 +12,7 @@ use learnable_core::{Scores, Transform, best_classes};
 use learnable_model::Model;
 use serde_json::json;
 
+use crate::files::Kind;
 use crate::input::{Format, Picks, Rows, Sequences, Source};
 use crate::progress::Bar;
 use crate::unlabelled::PerRow;
@@ -50,15 +51,13 @@ enum Predictions<'a> {
 
 impl Predict {
     pub(crate) fn run(self, global: &Global) -> Result<Outcome> {
-        files::check(
-            &[("--out", self.out.as_deref())],
-            [Some(self.file.as_path()), self.data.path()],
-        )?;
+        let out = files::for_rows(self.out.as_deref(), global.json)?;
+        files::check(&[("--out", Kind::Text, out)], [Some(self.file.as_path()), self.data.path()])?;
         let model = files::load(&self.file)?;
-        let (rows, seconds) = match &self.out {
-            Some(out) => files::write(out, |file| self.stream(&model, file))?,
-            None if global.json => self.stream(&model, io::sink())?,
-            None => match self.stream(&model, io::stdout().lock()) {
+        let (rows, seconds) = match out {
+            Some(out) => files::write(out, |file| self.stream(&model, file.is_terminal(), file))?,
+            None if global.json => self.stream(&model, false, io::sink())?,
+            None => match self.stream(&model, io::stdout().is_terminal(), io::stdout().lock()) {
                 Err(error) if is_closed_pipe(&error) => return Ok(Outcome::Done),
                 outcome => outcome?,
             },
@@ -71,8 +70,8 @@ impl Predict {
     }
 
     /// Writes each part's predictions before it reads the next. Gives the rows and the seconds.
-    fn stream(&self, model: &Model, out: impl Write) -> Result<(usize, f64)> {
-        let (mut csv, mut rows, mut seconds) = (output::Csv::new(out), 0, 0.0);
+    fn stream(&self, model: &Model, is_terminal: bool, out: impl Write) -> Result<(usize, f64)> {
+        let (mut csv, mut rows, mut seconds) = (output::Csv::new(out, is_terminal), 0, 0.0);
         if let Some((hmm, symbols)) = model.as_hmm() {
             ensure!(!self.proba, "--proba needs classes or clusters, but this model finds states");
             let sequences = Sequences::like(symbols, &self.data, self.format.encoding.as_deref())?;

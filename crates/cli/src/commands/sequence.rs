@@ -48,7 +48,7 @@ impl Sequence {
         let learner = settings::apply(BaumWelch::new(), &self.set, |it, name, value| {
             change_setting(&it, "hmm", name, value)
         })?;
-        self.destination.check(&[Some(&self.data)], self.plot.as_deref())?;
+        self.destination.check(&[Some(&self.data)], self.plot.as_deref(), global)?;
         let (symbols, sequences) = Sequences::read(&self.data, self.encoding.as_deref())?;
 
         let (bar, start) = (Bar::new("Fitting hmm"), Instant::now());

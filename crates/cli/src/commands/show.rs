@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use learnable_core::Column;
+use learnable_core::{Column, listed};
 use serde::Serialize;
 
 use crate::description::Description;
-use crate::output::{Lines, listed};
+use crate::output::Lines;
 use crate::{Global, Outcome, certificate, files, output};
 
 #[derive(Args)]
@@ -27,6 +27,9 @@ struct Shown<'a> {
     columns: Vec<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     steps: Vec<&'a str>,
+    /// Whoever has the file can read these.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    training_rows_held: Option<usize>,
 }
 
 impl Shown<'_> {
@@ -34,7 +37,11 @@ impl Shown<'_> {
         let lists = [("columns", &self.columns), ("steps", &self.steps)];
         let lists = lists.into_iter().filter(|(_, names)| !names.is_empty());
         let lists = lists.map(|(heading, names)| (heading, listed(names))).collect();
-        [self.description.inputs(), lists, self.description.outcome()].concat()
+        let held = self.training_rows_held.map(|rows| {
+            ("holds", format!("{}, which predictions need", output::counted(rows, "training row")))
+        });
+        [self.description.inputs(), lists, Vec::from_iter(held), self.description.outcome()]
+            .concat()
     }
 }
 
@@ -45,7 +52,13 @@ impl Show {
         let schema = model.inputs().schema();
         let columns = schema.iter().flat_map(|schema| schema.columns()).map(Column::name);
         let steps = model.steps().iter().map(|step| step.name());
-        let shown = Shown { description, columns: columns.collect(), steps: steps.collect() };
+        let training_rows_held = Some(model.summary().kept_rows).filter(|&rows| rows > 0);
+        let shown = Shown {
+            description,
+            columns: columns.collect(),
+            steps: steps.collect(),
+            training_rows_held,
+        };
         if global.json {
             output::json(&shown)?;
         } else {

@@ -2,13 +2,11 @@
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
-use learnable_core::ndarray::Array2;
-use learnable_core::{Column, Features, Schema};
+use learnable_core::{Column, Features, Schema, Writing, quoted};
 use learnable_data::read::Table;
 use learnable_model::{Layout, Role};
 
 use super::Source;
-use crate::output::{self, listed};
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Columns (by name, or by number from 1)")]
@@ -82,8 +80,8 @@ impl TrainingPicks {
         features.retain(|column| !others.contains(column));
         let target = match self.picks.target(table)? {
             Some(target) if others.contains(&target) => bail!(
-                "the target `{}` is also named by --drop, --weights or --group",
-                table.names()[target]
+                "the target {} is also named by --drop, --weights or --group",
+                quoted(&table.names()[target])
             ),
             None if ends_in_target && self.labels.is_none() => features.last().copied(),
             target => target,
@@ -106,27 +104,31 @@ impl TrainingPicks {
 }
 
 impl Chosen {
-    /// Takes the columns without any value out of the chosen ones and their `features`. Nothing
-    /// tells the kind or scale of such a column, so a value in a new row would upset the model.
-    pub(super) fn without_empty_columns(&mut self, features: Features) -> Result<Features> {
-        let (cells, columns) = (features.cells(), columns_of(&features));
-        let (empty, filled): (Vec<_>, Vec<_>) =
-            (0..columns.len()).partition(|&at| cells.iter().all(|row| row.get(at).is_nan()));
-        if empty.is_empty() {
-            return Ok(features);
-        }
-        let names = listed(&Vec::from_iter(empty.iter().map(|&at| columns[at].name())));
-        ensure!(!filled.is_empty(), "no row has a value in {names}, so there is nothing to learn");
-        output::warning(format_args!("leaving out {names}, where no row has a value"));
+    /// The columns that are needed and are no features.
+    pub(super) fn rest(&self) -> Vec<usize> {
+        [self.target, self.weights, self.group].into_iter().flatten().collect()
+    }
 
-        self.features = filled.iter().map(|&at| self.features[at]).collect();
-        let schema = Schema::new(filled.iter().map(|&at| columns[at].clone()).collect())?;
-        let cell = |(row, at): (usize, usize)| cells.row(row).get(filled[at]);
-        Ok(Features::table(Array2::from_shape_fn((cells.n_rows(), filled.len()), cell), schema)?)
+    /// The place of `column` among the [`rest`](Self::rest).
+    pub(super) fn among_rest(&self, column: Option<usize>) -> Option<usize> {
+        self.rest().into_iter().position(|own| Some(own) == column)
+    }
+
+    /// The names of the `features` that only their cells make categorical.
+    pub(super) fn undeclared(&self, table: &Table, features: &Features) -> Vec<String> {
+        let guessed = self.features.iter().zip(columns_of(features)).filter(|&(&at, column)| {
+            column.levels().is_some() && !table.is_declared_categorical(at)
+        });
+        guessed.map(|(_, column)| column.name().into()).collect()
     }
 
     /// `features` are those of the chosen columns.
-    pub(super) fn layout(&self, table: &Table, features: &Features) -> Result<Layout> {
+    pub(super) fn layout(
+        &self,
+        table: &Table,
+        features: &Features,
+        writing: Writing,
+    ) -> Result<Layout> {
         let read = columns_of(features);
         let describe = |&column: &usize| match self.features.binary_search(&column) {
             Ok(place) => (read[place].clone(), Role::Feature),
@@ -135,7 +137,8 @@ impl Chosen {
                 (Column::numeric(&table.names()[column]), role)
             }
         };
-        Ok(Layout::new(table.data_columns().iter().map(describe), table.has_header())?)
+        Ok(Layout::new(table.data_columns().iter().map(describe), table.has_header())?
+            .written(writing))
     }
 }
 

@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use learnable_core::{Features, Schema};
+use anyhow::{Result, ensure};
+use learnable_core::{Features, listed, quoted};
 use learnable_data::read::Table;
+use learnable_model::{Inputs, Role};
 use unicode_normalization::UnicodeNormalization;
 
-use super::Source;
-use crate::output::{self, listed};
+use super::{Source, Targets};
+use crate::output;
 
 /// With fewer rows, a column may well have a value of its own for each.
 const LEAST_ROWS: usize = 20;
@@ -15,7 +17,7 @@ const LEAST_ROWS: usize = 20;
 pub(super) fn warn_of_columns(features: &Features) {
     warn_of_identifiers(features);
     for column in features.schema().iter().flat_map(|schema| schema.columns()) {
-        warn_of_twins(column.levels().unwrap_or_default(), &format!("`{}`", column.name()));
+        warn_of_twins(column.levels().unwrap_or_default(), &quoted(column.name()));
     }
 }
 
@@ -25,8 +27,9 @@ pub(crate) fn warn_of_twins(names: &[String], place: &str) {
     let mut seen = BTreeMap::new();
     let twins = names.iter().find_map(|name| Some((seen.insert(plain(name), name)?, name)));
     if let Some((one, other)) = twins {
+        let (one, other) = (quoted(one), quoted(other));
         output::warning(format_args!(
-            "`{one}` and `{other}` in {place} look alike, but count as different"
+            "{one} and {other} in {place} look alike, but count as different"
         ));
     }
 }
@@ -48,9 +51,9 @@ fn warn_of_identifiers(features: &Features) {
             None => values().zip(values().skip(1)).all(|(value, next)| next == value + 1.0),
         };
         if looks_like_one {
-            let name = column.name();
+            let name = quoted(column.name());
             output::warning(format_args!(
-                "`{name}` looks like an identifier, with a value of its own for nearly every row; \
+                "{name} looks like an identifier, with a value of its own for nearly every row; \
                  --drop leaves it out"
             ));
         }
@@ -67,7 +70,10 @@ fn is_called_id(name: &str) -> bool {
 /// Such a row is often no case at all, but a line of dashes or a footnote. `features` are those of
 /// the rows of `table`.
 pub(super) fn warn_of_blank_row(table: &Table, features: &Features, source: &Source) {
-    let blank = features.cells().iter().position(|row| row.entries().all(|(_, x)| x.is_nan()));
+    let is_blank = |&row: &usize| {
+        features.cells().row(row).entries().all(|(_, x)| x.is_nan()) && !table.is_empty_row(row)
+    };
+    let blank = (0..features.n_rows()).filter(|_| features.schema().is_some()).find(is_blank);
     if let Some(line) = blank.and_then(|row| table.line(row)) {
         output::warn_once(
             format!("blank row in {source}"),
@@ -79,26 +85,41 @@ pub(super) fn warn_of_blank_row(table: &Table, features: &Features, source: &Sou
     }
 }
 
-/// `columns` are those of `table` that stand for the columns of `schema`.
-pub(super) fn warn_of_new_levels(
-    table: &Table,
-    columns: &[usize],
-    schema: &Schema,
-    source: &Source,
-) {
-    for (&index, column) in columns.iter().zip(schema.columns()) {
-        let Some(known) = column.levels() else { continue };
-        let known = BTreeSet::from_iter(known.iter().map(String::as_str));
-        let mut new = table.levels(index);
-        new.retain(|level| !known.contains(level));
-        if !new.is_empty() {
-            let (name, new) = (column.name(), listed(&new));
+/// `features` were read for a model of `inputs`, so their new levels follow the known ones.
+pub(super) fn warn_of_new_levels(features: &Features, inputs: &Inputs, source: &Source) {
+    let (Inputs::Table(layout), Some(schema)) = (inputs, features.schema()) else { return };
+    for (known, read) in layout.with_role(Role::Feature).zip(schema.columns()) {
+        let new = known.levels().zip(read.levels()).map(|(known, read)| &read[known.len()..]);
+        if let Some(new) = new.filter(|it| !it.is_empty() && layout.has_all_levels(known.name())) {
+            let (name, new) = (quoted(known.name()), listed(new));
             output::warn_once(
-                format!("{source} {name}"),
+                format!("{source} {}", known.name()),
                 format_args!(
-                    "{source}: training never saw {new} in `{name}`; such cells count as missing"
+                    "{source}: training never saw {new} in {name}; such cells count as none of \
+                     its levels"
                 ),
             );
         }
     }
+}
+
+/// The rows that have a target. Those that lack one are counted in a note, unless the reader has
+/// already counted them as empty.
+pub(crate) fn note_rows_without_target(
+    targets: &Targets,
+    is_known: &[bool],
+    is_empty: &[bool],
+    source: &Source,
+) -> Result<Vec<usize>> {
+    let (rows, target) = (0..is_known.len(), targets.called());
+    let known = Vec::from_iter(rows.clone().filter(|&row| is_known[row]));
+    ensure!(!known.is_empty(), "{source}: {target} is missing in every row");
+    let mut missing = rows.filter(|&row| !is_known[row] && !is_empty[row]);
+    if let Some(first) = missing.next() {
+        let (rows, first) = (output::counted(1 + missing.count(), "row"), targets.place(first));
+        output::note(format_args!(
+            "{source}: left out {rows} where {target} is missing, the first on {first}"
+        ));
+    }
+    Ok(known)
 }

@@ -1,13 +1,11 @@
 //! Finds a model's columns in a new table.
 
-use std::collections::BTreeMap;
-
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
+use learnable_core::{Column, listed, quoted};
 use learnable_data::read::Table;
 use learnable_model::{Inputs, Layout, Role};
 
 use super::Picks;
-use crate::output::listed;
 
 /// Columns of the new table, by index.
 pub(super) struct Found {
@@ -30,30 +28,24 @@ pub(super) fn find(table: &Table, inputs: &Inputs, picks: &Picks) -> Result<Foun
         }
     };
     if let Some(&column) = dropped.iter().chain(&target).find(|c| found.features.contains(c)) {
-        bail!("the model needs the column `{}` as a feature", table.names()[column]);
+        bail!("the model needs the column {} as a feature", quoted(&table.names()[column]));
     }
     Ok(Found { target: target.or(found.target), ..found })
 }
 
 fn by_name(table: &Table, layout: &Layout) -> Result<Found> {
-    let exact: BTreeMap<_, _> = table.names().iter().map(String::as_str).zip(0..).collect();
-    let locate = |name: &str| exact.get(name).copied().or_else(|| table.named(name));
-    let names = || layout.with_role(Role::Feature).map(|column| column.name());
-    let Some(features) = names().map(locate).collect::<Option<Vec<_>>>() else {
-        let missing: Vec<_> = names().filter(|name| !exact.contains_key(name)).collect();
+    let names = |role| layout.with_role(role).map(Column::name);
+    let mut places = table.places(&Vec::from_iter(names(Role::Feature).chain(names(Role::Target))));
+    let target = names(Role::Target).next().and_then(|_| places.pop()?);
+    let Some(features) = places.iter().copied().collect() else {
+        let absent = names(Role::Feature).zip(places).filter(|(_, place)| place.is_none());
         bail!(
-            "the model needs {}, but the columns are {}",
-            listed(&missing),
+            "the model needs {}, but the columns are {}; if the first line is a row, give \
+             --header no",
+            listed(absent.map(|(name, _)| name)),
             listed(table.names())
         );
     };
-    let target = layout.with_role(Role::Target).find_map(|column| locate(column.name()));
-    let mut used: Vec<_> = features.iter().chain(&target).collect();
-    used.sort_unstable();
-    ensure!(
-        used.is_sorted_by(|a, b| a < b),
-        "the model has columns whose names differ only in case; spell them exactly"
-    );
     Ok(Found { features, target })
 }
 

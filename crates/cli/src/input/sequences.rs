@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
+use learnable_core::{listed, quoted};
 use learnable_data::read::Reader;
 use learnable_graphical::{Categorical, Hmm};
 
 use super::Source;
-use crate::output::{self, listed};
 
 pub(crate) struct Sequences {
     numbers: Vec<Vec<usize>>,
@@ -22,11 +22,11 @@ impl Sequences {
         let symbols = BTreeSet::from_iter(text.split_whitespace());
         let symbols = Vec::from_iter(symbols.into_iter().map(String::from));
         let sequences = Self::parse(&text, &symbols)?;
-        if sequences.numbers.iter().all(|sequence| sequence.len() == 1) {
-            output::warning(
-                "no line has two symbols, so no transition can be learned; a sequence is one line, with spaces between its symbols",
-            );
-        }
+        ensure!(
+            sequences.numbers.iter().any(|sequence| sequence.len() > 1),
+            "{source}: no line has two symbols, so no transition can be learned; a sequence is one \
+             line, with spaces between its symbols"
+        );
         Ok((symbols, sequences))
     }
 
@@ -46,7 +46,8 @@ impl Sequences {
             let number = |symbol: &str| {
                 codes.get(symbol).copied().with_context(|| {
                     format!(
-                        "line {line} has the symbol `{symbol}`, but the model knows {}",
+                        "line {line} has the symbol {}, but the model knows {}",
+                        quoted(symbol),
                         listed(symbols)
                     )
                 })

@@ -9,8 +9,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::builder::BoolishValueParser;
 use clap::{Args, ValueEnum, value_parser};
+use learnable_core::{Schema, Writing};
 use learnable_data::bundled;
 use learnable_data::read::{self, Contents, Parts, Reader, Table};
+use learnable_model::Inputs;
 
 use crate::output;
 
@@ -81,6 +83,10 @@ pub(crate) struct Format {
     /// The decimal mark
     #[arg(long, value_name = "MARK")]
     decimal: Option<Decimal>,
+    /// A word that means a gap, in place of NA, ? and the other usual ones; repeatable. With '',
+    /// only empty cells are gaps
+    #[arg(long, value_name = "WORD", allow_hyphen_values = true)]
+    missing: Vec<String>,
     /// The encoding of text without a byte-order mark, such as windows-1252 [default: utf-8]
     #[arg(long, value_name = "NAME")]
     pub(crate) encoding: Option<String>,
@@ -89,6 +95,9 @@ pub(crate) struct Format {
     pub(super) first_index: Option<u8>,
     #[arg(skip)]
     keep_blanks: bool,
+    /// The features and the file that a model was trained on.
+    #[arg(skip)]
+    training: Option<(Schema, Writing)>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -111,9 +120,25 @@ impl Format {
         Self { header: Some(header), keep_blanks: true, ..self.clone() }
     }
 
+    /// For new rows of a model of `inputs`.
+    pub(super) fn like(&self, inputs: &Inputs) -> Self {
+        let Inputs::Table(layout) = inputs else { return self.clone() };
+        Self { training: inputs.schema().map(|it| (it, layout.writing().clone())), ..self.clone() }
+    }
+
     /// Reads all of `source`.
     pub(super) fn read(&self, source: &Source) -> Result<Contents> {
         self.in_parts(source, |_| false, |whole, _| Ok(whole))
+    }
+
+    /// As [`read`](Self::read), but the notes are given and not printed.
+    pub(super) fn read_quietly(&self, source: &Source) -> Result<(Contents, Vec<String>)> {
+        if matches!(source, Source::Builtin(_)) {
+            return Ok((self.read(source)?, Vec::new()));
+        }
+        let name = source.to_string();
+        let mut parts = self.reader().parts(source.open()?, &name)?;
+        Ok((parts.rest()?, parts.notes()))
     }
 
     /// Gives `read` the first part of `source` and the later ones, and tells the user what was
@@ -136,14 +161,13 @@ impl Format {
         }
         let name = source.to_string();
         let mut parts = self.reader().parts(source.open()?, &name)?;
-        let (first, later) = match may_cut(&parts) {
-            true => (parts.next().with_context(|| format!("{name} has no row"))??, Some(parts)),
-            false => (parts.into_whole()?, None),
+        let first = match may_cut(&parts) {
+            true => parts.next().with_context(|| format!("{name} has no row"))??,
+            false => parts.rest()?,
         };
-        if let Contents::Table(table) = &first {
-            table.notes().iter().for_each(output::note);
-        }
-        read(first, &mut later.into_iter().flatten())
+        let outcome = read(first, &mut parts);
+        parts.notes().iter().for_each(output::note);
+        outcome
     }
 
     /// Reads `source`, which must be a table.
@@ -164,6 +188,12 @@ impl Format {
         }
         if let Some(encoding) = &self.encoding {
             reader = reader.encoding(encoding);
+        }
+        if !self.missing.is_empty() {
+            reader = reader.missing(&self.missing);
+        }
+        if let Some((features, writing)) = &self.training {
+            reader = reader.like(features, writing);
         }
         match self.decimal {
             Some(Decimal::Point) => reader.decimal(read::Decimal::Point),

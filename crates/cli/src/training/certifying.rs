@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use learnable_certify::{Compression, Conformal, HoldOut, Margin, PickToLearn, Transfer, Voting};
+use learnable_core::Sample;
 use learnable_model::{Certifier, Inputs};
 
 use crate::input::{Format, Picks, Rows, Source};
@@ -63,6 +64,24 @@ impl Certifying {
         self.certify.is_some()
     }
 
+    /// Whether every row is scored, with none set aside to choose the columns.
+    pub(super) fn scores_every_row(&self) -> bool {
+        matches!(self.certify, Some(Some(Method::FirstOrder | Method::Tandem | Method::Cantelli)))
+    }
+
+    /// The rows that the model is sure to be trained on, and that so may decide how it is made.
+    /// Every method that holds rows out divides them as hold-out does.
+    pub(super) fn trained_on(&self, rows: &Sample<()>, seed: u64) -> Result<Vec<usize>> {
+        use Method::{Conformal, GridUnion, Transfer};
+        let share = match self.certify {
+            Some(None | Some(Method::HoldOut | GridUnion | Transfer | Conformal)) => self.share,
+            Some(Some(Method::PickToLearn)) => self.share.or(Some(0.5)),
+            _ => return Ok((0..rows.n_rows()).collect()),
+        };
+        let hold_out = share.into_iter().fold(HoldOut::new(), HoldOut::share);
+        Ok(hold_out.split(rows, &learnable_core::Context::new().seed(seed))?.train().to_vec())
+    }
+
     pub(super) fn certifier(
         &self,
         task: Task,
@@ -106,7 +125,7 @@ impl Certifying {
                 let source =
                     self.unlabelled.as_ref().context("transfer needs rows from --unlabelled")?;
                 let rows = Rows::like(inputs, source, &Picks::default(), format)?;
-                Certifier::Transfer(sharing!(Transfer), rows.features)
+                Certifier::Transfer(sharing!(Transfer), rows.without_empty()?)
             }
             Method::Conformal => Certifier::Conformal(
                 self.miss_rate.into_iter().fold(sharing!(Conformal), Conformal::alpha),

@@ -9,14 +9,15 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use learnable_core::{Classes, Features};
-use learnable_model::{AnyLearner, Inputs, Plan, Recipe, Trained};
+use learnable_core::{Classes, Features, Row};
+use learnable_model::{AnyLearner, Inputs, Plan, Trained};
 
 pub(crate) use tuning::Tuning;
 
 use crate::commands::models;
 use crate::description::Description;
-use crate::input::{Format, Picks, Rows, Source, Training, TrainingPicks};
+use crate::files::Kind;
+use crate::input::{Format, Needs, Picks, Rows, Source, Training, TrainingPicks};
 use crate::prepare::{Preparation, Scale};
 use crate::progress::Bar;
 use crate::score::TestSet;
@@ -78,19 +79,28 @@ impl Job {
         );
         let draws_score = self.plot.is_some() && !is_tree && grid.is_none();
 
-        let mut training = Training::read(&self.data, &self.picks, &self.format)?;
+        let needs = Needs::Target { are_classes: self.task == Some(Task::Classify) };
+        let mut training = Training::read_labelled(&self.data, &self.picks, &self.format, needs)?;
+        if !self.certifying.scores_every_row() {
+            training.leave_out_empty_columns()?;
+        }
         let mut scale = self.scale;
         if grid.as_ref().map_or(is_precomputed(&learner), |it| it.learners().any(is_precomputed)) {
-            (training.features, scale) = (self.kernel_matrix(&training.features)?, Scale::None);
+            self.make_kernel_matrix(&mut training)?;
+            scale = Scale::None;
         }
         let (inputs, rows) = (training.inputs.clone(), training.features.n_rows());
-        let task = self.task.map_or_else(|| Task::choose(&learner, &training.targets), Ok)?;
+        let trained_on =
+            self.certifying.trained_on(&training.sample(vec![(); rows])?, global.seed)?;
+        training.require_kinds_from(&trained_on)?;
+        let choose = || Task::choose(&learner, &training.targets, &trained_on);
+        let task = self.task.map_or_else(choose, Ok)?;
         let preparation = Preparation::new(scale, &learner, &training);
         let label =
             format!("{} {}", if grid.is_some() { "Tuning" } else { "Fitting" }, learner.name());
         let mut plan = match &grid {
-            Some(grid) => grid.plan(&preparation.steps(), task),
-            None => Plan::new(Recipe::new(preparation.steps(), learner)),
+            Some(grid) => grid.plan(&preparation, task),
+            None => Plan::new(preparation.recipe(learner)),
         };
         if let Some(certifier) = self.certifying.certifier(task, &inputs, &self.format)? {
             plan = plan.certifier(certifier);
@@ -101,16 +111,20 @@ impl Job {
         match task {
             Task::Classify => {
                 let (classes, labels) = task::classes(&training.targets)?;
-                let sample = training.into_sample(labels)?;
+                let sample = training.sample(labels)?;
+                drop(training);
                 test = self.test_set(&inputs, Some(&classes))?;
-                test.iter().filter(|_| draws_score).try_for_each(TestSet::require_picture)?;
+                test.iter()
+                    .filter(|_| draws_score)
+                    .try_for_each(|it| it.require_picture(Some(&classes)))?;
                 (trained, fit_seconds) = timed(label, global, |context| {
                     plan.classify(inputs, classes, &sample, context)
                 })?;
             }
             Task::Regress => {
                 let numbers = training.targets.numbers().context("regression needs numbers")?;
-                let sample = training.into_sample(numbers)?;
+                let sample = training.sample(numbers.into_iter().flatten().collect())?;
+                drop(training);
                 test = self.test_set(&inputs, None)?;
                 (trained, fit_seconds) =
                     timed(label, global, |context| plan.regress(inputs, &sample, context))?;
@@ -158,14 +172,26 @@ impl Job {
             "--unlabelled needs other rows than those that are trained on"
         );
         files::check(
-            &[("--out", self.out.as_deref()), ("--plot", self.plot.as_deref())],
+            &[
+                ("--out", Kind::Model, self.out.as_deref()),
+                ("--plot", Kind::Picture, self.plot.as_deref()),
+            ],
             sources().map(Source::path),
         )
     }
 
-    /// `features` as a precomputed kernel, of which the folds then cut both axes.
-    fn kernel_matrix(&self, features: &Features) -> Result<Features> {
-        let (rows, columns) = (features.n_rows(), features.n_features());
+    /// Takes the features for a precomputed kernel, of which the folds then cut both axes.
+    fn make_kernel_matrix(&self, training: &mut Training) -> Result<()> {
+        let rows = training.features.n_rows();
+        // LIBSVM's own form has each row's number at the index 0.
+        let is_numbered = |(row, number): (Row<'_>, u32)| row.get(0) == f64::from(number);
+        if training.inputs == Inputs::sparse(0..rows + 1)
+            && training.features.cells().iter().zip(1..).all(is_numbered)
+        {
+            training.features = training.features.select_columns(&Vec::from_iter(1..=rows))?;
+            training.inputs = Inputs::sparse(1..rows + 1);
+        }
+        let columns = training.features.n_features();
         ensure!(
             rows == columns,
             "a precomputed kernel needs one column for each row, but {} has {rows} rows and \
@@ -181,14 +207,15 @@ impl Job {
             "--certify cannot divide the rows of a precomputed kernel; fit on a \
              part of the matrix, and give the predictions for the rest to `learnable certify`"
         );
-        Ok(Features::gram(features.to_dense()?)?)
+        training.features = Features::gram(training.features.to_dense()?)?;
+        Ok(())
     }
 
     fn test_set(&self, inputs: &Inputs, classes: Option<&Classes>) -> Result<Option<TestSet>> {
         let Some(source) = &self.test else { return Ok(None) };
         let rows = Rows::like(inputs, source, &Picks::default(), &self.format)?;
         let labelled = rows.labelled(self.test_labels.as_ref(), "--test-labels", &self.format)?;
-        TestSet::new(labelled, classes, source).map(Some)
+        TestSet::new(labelled, classes).map(Some)
     }
 }
 

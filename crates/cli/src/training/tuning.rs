@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use learnable_model::internal::find_name;
-use learnable_model::{AnyLearner, AnyStep, Chain, Metric, Plan, Recipe, Trained};
+use learnable_model::{AnyLearner, Metric, Plan, Trained};
 use learnable_report::{Plot, drawing};
 use learnable_selection::{Candidates, CrossValidation};
 use serde::Serialize;
@@ -14,6 +14,7 @@ use serde_json::{Map, Value};
 
 use crate::Global;
 use crate::output::{self, rounded};
+use crate::prepare::Preparation;
 use crate::task::Task;
 
 const MOST_POINTS: usize = 100_000;
@@ -114,9 +115,8 @@ impl Grid<'_> {
         self.points.iter().map(|(_, learner)| learner)
     }
 
-    pub(super) fn plan(&self, steps: &Chain<AnyStep>, task: Task) -> Plan {
-        let recipes =
-            self.points.iter().map(|(_, learner)| Recipe::new(steps.clone(), learner.clone()));
+    pub(super) fn plan(&self, preparation: &Preparation, task: Task) -> Plan {
+        let recipes = self.points.iter().map(|(_, learner)| preparation.recipe(learner.clone()));
         let validation = CrossValidation::new().folds(self.tuning.folds);
         Plan::search(recipes.collect(), validation).metric(self.metric(task))
     }

@@ -1,5 +1,6 @@
 //! Where a finished fit goes: its rows, its model and its summary.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -9,6 +10,7 @@ use serde::Serialize;
 
 use super::PerRow;
 use crate::description::Description;
+use crate::files::Kind;
 use crate::input::Source;
 use crate::prepare::Preparation;
 use crate::{Global, Outcome, files, output};
@@ -43,9 +45,19 @@ struct Summary<'a> {
 
 impl Destination {
     /// To be called before any long work.
-    pub(crate) fn check(&self, sources: &[Option<&Source>], plot: Option<&Path>) -> Result<()> {
+    pub(crate) fn check(
+        &self,
+        sources: &[Option<&Source>],
+        plot: Option<&Path>,
+        global: &Global,
+    ) -> Result<()> {
+        let out = files::for_rows(self.out.as_deref(), global.json)?;
         files::check(
-            &[("--out", self.out.as_deref()), ("--save", self.save.as_deref()), ("--plot", plot)],
+            &[
+                ("--out", Kind::Text, out),
+                ("--save", Kind::Model, self.save.as_deref()),
+                ("--plot", Kind::Picture, plot),
+            ],
             sources.iter().flatten().map(|source| source.path()),
         )
     }
@@ -59,13 +71,15 @@ impl Destination {
         model.summary().warning.into_iter().for_each(output::warning);
         let description = Description::of(model);
         let treatment = preparation.iter().flat_map(Preparation::lines);
-        match &self.out {
-            Some(out) => files::write(out, |file| Ok(rows.save(file)?))?,
+        match files::for_rows(self.out.as_deref(), global.json)? {
+            Some(out) => files::write(out, |file| Ok(rows.save(file.is_terminal(), file)?))?,
             None if global.json => {}
             None => {
                 let changes = treatment.filter(|line| line.1 != "none");
                 changes.for_each(|(name, value)| output::note(format_args!("{name}: {value}")));
-                return output::to_stdout(|out| rows.save(out)).map(|()| Outcome::Done);
+                let is_terminal = io::stdout().is_terminal();
+                return output::to_stdout(|out| rows.save(is_terminal, out))
+                    .map(|()| Outcome::Done);
             }
         }
         if global.json {

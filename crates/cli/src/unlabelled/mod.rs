@@ -11,12 +11,13 @@ use anyhow::Result;
 use clap::Args;
 use learnable_core::Target;
 use learnable_core::prelude::{Features, Sample, Transform, Unsupervised};
+use learnable_model::internal::Scope;
 use learnable_model::{AnyTransform, Chain, Inputs, Model, Prepared};
 
 pub(crate) use destination::{Destination, Fitted};
 pub(crate) use per_row::PerRow;
 
-use crate::input::{Format, Source, Training, TrainingPicks};
+use crate::input::{Format, Needs, Source, Training, TrainingPicks};
 use crate::picture::Colours;
 use crate::prepare::{Preparation, Scale};
 use crate::progress::Bar;
@@ -54,7 +55,7 @@ impl Job {
         global: &Global,
         finish: impl FnOnce(Inputs, Prepared<U::Model>, &Features) -> Result<(Model, PerRow)>,
     ) -> Result<Outcome> {
-        let training = self.read(Training::read_unlabelled)?;
+        let training = self.read(Training::read, Needs::Feature, global)?;
         let targets = training.targets.as_ref().filter(|_| self.plot.is_some());
         let colours = targets.map(Colours::by_target).transpose()?;
         let fit = |inputs, steps, sample: &Sample<()>, context: &_| {
@@ -71,11 +72,15 @@ impl Job {
     /// Checks the files that will be written, and reads the rows by `read`.
     pub(crate) fn read<Y>(
         &self,
-        read: fn(&Source, &TrainingPicks, &Format) -> Result<Training<Y>>,
+        read: fn(&Source, &TrainingPicks, &Format, Needs) -> Result<Training<Y>>,
+        needs: Needs,
+        global: &Global,
     ) -> Result<Training<Y>> {
-        self.destination
-            .check(&[Some(&self.data), self.picks.labels.as_ref()], self.plot.as_deref())?;
-        read(&self.data, &self.picks, &self.format)
+        let sources = [Some(&self.data), self.picks.labels.as_ref()];
+        self.destination.check(&sources, self.plot.as_deref(), global)?;
+        let mut training = read(&self.data, &self.picks, &self.format, needs)?;
+        training.leave_out_empty_columns()?;
+        Ok(training)
     }
 
     /// Prepares the rows, lets `fit` fit them behind those steps, and delivers the result.
@@ -94,8 +99,10 @@ impl Job {
         ) -> Result<(Model, PerRow)>,
     ) -> Result<Outcome> {
         let preparation = Preparation::for_numbers(self.scale, needs_scaling, &training);
-        let inputs = training.inputs.clone();
-        let sample = training.into_sample(targets)?;
+        let sample = training.sample(targets)?;
+        let Training { inputs, left_out, .. } = training;
+        let scope = Scope::of(&sample, &inputs)?;
+        let (inputs, sample) = (scope.inputs(inputs)?, scope.narrow(&sample)?);
 
         let (bar, start) = (Bar::new("Fitting"), Instant::now());
         let context = global.context(&bar);
@@ -104,15 +111,17 @@ impl Job {
         let (model, rows) = fit(inputs, steps, &prepared, &context)?;
         let seconds = start.elapsed().as_secs_f64();
         drop(bar);
+        // Targets that nobody asked for must not hide the clusters.
+        let is_shown = self.picks.names_targets() || matches!(rows, PerRow::Coordinates(_));
+        let picture = self
+            .plot
+            .as_ref()
+            .map(|path| (path, rows.picture(prepared.features(), by_target.filter(|_| is_shown))));
+        let rows = rows.with_empty_rows(&left_out, &model)?;
         let fitted = Fitted { model, rows, preparation: Some(preparation), seconds };
         let outcome = self.destination.deliver(&fitted, global)?;
-        if let Some(path) = &self.plot {
-            // Targets that nobody asked for must not hide the clusters.
-            let is_shown =
-                self.picks.names_targets() || matches!(fitted.rows, PerRow::Coordinates(_));
-            let picture =
-                fitted.rows.picture(prepared.features(), by_target.filter(|_| is_shown))?;
-            picture.save(fitted.model.name(), path, global.seed)?;
+        if let Some((path, picture)) = picture {
+            picture?.save(fitted.model.name(), path, global.seed)?;
         }
         Ok(outcome)
     }

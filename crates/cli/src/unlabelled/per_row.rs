@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use learnable_core::ndarray::s;
-use learnable_core::prelude::{Array2, Classes, Features};
+use learnable_core::ndarray::{Axis, concatenate, s};
+use learnable_core::prelude::{Array2, Classes, Classifier, Features, Probabilities, Transform};
+use learnable_model::Model;
 
 use crate::output;
 use crate::picture::{Colours, Picture};
@@ -28,6 +29,44 @@ impl PerRow {
         }
     }
 
+    /// Adds what `model` says of a row without any value, at each of the ascending `places`.
+    pub(super) fn with_empty_rows(self, places: &[usize], model: &Model) -> Result<Self> {
+        let Some(schema) = model.inputs().schema().filter(|_| !places.is_empty()) else {
+            return Ok(self);
+        };
+        let empty =
+            Features::table(Array2::from_elem((1, schema.columns().len()), f64::NAN), schema)?;
+        // The empty row's answer goes after the others, and is picked from there.
+        let (last, mut own) = (self.len(), 0..);
+        let order = (0..last + places.len()).map(|row| match places.binary_search(&row) {
+            Ok(_) => last,
+            Err(_) => own.next().unwrap_or(last),
+        });
+        let order = Vec::from_iter(order);
+        let spread = |table: Array2<f64>, extra: Array2<f64>| {
+            anyhow::Ok(concatenate(Axis(0), &[table.view(), extra.view()])?.select(Axis(0), &order))
+        };
+        fn picked<T: Copy>(all: &[T], extra: T, order: &[usize]) -> Vec<T> {
+            order.iter().map(|&row| all.get(row).copied().unwrap_or(extra)).collect()
+        }
+        Ok(match (self, model.as_clustering(), model.as_embedding(), model.as_labeller()) {
+            (Self::Clusters(clusters, shares), Some(it), ..) => {
+                let shares = shares.map(|shares| spread(shares, it.probabilities(&empty)?));
+                Self::Clusters(
+                    picked(&clusters, it.predict(&empty)?[0], &order),
+                    shares.transpose()?,
+                )
+            }
+            (Self::Coordinates(table), _, Some(it), _) => {
+                Self::Coordinates(spread(table, it.transform(&empty)?.to_dense()?)?)
+            }
+            (Self::Labels(labels, classes), .., Some((it, _))) => {
+                Self::Labels(picked(&labels, Some(it.predict(&empty)?[0]), &order), classes)
+            }
+            (rows, ..) => rows,
+        })
+    }
+
     /// `rows` are those that were fitted on. `by_target` overrides what they were found to be.
     pub(super) fn picture(&self, rows: &Features, by_target: Option<Colours>) -> Result<Picture> {
         let (points, found) = match self {
@@ -42,8 +81,8 @@ impl PerRow {
         Ok(Picture { points, colours: by_target.unwrap_or(found) })
     }
 
-    pub(super) fn save(&self, out: impl Write) -> io::Result<()> {
-        let mut csv = output::Csv::new(out);
+    pub(super) fn save(&self, is_terminal: bool, out: impl Write) -> io::Result<()> {
+        let mut csv = output::Csv::new(out, is_terminal);
         self.write(&mut csv)?;
         csv.finish()
     }

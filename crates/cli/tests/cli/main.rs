@@ -2,6 +2,7 @@
 
 mod bounds;
 mod certifying;
+mod faults;
 mod files;
 mod fitting;
 mod labels;
@@ -10,6 +11,7 @@ mod networks;
 mod neural;
 mod outputs;
 mod predicting;
+mod properties;
 mod refusals;
 mod tables;
 mod tuning;

@@ -36,7 +36,7 @@ fn the_confusion_matrix_has_a_row_for_each_true_class() {
 #[rstest]
 #[case::reordered("width,note,height\n10,x,1\n10,y,9\n", "")]
 #[case::other_case("Height,WIDTH\n1,10\n9,10\n", "")]
-#[case::empty_target_and_row("height,width,kind\n1,10,\n,,\n\n9,10,\n", "")]
+#[case::empty_target("height,width,kind\n1,10,\n\n9,10,\n,,\n", "")]
 #[case::no_header("1,10\n9,10\n", "")]
 #[case::no_header_with_target("1,10,high\n9,10,high\n", "")]
 #[case::no_header_with_id("71,1,10\n72,9,10\n", "--drop 1")]

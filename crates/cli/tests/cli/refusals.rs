@@ -46,7 +46,7 @@ fn command_lines(#[case] arguments: &str, #[case] message: &str) {
 #[case("", "there is no row of data")]
 #[case("x,y\n", "bad.csv")]
 #[case("x,y\n1,a\n2,a\n", "the target `y` is `a` in every row")]
-#[case("x,y\n1,a\n2,\n3,b\n", "line 3: column `y` is empty")]
+#[case("x,y\n1,\n2,\n", "the target `y` is missing in every row")]
 #[case("x,y\n1,a\n2,b\n3O,b\n", "line 4: column `x` is `3O`")]
 #[case("x,y\n1,a\n2,b\ninf,b\n", "line 4: column `x` is `inf`")]
 #[case("x,y\n1,a\n2,b,7\n3,b\n", "line 3: the row that begins with `2` has 3 cells")]

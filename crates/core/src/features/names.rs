@@ -84,16 +84,20 @@ pub fn find_columns(wanted: &[&str], present: &[&str]) -> Result<Vec<usize>> {
 }
 
 /// The place among `present` of each of the `wanted` names. Names that have no exact match are
-/// paired if they differ only in case, and no other name on either side could be meant.
+/// paired if no other name on either side could be meant, and they differ only as programs respell
+/// names: in case, in `Lot Area` against `Lot.Area` or `Lot_Area`, or in a comment's `# `.
 pub fn place_columns(wanted: &[&str], present: &[&str]) -> Vec<Option<usize>> {
     let mut free: HashMap<_, _> = present.iter().copied().zip(0..).collect();
     let mut places: Vec<_> = wanted.iter().map(|name| free.remove(name)).collect();
+    let plain = |name: &str| {
+        name.strip_prefix("# ").unwrap_or(name).trim().to_lowercase().replace([' ', '.'], "_")
+    };
     let mut alike = HashMap::<String, [Vec<usize>; 2]>::new();
     for (at, name) in wanted.iter().enumerate().filter(|&(at, _)| places[at].is_none()) {
-        alike.entry(name.to_lowercase()).or_default()[0].push(at);
+        alike.entry(plain(name)).or_default()[0].push(at);
     }
     for (name, place) in free {
-        alike.entry(name.to_lowercase()).and_modify(|sides| sides[1].push(place));
+        alike.entry(plain(name)).and_modify(|sides| sides[1].push(place));
     }
     for [seekers, found] in alike.into_values() {
         if let ([at], [place]) = (&seekers[..], &found[..]) {

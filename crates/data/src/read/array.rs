@@ -4,7 +4,7 @@ use learnable_core::ndarray::{Array2, ArrayD, ShapeBuilder};
 use learnable_core::{Features, IntoFeatures};
 
 use super::stream::Stream;
-use crate::error::quoted;
+use crate::quoted;
 use crate::{Error, Result};
 
 /// An array whose first axis counts rows. Rows and columns are counted from 0, as NumPy does.
@@ -179,6 +179,16 @@ impl Array {
     /// # Errors
     /// If a row has several values, or one is not a finite number.
     pub fn numbers(&self) -> Result<Vec<f64>> {
+        let known = self.known_numbers()?.into_iter().enumerate();
+        let missing = |row| self.fault(format!("row {row} is NaN; targets must be finite"));
+        known.map(|(row, number)| number.ok_or_else(|| missing(row))).collect()
+    }
+
+    /// As [`Array::numbers`], with `None` for NaN.
+    ///
+    /// # Errors
+    /// If a row has several values, or one is text or infinite.
+    pub fn known_numbers(&self) -> Result<Vec<Option<f64>>> {
         self.require_one_column()?;
         let numbers: Vec<f64> = match &self.values {
             Values::F32(values) => values.iter().map(|&value| value.into()).collect(),
@@ -190,11 +200,11 @@ impl Array {
                 );
             }
         };
-        match numbers.iter().position(|number| !number.is_finite()) {
+        match numbers.iter().position(|number| number.is_infinite()) {
             Some(row) => {
                 Err(self.fault(format!("row {row} is {}; targets must be finite", numbers[row])))
             }
-            None => Ok(numbers),
+            None => Ok(numbers.into_iter().map(|it| (!it.is_nan()).then_some(it)).collect()),
         }
     }
 

@@ -7,7 +7,8 @@ use learnable_core::sprs::CsMat;
 
 use super::limits::LARGEST_INDEX;
 use super::lines::Passage;
-use crate::error::quoted;
+use super::notes::{Notes, Skipped};
+use crate::quoted;
 use crate::{Error, Result};
 
 /// The rows of a LIBSVM file. Comments after `#` and `qid` entries are passed over.
@@ -45,8 +46,8 @@ pub(super) fn recognises(text: &str) -> bool {
         // A date before a time of day is no label.
         let is_date =
             |it: &str| it.starts_with(|c: char| c.is_ascii_digit()) && it.contains(['/', '-']);
-        let is_plain =
-            is_numbered || label.is_none_or(|it| !it.contains([',', ';', '|']) && !is_date(it));
+        let is_plain = is_numbered
+            || label.is_none_or(|it| is_list(it) || !it.contains([',', ';', '|']) && !is_date(it));
         match tokens.map(value).collect::<Option<Vec<_>>>().filter(|_| is_plain) {
             Some(values) if values.is_empty() => bare_labels += 1,
             Some(values) if !values.contains(&false) => {
@@ -57,16 +58,55 @@ pub(super) fn recognises(text: &str) -> bool {
             _ => others += 1,
         }
     }
-    rows > 0 && rows + faulty_rows > others && !(may_be_title && bare_labels > 0)
+    rows > 0
+        && rows + faulty_rows > others
+        && !(may_be_title && bare_labels > 0)
+        && !is_table_of_times(text)
+}
+
+/// Whether `label` is like `0,3`.
+fn is_list(label: &str) -> bool {
+    label.contains(',') && label.split(',').all(|class| class.parse::<u64>().is_ok())
+}
+
+/// Whether the lines have one width, and either a header or times of day such as `09:30`.
+fn is_table_of_times(text: &str) -> bool {
+    let lines = Vec::from_iter(content(text, 1).take(20).map(|(_, line)| line));
+    let is_tabbed = lines[0].contains('\t');
+    let cells = |line: &'_ str| -> Vec<String> {
+        line.split(if is_tabbed { '\t' } else { ' ' }).map(Into::into).collect()
+    };
+    let rows = Vec::from_iter(lines.iter().map(|line| cells(line)));
+    let has_header = rows[0].len() > 1 && !lines[0].contains(':');
+    let is_time = |cell: &String| {
+        let is_below = |text: &str, end| text.len() <= 2 && text.parse().is_ok_and(|n: u8| n < end);
+        cell.split_once(':')
+            .is_some_and(|(h, m)| is_below(h, 24) && m.len() == 2 && is_below(m, 60))
+    };
+    let entries = || rows.iter().flatten().filter(|cell| cell.contains(':'));
+    let is_padded = |time: &String| time.contains(":0") || time.starts_with('0') && time.len() == 5;
+    rows.iter().all(|row| row.len() == rows[0].len())
+        && (has_header || entries().all(is_time) && (is_tabbed || entries().any(is_padded)))
 }
 
 impl Libsvm {
     /// `None` if there is no row.
-    pub(super) fn parse(passage: &Passage, file: &str) -> Result<Option<Self>> {
+    pub(super) fn parse(passage: &Passage, file: &str, notes: &mut Notes) -> Result<Option<Self>> {
+        let lines = (passage.first_line..).zip(passage.text.lines());
+        let comments = lines.filter(|(_, line)| line.trim_start().starts_with('#'));
+        comments.for_each(|(number, _)| notes.count(Skipped::Comment, number));
+
         let (mut rows, mut entries) = (Vec::new(), Vec::new());
         for (number, line) in content(&passage.text, passage.first_line) {
             let refuse = |reason| Error::on_line(file, number, reason);
             let (label, tokens) = split(line);
+            if let Some(label) = label.filter(|label| is_list(label)) {
+                return Err(refuse(format!(
+                    "{} gives the row several labels, and multilabel LIBSVM files are not read; \
+                     make a file for each label",
+                    quoted(label)
+                )));
+            }
             let start = entries.len();
             for token in tokens {
                 entries.push(entry(token).map_err(refuse)?);

@@ -90,6 +90,12 @@ impl<'a> Lines<'a> {
             }
         }
         let (text, first_line) = (self.checked(bytes)?, self.line);
+        let is_too_long = |line: &str| line.len() > LONGEST_LINE;
+        if is_too_long(&text)
+            && let Some(place) = text.lines().position(is_too_long)
+        {
+            return Err(too_long(self.name, first_line + place));
+        }
         self.line += count_lines(text.as_bytes());
         Ok(Passage { text, first_line, is_last: self.has_ended })
     }

@@ -15,6 +15,7 @@ mod idx;
 mod libsvm;
 mod limits;
 mod lines;
+mod notes;
 mod npy;
 mod parts;
 mod stream;
@@ -23,6 +24,9 @@ mod table;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
+
+use learnable_core::{Schema, Writing};
 
 pub use array::Array;
 pub use libsvm::Libsvm;
@@ -31,7 +35,9 @@ pub use table::{Decimal, Table};
 
 use crate::{Error, Result};
 use lines::{Lines, Passage};
+use notes::Notes;
 use stream::Stream;
+use table::{Gaps, Known};
 
 const PART_SIZE: usize = 4 << 20;
 
@@ -57,6 +63,8 @@ pub struct Reader {
     header: Option<bool>,
     decimal: Option<Decimal>,
     encoding: Option<String>,
+    missing: Option<Vec<String>>,
+    known: Option<Arc<Known>>,
     part_size: usize,
 }
 
@@ -68,6 +76,8 @@ impl Default for Reader {
             header: None,
             decimal: None,
             encoding: None,
+            missing: None,
+            known: None,
             part_size: PART_SIZE,
         }
     }
@@ -111,6 +121,21 @@ impl Reader {
         Self { encoding: Some(label.into()), ..self }
     }
 
+    /// Sets the words that mean a gap, in place of `NA`, `?` and the other usual ones. An empty cell
+    /// is always a gap, and so are the usual words in a column of numbers.
+    #[must_use]
+    pub fn missing(self, words: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { missing: Some(words.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// Reads new rows for a model of the columns `features`, whose file had this
+    /// [`writing`](Table::writing). Whatever the new file and the other options leave open, such as
+    /// whether its first line is a header, is then settled by those and not guessed.
+    #[must_use]
+    pub fn like(self, features: &Schema, writing: &Writing) -> Self {
+        Self { known: Some(Arc::new(Known::new(features, writing))), ..self }
+    }
+
     /// Sets about how many bytes of the file each of its [`parts`](Reader::parts) takes; 4 MiB by
     /// default.
     #[must_use]
@@ -126,7 +151,7 @@ impl Reader {
 
     /// Reads a stream, whose content tells its format.
     pub fn read(&self, input: impl Read, name: &str) -> Result<Contents> {
-        self.parts(input, name)?.into_whole()
+        self.parts(input, name)?.rest()
     }
 
     /// Starts to read a stream in parts.
@@ -136,7 +161,8 @@ impl Reader {
 
     /// Reads ARFF, or a table whose cells are parted by commas, semicolons, tabs, bars or blanks.
     pub fn table(&self, input: impl Read, name: &str) -> Result<Table> {
-        let table = Table::parse(&mut self.passage(input, name)?, &mut None, name, self)?;
+        let (mut passage, mut notes) = (self.passage(input, name)?, Notes::default());
+        let table = Table::parse(&mut passage, &mut None, name, self, &mut notes)?;
         table.ok_or_else(|| no_row(name))
     }
 
@@ -147,7 +173,8 @@ impl Reader {
 
     /// Reads LIBSVM's format.
     pub fn libsvm(&self, input: impl Read, name: &str) -> Result<Libsvm> {
-        Libsvm::parse(&self.passage(input, name)?, name)?.ok_or_else(|| no_row(name))
+        let rows = Libsvm::parse(&self.passage(input, name)?, name, &mut Notes::default())?;
+        rows.ok_or_else(|| no_row(name))
     }
 
     /// Reads IDX, the format of MNIST.
@@ -158,6 +185,14 @@ impl Reader {
     /// Reads NumPy's `.npy`, in either byte order and either memory order.
     pub fn npy(&self, input: impl Read, name: &str) -> Result<Array> {
         Array::read(Stream::new(input, name)?, npy::layout)
+    }
+
+    fn missing_words(&self) -> Option<Vec<String>> {
+        self.missing.clone().or_else(|| self.known.as_ref()?.writing.missing.clone())
+    }
+
+    fn gaps(&self) -> Gaps {
+        Gaps::new(self.missing_words())
     }
 
     fn passage(&self, input: impl Read, name: &str) -> Result<Passage> {

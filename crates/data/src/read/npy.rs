@@ -5,7 +5,7 @@ use ndarray_npy::npy::header::Header;
 use super::array::{Element, Layout};
 use super::limits::{LONGEST_NPY_TEXT, MOST_NPY_BRACKETS};
 use super::stream::Stream;
-use crate::error::quoted;
+use crate::quoted;
 use crate::{Error, Result};
 
 pub(super) fn recognises(head: &[u8]) -> bool {

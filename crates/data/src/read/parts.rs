@@ -5,6 +5,7 @@ use std::fmt;
 use super::array::{Array, Layout};
 use super::limits::LONGEST_LINE;
 use super::lines::{Lines, Passage, too_long};
+use super::notes::Notes;
 use super::stream::Stream;
 use super::table::Dialect;
 use super::{Contents, Libsvm, Reader, Table, idx, libsvm, no_row, npy};
@@ -31,6 +32,7 @@ pub struct Parts<'a> {
     name: &'a str,
     /// `None` after the last part, or an error.
     state: Option<State<'a>>,
+    notes: Notes,
 }
 
 enum State<'a> {
@@ -56,7 +58,12 @@ impl<'a> Parts<'a> {
                 false => State::Table(lines, first, Box::default()),
             }
         };
-        Ok(Self { options, name, state: Some(state) })
+        Ok(Self { options, name, state: Some(state), notes: Notes::default() })
+    }
+
+    /// The lines so far that are no rows, and the empty rows, in sentences for the user.
+    pub fn notes(&self) -> Vec<String> {
+        self.notes.sentences(self.name)
     }
 
     /// Whether the parts are tables. It serves the command, and may change in any release.
@@ -69,7 +76,7 @@ impl<'a> Parts<'a> {
     ///
     /// # Errors
     /// Also if no row is left.
-    pub fn into_whole(mut self) -> Result<Contents> {
+    pub fn rest(&mut self) -> Result<Contents> {
         let rest = self.advance(true)?;
         rest.ok_or_else(|| no_row(self.name))
     }
@@ -96,7 +103,7 @@ impl<'a> Parts<'a> {
             }
             State::Libsvm(mut lines, passage) => {
                 let passage = if to_the_end { lines.finish(passage)? } else { passage };
-                let part = Libsvm::parse(&passage, self.name)?;
+                let part = Libsvm::parse(&passage, self.name, &mut self.notes)?;
                 if !passage.is_last {
                     let next = lines.next(size)?;
                     self.state = Some(State::Libsvm(lines, next));
@@ -105,7 +112,13 @@ impl<'a> Parts<'a> {
             }
             State::Table(mut lines, passage, mut dialect) => {
                 let mut passage = if to_the_end { lines.finish(passage)? } else { passage };
-                let part = Table::parse(&mut passage, &mut dialect, self.name, &self.options)?;
+                let part = Table::parse(
+                    &mut passage,
+                    &mut dialect,
+                    self.name,
+                    &self.options,
+                    &mut self.notes,
+                )?;
                 if !passage.is_last {
                     if passage.text.len() > LONGEST_LINE {
                         return Err(too_long(self.name, passage.first_line));

@@ -1,8 +1,8 @@
 //! A named source of bytes, unpacked if it is gzipped.
 
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 
 use super::limits::{FREE_EXPANSION, MOST_EXPANSION};
 use crate::{Error, Result};
@@ -84,26 +84,50 @@ impl Read for Stream<'_> {
 
 /// Unpacks gzip, and stops at a file that was made to fill the memory.
 struct Unpacked<R> {
-    /// The limit that is left tells how much has been read.
-    decoder: MultiGzDecoder<io::Take<R>>,
+    /// That of the current member. The limit that is left tells how much has been read.
+    decoder: Option<GzDecoder<BufReader<io::Take<R>>>>,
     produced: u64,
 }
 
 impl<R: Read> Unpacked<R> {
     fn new(packed: R) -> Self {
-        Self { decoder: MultiGzDecoder::new(packed.take(u64::MAX)), produced: 0 }
+        Self { decoder: Some(GzDecoder::new(BufReader::new(packed.take(u64::MAX)))), produced: 0 }
+    }
+
+    /// Starts on the next member, if any follows the zeros with which tapes and `tar` pad a file.
+    fn advance(&mut self) -> io::Result<()> {
+        let Some(mut rest) = self.decoder.take().map(GzDecoder::into_inner) else { return Ok(()) };
+        while !rest.fill_buf()?.is_empty() {
+            match rest.buffer().iter().take_while(|&&byte| byte == 0).count() {
+                0 => {
+                    self.decoder = Some(GzDecoder::new(rest));
+                    break;
+                }
+                zeros => rest.consume(zeros),
+            }
+        }
+        Ok(())
     }
 }
 
 impl<R: Read> Read for Unpacked<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let consumed = u64::MAX - self.decoder.get_ref().limit();
-        if self.produced > FREE_EXPANSION.max(consumed.saturating_mul(MOST_EXPANSION)) {
-            return Err(io::Error::other(format!(
-                "it unpacks to over {MOST_EXPANSION} times its size; if that is right, unpack it first"
-            )));
+        while let Some(decoder) = self.decoder.as_mut().filter(|_| !buffer.is_empty()) {
+            let consumed = u64::MAX - decoder.get_ref().get_ref().limit();
+            if self.produced > FREE_EXPANSION.max(consumed.saturating_mul(MOST_EXPANSION)) {
+                return Err(io::Error::other(format!(
+                    "it unpacks to over {MOST_EXPANSION} times its size; if that is right, unpack it first"
+                )));
+            }
+            match decoder.read(buffer)? {
+                0 => self.advance()?,
+                count => {
+                    self.produced += count as u64;
+                    return Ok(count);
+                }
+            }
         }
-        self.decoder.read(buffer).inspect(|&count| self.produced += count as u64)
+        Ok(0)
     }
 }
 

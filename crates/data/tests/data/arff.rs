@@ -29,7 +29,7 @@ fn dense_and_sparse_rows_read_alike(#[case] rows: &str) {
 #[case("1,7,'plain\n", "line 8: a quote is not closed")]
 #[case("{3 1}\n", "line 8: `3` is not the index")]
 #[case("{0 1\n", "line 8")]
-#[case("1,7,plain,{2}\n", "weights")]
+#[case("1,7,plain,{-2}\n", "the weight `-2`")]
 fn faults_name_their_line(#[case] rows: &str, #[case] expected: &str) {
     assert_refused(Reader::new().read(format!("{HEADER}{rows}").as_bytes(), "f"), expected);
 }

@@ -47,6 +47,36 @@ fn a_fault_in_a_later_part_names_its_line(#[case] last: &str, #[case] expected: 
 }
 
 #[test]
+fn empty_rows_and_totals_are_found_whatever_the_part_size() {
+    let rows = lines(|n| format!("{n},{},1\n{}", ["", "w"][n / 50], ",,\n".repeat(n % 3)));
+    let text = format!("x,c,y\n{rows}1770,Total,60\n,,\n");
+    for size in 1..120 {
+        let mut parts = Reader::new().part_size(size).parts(text.as_bytes(), "f").unwrap();
+        let Some(Ok(Contents::Table(first))) = parts.next() else { panic!("no table") };
+        let (features, _) = first.gather(&mut parts, &[0, 1], &[]).unwrap();
+        assert_eq!(features.n_rows(), 118, "{size}");
+        // The column is empty for many parts before it has a word.
+        assert_eq!(features.schema().unwrap().columns()[1].levels().unwrap(), ["w"]);
+        assert_eq!(parts.notes(), Reader::new().table(text.as_bytes(), "f").unwrap().notes());
+    }
+}
+
+#[test]
+fn a_decimal_mark_that_shows_late_does_not_leave_earlier_numbers_misread() {
+    let text = format!("x\tc\ty\n{}2,5\ta\tb\n", lines(|n| format!("1.{}\ta\tb\n", 100 + n)));
+    assert_refused(gathered(&text, 200), "earlier numbers have another decimal mark");
+}
+
+#[rstest]
+fn the_limit_of_a_row_is_exact(#[values("7", "\n")] filling: &str) {
+    let text = format!("x,y\n\"a{}b\",1\n2,2\n", filling.repeat(33 << 20));
+    assert_refused(
+        Reader::new().read(text.as_bytes(), "f"),
+        "line 2: the row is longer than 32 MiB",
+    );
+}
+
+#[test]
 fn arrays_and_sparse_rows_come_in_parts_too() {
     let sparse = lines(|n| format!("1 1:{n}\n")).into_bytes();
     for bytes in [crate::arrays::idx(8, &[60, 1], &Vec::from_iter(0..60)), sparse] {

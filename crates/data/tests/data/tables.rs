@@ -42,14 +42,23 @@ const CLEAN: &str = "x,y,kind\n1.5,-2,a\n1234.5,4,b\n0.25,6,a\n";
 #[case::declared("sep=;\nx;y;kind\n1.5;-2;a\n1234.5;4;b\n0.25;6;a\n")]
 #[case::padded("x , y, \"kind\"\n 1.5, -2, \"a\"\n1234.5 ,4,b\u{a0}\n0.25,6, a \n")]
 #[case::title("Trial 7,,\nBy the lab\n,,\nx,y,kind\n1.5,-2,a\n1234.5,4,b\n0.25,6,a\n")]
-#[case::empty_rows("\nx,y,kind\n1.5,-2,a\n\n,,\n1234.5,4,b\n \n0.25,6,a\n,,\n")]
-#[case::comments("# by me, today\n# x,y,kind\n1.5,-2,a\n# note\n1234.5,4,b\n0.25,6,a\n")]
+#[case::blank_lines("\nx,y,kind\n1.5,-2,a\n\n1234.5,4,b\n \n0.25,6,a\n,,\n")]
+#[case::comments("# by me, today\nx,y,kind\n1.5,-2,a\n# note\n1234.5,4,b\n0.25,6,a\n")]
 #[case::empty_columns(",x,y,kind,,\n,1.5,-2,a,,\n,1234.5,4,b,\n,0.25,6,a\n")]
 #[case::pandas_index(",x,y,kind\n0,1.5,-2,a\n1,1234.5,4,b\n2,0.25,6,a\n")]
 #[case::time_in_title("Run 12:30\nx,y,kind\n1.5,-2,a\n1234.5,4,b\n0.25,6,a\n")]
 #[case::tight_comments("#by me, today\nx,y,kind\n1.5,-2,a\n#note\n1234.5,4,b\n0.25,6,a\n")]
 #[case::many_comments("#a,b\n#c,d\n#e,f\n#g,h\n#i,j\nx,y,kind\n1.5,-2,a\n1234.5,4,b\n0.25,6,a\n")]
 #[case::blanks_and_a_comment("x y kind\n1.5 -2 a\n#second run\n1234.5 4 b\n0.25 6 a\n")]
+#[case::r_row_names(
+    "\"x\" \"y\" \"kind\"\n\"1\" 1.5 -2 \"a\"\n\"2\" 1234.5 4 \"b\"\n\"3\" 0.25 6 \"a\"\n"
+)]
+#[case::saved_twice(",Unnamed: 0,x,y,kind\n0,0,1.5,-2,a\n1,1,1234.5,4,b\n0,0,0.25,6,a\n")]
+#[case::numpy("# by me\n# x y kind\n1.5 -2 a\n1234.5 4 b\n0.25 6 a\n")]
+#[case::padded_header("x,y,kind,,,\n1.5,-2,a,,,\n1234.5,4,b,,,\n0.25,6,a,,,\n")]
+#[case::dollars("x,y,kind\n$1.50,($2),a\n\"$1,234.50\",$ 4,b\n$0.25,6,a\n")]
+#[case::euros("x;y;kind\n1,50 €;-2%;a\n1.234,50 €;4 %;b\n0,25 €;6%;a\n")]
+#[case::total("x,y,kind\n1.5,-2,a\n1234.5,4,b\n0.25,6,a\n1236.25,8,Total:\n")]
 #[case::joined("x,y,kind\n1.5,-2,a\nx,y,kind\n1234.5,4,b\n0.25,6,a\n")]
 fn files_as_people_save_them_read_alike(#[case] text: &str) {
     assert_clean(read(text).unwrap());
@@ -96,6 +105,9 @@ fn packing_and_encoding_change_nothing() {
 #[case("x;y\n1.234;2\n", "option `decimal`")]
 #[case("0,1,2\n5,3,4\n7,1,2\n", "option `header`")]
 #[case("5,x,2\n5,3,4\n7,1,2\n", "option `header`")]
+#[case("a|b,c\nd|e,f\n", "option `delimiter`")]
+#[case("x\ty\n4.098\t1\n850\t2\n", "line 2: `4.098` in column 1 may have")]
+#[case("x,y\n1,5,a\n2,25,b\n", "has 3 cells, but the header has 2")]
 #[case("PK\x03\x04", "save it as CSV")]
 #[case("@RELATION iris\n", "no row")]
 fn faults_name_line_column_and_way_out(#[case] text: &str, #[case] expected: &str) {
@@ -132,21 +144,61 @@ fn a_schema_keeps_levels_and_missing_cells() {
     assert_eq!(cells, array![[1.0, 1.0, 0.0], [-9.0, 0.0, 1.0], [3.0, -9.0, 2.0]]);
 }
 
+fn column_of(cell: impl Fn(usize) -> String) -> Table {
+    read(format!("size,y\n{}", String::from_iter((1..30).map(|row| cell(row) + ",1\n")))).unwrap()
+}
+
 #[rstest]
-fn numbers_with_a_unit_do_not_pass_for_categories(#[values("#.5 cm", "$#", "-#%")] form: &str) {
-    let rows: String = (1..9).map(|row| form.replace('#', &row.to_string()) + ",1\n").collect();
-    let mut table = read(format!("size,y\n{rows}")).unwrap();
-    assert_refused(table.features(&[0]), "column `size` has numbers with a unit");
+#[case::unit(|row| format!("{row}.5 cm"), "line 2: column `size` is `1.5 cm`")]
+#[case::limit(|row: usize| if row > 9 { "<0.5".into() } else { row.to_string() }, "line 11: column `size` is `<0.5`")]
+#[case::word(|row: usize| if row > 9 { "tbd".into() } else { row.to_string() }, "line 11: column `size` is `tbd`")]
+#[case::currencies(|row| format!("{}{row}", ["$", "£"][row % 2]), "is `$2`, but the numbers above it have `£`")]
+#[case::shares(|row| format!("{row}{}", ["", "%"][row % 2]), "is `2`, but the numbers above it have `%`")]
+fn numbers_with_marks_do_not_pass_for_categories(
+    #[case] cell: fn(usize) -> String,
+    #[case] message: &str,
+) {
+    let mut table = column_of(cell);
+    assert_refused(table.features(&[0]), message);
     table.set_categorical(0);
-    assert_eq!(table.features(&[0]).unwrap().cells().row(7).get(0), 7.0);
+    assert!(table.features(&[0]).unwrap().schema().unwrap().columns()[0].levels().is_some());
+}
+
+#[rstest]
+#[case::drives(|row| format!("{}WD", 2 + row % 2 * 2))]
+#[case::names(|row| format!("A{row}"))]
+#[case::bands(|row| format!("{row}-{}", row + 4))]
+#[case::dates(|row| format!("2024-01-{row:02}"))]
+#[case::ranks(|row: usize| ["1st", "2nd", "3rd", "4th", "5th", "6th", "7th"][row % 7].to_owned())]
+fn words_with_digits_are_categories(#[case] cell: fn(usize) -> String) {
+    let features = column_of(cell).features(&[0]).unwrap();
+    assert!(features.schema().unwrap().columns()[0].levels().is_some());
 }
 
 #[test]
-fn levels_are_numbered_as_in_training() {
-    let train = read("kind,x\nb,1\nc,2\n").unwrap().features(&[0]).unwrap();
-    let new = read("x,kind\n1,c\n2,a\n").unwrap().features_as(&[1], train.schema().unwrap());
-    let cells = new.unwrap().cells().to_dense();
-    assert!(cells[(0, 0)] == 1.0 && cells[(1, 0)].is_nan());
+fn new_rows_are_found_by_name_and_keep_their_new_levels() {
+    let train = read("kind,x\nb,1\nc,2\n").unwrap().features(&[0, 1]).unwrap();
+    let like_training = |text| read(text).unwrap().features_as(&[0, 1], train.schema().unwrap());
+    let new = like_training("x,kind\n5,C\n6,a\n").unwrap();
+    assert_eq!(new.cells().to_dense(), array![[1.0, 5.0], [2.0, 6.0]]);
+    assert_eq!(new.schema().unwrap().columns()[0], Column::categorical("kind", ["b", "c", "a"]));
+    assert_refused(like_training("sort,x\nb,1\n"), "the model needs `kind`");
+}
+
+#[test]
+fn a_line_with_cells_is_a_row_unless_only_such_lines_follow() {
+    let table = read("Title\n,\nx,y\n,\n1,a\n\n\"\"\n2,b\n,\n,\n").unwrap();
+    assert_eq!(
+        Vec::from_iter((0..table.n_rows()).map(|row| table.is_empty_row(row))),
+        [true, false, true, false]
+    );
+    let notes = [
+        "f.csv: passed over 2 lines of title, the first on line 1",
+        "f.csv: found 2 empty rows among the others, the first on line 4",
+        "f.csv: passed over 2 empty rows at the end, the first on line 9",
+    ];
+    assert_eq!(table.notes(), notes);
+    assert_eq!(table.classification("y").unwrap().sample().targets(), [0, 1]);
 }
 
 #[test]

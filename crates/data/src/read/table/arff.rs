@@ -1,12 +1,16 @@
 //! Weka's ARFF: `@attribute` lines that declare the columns, and after `@data` dense or sparse rows.
+//!
+//! A gap becomes an empty cell, and a row's weight one more cell after the attributes'.
 
 use std::collections::BTreeSet;
 
-use super::number::is_missing;
+use super::gaps::Gaps;
+use super::layout::ragged;
 use super::records::Records;
-use crate::error::quoted;
+use crate::quoted;
 use crate::read::limits::MOST_IMPLIED_CELLS;
 use crate::read::lines::Passage;
+use crate::read::notes::{Notes, Skipped};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -20,19 +24,17 @@ pub(super) struct Attribute {
 }
 
 impl Attribute {
-    /// Turns each spelling of a gap into `?`, and refuses a level that was not declared.
+    /// Empties a cell that spells a gap, and refuses a level that was not declared.
     fn settle(&self, cell: &mut String) -> Result<(), String> {
-        let is_gap = match &self.levels {
-            Some(levels) if levels.contains(cell) => cell.is_empty(),
-            Some(_) if !is_missing(cell) => {
+        match &self.levels {
+            Some(levels) if levels.contains(cell) => {}
+            None if self.is_categorical => {}
+            _ if Gaps::default().among_words(cell) => cell.clear(),
+            Some(_) => {
                 let (cell, name) = (quoted(cell), quoted(&self.name));
                 return Err(format!("{cell} is not among the levels that {name} declares"));
             }
-            None if self.is_categorical => cell.is_empty(),
-            _ => is_missing(cell),
-        };
-        if is_gap {
-            *cell = "?".into();
+            None => {}
         }
         Ok(())
     }
@@ -61,7 +63,8 @@ fn attribute(mut rest: &str) -> Result<Attribute, String> {
     let is_one_of = |kinds: &[&str]| kinds.iter().any(|kind| keyword(rest, kind).is_some());
     let (is_categorical, default, levels) = match rest.strip_prefix('{') {
         Some(mut rest) => {
-            let levels = list(&mut rest, '}')?;
+            let at_blanks = !rest.contains([',', '\t']);
+            let levels = list(&mut rest, '}', at_blanks)?;
             if !rest.starts_with('}') {
                 return Err("the levels need commas between them, and a `}` after them".into());
             }
@@ -74,71 +77,118 @@ fn attribute(mut rest: &str) -> Result<Attribute, String> {
     Ok(Attribute { name, is_categorical, default, levels })
 }
 
+pub(super) fn has_row(text: &str, start: usize) -> bool {
+    content(text, 1).any(|(number, _)| number > start)
+}
+
 /// The rows of `passage` that come after line `start`.
 pub(super) fn records(
     passage: &Passage,
     start: usize,
     attributes: &[Attribute],
     file: &str,
+    notes: &mut Notes,
 ) -> Result<Records> {
     let (mut records, mut implied) = (Records::default(), 0);
-    for (number, line) in content(&passage.text, passage.first_line).filter(|line| line.0 > start) {
-        let cells = match line.strip_prefix('{') {
-            None => dense(line),
-            Some(_) if implied > MOST_IMPLIED_CELLS => {
+    let lines = (passage.first_line..).zip(passage.text.lines().map(str::trim));
+    for (number, line) in lines.filter(|&(number, line)| number > start && !line.is_empty()) {
+        if line.starts_with('%') {
+            notes.count(Skipped::Comment, number);
+            continue;
+        }
+        implied += if line.starts_with('{') { attributes.len() } else { 0 };
+        let cells = match implied > MOST_IMPLIED_CELLS + attributes.len() {
+            true => {
                 Err("these sparse rows are too wide for a table; convert them to LIBSVM".into())
             }
-            Some(entries) => sparse(entries, attributes).inspect(|cells| implied += cells.len()),
+            false => row(line, attributes),
         };
-        let refuse = |why| Error::on_line(file, number, why);
-        let mut cells = cells.map_err(refuse)?;
-        while cells.len() > attributes.len() && cells.pop_if(|cell| cell.is_empty()).is_some() {}
-        // In a row of another width the cells are out of place, and that is the fault to report.
-        if cells.len() == attributes.len() {
-            let mut pairs = attributes.iter().zip(&mut cells);
-            pairs.try_for_each(|(attribute, cell)| attribute.settle(cell)).map_err(refuse)?;
-        }
+        let cells = cells.map_err(|why| Error::on_line(file, number, why))?;
         records.push(number, cells.iter().map(String::as_str));
     }
     Ok(records)
 }
 
-fn dense(mut rest: &str) -> Result<Vec<String>, String> {
-    let cells = list(&mut rest, '%')?;
-    require_end(rest).map(|()| cells)
+fn row(line: &str, attributes: &[Attribute]) -> Result<Vec<String>, String> {
+    let width = attributes.len();
+    let (mut cells, weight) = match line.strip_prefix('{') {
+        Some(entries) => sparse(entries, attributes)?,
+        // Weka parts values at blanks too, but other programs leave `New York` unquoted.
+        None => match (dense(line, width, false), || dense(line, width, true)) {
+            (Ok(row), _) if row.0.len() == width => row,
+            (at_commas, at_blanks) => match at_blanks() {
+                Ok(row) if row.0.len() == width && !line.contains(',') => row,
+                _ => at_commas?,
+            },
+        },
+    };
+    if cells.len() != width {
+        return Err(ragged(&cells[0], cells.len(), "the header has", width));
+    }
+    attributes.iter().zip(&mut cells).try_for_each(|(attribute, cell)| attribute.settle(cell))?;
+    cells.extend(weight);
+    Ok(cells)
 }
 
-/// Takes from `rest` one or more values, parted by commas or tabs, up to any `closer`.
-fn list(rest: &mut &str, closer: char) -> Result<Vec<String>, String> {
+/// A row's cells, and its weight if it has one.
+type Row = (Vec<String>, Option<String>);
+
+fn dense(mut rest: &str, width: usize, at_blanks: bool) -> Result<Row, String> {
+    let mut cells = list(&mut rest, '%', at_blanks)?;
+    while cells.len() > width && cells.pop_if(|cell| cell.is_empty()).is_some() {}
+    Ok((cells, weight(rest)?))
+}
+
+/// Takes from `rest` one or more values, up to any `closer` or weight. Commas and tabs part them,
+/// and perhaps all blanks.
+fn list(rest: &mut &str, closer: char, at_blanks: bool) -> Result<Vec<String>, String> {
+    let parts = |c: char| c == '\t' || at_blanks && c == ' ';
     let mut values = Vec::new();
     loop {
         let before = *rest;
-        if before.trim_start().starts_with('{') {
-            return Err("weights in braces are not read; give them a column".into());
-        }
-        values.push(value(rest, |c| matches!(c, ',' | '\t') || c == closer)?);
+        values.push(cell(rest, |c| c == ',' || c == closer || parts(c))?);
         let taken = &before[..before.len() - rest.len()];
-        let ends_in_tab = taken[taken.trim_end().len()..].contains('\t');
+        let is_parted = taken[taken.trim_end().len()..].contains(parts);
         match rest.strip_prefix(',') {
-            Some(more) => *rest = more,
-            None if ends_in_tab && !rest.is_empty() && !rest.starts_with(closer) => {}
+            Some(more) => *rest = more.trim_start(),
+            None if is_parted && !rest.is_empty() && !rest.starts_with(closer) => {}
             None => return Ok(values),
+        }
+        if rest.starts_with('{') {
+            return Ok(values);
         }
     }
 }
 
-fn sparse(mut rest: &str, attributes: &[Attribute]) -> Result<Vec<String>, String> {
+fn sparse(mut rest: &str, attributes: &[Attribute]) -> Result<Row, String> {
     let mut cells: Vec<_> = attributes.iter().map(|it| it.default.clone()).collect();
     loop {
         if let Some(after) = rest.trim_start().strip_prefix('}') {
-            return require_end(after.trim_start()).map(|()| cells);
+            return Ok((cells, weight(after.trim_start_matches([',', ' ', '\t']))?));
         }
         let index = value(&mut rest, char::is_whitespace)?;
-        let cell = index.parse().ok().and_then(|index: usize| cells.get_mut(index));
-        *cell.ok_or_else(|| format!("{} is not the index of an attribute", quoted(&index)))? =
-            value(&mut rest, |c| matches!(c, ',' | '\t' | '}'))?;
+        let place = index.parse().ok().and_then(|index: usize| cells.get_mut(index));
+        *place.ok_or_else(|| format!("{} is not the index of an attribute", quoted(&index)))? =
+            cell(&mut rest, |c| matches!(c, ',' | '\t' | '}'))?;
         rest = rest.strip_prefix(',').unwrap_or(rest);
     }
+}
+
+/// The weight in braces, if that is what is left of a row.
+fn weight(rest: &str) -> Result<Option<String>, String> {
+    let Some((weight, rest)) = rest.strip_prefix('{').and_then(|rest| rest.split_once('}')) else {
+        return require_end(rest).map(|()| None);
+    };
+    if !weight.trim().parse().is_ok_and(|weight: f64| weight.is_finite() && weight >= 0.0) {
+        return Err(format!("the weight {} must be a number that is not negative", quoted(weight)));
+    }
+    require_end(rest.trim_start()).map(|()| Some(weight.trim().into()))
+}
+
+/// As [`value`], but `?` is a gap unless it is quoted.
+fn cell(rest: &mut &str, ends: impl Fn(char) -> bool) -> Result<String, String> {
+    let is_bare = rest.trim_start().starts_with('?');
+    value(rest, ends).map(|value| if is_bare && value == "?" { String::new() } else { value })
 }
 
 fn require_end(rest: &str) -> Result<(), String> {

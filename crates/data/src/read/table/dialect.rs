@@ -2,10 +2,14 @@
 
 use super::Table;
 use super::arff::{self, Attribute};
+use super::body::Body;
+use super::decimal::Finding;
+use super::gaps::Gaps;
 use super::layout;
 use super::number::Decimal;
 use super::records::Records;
 use crate::read::lines::Passage;
+use crate::read::notes::{Notes, Skipped};
 use crate::read::{Reader, no_row};
 use crate::{Error, Result};
 
@@ -13,16 +17,14 @@ pub(in crate::read) struct Dialect {
     pub(super) syntax: Syntax,
     /// The first part, without its rows.
     pub(super) columns: Table,
-    /// Whether an option or some cell has shown which the decimal mark is.
-    pub(super) knows_decimal: bool,
 }
 
 pub(super) enum Syntax {
     Delimited {
         delimiter: u8,
-        usual_width: usize,
-        /// Files that were joined end to end repeat it.
-        header: Option<Vec<String>>,
+        /// The decimal mark of the training file, if that was written alike.
+        in_training: Option<Decimal>,
+        body: Body,
     },
     Arff(Vec<Attribute>),
 }
@@ -34,70 +36,79 @@ impl Table {
         dialect: &mut Option<Dialect>,
         file: &str,
         options: &Reader,
+        notes: &mut Notes,
     ) -> Result<Option<Self>> {
-        if dialect.is_none() {
-            let first = match arff::recognises(&passage.text) {
-                true => Dialect::of_arff(passage, file)?,
-                false => layout::first_part(passage, file, options)?,
-            };
-            let Some((found, records)) = first else { return Ok(None) };
-            let columns = &mut dialect.insert(found).columns;
-            let notes = std::mem::take(&mut columns.notes);
-            return Ok(Some(Self { records, notes, ..columns.clone() }));
-        }
-        dialect.as_mut().map_or(Ok(None), |dialect| dialect.later_part(passage, file))
+        let (dialect, records) = match dialect {
+            Some(dialect) => {
+                let records = dialect.later_part(passage, file, notes)?;
+                (dialect, records)
+            }
+            None => {
+                let first = match arff::recognises(&passage.text) {
+                    true => Dialect::of_arff(passage, file, options, notes)?,
+                    false => layout::first_part(passage, file, options, notes)?,
+                };
+                let Some((found, records)) = first else { return Ok(None) };
+                (dialect.insert(found), records)
+            }
+        };
+        Ok((records.len() > 0).then(|| Self {
+            records,
+            notes: notes.sentences(file),
+            n_empty_at_end: notes.lines_of(Skipped::EmptyEnd),
+            ..dialect.columns.clone()
+        }))
     }
 }
 
 impl Dialect {
-    fn of_arff(passage: &mut Passage, file: &str) -> Result<Option<(Self, Records)>> {
-        let found = arff::header(&passage.text, file)?.map(|(attributes, start)| {
-            arff::records(passage, start, &attributes, file)
-                .map(|records| (attributes, start, records))
-        });
-        let Some((attributes, start, records)) = found.transpose()?.filter(|it| it.2.len() > 0)
+    fn of_arff(
+        passage: &mut Passage,
+        file: &str,
+        options: &Reader,
+        notes: &mut Notes,
+    ) -> Result<Option<(Self, Records)>> {
+        let found = arff::header(&passage.text, file)?;
+        let Some((attributes, start)) = found.filter(|it| arff::has_row(&passage.text, it.1))
         else {
             return if passage.is_last { Err(no_row(file)) } else { Ok(None) };
         };
+        let records = arff::records(passage, start, &attributes, file, notes)?;
         let header: Vec<_> = attributes.iter().map(|it| it.name.clone()).collect();
-        layout::require_width(&records, header.len(), true, file)?;
+        // The format has its own mark for a gap, so `NA` may be a level.
+        let gaps = Gaps::new(Some(options.missing_words().unwrap_or_default()));
         let columns = Table {
-            file: file.into(),
             names: layout::names(&header).map_err(|reason| Error::on_line(file, start, reason))?,
             data_columns: (0..header.len()).collect(),
-            categorical: (0..header.len()).filter(|&at| attributes[at].is_categorical).collect(),
-            has_header: true,
-            declares_levels: true,
-            decimal: Decimal::Point,
-            records: Records::default(),
-            notes: Vec::new(),
+            declared: (0..header.len()).filter(|&at| attributes[at].is_categorical).collect(),
+            ..Table::new(file, true, b',', gaps, Finding::Shown(Decimal::Point), options)
         };
         passage.consume(passage.text.len());
-        Ok(Some((Self { syntax: Syntax::Arff(attributes), columns, knows_decimal: true }, records)))
+        Ok(Some((Self { syntax: Syntax::Arff(attributes), columns }, records)))
     }
 
-    fn later_part(&mut self, passage: &mut Passage, file: &str) -> Result<Option<Table>> {
-        let (records, used) = match &self.syntax {
+    fn later_part(
+        &mut self,
+        passage: &mut Passage,
+        file: &str,
+        notes: &mut Notes,
+    ) -> Result<Records> {
+        let columns = &mut self.columns;
+        let (records, used) = match &mut self.syntax {
             Syntax::Arff(attributes) => {
-                (arff::records(passage, 0, attributes, file)?, passage.text.len())
+                (arff::records(passage, 0, attributes, file, notes)?, passage.text.len())
             }
-            Syntax::Delimited { delimiter, usual_width, header } => {
+            Syntax::Delimited { delimiter, in_training, body } => {
                 let (mut records, used) = Records::split(passage, *delimiter);
-                records.retain(|_, record| {
-                    let is_header = header.as_ref().is_some_and(|names| record.cells().eq(names));
-                    !is_header && !layout::is_comment(record, *usual_width)
-                });
-                records.require_closed_quotes(file)?;
-                if !self.knows_decimal
-                    && let Some(decimal) = Decimal::find(&records, *delimiter, file)?
-                {
-                    (self.columns.decimal, self.knows_decimal) = (decimal, true);
-                }
+                records.require_whole(file)?;
+                columns.finding =
+                    columns.finding.after(&records, *delimiter, *in_training, file)?;
+                body.sift(&mut records, columns.decimal(), passage.is_last, notes);
+                layout::require_width(&records, columns.names.len(), columns.has_header(), file)?;
                 (records, used)
             }
         };
         passage.consume(used);
-        layout::require_width(&records, self.columns.names.len(), self.columns.has_header, file)?;
-        Ok((records.len() > 0).then(|| Table { records, ..self.columns.clone() }))
+        Ok(records)
     }
 }

@@ -1,25 +1,27 @@
 //! Joins a table's parts without keeping the text of their features.
 
-use std::collections::BTreeMap;
 use std::sync::mpsc;
 
 use learnable_core::ndarray::Array2;
-use learnable_core::{Column, Features, Schema};
+use learnable_core::{Column, Features, Schema, Writing};
 
 use super::Table;
-use super::number::{Decimal, shared_unit};
+use super::columns::{Levels, Numbers};
 use super::records::Records;
-use crate::error::quoted;
 use crate::read::Contents;
 use crate::{Error, Result};
 
-/// A categorical column's levels so far, numbered as they came.
-type Codes = BTreeMap<String, usize>;
+/// A column's kind, which the first part with a value in it decides.
+enum Kind {
+    Undecided,
+    Numbers(Numbers),
+    Levels(Levels),
+}
 
 impl Table {
     /// The [`features`](Table::features) of `columns` over this part and the `later` ones, and a
-    /// table of just the `kept` columns, in that order, such as the target. This part decides which
-    /// columns are categorical.
+    /// table of just the `kept` columns, in that order, such as the target. The first part that has a
+    /// value in a column decides whether it is categorical.
     ///
     /// It takes little more memory than the features do. Unless rayon's pool has only one thread, a
     /// second thread parses the numbers of one part while the next is read.
@@ -33,53 +35,65 @@ impl Table {
         kept: &[usize],
     ) -> Result<(Features, Self)> {
         self.require_columns(&[columns, kept].concat())?;
-        let mut codes: Vec<_> =
-            columns.iter().map(|&at| self.is_categorical(at).then(Codes::new)).collect();
+        let mut kinds = Vec::from_iter(columns.iter().map(|_| Kind::Undecided));
         let (mut cells, mut records) = (Vec::new(), Records::default());
-        let mut take = |part: &Self| -> Result<Decimal> {
-            part.append_cells(columns, &mut codes, &mut cells)?;
-            for record in part.records.iter() {
-                records.push_even_if_empty(record.line, kept.iter().map(|&at| record.cell(at)));
+        let mut take = |part: &Self| {
+            for (&column, kind) in columns.iter().zip(&mut kinds) {
+                kind.decide(part, column, self.is_declared_categorical(column));
             }
-            Ok(part.decimal)
+            part.append_cells(columns, &mut kinds, &mut cells)?;
+            for record in part.records.iter() {
+                // A row's weight stands after the last column.
+                let places = kept.iter().copied().chain([part.names.len()]);
+                let cells = places.filter(|_| !record.is_empty()).map(|at| record.cell(at));
+                records.push(record.line, cells);
+            }
+            Ok::<_, Error>(part.finding)
         };
-        let mut decimal = take(self)?;
+        let mut finding = take(self)?;
         let mut later = later.into_iter().peekable();
         if later.peek().is_some() {
             let checked = later.map(|part| match part? {
                 Contents::Table(part) if part.names == self.names => Ok(part),
                 _ => Err(Error::in_file(&self.file, "these are not its later parts")),
             });
-            overlapped(checked, |part| take(&part?).map(|found| decimal = found))?;
+            overlapped(checked, |part| take(&part?).map(|found| finding = found))?;
         }
 
         let shape = (records.len(), columns.len());
         let mut cells = Array2::from_shape_vec(shape, cells).expect("each row gave each cell");
-        let mut schema = Vec::new();
-        for ((&column, codes), mut cells) in columns.iter().zip(codes).zip(cells.columns_mut()) {
-            let Some(codes) = codes else {
-                schema.push(Column::numeric(&self.names[column]));
-                continue;
-            };
-            let mut ranks = vec![0.0; codes.len()];
-            codes.values().enumerate().for_each(|(rank, &code)| ranks[code] = rank as f64);
-            cells.mapv_inplace(|code| if code.is_nan() { code } else { ranks[code as usize] });
-            schema.push(Column::categorical(&self.names[column], codes.into_keys()));
-            self.require_no_unit(column, &schema[schema.len() - 1])?;
+        let (mut schema, mut writing) = (Vec::new(), Writing::clone(&self.writing));
+        for ((&column, kind), mut cells) in columns.iter().zip(kinds).zip(cells.columns_mut()) {
+            let name = &self.names[column];
+            schema.push(match kind {
+                Kind::Undecided => Column::numeric(name),
+                Kind::Numbers(numbers) => {
+                    numbers.describe(name, &mut writing);
+                    Column::numeric(name)
+                }
+                Kind::Levels(levels) => {
+                    if !self.is_declared_categorical(column) {
+                        levels.require_no_quantity(self, column)?;
+                    }
+                    let (levels, ranks) = levels.sorted();
+                    cells.mapv_inplace(|it| if it.is_nan() { it } else { ranks[it as usize] });
+                    Column::categorical(name, levels)
+                }
+            });
         }
         let features = Schema::new(schema).and_then(|schema| Features::table(cells, schema));
         let rest = Self {
             file: self.file.clone(),
             names: kept.iter().map(|&at| self.names[at].clone()).collect(),
             data_columns: (0..kept.len()).collect(),
-            categorical: (0..kept.len())
-                .filter(|&at| self.categorical.contains(&kept[at]))
-                .collect(),
-            has_header: self.has_header,
-            declares_levels: self.declares_levels,
-            decimal,
+            declared: (0..kept.len()).filter(|&at| self.declared.contains(&kept[at])).collect(),
+            writing: writing.into(),
+            gaps: self.gaps.clone(),
+            finding,
+            known: self.known.clone(),
             records,
             notes: Vec::new(),
+            n_empty_at_end: 0,
         };
         Ok((features.map_err(|error| Error::in_file(&self.file, error))?, rest))
     }
@@ -87,39 +101,33 @@ impl Table {
     fn append_cells(
         &self,
         columns: &[usize],
-        codes: &mut [Option<Codes>],
+        kinds: &mut [Kind],
         cells: &mut Vec<f64>,
     ) -> Result<()> {
         let no_room = |_| Error::in_file(&self.file, "it needs more memory than there is");
         cells.try_reserve(self.n_rows() * columns.len()).map_err(no_room)?;
         for record in self.records.iter() {
-            for (&column, codes) in columns.iter().zip(&mut *codes) {
-                let cell = record.cell(column);
-                cells.push(match codes {
-                    None => match self.decimal.parse(cell) {
-                        Some(number) => number,
-                        None => self.number(record, column)?.unwrap_or(f64::NAN),
-                    },
-                    Some(_) if self.is_missing(cell) => f64::NAN,
-                    Some(codes) => codes.get(cell).copied().unwrap_or_else(|| {
-                        codes.insert(cell.into(), codes.len());
-                        codes.len() - 1
-                    }) as f64,
+            for (&column, kind) in columns.iter().zip(&mut *kinds) {
+                cells.push(match kind {
+                    Kind::Undecided => f64::NAN,
+                    Kind::Numbers(numbers) => numbers.read(self, record, column)?,
+                    Kind::Levels(levels) => levels.read(self, record, column),
                 });
             }
         }
         Ok(())
     }
+}
 
-    fn require_no_unit(&self, column: usize, kind: &Column) -> Result<()> {
-        let undeclared = kind.levels().filter(|_| !self.categorical.contains(&column));
-        let Some((example, unit)) = undeclared.and_then(shared_unit) else { return Ok(()) };
-        let (name, example, unit) = (quoted(kind.name()), quoted(example), quoted(unit));
-        let reason = format!(
-            "column {name} has numbers with a unit, such as {example}; remove the {unit}, or \
-             declare the column `categorical`"
-        );
-        Err(Error::in_file(&self.file, reason))
+impl Kind {
+    fn decide(&mut self, part: &Table, column: usize, is_declared: bool) {
+        let has_value = || part.cells(column).any(|cell| !part.gaps.among_numbers(cell));
+        if matches!(self, Self::Undecided) && (is_declared || has_value()) {
+            *self = match is_declared || part.is_categorical(column) {
+                true => Self::Levels(Levels::default()),
+                false => Self::Numbers(Numbers::default()),
+            };
+        }
     }
 }
 

@@ -2,13 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Table;
+use learnable_core::quoted;
+
+use super::amount::is_amount;
+use super::body::{Body, is_comment};
+use super::decimal::Finding;
 use super::dialect::{Dialect, Syntax};
-use super::number::{Decimal, is_missing_number, is_number};
-use super::records::{Record, Records, find_delimiter};
-use crate::error::quoted;
+use super::gaps::Gaps;
+use super::header::Clues;
+use super::known::Known;
+use super::records::{Record, Records};
+use super::{Table, delimiter};
 use crate::read::limits::{LONGEST_LINE, MOST_COLUMNS};
 use crate::read::lines::Passage;
+use crate::read::notes::{Notes, Skipped};
 use crate::read::{Reader, no_row};
 use crate::{Error, Result};
 
@@ -20,97 +27,208 @@ pub(super) fn first_part(
     passage: &mut Passage,
     file: &str,
     options: &Reader,
+    notes: &mut Notes,
 ) -> Result<Option<(Dialect, Records)>> {
     require_delimited_text(&passage.text, file)?;
-    let declared = declared_delimiter(&passage.text);
-    let delimiter = match options.delimiter.or(declared) {
-        Some(chosen) if chosen.is_ascii() && !matches!(chosen, '"' | '\n' | '\r') => chosen as u8,
-        Some(chosen) => {
-            let expected = "an ASCII character other than a quote or a line end";
-            return Err(learnable_core::Error::setting("delimiter", chosen, expected).into());
-        }
-        None => find_delimiter(&passage.text, options.keep_blanks),
-    };
+    let delimiter = delimiter::choose(&passage.text, file, options)?;
     let (mut records, used) = Records::split(passage, delimiter);
     if let Some(record) = records.iter().find(|record| record.width() > MOST_COLUMNS) {
         let reason = format!("a table has at most {MOST_COLUMNS} columns");
         return Err(Error::on_line(file, record.line, reason));
     }
-    if declared.is_some() {
+    if delimiter::declared(&passage.text).is_some() {
         records.retain(|_, record| record.line > 1);
     }
-    let (usual_width, _) = records.usual_width();
-    // Above the table, any `#` line of another width is a comment. Within it, it may be a bad row.
-    let is_preamble = |it: &Record<'_>| it.cell(0).starts_with('#') && it.width() != usual_width;
-    let preamble = records.iter().take_while(is_preamble).count();
-    records.retain(|index, record| index >= preamble && !is_comment(record, usual_width));
-    if !passage.is_last
-        && records.len() < LEAST_RECORDS
-        && (records.len() < 3 || used < LONGEST_LINE / 4)
-    {
+    let rows = records.iter().filter(|record| !record.reads_as_comment()).count();
+    if !passage.is_last && rows < LEAST_RECORDS && (rows < 3 || used < LONGEST_LINE / 4) {
         return Ok(None);
     }
-    records.require_closed_quotes(file)?;
+    records.require_whole(file)?;
 
-    let titles = count_titles(&records, usual_width);
-    let note = |title: Record<'_>| {
-        let text = quoted(title.filled().next().unwrap_or_default());
-        format!("{file}, line {}: passed over {text} as a title", title.line)
+    let (usual_width, _) = records.usual_width();
+    let (gaps, known) = (options.gaps(), options.known.as_deref());
+    let top = Top::take(&mut records, usual_width, &gaps, file, options, notes)?;
+    let mut header = match top.header.clone() {
+        Some(header) if omits_row_names(&header, &records, &passage.text, delimiter) => {
+            [vec![String::new()], header].concat()
+        }
+        header => header.unwrap_or_else(|| vec![String::new(); usual_width]),
     };
-    let notes = records.iter().take(titles).map(note).collect();
-    records.retain(|index, _| index >= titles);
+    // A single column was cut at nothing, so it cannot have been written otherwise than in training.
+    let is_alike = |it: &&Known| usual_width == 1 || it.delimiter() == Some(delimiter);
+    let in_training = known.filter(is_alike).and_then(Known::decimal);
+    let decimal = options.decimal.map_or(Finding::Open, Finding::Shown);
+    let decimal = decimal.after(&records, delimiter, in_training, file)?;
+
+    let has_header = top.header.is_some();
+    let mut body = Body::new(usual_width, header.len(), top.header.filter(|_| top.may_recur));
+    let mut columns = Table::new(file, has_header, delimiter, gaps, decimal, options);
+    body.sift(&mut records, columns.decimal(), passage.is_last, notes);
     require_rows(&records, file)?;
-
-    let has_header = options.header.map_or_else(|| starts_with_header(&records, file), Ok)?;
-    let first: Vec<String> = records.get(0).cells().map(Into::into).collect();
-    let header_line = records.get(0).line;
-    if has_header {
-        records.retain(|_, record| !record.cells().eq(&first));
-        require_rows(&records, file)?;
+    fit_to_rows(&mut header, &records, file)?;
+    columns.names = names(&header).map_err(|reason| Error::on_line(file, top.line, reason))?;
+    if has_header
+        && is_numpy_comment(&header[0], &records)
+        && !header[1..].contains(&header[0][2..].into())
+    {
+        columns.names[0].drain(..2);
     }
-    let header = if has_header { first.clone() } else { vec![String::new(); usual_width] };
-    let header = fitted_header(header, &records, file)?;
-    let decimal = match options.decimal {
-        None => Decimal::find(&records, delimiter, file)?,
-        chosen => chosen,
-    };
-
-    let mut columns = Table {
-        file: file.into(),
-        names: names(&header).map_err(|reason| Error::on_line(file, header_line, reason))?,
-        data_columns: Vec::new(),
-        categorical: Vec::new(),
-        has_header,
-        declares_levels: false,
-        decimal: decimal.unwrap_or(Decimal::Point),
-        records,
-        notes,
-    };
-    columns.find_data_columns(&header);
+    columns.data_columns = data_columns(&header, &records, has_header, notes);
     passage.consume(used);
-    let records = std::mem::take(&mut columns.records);
-    let syntax = Syntax::Delimited { delimiter, usual_width, header: has_header.then_some(first) };
-    Ok(Some((Dialect { syntax, columns, knows_decimal: decimal.is_some() }, records)))
+    Ok(Some((
+        Dialect { syntax: Syntax::Delimited { delimiter, in_training, body }, columns },
+        records,
+    )))
 }
 
-impl Table {
-    /// Leaves out nameless columns that are empty, and the row names of pandas and R.
-    fn find_data_columns(&mut self, header: &[String]) {
-        let is_blank =
-            |column: usize| header[column].is_empty() && self.cells(column).all(str::is_empty);
-        let mut columns: Vec<_> = (0..header.len()).filter(|&column| !is_blank(column)).collect();
-        if let [first, _, ..] = columns[..]
-            && self.has_header
-            && matches!(header[first].as_str(), "" | "Unnamed: 0")
-            && self.cells(first).collect::<BTreeSet<_>>().len() == self.n_rows()
-        {
-            columns.remove(0);
-            let (file, number) = (&self.file, first + 1);
-            self.notes
-                .push(format!("{file}: passed over the nameless column {number} as row names"));
+/// What stands above the rows.
+struct Top {
+    header: Option<Vec<String>>,
+    /// That of the header, or of the first row.
+    line: usize,
+    may_recur: bool,
+}
+
+impl Top {
+    /// Takes the comments, the title and the header out of `records`.
+    fn take(
+        records: &mut Records,
+        width: usize,
+        gaps: &Gaps,
+        file: &str,
+        options: &Reader,
+        notes: &mut Notes,
+    ) -> Result<Self> {
+        let known = options.known.as_deref();
+        // Above the table, any `#` line of another width is a comment. Within it, it may be a bad row.
+        let is_preamble = |it: &Record<'_>| {
+            it.cell(0).starts_with('#') && it.width() != width || is_comment(*it, width)
+        };
+        let preamble = records.iter().take_while(is_preamble).count();
+        let commented = preamble.checked_sub(1).map(|last| records.get(last));
+        let commented = commented.and_then(|it| Some((it.line, names_in_comment(it, width)?)));
+        let mut comments = Vec::new();
+        records.retain(|index, record| {
+            let is_comment = index < preamble || is_comment(record, width);
+            comments.extend(is_comment.then_some(record.line));
+            !is_comment
+        });
+        require_rows(records, file)?;
+
+        let thin = count_thin(records, known);
+        let clues = Clues::new(records, thin, gaps, known);
+        let line = records.get(thin).line;
+        let has_header = options.header.or_else(|| clues.is_header()).ok_or_else(|| {
+            let reason =
+                "this may be a header or a row of data; set the option `header` to `yes` or `no`";
+            Error::on_line(file, line, reason)
+        })?;
+        let commented =
+            commented.filter(|_| !clues.cannot_be_a_row() && options.header != Some(false));
+        let (top, above) = match commented {
+            Some((line, names)) if !has_header || options.header.is_some() => {
+                comments.retain(|&comment| comment != line);
+                (Self { header: Some(names), line, may_recur: false }, 0)
+            }
+            _ if has_header => {
+                let names = records.get(thin).cells().map(Into::into).collect();
+                (Self { header: Some(names), line, may_recur: clues.cannot_be_a_row() }, thin + 1)
+            }
+            _ => {
+                // Without a header, `north,,` is a row with gaps, unless it could be none.
+                let is_title = |&at: &usize| cannot_be_a_row(records, at, thin, width);
+                let titles = (0..thin).rfind(is_title).map_or(0, |last| last + 1);
+                (Self { header: None, line: records.get(titles).line, may_recur: false }, titles)
+            }
+        };
+        comments.into_iter().for_each(|line| notes.count(Skipped::Comment, line));
+        let titles = records.iter().take(above.min(thin));
+        titles.for_each(|title| notes.count(Skipped::Title, title.line));
+        if top.header.is_some() || above > 0 {
+            records
+                .drop_empty_lines_before(top.line)
+                .for_each(|it| notes.count(Skipped::Title, it));
         }
-        self.data_columns = columns;
+        records.retain(|index, _| index >= above);
+        Ok(top)
     }
+}
+
+/// NumPy writes its header as a comment, `# x y`.
+fn names_in_comment(comment: Record<'_>, width: usize) -> Option<Vec<String>> {
+    let is_header = comment.is_cut_at_blanks() && comment.cell(0) == "#";
+    (is_header && comment.width() == width + 1)
+        .then(|| comment.cells().skip(1).map(Into::into).collect())
+}
+
+/// Whether the first name is like `# x` above nothing but numbers, and not like `# of rooms`.
+fn is_numpy_comment(name: &str, rows: &Records) -> bool {
+    name.strip_prefix("# ").is_some_and(|rest| !rest.contains(' '))
+        && rows.sample().flat_map(Record::cells).all(|cell| cell.parse::<f64>().is_ok())
+}
+
+/// The number of leading records that hold a word and are too thin to be a header.
+fn count_thin(records: &Records, known: Option<&Known>) -> usize {
+    // A spreadsheet pads every line to the width of the widest, or beyond.
+    let filled = |record: Record<'_>| Vec::from_iter(record.filled_columns());
+    let used = BTreeSet::from_iter(records.sample().flat_map(filled));
+    let (width, end) = (used.len(), used.last().map_or(0, |last| last + 1));
+    let is_thin = |&record: &Record<'_>| {
+        let columns = filled(record);
+        let is_thin = match columns[..] {
+            [_] => width > 2 || record.used_width() < end,
+            [one, other] => width > 3 && used.first() == Some(&one) && other == one + 1,
+            _ => false,
+        };
+        is_thin
+            && !is_amount(record.cell(columns[0]))
+            && !known.is_some_and(|known| known.is_header(record))
+    };
+    let thin = records.iter().take_while(is_thin).count();
+    if thin == records.len() { 0 } else { thin }
+}
+
+/// Whether the record `at` is narrower than the rows from `first` on, or has a word above numbers.
+fn cannot_be_a_row(records: &Records, at: usize, first: usize, width: usize) -> bool {
+    let (record, row) = (records.get(at), records.get(first));
+    let is_name = |column: usize| !is_amount(record.cell(column)) && is_amount(row.cell(column));
+    let is_gap = |column: usize| Gaps::default().among_numbers(record.cell(column));
+    record.width() < width || record.filled_columns().any(|it| is_name(it) && !is_gap(it))
+}
+
+/// Whether the rows begin with names for which the header has no cell, as R writes them.
+fn omits_row_names(header: &[String], rows: &Records, text: &str, delimiter: u8) -> bool {
+    // Rows that were cut at their decimal commas are wider than their header too.
+    (delimiter != b',' || text.starts_with('"'))
+        && rows.sample().all(|row| row.width() == header.len() + 1)
+        && rows.sample().any(|row| row.used_width() > header.len())
+        && BTreeSet::from_iter(rows.iter().map(|row| row.cell(0))).len() == rows.len()
+        && (text.starts_with('"') || rows.sample().all(|row| !row.cell(0).contains(['.', ','])))
+}
+
+/// All columns but the nameless ones that are empty, and the row names of pandas and R.
+fn data_columns(
+    header: &[String],
+    rows: &Records,
+    is_named: bool,
+    notes: &mut Notes,
+) -> Vec<usize> {
+    let is_blank = |&column: &usize| {
+        header[column].is_empty() && rows.iter().all(|row| row.cell(column).is_empty())
+    };
+    let mut columns = Vec::from_iter((0..header.len()).filter(|column| !is_blank(column)));
+    // Each time that pandas reads such a file and saves it again, it adds one.
+    let is_index = |&&column: &&usize| match header[column].as_str() {
+        "" => column == columns[0],
+        name => name.starts_with("Unnamed: 0"),
+    };
+    let indices = columns.iter().take_while(is_index).count();
+    if is_named && indices < columns.len() {
+        for column in columns.drain(..indices) {
+            notes.remark(format!("passed over the nameless column {} as row names", column + 1));
+        }
+    }
+    columns
 }
 
 fn require_delimited_text(text: &str, file: &str) -> Result<()> {
@@ -132,96 +250,16 @@ fn require_delimited_text(text: &str, file: &str) -> Result<()> {
     Err(Error::in_file(file, format!("this is {format}, which is not read; save it as CSV")))
 }
 
-/// The delimiter that Excel's first line `sep=;` declares.
-fn declared_delimiter(text: &str) -> Option<char> {
-    let mut rest = text.lines().next()?.trim_matches('"').strip_prefix("sep=")?.chars();
-    rest.next().filter(|_| rest.next().is_none())
-}
-
-/// A record of full width is no comment: it may be a header `# x,y` or begin with a colour `#fff`.
-pub(super) fn is_comment(record: Record<'_>, width: usize) -> bool {
-    record.reads_as_comment()
-        && (record.width() != width || width == 1 && record.cell(0).starts_with("# "))
-}
-
-/// The number of leading records that are too thin to be a header or a row, and hold words.
-fn count_titles(records: &Records, width: usize) -> usize {
-    let is_title = |&record: &Record<'_>| {
-        let filled = record.filled().count();
-        let is_alone = filled == 1 && (width > 2 || record.used_width() < width);
-        let is_thin = is_alone || filled == 2 && width > 3 && record.used_width() == 2;
-        is_thin && record.filled().next().is_some_and(|cell| !is_number(cell))
-    };
-    let titles = records.iter().take_while(is_title).count();
-    if titles == records.len() { 0 } else { titles }
-}
-
 fn require_rows(records: &Records, file: &str) -> Result<()> {
     if records.len() == 0 { Err(no_row(file)) } else { Ok(()) }
 }
 
-/// What the first cell of a column suggests about the first record.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Clue {
-    /// A word above numbers.
-    Name,
-    /// A number above numbers.
-    Number,
-    /// A word that recurs below.
-    Level,
-    /// A word that does not recur, above words that all do.
-    Outsider,
-    None,
-}
-
-fn clue(records: &Records, column: usize) -> Clue {
-    let first = records.get(0).cell(column);
-    if is_missing_number(first) {
-        return Clue::None;
-    }
-    let below = || records.iter().skip(1).map(|record| record.cell(column));
-    let known = || below().filter(|cell| !is_missing_number(cell)).take(200);
-    if 2 * known().filter(|cell| is_number(cell)).count() > known().count() {
-        return if is_number(first) { Clue::Number } else { Clue::Name };
-    }
-    let mut counts = BTreeMap::<&str, usize>::new();
-    below().for_each(|cell| *counts.entry(cell).or_default() += 1);
-    match counts.get(first) {
-        Some(_) => Clue::Level,
-        None if is_number(first) => Clue::Number,
-        None if records.len() > 10 && counts.values().all(|&count| count > 1) => Clue::Outsider,
-        None => Clue::None,
-    }
-}
-
-fn starts_with_header(records: &Records, file: &str) -> Result<bool> {
-    let first = records.get(0);
-    let clues: Vec<_> = (0..first.width()).map(|column| clue(records, column)).collect();
-    let count = |wanted| clues.iter().filter(|&&clue| clue == wanted).count();
-    let (names, numbers) = (count(Clue::Name), count(Clue::Number));
-    // Numbers that name columns, such as years or wavelengths, rise.
-    let values = first.cells().filter_map(|cell| Decimal::Point.parse(cell));
-    let rising = values.clone().count() == numbers && values.is_sorted_by(|a, b| a < b);
-    let counts_columns =
-        numbers > 2 && (0..).zip(first.filled()).all(|(n, cell)| cell == n.to_string());
-
-    match (names, numbers) {
-        (0, 0) => return Ok(count(Clue::Level) == 0),
-        _ if names > numbers || names > 0 && rising => return Ok(true),
-        (0, _) if count(Clue::Level) > 0 => return Ok(false),
-        (0, _) if !(counts_columns || rising && count(Clue::Outsider) > 0) => return Ok(false),
-        _ => {}
-    }
-    let reason = "this may be a header or a row of data; set the option `header` to `yes` or `no`";
-    Err(Error::on_line(file, first.line, reason))
-}
-
-/// The header at the width of the rows, which may differ only by empty cells at their ends.
-fn fitted_header(mut header: Vec<String>, records: &Records, file: &str) -> Result<Vec<String>> {
+/// Cuts the header to the width of the rows, which may differ only by empty cells at their ends.
+fn fit_to_rows(header: &mut Vec<String>, records: &Records, file: &str) -> Result<()> {
     let named = header.iter().rposition(|name| !name.is_empty()).map(|last| last + 1);
-    let used = records.sample().map(Record::used_width).max().unwrap_or(0).min(header.len());
+    let used = records.iter().map(Record::used_width).max().unwrap_or(0).min(header.len());
     header.truncate(named.unwrap_or(0).max(used));
-    require_width(records, header.len(), named.is_some(), file).map(|()| header)
+    require_width(records, header.len(), named.is_some(), file)
 }
 
 pub(super) fn require_width(
@@ -230,39 +268,36 @@ pub(super) fn require_width(
     is_named: bool,
     file: &str,
 ) -> Result<()> {
-    match records.iter().find(|record| record.width() < width || record.used_width() > width) {
+    let is_ragged = |row: &Record<'_>| row.width() < width || row.used_width() > width;
+    match records.iter().filter(|row| !row.is_empty()).find(is_ragged) {
         None => Ok(()),
-        Some(record) => {
-            let (found, first) = (record.width(), quoted(record.cell(0)));
+        Some(row) => {
             let other = if is_named { "the header has" } else { "most rows have" };
-            let cells = if found == 1 { "cell" } else { "cells" };
-            let reason = format!(
-                "the row that begins with {first} has {found} {cells}, but {other} {width}"
-            );
-            Err(Error::on_line(file, record.line, reason))
+            Err(Error::on_line(file, row.line, ragged(row.cell(0), row.width(), other, width)))
         }
     }
 }
 
+pub(super) fn ragged(first: &str, found: usize, other: &str, width: usize) -> String {
+    let (first, cells) = (quoted(first), if found == 1 { "cell" } else { "cells" });
+    format!("the row that begins with {first} has {found} {cells}, but {other} {width}")
+}
+
 /// A column without a name is called by its number.
 pub(super) fn names(header: &[String]) -> Result<Vec<String>, String> {
-    let name = |(column, name): (usize, &String)| match name.as_str() {
-        "" => (column + 1).to_string(),
-        // NumPy writes its header as a comment.
-        name => name.strip_prefix("# ").filter(|_| column == 0).unwrap_or(name).to_owned(),
-    };
-    let mut names: Vec<_> = header.iter().enumerate().map(name).collect();
     let mut seen = BTreeMap::new();
-    for column in (0..names.len()).filter(|&column| !header[column].is_empty()) {
-        if let Some(earlier) = seen.insert(names[column].clone(), column) {
-            let (name, a, b) = (quoted(&names[column]), earlier + 1, column + 1);
+    for (column, name) in header.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+        if let Some(earlier) = seen.insert(name, column) {
+            let (name, a, b) = (quoted(name), earlier + 1, column + 1);
             return Err(format!("columns {a} and {b} are both named {name}; rename one"));
         }
     }
-    for (name, _) in names.iter_mut().zip(header).filter(|(_, given)| given.is_empty()) {
-        while seen.contains_key(name) {
-            name.insert(0, '#');
+    let name = |(column, name): (usize, &String)| {
+        let mut own = if name.is_empty() { (column + 1).to_string() } else { name.clone() };
+        while name.is_empty() && seen.contains_key(&own) {
+            own.insert(0, '#');
         }
-    }
-    Ok(names)
+        own
+    };
+    Ok(header.iter().enumerate().map(name).collect())
 }

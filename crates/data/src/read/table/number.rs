@@ -1,8 +1,4 @@
-//! Numbers and missing values, as people and spreadsheets spell them.
-
-use super::records::Records;
-use crate::error::quoted;
-use crate::{Error, Result};
+//! Numbers, as people and spreadsheets spell them.
 
 /// The mark between a number's whole part and its fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +14,10 @@ pub enum Decimal {
 const GROUP_MARKS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
 impl Decimal {
+    pub(super) fn mark(self) -> char {
+        if self == Self::Point { '.' } else { ',' }
+    }
+
     /// The finite number that `cell` spells, if it spells one.
     #[inline]
     pub(super) fn parse(self, cell: &str) -> Option<f64> {
@@ -71,86 +71,22 @@ impl Decimal {
         {
             let is_thousands =
                 |group: &&str| group.len() == 3 && group.bytes().all(|b| b.is_ascii_digit());
-            if first.len() > 3 || first.starts_with('0') || !rest.iter().all(is_thousands) {
+            // India writes ten million as 1,00,00,000.
+            let (last, inner) = (&rest[rest.len() - 1], &rest[..rest.len() - 1]);
+            let are_lakhs = mark == '.' && first.len() < 3 && inner.iter().all(|it| it.len() == 2);
+            let is_grouped = is_thousands(last) && (are_lakhs || inner.iter().all(is_thousands));
+            if first.len() > 3 || first.starts_with('0') || !is_grouped {
                 return None;
             }
         }
         let point = if unsigned.contains(mark) { "." } else { "" };
         format!("{sign}{}{point}{fraction}", groups.concat()).parse().ok()
     }
-
-    /// The mark that most of the cells which allow only one reading use, if any cell has a mark.
-    ///
-    /// # Errors
-    /// If no cell settles it and some cell, such as `1,234`, depends on it.
-    pub(super) fn find(records: &Records, delimiter: u8, file: &str) -> Result<Option<Self>> {
-        const DECISIVE_LEAD: isize = 1000;
-        let (mut lead_of_points, mut doubtful) = (0isize, None);
-        for record in records.iter() {
-            for (column, cell) in record.cells().enumerate().filter(|(_, c)| c.contains(['.', ',']))
-            {
-                match (Self::Point.parse(cell), Self::Comma.parse(cell)) {
-                    (Some(_), None) => lead_of_points += 1,
-                    (None, Some(_)) => lead_of_points -= 1,
-                    // Where thousands are parted by points, cells are parted by semicolons.
-                    (Some(_), Some(_)) if cell.contains(',') || delimiter == b';' => {
-                        doubtful.get_or_insert((record.line, column + 1, cell));
-                    }
-                    _ => {}
-                }
-            }
-            if lead_of_points.abs() >= DECISIVE_LEAD {
-                break;
-            }
-        }
-        match (lead_of_points, doubtful) {
-            (0, Some((line, column, cell))) => {
-                let reason = format!(
-                    "{} in column {column} may have a decimal mark or a thousands mark; \
-                     set the option `decimal` to `point` or `comma`",
-                    quoted(cell)
-                );
-                Err(Error::on_line(file, line, reason))
-            }
-            (0, None) => Ok(None),
-            (..0, _) => Ok(Some(Self::Comma)),
-            _ => Ok(Some(Self::Point)),
-        }
-    }
 }
 
 /// Whether `cell` is a number under either mark.
 pub(super) fn is_number(cell: &str) -> bool {
     Decimal::Point.parse(cell).or_else(|| Decimal::Comma.parse(cell)).is_some()
-}
-
-/// One of `levels` and its unit, if there are many and most are a number with that unit, as `$5`,
-/// `5%` and `5 cm` are. A few, such as `2WD` and `4WD`, are more likely categories.
-pub(super) fn shared_unit(levels: &[String]) -> Option<(&str, &str)> {
-    const FEW: usize = 5;
-    fn unit(cell: &str) -> Option<&str> {
-        let unsigned = cell.trim_start_matches(['-', '−']);
-        let (number, unit) = match unsigned.strip_prefix(['$', '€', '£', '¥', '₹']) {
-            Some(number) => (number, &unsigned[..unsigned.len() - number.len()]),
-            None => cell.split_at(cell.rfind(|c: char| c.is_ascii_digit())? + 1),
-        };
-        (is_number(number.trim()) && !unit.is_empty()).then(|| unit.trim())
-    }
-    let example = levels.get(levels.len() / 2).filter(|_| levels.len() > FEW)?;
-    let shared = unit(example)?;
-    let count = levels.iter().filter(|level| unit(level) == Some(shared)).count();
-    (10 * count >= 9 * levels.len()).then_some((example, shared))
-}
-
-/// Whether `cell` stands for no value, in a column of any kind.
-pub(super) fn is_missing(cell: &str) -> bool {
-    matches!(cell, "" | "?" | "NA" | "N/A" | "n/a" | "#N/A" | "NaN" | "nan" | "NULL" | "null")
-}
-
-/// Whether `cell` stands for no value among numbers, where `-` or `None` cannot be a category.
-pub(super) fn is_missing_number(cell: &str) -> bool {
-    let among_numbers = ["-", "–", ".", "na", "n/a", "nan", "none", "null"];
-    is_missing(cell) || among_numbers.iter().any(|word| word.eq_ignore_ascii_case(cell))
 }
 
 #[cfg(test)]

@@ -1,22 +1,19 @@
-//! Cuts text into records of cells, and finds the delimiter that does so.
+//! Cuts text into records of cells.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::number::Decimal;
-use crate::read::lines::Passage;
+use crate::read::limits::LONGEST_LINE;
+use crate::read::lines::{Passage, too_long};
 use crate::{Error, Result};
 
-/// Commas come last among equals, since they may be decimal marks in the other kinds of file.
-const DELIMITERS: [u8; 4] = *b"\t;|,";
-
 /// Stands for any run of blanks.
-const BLANKS: u8 = b' ';
+pub(super) const BLANKS: u8 = b' ';
 
 /// How many records a file's form is judged by.
-const SAMPLED_RECORDS: usize = 200;
+pub(super) const SAMPLED_RECORDS: usize = 200;
 
-/// The trimmed cells of every record that has something in it.
+/// The trimmed cells of some records. An empty row is a record without cells.
 #[derive(Clone, Debug)]
 pub(super) struct Records {
     /// The cells, each followed by one byte that is no part of it.
@@ -24,6 +21,9 @@ pub(super) struct Records {
     /// Where each cell starts in `text`, and where one more would.
     bounds: Vec<usize>,
     records: Vec<Entry>,
+    /// The lines, such as `,,`, whose cells are all empty. They are not yet among the records.
+    empty_lines: Vec<usize>,
+    is_cut_at_blanks: bool,
     /// The line and the column, from 1, of the first quote that is not closed.
     open_quote: Option<(usize, usize)>,
 }
@@ -46,11 +46,20 @@ pub(super) struct Record<'a> {
     pub(super) line: usize,
     text: &'a str,
     bounds: &'a [usize],
+    is_cut_at_blanks: bool,
 }
 
 impl<'a> Record<'a> {
     pub(super) fn width(self) -> usize {
         self.bounds.len() - 1
+    }
+
+    pub(super) fn is_empty(self) -> bool {
+        self.width() == 0
+    }
+
+    pub(super) fn is_cut_at_blanks(self) -> bool {
+        self.is_cut_at_blanks
     }
 
     /// The cell in `column`, which is empty beyond the record's end.
@@ -65,6 +74,10 @@ impl<'a> Record<'a> {
 
     pub(super) fn filled(self) -> impl Iterator<Item = &'a str> + Clone {
         self.cells().filter(|cell| !cell.is_empty())
+    }
+
+    pub(super) fn filled_columns(self) -> impl Iterator<Item = usize> + 'a {
+        (0..self.width()).filter(move |&column| !self.cell(column).is_empty())
     }
 
     /// Whether it reads as `# note 1` and `#by,me` do, and not as the row `#fff,2` does.
@@ -83,7 +96,14 @@ impl<'a> Record<'a> {
 
 impl Default for Records {
     fn default() -> Self {
-        Self { text: String::new(), bounds: vec![0], records: Vec::new(), open_quote: None }
+        Self {
+            text: String::new(),
+            bounds: vec![0],
+            records: Vec::new(),
+            empty_lines: Vec::new(),
+            is_cut_at_blanks: false,
+            open_quote: None,
+        }
     }
 }
 
@@ -100,6 +120,7 @@ impl Records {
             return (all, passage.text.len());
         }
         all.records.pop_if(|last| last.line >= start.line);
+        all.empty_lines.pop_if(|line| *line >= start.line);
         all.open_quote.take_if(|(line, _)| *line >= start.line);
         (all, start.byte)
     }
@@ -119,14 +140,21 @@ impl Records {
                 all.bounds.push(all.text.len());
             } else {
                 all.bounds.truncate(first_cell + 1);
+                all.empty_lines.extend((!text.is_empty()).then_some(line));
             }
         }
         all
     }
 
+    /// The first records of `text`, by which its form is judged.
+    pub(super) fn sample_of(text: &str, delimiter: u8) -> Self {
+        Self::first(SAMPLED_RECORDS, text, 1, delimiter).0
+    }
+
     /// Also where the last record that was read starts.
     fn first(count: usize, text: &str, first_line: usize, delimiter: u8) -> (Self, Start) {
         let (mut all, mut last_start) = (Self::default(), Start { byte: text.len(), line: 0 });
+        all.is_cut_at_blanks = delimiter == BLANKS;
         let mut reader = csv::ReaderBuilder::new()
             .delimiter(delimiter)
             .has_headers(false)
@@ -141,14 +169,17 @@ impl Records {
             if !reader.read_record(&mut record).expect("text cut at ASCII characters is text") {
                 break;
             }
-            match delimiter {
-                BLANKS => all.push(line, record.iter().flat_map(words)),
-                _ => all.push(line, record.iter().map(tidy)),
+            let is_filled = match delimiter {
+                BLANKS => all.push_if_filled(line, record.iter().flat_map(words)),
+                _ => all.push_if_filled(line, record.iter().map(tidy)),
+            };
+            let end = reader.position().byte() as usize;
+            let written = &text.as_bytes()[start + blank..end];
+            if !is_filled && (record.len() > 1 && delimiter != BLANKS || written.contains(&b'"')) {
+                all.empty_lines.push(line);
             }
             // The parser never complains: it lets a quote run to the next one, or to the end.
-            let end = reader.position().byte() as usize;
             if all.open_quote.is_none() && (end == text.len() || record.as_slice().contains('\n')) {
-                let written = &text.as_bytes()[start + blank..end];
                 all.open_quote = open_quote(written, delimiter).map(|column| (line, column));
             }
             last_start = Start { byte: start + blank, line };
@@ -156,21 +187,19 @@ impl Records {
         (all, last_start)
     }
 
-    pub(super) fn push<'a>(&mut self, line: usize, cells: impl Iterator<Item = &'a str>) {
+    fn push_if_filled<'a>(&mut self, line: usize, cells: impl Iterator<Item = &'a str>) -> bool {
         let (n_bounds, length) = (self.bounds.len(), self.text.len());
-        self.push_even_if_empty(line, cells);
-        if self.text.len() - length == self.bounds.len() - n_bounds {
+        self.push(line, cells);
+        let is_filled = self.text.len() - length > self.bounds.len() - n_bounds;
+        if !is_filled {
             self.text.truncate(length);
             self.bounds.truncate(n_bounds);
             self.records.pop();
         }
+        is_filled
     }
 
-    pub(super) fn push_even_if_empty<'a>(
-        &mut self,
-        line: usize,
-        cells: impl Iterator<Item = &'a str>,
-    ) {
+    pub(super) fn push<'a>(&mut self, line: usize, cells: impl Iterator<Item = &'a str>) {
         let first_cell = self.bounds.len() - 1;
         for cell in cells {
             self.text.push_str(cell);
@@ -180,12 +209,30 @@ impl Records {
         self.records.push(Entry { line, first_cell, width: self.bounds.len() - 1 - first_cell });
     }
 
-    /// A stray quote would otherwise swallow the rows after it into one cell.
-    pub(super) fn require_closed_quotes(&self, file: &str) -> Result<()> {
-        self.open_quote.map_or(Ok(()), |(line, column)| {
+    pub(super) fn take_empty_lines(&mut self) -> Vec<usize> {
+        std::mem::take(&mut self.empty_lines)
+    }
+
+    pub(super) fn drop_empty_lines_before(&mut self, line: usize) -> impl Iterator<Item = usize> {
+        let above = self.empty_lines.partition_point(|&empty| empty < line);
+        self.empty_lines.drain(..above)
+    }
+
+    /// Puts a record without cells on each of `lines`.
+    pub(super) fn insert_empty_rows(&mut self, lines: impl Iterator<Item = usize>) {
+        self.records.extend(lines.map(|line| Entry { line, first_cell: 0, width: 0 }));
+        self.records.sort_by_key(|entry| entry.line);
+    }
+
+    /// Refuses a stray quote, which would swallow the rows after it into one cell, and a record
+    /// whose lines together pass the limit of a row.
+    pub(super) fn require_whole(&self, file: &str) -> Result<()> {
+        if let Some((line, column)) = self.open_quote {
             let reason = format!("the quote that opens column {column} is not closed");
-            Err(Error::on_line(file, line, reason))
-        })
+            return Err(Error::on_line(file, line, reason));
+        }
+        let is_too_long = |it: &Record<'_>| it.bounds[it.width()] - it.bounds[0] > LONGEST_LINE + 1;
+        self.iter().find(is_too_long).map_or(Ok(()), |record| Err(too_long(file, record.line)))
     }
 
     pub(super) fn len(&self) -> usize {
@@ -194,10 +241,13 @@ impl Records {
 
     pub(super) fn get(&self, index: usize) -> Record<'_> {
         let Entry { line, first_cell, width } = self.records[index];
-        Record { line, text: &self.text, bounds: &self.bounds[first_cell..=first_cell + width] }
+        let bounds = &self.bounds[first_cell..=first_cell + width];
+        Record { line, text: &self.text, bounds, is_cut_at_blanks: self.is_cut_at_blanks }
     }
 
-    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = Record<'_>> + Clone {
+    pub(super) fn iter(
+        &self,
+    ) -> impl ExactSizeIterator<Item = Record<'_>> + DoubleEndedIterator + Clone {
         (0..self.len()).map(|index| self.get(index))
     }
 
@@ -206,7 +256,7 @@ impl Records {
     }
 
     /// Keeps the records for whose index and content `keep` holds.
-    pub(super) fn retain(&mut self, keep: impl Fn(usize, Record<'_>) -> bool) {
+    pub(super) fn retain(&mut self, mut keep: impl FnMut(usize, Record<'_>) -> bool) {
         let kept = (0..self.len()).filter(|&index| keep(index, self.get(index)));
         self.records = kept.map(|index| self.records[index]).collect();
     }
@@ -221,36 +271,6 @@ impl Records {
         let commonest = counts.into_iter().max_by_key(|&(width, count)| (count, width));
         let widest = || (self.sample().map(Record::width).max().unwrap_or(0), 1.0);
         commonest.map_or_else(widest, |(width, count)| (width, count as f64 / total))
-    }
-}
-
-/// The delimiter that cuts the most records to one width.
-pub(super) fn find_delimiter(text: &str, keep_blanks: bool) -> u8 {
-    let sample = |delimiter| Records::first(SAMPLED_RECORDS, text, 1, delimiter).0;
-    let agreement = |delimiter| {
-        let records = sample(delimiter);
-        let (width, share) = records.usual_width();
-        let parted = records.iter().filter(|record| record.width() > 1).count();
-        let plausible = width > 1 || 2 * parted >= records.len().max(1);
-        plausible.then_some((delimiter, (share * 1e6) as u32))
-    };
-    let best =
-        DELIMITERS.into_iter().filter_map(agreement).min_by_key(|&(_, share)| Reverse(share));
-    if let Some((delimiter, _)) = best {
-        return delimiter;
-    }
-    // Blanks also occur within a single column of names, so they must part numbers.
-    let words = sample(BLANKS);
-    let numbers =
-        |record: Record<'_>| record.cells().filter(|c| Decimal::Point.parse(c).is_some()).count();
-    let numeric = |&record: &Record<'_>| {
-        record.width() > 1
-            && numbers(record) > usize::from(Decimal::Point.parse(record.cell(0)).is_none())
-    };
-    if !keep_blanks && 2 * words.iter().filter(numeric).count() >= words.len() {
-        BLANKS
-    } else {
-        b','
     }
 }
 

@@ -1,0 +1,25 @@
+//! How a training file was written.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+/// How a table's file was written. A model keeps this, so that nothing about a file of new rows
+/// need be guessed where that file leaves it open.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Writing {
+    /// Whether the file named its columns, so that the names mean something in another.
+    pub has_header: bool,
+    /// The character between cells.
+    pub delimiter: Option<char>,
+    /// The decimal mark, if any number had a mark or the reader was told it.
+    pub decimal_mark: Option<char>,
+    /// The words that meant a gap, unless they were the usual ones.
+    pub missing: Option<Vec<String>>,
+    /// By column, the currency or `%` that its numbers had.
+    pub units: BTreeMap<String, String>,
+    /// The columns whose numbers were all whole, so that `4.098` there is more likely 4098.
+    pub whole_columns: BTreeSet<String>,
+}

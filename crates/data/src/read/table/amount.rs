@@ -1,0 +1,71 @@
+//! Numbers with something around them: a currency, a percent sign, brackets, or some other mark.
+
+use super::number::{Decimal, is_number};
+
+pub(super) const PERCENT: &str = "%";
+
+/// Longer spellings come before those that they contain.
+const UNITS: [&str; 33] = [
+    PERCENT, "US$", "CA$", "AU$", "NZ$", "HK$", "R$", "A$", "C$", "$", "€", "£", "¥", "￥", "₹",
+    "₩", "₽", "₺", "₪", "₫", "₴", "₦", "₱", "฿", "zł", "Kč", "kr", "USD", "EUR", "GBP", "CHF",
+    "JPY", "INR",
+];
+
+/// A cell as a spreadsheet formats a number, such as `($5.00)` or `12 %`.
+#[derive(Clone, Copy)]
+pub(super) struct Amount<'a> {
+    /// What is left of the cell, which may be no number at all.
+    pub(super) numeral: &'a str,
+    pub(super) unit: Option<&'static str>,
+    is_negated: bool,
+}
+
+impl<'a> Amount<'a> {
+    pub(super) fn of(cell: &'a str) -> Self {
+        let (rest, minus_outside) = without_minus(cell);
+        let without = |&unit: &&'static str| {
+            let before = rest.strip_prefix(unit).filter(|_| unit != PERCENT);
+            Some((before.or_else(|| rest.strip_suffix(unit))?.trim(), unit))
+        };
+        match UNITS.iter().find_map(without) {
+            // The accounting format shows nought as a dash.
+            Some(("-", unit)) => Self { numeral: "0", unit: Some(unit), is_negated: false },
+            Some((rest, unit)) if !minus_outside => {
+                let (numeral, is_negated) = without_minus(rest);
+                Self { numeral, unit: Some(unit), is_negated }
+            }
+            Some((numeral, unit)) => Self { numeral, unit: Some(unit), is_negated: true },
+            None => Self { numeral: rest, unit: None, is_negated: minus_outside },
+        }
+    }
+
+    pub(super) fn value(self, decimal: Decimal) -> Option<f64> {
+        let size = decimal.parse(self.numeral).filter(|size| size.is_sign_positive())?;
+        Some(if self.is_negated { -size } else { size })
+    }
+}
+
+/// `text` without a minus sign or the brackets that stand for one, and whether it had them.
+fn without_minus(text: &str) -> (&str, bool) {
+    let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    match bracketed.or_else(|| text.strip_prefix(['-', '−'])) {
+        Some(rest) => (rest.trim(), true),
+        None => (text.strip_prefix('+').unwrap_or(text), false),
+    }
+}
+
+/// Whether `cell` is a number or an amount, under either decimal mark.
+pub(super) fn is_amount(cell: &str) -> bool {
+    let may_be = || cell.ends_with('-') || cell.bytes().any(|byte| byte.is_ascii_digit());
+    is_number(cell) || may_be() && is_number(Amount::of(cell).numeral)
+}
+
+/// What stands before and after the number in `<0.5` or `5 cm`, if `cell` is of that form. Letters
+/// before a number make it a name, like `A1`.
+pub(super) fn marks_around(cell: &str) -> Option<(&str, &str)> {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let (start, end) = (cell.find(is_digit)?, cell.rfind(is_digit)? + 1);
+    let before = cell[..start].trim_end_matches(['-', '−', '+', '.', ' ']);
+    let is_name = before.contains(|c: char| c.is_alphabetic() || c == '#');
+    (!is_name && is_number(&cell[start..end])).then(|| (before, cell[end..].trim()))
+}

@@ -1,0 +1,131 @@
+//! Works out whether a file's decimal mark is a point or a comma.
+
+use learnable_core::quoted;
+
+use super::amount::{Amount, is_amount};
+use super::number::Decimal;
+use super::records::Records;
+use crate::{Error, Result};
+
+/// After so many more cells for one mark than for the other, the rest are not looked at.
+const DECISIVE_LEAD: isize = 1000;
+
+/// What is known of a file's decimal mark.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Finding {
+    /// No number has a mark.
+    Open,
+    /// Every number with a mark, such as `4.098`, could be read both ways.
+    Assumed(Decimal),
+    /// An option or a cell has shown it.
+    Shown(Decimal),
+}
+
+impl Finding {
+    pub(super) fn mark(self) -> Option<Decimal> {
+        match self {
+            Self::Open => None,
+            Self::Assumed(decimal) | Self::Shown(decimal) => Some(decimal),
+        }
+    }
+
+    /// What is known once `records` are seen too. `in_training` is the mark of a file that was
+    /// written alike.
+    ///
+    /// # Errors
+    /// If a cell can be read both ways and nothing says which, or earlier ones were misread.
+    pub(super) fn after(
+        self,
+        records: &Records,
+        delimiter: u8,
+        in_training: Option<Decimal>,
+        file: &str,
+    ) -> Result<Self> {
+        if matches!(self, Self::Shown(_)) {
+            return Ok(self);
+        }
+        let (lead_of_points, doubtful) = tally(records);
+        let shown = if lead_of_points < 0 { Decimal::Comma } else { Decimal::Point };
+        if lead_of_points != 0 {
+            let reason = "earlier numbers have another decimal mark than those from here on; \
+                          set the option `decimal` to `point` or `comma`";
+            return match self.mark().is_some_and(|assumed| assumed != shown) {
+                true => Err(Error::on_line(file, records.get(0).line, reason)),
+                false => Ok(Self::Shown(shown)),
+            };
+        }
+        if doubtful.is_empty() {
+            return Ok(self);
+        }
+        let is_unlikely_a_point = |cell: &&Doubtful<'_>| {
+            cell.text.contains(',')
+                || delimiter == b';'
+                || lacks_thousands_elsewhere(records, cell.column, delimiter)
+        };
+        match (in_training, doubtful.iter().find(is_unlikely_a_point)) {
+            (None, Some(cell)) => Err(ambiguous(file, cell.line, cell.column, cell.text)),
+            (mark, _) => Ok(Self::Assumed(mark.unwrap_or(Decimal::Point))),
+        }
+    }
+}
+
+pub(super) fn ambiguous(file: &str, line: usize, column: usize, cell: &str) -> Error {
+    let reason = format!(
+        "{} in column {} may have a decimal mark or a thousands mark; \
+         set the option `decimal` to `point` or `comma`",
+        quoted(cell),
+        column + 1
+    );
+    Error::on_line(file, line, reason)
+}
+
+/// A cell that is a number under both marks.
+struct Doubtful<'a> {
+    line: usize,
+    column: usize,
+    text: &'a str,
+}
+
+/// How many more cells are numbers only with a point than only with a comma, and each column's
+/// first doubtful cell. A stray `1,2` in a column of words has no say.
+fn tally(records: &Records) -> (isize, Vec<Doubtful<'_>>) {
+    let width = records.usual_width().0;
+    let is_wordy = |column: usize| {
+        let cells = records.sample().map(|record| record.cell(column));
+        let words = cells.clone().filter(|cell| cell.len() > 4 && !is_amount(cell)).count();
+        words > cells.filter(|cell| is_amount(cell)).count()
+    };
+    let (mut wordy, mut is_listed) = (vec![None; width], vec![false; width]);
+    let (mut lead_of_points, mut doubtful) = (0isize, Vec::new());
+    for record in records.iter() {
+        for (column, text) in record.cells().take(width).enumerate() {
+            if !text.contains(['.', ',']) || *wordy[column].get_or_insert_with(|| is_wordy(column))
+            {
+                continue;
+            }
+            let amount = Amount::of(text);
+            match (amount.value(Decimal::Point), amount.value(Decimal::Comma)) {
+                (Some(_), None) => lead_of_points += 1,
+                (None, Some(_)) => lead_of_points -= 1,
+                (Some(_), Some(_)) if !std::mem::replace(&mut is_listed[column], true) => {
+                    doubtful.push(Doubtful { line: record.line, column, text });
+                }
+                _ => {}
+            }
+        }
+        if lead_of_points.abs() >= DECISIVE_LEAD {
+            break;
+        }
+    }
+    (lead_of_points, doubtful)
+}
+
+/// Whether `column` has a number such as `850` beside `4.098`. A program that writes three decimals
+/// writes them for every number, or else leaves some with fewer, which would have shown the mark.
+fn lacks_thousands_elsewhere(records: &Records, column: usize, delimiter: u8) -> bool {
+    // Where commas part the cells, points rarely part thousands, so `2` beside `1.125` is no sign.
+    let least_digits = if delimiter == b',' { 3 } else { 1 };
+    records.iter().map(|record| Amount::of(record.cell(column)).numeral).any(|numeral| {
+        (least_digits..=3).contains(&numeral.len()) && numeral.bytes().all(|b| b.is_ascii_digit())
+    })
+}

@@ -1,0 +1,65 @@
+//! What the training table says about a table of new rows.
+
+use std::collections::HashSet;
+
+use learnable_core::{Column, Schema, Writing, place_columns};
+
+use super::amount::is_amount;
+use super::number::Decimal;
+use super::records::Record;
+
+#[derive(Debug)]
+pub(in crate::read) struct Known {
+    /// Those of the features.
+    names: Vec<String>,
+    /// Those of all columns together.
+    levels: HashSet<String>,
+    pub(in crate::read) writing: Writing,
+}
+
+impl Known {
+    pub(in crate::read) fn new(features: &Schema, writing: &Writing) -> Self {
+        let columns = features.columns();
+        Self {
+            names: columns.iter().map(|column| column.name().into()).collect(),
+            levels: columns.iter().filter_map(Column::levels).flatten().cloned().collect(),
+            writing: writing.clone(),
+        }
+    }
+
+    /// Whether `record` names every feature.
+    pub(super) fn is_header(&self, record: Record<'_>) -> bool {
+        self.writing.has_header
+            && record.width() >= self.names.len()
+            && self.named_in(record).count() == self.names.len()
+    }
+
+    /// Whether `record` has the name of some feature, other than a number that a row may have too.
+    pub(super) fn has_name_in(&self, record: Record<'_>) -> bool {
+        self.named_in(record).any(|name| !is_amount(name) && !self.levels.contains(name))
+    }
+
+    fn named_in(&self, record: Record<'_>) -> impl Iterator<Item = &str> {
+        let names = Vec::from_iter(self.names.iter().map(String::as_str));
+        let places = place_columns(&names, &Vec::from_iter(record.cells()));
+        names.into_iter().zip(places).filter_map(|(name, place)| place.map(|_| name))
+    }
+
+    pub(super) fn has_level(&self, cell: &str) -> bool {
+        self.levels.contains(cell)
+    }
+
+    pub(super) fn has_one_feature(&self) -> bool {
+        self.names.len() == 1
+    }
+
+    pub(super) fn delimiter(&self) -> Option<u8> {
+        self.writing.delimiter.and_then(|it| u8::try_from(it).ok()).filter(u8::is_ascii)
+    }
+
+    pub(super) fn decimal(&self) -> Option<Decimal> {
+        [Decimal::Point, Decimal::Comma]
+            .into_iter()
+            .find(|decimal| self.writing.decimal_mark == Some(decimal.mark()))
+    }
+}

@@ -1,0 +1,238 @@
+//! Keeps a model a function of its training rows alone.
+//!
+//! A file's columns, levels and classes are found before any row is held out. What the training rows
+//! lack of them must leave no trace in the model, or the rows that certify it would have shaped it.
+
+use learnable_core::prelude::*;
+use learnable_core::{Column, Schema, Storage, Target, listed};
+
+use crate::{AnyTransform, Chain, Inputs};
+
+/// Below this width, the columns that no sparse row uses cost too little to be worth a list.
+const NARROW: usize = 10_000;
+
+/// The columns and levels that some training rows have.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    /// `None` is all.
+    columns: Option<Vec<usize>>,
+    /// Those columns of a table, with the levels that occur.
+    schema: Option<Schema>,
+}
+
+impl Scope {
+    /// That of `sample`, whose features came from `inputs`.
+    ///
+    /// # Errors
+    /// If every cell of a table is missing.
+    pub fn of<T>(sample: &Sample<T>, inputs: &Inputs) -> Result<Self> {
+        match (inputs, sample.features().schema()) {
+            (Inputs::Table(_), Some(schema)) => Self::of_table(sample, schema),
+            (Inputs::Sparse { .. }, _) if sample.features().storage() == Storage::Sparse => {
+                Ok(Self::of_sparse(sample))
+            }
+            _ => Ok(Self::default()),
+        }
+    }
+
+    /// Nothing tells the scale of a column without values, so one in a new row would upset a model.
+    fn of_table<T>(sample: &Sample<T>, schema: &Schema) -> Result<Self> {
+        let all = schema.columns();
+        let slots = |column: &Column| vec![false; column.levels().map_or(1, <[_]>::len)];
+        let mut seen = Vec::from_iter(all.iter().map(slots));
+        for row in weighty_rows(sample) {
+            for (at, cell) in row.entries().filter(|(_, cell)| !cell.is_nan()) {
+                seen[at][all[at].levels().map_or(0, |_| cell as usize)] = true;
+            }
+        }
+        let filled = Vec::from_iter((0..all.len()).filter(|&at| seen[at].contains(&true)));
+        if filled.is_empty() {
+            let names = listed(all.iter().map(Column::name));
+            return Err(Error::data(format!("no training row has a value in {names}")));
+        }
+        let own = |&at: &usize| match all[at].levels() {
+            Some(levels) => {
+                let levels = levels.iter().zip(&seen[at]).filter_map(|(it, is)| is.then_some(it));
+                Column::categorical(all[at].name(), levels)
+            }
+            None => all[at].clone(),
+        };
+        let schema = Some(Schema::new(filled.iter().map(own).collect())?);
+        Ok(Self { columns: (filled.len() < all.len()).then_some(filled), schema })
+    }
+
+    /// Sparse rows end at their largest index. Of hashed ones, only the indices in use are kept.
+    fn of_sparse<T>(sample: &Sample<T>) -> Self {
+        let entries = weighty_rows(sample).flat_map(|row| row.entries());
+        let mut used = Vec::from_iter(entries.map(|(column, _)| column));
+        let width = used.iter().max().map_or(1, |last| last + 1);
+        if width > used.len().max(NARROW) {
+            used.sort_unstable();
+            used.dedup();
+        } else {
+            used = (0..width).collect();
+        }
+        Self { columns: (used.len() < sample.n_features()).then_some(used), schema: None }
+    }
+
+    /// `sample` with just these columns. On a table, weights that are not counts get a mean of 1,
+    /// since their unit would otherwise set the strength of every penalty.
+    pub fn narrow<T: Target>(&self, sample: &Sample<T>) -> Result<Sample<T>> {
+        let narrowed = sample.with_features(self.transform(sample.features())?)?;
+        let are_shares = |weights: &&[f64]| weights.iter().any(|weight| weight.fract() != 0.0);
+        let Some(weights) = sample.weights().filter(are_shares).filter(|_| self.schema.is_some())
+        else {
+            return Ok(narrowed);
+        };
+        let mean = sample.total_weight() / weighty_rows(sample).count() as f64;
+        narrowed.with_weights(weights.iter().map(|weight| weight / mean).collect())
+    }
+
+    /// What a model of the narrowed rows needs of `inputs`.
+    pub fn inputs(&self, inputs: Inputs) -> Result<Inputs> {
+        Ok(match (inputs, &self.schema, &self.columns) {
+            (Inputs::Table(layout), Some(schema), _) => Inputs::Table(layout.within(schema)?),
+            (Inputs::Sparse { indices, .. }, _, Some(columns)) => {
+                Inputs::sparse_within(indices, columns)
+            }
+            (inputs, ..) => inputs,
+        })
+    }
+}
+
+fn weighty_rows<T>(sample: &Sample<T>) -> impl Iterator<Item = learnable_core::Row<'_>> {
+    let rows = sample.features().cells().iter().enumerate();
+    rows.filter(|&(index, _)| sample.weight(index) > 0.0).map(|(_, row)| row)
+}
+
+impl Transform for Scope {
+    fn transform(&self, features: &Features) -> Result<Features> {
+        let all = || Ok(features.clone());
+        self.columns.as_ref().map_or_else(all, |columns| features.select_columns(columns))
+    }
+}
+
+/// A learner or a step `L` that is fitted within the [`Scope`] of the rows that it is given.
+pub(crate) struct InScope<'a, L> {
+    pub(crate) inner: &'a L,
+    pub(crate) inputs: &'a Inputs,
+    /// Those that the labels number, if the targets are labels.
+    pub(crate) classes: &'a Classes,
+}
+
+impl<'a, L> InScope<'a, L> {
+    pub(crate) fn new(inner: &'a L, inputs: &'a Inputs, classes: &'a Classes) -> Self {
+        Self { inner, inputs, classes }
+    }
+}
+
+/// A fitted [`InScope`]. It takes all columns and answers in all classes, so that it can be scored.
+pub(crate) struct Scoped<M> {
+    pub(crate) model: M,
+    pub(crate) scope: Scope,
+    /// Those that the training rows have, and that the model numbers.
+    pub(crate) classes: Classes,
+    /// The label of each of those among all classes.
+    labels: Vec<usize>,
+    n_classes: usize,
+}
+
+impl<M> Scoped<M> {
+    /// A `model` that has all `classes`.
+    pub(crate) fn new(model: M, scope: Scope, classes: &Classes) -> Self {
+        let (classes, n_classes) = (classes.clone(), classes.len());
+        Self { model, scope, classes, labels: (0..n_classes).collect(), n_classes }
+    }
+
+    pub(crate) fn map<N>(self, change: impl FnOnce(M) -> N) -> Scoped<N> {
+        let Self { model, scope, classes, labels, n_classes } = self;
+        Scoped { model: change(model), scope, classes, labels, n_classes }
+    }
+}
+
+impl<L: Learner<usize>> Learner<usize> for InScope<'_, L> {
+    type Model = Scoped<L::Model>;
+
+    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<Self::Model> {
+        let (scope, all) = (Scope::of(sample, self.inputs)?, self.classes.names());
+        let present = all.iter().zip(sample.class_totals()).filter(|&(_, total)| total > 0.0);
+        let classes = Classes::as_written(&Vec::from_iter(present.map(|(name, _)| name)));
+        let labels = Vec::from_iter(self.classes.labels(classes.names()).into_iter().flatten());
+        // A class without weight has only rows without weight, whose labels then do not matter.
+        let mut own = vec![0; all.len()];
+        labels.iter().enumerate().for_each(|(place, &label)| own[label] = place);
+        let targets = sample.targets().iter().map(|&label| own[label]).collect();
+        let model = self.inner.fit_with(&scope.narrow(sample)?.with_targets(targets)?, context)?;
+        Ok(Scoped { model, scope, classes, labels, n_classes: all.len() })
+    }
+
+    fn uses_weights(&self) -> bool {
+        self.inner.uses_weights()
+    }
+}
+
+impl<L: Learner<f64>> Learner<f64> for InScope<'_, L> {
+    type Model = Scoped<L::Model>;
+
+    fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<Self::Model> {
+        let scope = Scope::of(sample, self.inputs)?;
+        let model = self.inner.fit_with(&scope.narrow(sample)?, context)?;
+        Ok(Scoped::new(model, scope, self.classes))
+    }
+
+    fn uses_weights(&self) -> bool {
+        self.inner.uses_weights()
+    }
+}
+
+impl<S: Unsupervised<Model = Chain<AnyTransform>>> Unsupervised for InScope<'_, S> {
+    type Model = Scoped<S::Model>;
+
+    /// The few rows that are set aside for steps do not have most of the indices of sparse rows.
+    fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<Self::Model> {
+        let scope = match self.inputs {
+            Inputs::Table(_) => Scope::of(sample, self.inputs)?,
+            _ => Scope::default(),
+        };
+        let model = self.inner.fit_with(&scope.narrow(sample)?, context)?;
+        Ok(Scoped::new(model, scope, self.classes))
+    }
+
+    fn uses_weights(&self) -> bool {
+        self.inner.uses_weights()
+    }
+}
+
+impl<M: Classifier> Classifier for Scoped<M> {
+    fn n_classes(&self) -> usize {
+        self.n_classes
+    }
+
+    fn predict(&self, features: &Features) -> Result<Vec<usize>> {
+        let own = self.model.predict(&self.scope.transform(features)?)?;
+        Ok(own.into_iter().map(|label| self.labels[label]).collect())
+    }
+}
+
+impl<M: Scores> Scores for Scoped<M> {
+    fn scores(&self, features: &Features) -> Result<Array2<f64>> {
+        let own = self.model.scores(&self.scope.transform(features)?)?;
+        let mut scores = Array2::from_elem((own.nrows(), self.n_classes), f64::NEG_INFINITY);
+        for (column, &label) in own.columns().into_iter().zip(&self.labels) {
+            scores.column_mut(label).assign(&column);
+        }
+        Ok(scores)
+    }
+}
+
+impl<M: Regressor> Regressor for Scoped<M> {
+    fn predict(&self, features: &Features) -> Result<Vec<f64>> {
+        self.model.predict(&self.scope.transform(features)?)
+    }
+}
+
+impl<M: Transform> Transform for Scoped<M> {
+    fn transform(&self, features: &Features) -> Result<Features> {
+        self.model.transform(&self.scope.transform(features)?)
+    }
+}
