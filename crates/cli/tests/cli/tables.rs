@@ -10,7 +10,7 @@ const PRICES: &str = "size,colour,price\n1,red,12\n2,blue,24\n3,?,6\nNA,red,16\n
 
 #[test]
 fn categories_are_encoded_and_gaps_get_the_training_mean() {
-    let new = "colour,size\nblue,10\nred,\ngreen,1\n";
+    let new = "colour,size\nblue,10\nred,\n,1\ngreen,1\n";
     let folder = Folder::new().with("prices.csv", PRICES).with("new.csv", new);
     let report = folder.json("fit least-squares prices.csv --out m");
     assert_eq!(report["categorical"], json!(["colour"]));
