@@ -29,7 +29,8 @@ const SHALLOW: usize = 5;
 /// none. **Categorical columns** get the best subset of their levels. With three or more classes and
 /// over ten levels in a node, the search is limited to ordering them by the share of each of the
 /// node's 16 heaviest classes. A level that a node never saw goes to its heavier child, whether other
-/// nodes saw it, or only the schema lists it, or it is new.
+/// nodes saw it, or only the schema lists it, or it is new. In a column of identifiers, where nine
+/// in ten rows have a level of their own, only missing cells are split off.
 /// Limits on rows count those of positive weight, whatever they weigh.
 ///
 /// **Cost.** Ranking n rows of d columns takes O(dn log n) time. Each level of the tree then takes
@@ -232,7 +233,7 @@ impl Tree {
             by_gain_ratio: self.criterion == Some(Criterion::GainRatio),
             lookahead: self.lookahead,
         };
-        let search = AxisSearch::new(ranks, options, context);
+        let search = AxisSearch::new(ranks, &items, options, context);
         let empty = Structure::empty(ranks.columns.clone(), n_outputs);
         let rows = Vec::from_iter(items.iter().map(|item| item.row));
         let mut tree =

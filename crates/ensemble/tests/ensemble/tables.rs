@@ -188,3 +188,26 @@ fn a_few_sparse_rows_of_millions_of_columns_are_refused_before_any_work() {
     ];
     assert!(errors.iter().all(|error| matches!(error, Some(Error::Memory { .. }))), "{errors:?}");
 }
+
+#[rstest]
+#[case(Tree::stump())]
+#[case(Tree::new())]
+#[case(Forest::new().n_estimators(5))]
+#[case(AdaBoost::new(Tree::stump()))]
+#[case(GradientBoosting::new())]
+fn a_column_of_names_is_neither_split_nor_stored_but_its_gaps_count<L>(#[case] learner: L)
+where
+    L: Learner<usize, Model: Classifier + Serialize>,
+{
+    let visit = |row: usize| match row % 5 {
+        0 => (None, (row % 47) as f64, 2),
+        _ => (Some(format!("person {row}")), (row % 47) as f64, usize::from(row % 47 > 40)),
+    };
+    let all = sample(&Vec::from_iter((0..400).map(visit)), 0);
+    let model = learner.fit(&first(200, &all)).unwrap();
+    assert!(!serde_json::to_string(&model).unwrap().contains("person"));
+    let labels = model.predict(all.features()).unwrap();
+    assert!(
+        labels.iter().zip(all.targets()).all(|(&found, &true_one)| (found == 2) == (true_one == 2))
+    );
+}

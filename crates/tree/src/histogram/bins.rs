@@ -49,13 +49,16 @@ impl Binned {
         if !(2..=255).contains(&max_bins) {
             return Err(Error::setting("max_bins", max_bins, "from 2 to 255"));
         }
-        let Ranks { columns, ranked, n_rows, .. } = Ranks::new(sample.features(), context)?;
+        let ranks = Ranks::new(sample.features(), context)?;
+        let identifiers = ranks.identifiers(0..ranks.n_rows as u32);
+        let Ranks { columns, ranked, n_rows, .. } = ranks;
         // A node reads its totals from the first column, so that one stays.
         let ranked = Vec::from_iter((0..).zip(&ranked).filter(|(at, it)| *at == 0 || it.varies()));
         let block = |ranked: &[(u32, &Ranked)]| {
             let mut cells = vec![[0; LANES]; n_rows];
             let bins = ranked.iter().enumerate().map(|(lane, &(place, column))| {
-                let (bins, bin_of_code) = Bins::of(place, column, sample, max_bins);
+                let most = if identifiers.binary_search(&place).is_ok() { 1 } else { max_bins };
+                let (bins, bin_of_code) = Bins::of(place, column, sample, most);
                 for (cell, row) in cells.iter_mut().zip(0..) {
                     cell[lane] = bin_of_code[column.code(row) as usize];
                 }
@@ -98,7 +101,7 @@ impl Bins {
         bin_of_code.push(n_bins);
         let is_categorical = column.is_categorical;
         let shared = (is_categorical && weights.len() > most).then(|| u32::from(n_bins) - 1);
-        let wide = shared.and_then(|_| Wide::of(column, sample.n_rows()));
+        let wide = shared.filter(|_| most > 1).and_then(|_| Wide::of(column, sample.n_rows()));
         (Self { column: place, values, is_categorical, shared, wide }, bin_of_code)
     }
 

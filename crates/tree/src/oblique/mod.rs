@@ -180,7 +180,7 @@ impl Learner<usize> for ObliqueTree {
             settings: self,
             features: sample.features(),
             standardised,
-            axis: AxisSearch::new(&ranks, options, context),
+            axis: AxisSearch::new(&ranks, &items, options, context),
             context,
             n_searches: 0,
         };

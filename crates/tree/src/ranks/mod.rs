@@ -4,6 +4,7 @@
 //! are as exact as splits on values, but a node can count codes where it would have to sort values.
 
 mod by_row;
+mod identifiers;
 mod read;
 mod runs;
 

@@ -32,6 +32,8 @@ pub(crate) struct AxisSearch<'a> {
     random: Random,
     /// The columns; each node shuffles as many to the front as it needs. Ties go to the first.
     order: Vec<u32>,
+    /// The columns, ascending, of which only gaps are split off.
+    identifiers: Vec<u32>,
     tally: Tally,
     positions: Positions,
     lists: [Vec<Cell>; COLUMNS_AT_ONCE],
@@ -39,13 +41,20 @@ pub(crate) struct AxisSearch<'a> {
 }
 
 impl<'a> AxisSearch<'a> {
-    pub(crate) fn new(ranks: &'a Ranks, options: Options, context: &Context) -> Self {
+    /// A search in the tree of `items`.
+    pub(crate) fn new<T>(
+        ranks: &'a Ranks,
+        items: &[Item<T>],
+        options: Options,
+        context: &Context,
+    ) -> Self {
         let order = (0..ranks.ranked.len() as u32).collect();
         Self {
             ranks,
             options,
             random: context.random(),
             order,
+            identifiers: ranks.identifiers(items.iter().map(|item| item.row)),
             tally: Tally::default(),
             positions: Positions::default(),
             lists: Default::default(),
@@ -71,7 +80,11 @@ impl<'a> AxisSearch<'a> {
             }
             self.draw(position);
             let (column, query) = (self.order[position], Query::new(task, items, least_rows));
-            let cut = self.tally.best_cut(&query, &self.ranks.ranked[column as usize]);
+            let ranked = &self.ranks.ranked[column as usize];
+            let cut = match self.identifiers.binary_search(&column) {
+                Ok(_) => cut_of_gaps(&query, ranked),
+                Err(_) => self.tally.best_cut(&query, ranked),
+            };
             self.cuts.extend(cut.map(|cut| (column, cut)));
         }
     }
@@ -79,7 +92,7 @@ impl<'a> AxisSearch<'a> {
     /// Where only the largest gain counts, a column that cannot beat an earlier one is left out.
     fn cut_drawn<T: Task>(&mut self, task: &T, items: &[Item<T::Target>], is_stump: bool) {
         let Options { n_drawn, least_rows, by_gain_ratio, lookahead } = self.options;
-        let Self { ranks, order, tally, positions, lists, cuts, .. } = self;
+        let Self { ranks, order, identifiers, tally, positions, lists, cuts, .. } = self;
         let (drawn, ranked) = (&order[..n_drawn], |column: u32| &ranks.ranked[column as usize]);
         let has_positions = !is_stump
             && items.len() >= LEAST_POSITIONED_ROWS
@@ -97,6 +110,10 @@ impl<'a> AxisSearch<'a> {
             tally.best_cut(query, column)
         };
         let mut keep = |cut: Option<Cut>, column: u32, query: &mut Query<T>| {
+            let cut = match identifiers.binary_search(&column) {
+                Ok(_) => cut_of_gaps(query, ranked(column)),
+                Err(_) => cut,
+            };
             let Some(cut) = cut else { return };
             if !by_gain_ratio && !lookahead {
                 query.floor = query.floor.max(cut.gain);
@@ -194,6 +211,13 @@ impl<T: Task> Search<T> for AxisSearch<'_> {
         let values = |code: usize| &ranked.values[code..=code];
         rule.into_test(column, ranked.missing_code(), values, left_is_heavier)
     }
+}
+
+/// The split of a categorical column's missing cells from all others.
+fn cut_of_gaps(query: &Query<impl Task>, column: &Ranked) -> Option<Cut> {
+    let rule = Rule::Among(vec![column.missing_code()]);
+    let (sums, rows) = left_side(query.task, query.items, column, &rule);
+    query.sizes().allow(rows).then(|| Cut { gain: query.task.gain(&sums), rule })
 }
 
 pub(super) fn divide<T: Copy>(

@@ -13,7 +13,7 @@ pub(crate) struct Cut {
 pub(crate) enum Rule {
     /// Codes up to `last_left` go left. `missing_left` is `None` if the node has no missing cell.
     Between { last_left: u32, first_right: u32, missing_left: Option<bool> },
-    /// These codes go left, ascending. They are the lighter side.
+    /// These codes go left, ascending. A level that the node never saw is not among them.
     Among(Vec<u32>),
 }
 
