@@ -15,6 +15,9 @@ pub(crate) struct Description<'a> {
     target: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     classes: Option<&'a [String]>,
+    /// The columns whose levels of a single row count as one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pooled: Vec<&'a str>,
     converged: bool,
     #[serde(serialize_with = "as_map")]
     details: Vec<(&'static str, Figure)>,
@@ -36,11 +39,16 @@ impl<'a> Description<'a> {
             Inputs::Table(layout) if layout.has_header() => layout.with_role(Role::Target).next(),
             _ => None,
         };
+        let pooled = match model.inputs() {
+            Inputs::Table(layout) => layout.pooled().map(Column::name).collect(),
+            _ => Vec::new(),
+        };
         Self {
             model: model.name(),
             features: model.inputs().n_features(),
             target: target.map(Column::name),
             classes: model.as_labeller().map(|(_, classes)| classes.names()),
+            pooled,
             converged: summary.converged,
             details: summary.details,
             certificate: model.certificate().map(certificate::Json::of),
@@ -53,6 +61,8 @@ impl<'a> Description<'a> {
         let mut lines = vec![("model", self.model.into()), ("features", self.features.to_string())];
         lines.extend(self.target.map(|name| ("target", output::shortened(name))));
         lines.extend(self.classes.map(|names| ("classes", listed(names))));
+        let pooled = || format!("{}: those of a single row count as one", listed(&self.pooled));
+        lines.extend((!self.pooled.is_empty()).then(|| ("rare levels", pooled())));
         lines
     }
 

@@ -56,7 +56,7 @@ impl<S: Unsupervised<Model: Transform>> Unsupervised for Chain<S> {
 impl<S: Transform> Transform for Chain<S> {
     fn transform(&self, features: &Features) -> Result<Features> {
         let admitted = match &self.inputs {
-            Some(inputs) => inputs.admit(features)?.into_owned(),
+            Some(inputs) => inputs.admit(features)?,
             None => features.clone(),
         };
         self.steps.iter().try_fold(admitted, |features, step| step.transform(&features))

@@ -1,12 +1,13 @@
 //! What a model remembers of its training file, in order to read new files alike.
 
-use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use learnable_core::ndarray::Array2;
 use learnable_core::{Column, Error, Features, Result, Schema, Writing, listed};
 use serde::{Deserialize, Serialize};
+
+use crate::pooling::pool;
 
 /// Where a model's features come from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,17 +73,19 @@ impl Inputs {
         }
     }
 
-    /// `features` as a model's first step takes them: found by name, and without unused indices.
-    pub(crate) fn admit<'a>(&self, features: &'a Features) -> Result<Cow<'a, Features>> {
+    /// `features` as a model's first step takes them: found by name, with rare levels pooled, and
+    /// without unused indices.
+    pub(crate) fn admit(&self, features: &Features) -> Result<Features> {
         match self {
             Self::Table(layout) => {
-                features.by_names(layout.with_role(Role::Feature).map(Column::name))
+                let named = features.by_names(layout.with_role(Role::Feature).map(Column::name))?;
+                pool(&named, layout.pooled())
             }
             Self::Sparse { indices, used: Some(used) } => {
                 features.require_width(indices.len())?;
-                features.select_columns(used).map(Cow::Owned)
+                features.select_columns(used)
             }
-            _ => Ok(Cow::Borrowed(features)),
+            _ => Ok(features.clone()),
         }
     }
 
@@ -133,6 +136,9 @@ struct Parts {
     /// The columns that had more levels in training than are kept.
     #[serde(default)]
     abridged: BTreeSet<String>,
+    /// The columns whose last level stands for all that are not listed.
+    #[serde(default)]
+    pooled: BTreeSet<String>,
 }
 
 impl TryFrom<Parts> for Layout {
@@ -159,8 +165,8 @@ impl Layout {
         let (columns, roles) = columns.into_iter().unzip();
         let mut writing = Writing::default();
         writing.has_header = has_header;
-        Parts { columns: Schema::new(columns)?, roles, writing, abridged: BTreeSet::new() }
-            .try_into()
+        let (abridged, pooled) = Default::default();
+        Parts { columns: Schema::new(columns)?, roles, writing, abridged, pooled }.try_into()
     }
 
     /// Sets how the training file was written, including whether it had a header.
@@ -177,7 +183,17 @@ impl Layout {
     /// Whether the column called `name` lists every level of training. A model of trees keeps only
     /// those that it tests, so that its file holds no names or texts that it does not need.
     pub fn has_all_levels(&self, name: &str) -> bool {
-        !self.0.abridged.contains(name)
+        !self.0.abridged.contains(name) && !self.0.pooled.contains(name)
+    }
+
+    /// The features that had many levels of a single row in training, as names have. Those levels
+    /// and all new ones count as one, `(other)`.
+    pub fn pooled(&self) -> impl Iterator<Item = &Column> {
+        self.with_role(Role::Feature).filter(|column| self.0.pooled.contains(column.name()))
+    }
+
+    pub(crate) fn pooling(self, pooled: BTreeSet<String>) -> Self {
+        Self(Parts { pooled, ..self.0 })
     }
 
     /// Keeps as features only the columns of `schema`, with the levels that they have there.
@@ -195,15 +211,17 @@ impl Layout {
     }
 
     /// Keeps only the levels that `tested` has. A tested column of a few levels stays whole, so
-    /// that a level which is new can be told from one that is merely not listed.
+    /// that a level which is new can be told from one that is merely not listed. So does one with
+    /// a pool, into which the levels that are dropped would fall.
     pub(crate) fn abridged_to(mut self, tested: &Schema) -> Result<Self> {
         const FEW: usize = 12;
         let kept =
             HashMap::<_, _>::from_iter(tested.columns().iter().map(|it| (it.name(), it.levels())));
+        let is_needless = |name: &str, all: &[String], kept: &[String]| {
+            kept.is_empty() || all.len() > FEW.max(kept.len()) && !self.0.pooled.contains(name)
+        };
         let abridge = |column: &Column| match (column.levels(), kept.get(column.name())) {
-            (Some(all), Some(&Some(kept)))
-                if kept.is_empty() || all.len() > FEW.max(kept.len()) =>
-            {
+            (Some(all), Some(&Some(kept))) if is_needless(column.name(), all, kept) => {
                 Column::categorical(column.name(), kept)
             }
             _ => column.clone(),

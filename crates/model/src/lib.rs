@@ -31,6 +31,7 @@ mod metric;
 mod model;
 mod networks;
 mod plan;
+mod pooling;
 mod propagators;
 mod replace;
 mod scope;

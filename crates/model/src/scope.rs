@@ -3,9 +3,12 @@
 //! A file's columns, levels and classes are found before any row is held out. What the training rows
 //! lack of them must leave no trace in the model, or the rows that certify it would have shaped it.
 
+use std::collections::BTreeSet;
+
 use learnable_core::prelude::*;
 use learnable_core::{Column, Schema, Storage, Target, listed};
 
+use crate::pooling::{pool, with_pool};
 use crate::{AnyTransform, Chain, Inputs};
 
 /// Below this width, the columns that no sparse row uses cost too little to be worth a list.
@@ -18,6 +21,8 @@ pub struct Scope {
     columns: Option<Vec<usize>>,
     /// Those columns of a table, with the levels that occur.
     schema: Option<Schema>,
+    /// The columns whose rare levels are pooled.
+    pooled: BTreeSet<String>,
 }
 
 impl Scope {
@@ -38,27 +43,35 @@ impl Scope {
     /// Nothing tells the scale of a column without values, so one in a new row would upset a model.
     fn of_table<T>(sample: &Sample<T>, schema: &Schema) -> Result<Self> {
         let all = schema.columns();
-        let slots = |column: &Column| vec![false; column.levels().map_or(1, <[_]>::len)];
-        let mut seen = Vec::from_iter(all.iter().map(slots));
-        for row in weighty_rows(sample) {
+        let slots = |column: &Column| vec![0.0; column.levels().map_or(1, <[_]>::len)];
+        let (mut rows, are_counts) = (Vec::from_iter(all.iter().map(slots)), has_counts(sample));
+        for (index, row) in sample.features().cells().iter().enumerate() {
+            let weight = sample.weight(index);
+            let count = if are_counts { weight } else { f64::from(weight > 0.0) };
             for (at, cell) in row.entries().filter(|(_, cell)| !cell.is_nan()) {
-                seen[at][all[at].levels().map_or(0, |_| cell as usize)] = true;
+                rows[at][all[at].levels().map_or(0, |_| cell as usize)] += count;
             }
         }
-        let filled = Vec::from_iter((0..all.len()).filter(|&at| seen[at].contains(&true)));
+        let filled =
+            Vec::from_iter((0..all.len()).filter(|&at| rows[at].iter().any(|&it| it > 0.0)));
         if filled.is_empty() {
             let names = listed(all.iter().map(Column::name));
             return Err(Error::data(format!("no training row has a value in {names}")));
         }
-        let own = |&at: &usize| match all[at].levels() {
-            Some(levels) => {
-                let levels = levels.iter().zip(&seen[at]).filter_map(|(it, is)| is.then_some(it));
-                Column::categorical(all[at].name(), levels)
+        let mut pooled = BTreeSet::new();
+        let own = |&at: &usize| match (all[at].levels(), with_pool(&all[at], &rows[at])) {
+            (_, Some(column)) => {
+                pooled.insert(column.name().to_owned());
+                column
             }
-            None => all[at].clone(),
+            (Some(levels), None) => {
+                let seen = levels.iter().zip(&rows[at]).filter(|&(_, &rows)| rows > 0.0);
+                Column::categorical(all[at].name(), seen.map(|(level, _)| level))
+            }
+            (None, None) => all[at].clone(),
         };
         let schema = Some(Schema::new(filled.iter().map(own).collect())?);
-        Ok(Self { columns: (filled.len() < all.len()).then_some(filled), schema })
+        Ok(Self { columns: (filled.len() < all.len()).then_some(filled), schema, pooled })
     }
 
     /// Sparse rows end at their largest index. Of hashed ones, only the indices in use are kept.
@@ -72,15 +85,15 @@ impl Scope {
         } else {
             used = (0..width).collect();
         }
-        Self { columns: (used.len() < sample.n_features()).then_some(used), schema: None }
+        Self { columns: (used.len() < sample.n_features()).then_some(used), ..Self::default() }
     }
 
     /// `sample` with just these columns. On a table, weights that are not counts get a mean of 1,
     /// since their unit would otherwise set the strength of every penalty.
     pub fn narrow<T: Target>(&self, sample: &Sample<T>) -> Result<Sample<T>> {
         let narrowed = sample.with_features(self.transform(sample.features())?)?;
-        let are_shares = |weights: &&[f64]| weights.iter().any(|weight| weight.fract() != 0.0);
-        let Some(weights) = sample.weights().filter(are_shares).filter(|_| self.schema.is_some())
+        let Some(weights) =
+            sample.weights().filter(|_| self.schema.is_some() && !has_counts(sample))
         else {
             return Ok(narrowed);
         };
@@ -91,13 +104,19 @@ impl Scope {
     /// What a model of the narrowed rows needs of `inputs`.
     pub fn inputs(&self, inputs: Inputs) -> Result<Inputs> {
         Ok(match (inputs, &self.schema, &self.columns) {
-            (Inputs::Table(layout), Some(schema), _) => Inputs::Table(layout.within(schema)?),
+            (Inputs::Table(layout), Some(schema), _) => {
+                Inputs::Table(layout.within(schema)?.pooling(self.pooled.clone()))
+            }
             (Inputs::Sparse { indices, .. }, _, Some(columns)) => {
                 Inputs::sparse_within(indices, columns)
             }
             (inputs, ..) => inputs,
         })
     }
+}
+
+fn has_counts<T>(sample: &Sample<T>) -> bool {
+    sample.weights().is_none_or(|weights| weights.iter().all(|weight| weight.fract() == 0.0))
 }
 
 fn weighty_rows<T>(sample: &Sample<T>) -> impl Iterator<Item = learnable_core::Row<'_>> {
@@ -107,8 +126,10 @@ fn weighty_rows<T>(sample: &Sample<T>) -> impl Iterator<Item = learnable_core::R
 
 impl Transform for Scope {
     fn transform(&self, features: &Features) -> Result<Features> {
-        let all = || Ok(features.clone());
-        self.columns.as_ref().map_or_else(all, |columns| features.select_columns(columns))
+        let chosen = self.columns.as_ref().map(|columns| features.select_columns(columns));
+        let columns = self.schema.iter().flat_map(Schema::columns);
+        let pooled = columns.filter(|column| self.pooled.contains(column.name()));
+        pool(chosen.transpose()?.as_ref().unwrap_or(features), pooled)
     }
 }
 

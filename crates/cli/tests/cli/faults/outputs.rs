@@ -82,7 +82,7 @@ fn a_signal_leaves_no_unfinished_file(#[values(2, 15)] signal: i32) {
 
 #[rstest]
 fn a_model_holds_no_text_that_it_does_not_need(
-    #[values("tree", "adaboost", "bagging", "gradient-boosting")] model: &str,
+    #[values("tree", "adaboost", "bagging", "gradient-boosting", "logistic", "knn")] model: &str,
 ) {
     let row = |row: usize| format!("{row},Private name {row},{}\n", ["a", "b"][row / 50]);
     let folder =
