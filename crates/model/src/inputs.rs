@@ -131,7 +131,8 @@ pub struct Layout(Parts);
 struct Parts {
     columns: Schema,
     roles: Vec<Role>,
-    #[serde(flatten)]
+    has_header: bool,
+    #[serde(default)]
     writing: Writing,
     /// The columns that had more levels in training than are kept.
     #[serde(default)]
@@ -144,7 +145,9 @@ struct Parts {
 impl TryFrom<Parts> for Layout {
     type Error = Error;
 
-    fn try_from(parts: Parts) -> Result<Self> {
+    fn try_from(mut parts: Parts) -> Result<Self> {
+        // Format 1 kept no more of the writing than this.
+        parts.writing.has_header = parts.has_header;
         let targets = parts.roles.iter().filter(|&&role| role == Role::Target).count();
         if parts.roles.len() != parts.columns.columns().len() || targets > 1 {
             return Err(Error::data("each column needs one role, and only one can be the target"));
@@ -163,16 +166,15 @@ impl Layout {
         has_header: bool,
     ) -> Result<Self> {
         let (columns, roles) = columns.into_iter().unzip();
-        let mut writing = Writing::default();
-        writing.has_header = has_header;
-        let (abridged, pooled) = Default::default();
-        Parts { columns: Schema::new(columns)?, roles, writing, abridged, pooled }.try_into()
+        let (writing, abridged, pooled) = Default::default();
+        Parts { columns: Schema::new(columns)?, roles, has_header, writing, abridged, pooled }
+            .try_into()
     }
 
     /// Sets how the training file was written, including whether it had a header.
     #[must_use]
     pub fn written(self, writing: Writing) -> Self {
-        Self(Parts { writing, ..self.0 })
+        Self(Parts { has_header: writing.has_header, writing, ..self.0 })
     }
 
     /// How the training file was written.
@@ -235,7 +237,7 @@ impl Layout {
 
     /// Whether the training file named its columns.
     pub fn has_header(&self) -> bool {
-        self.0.writing.has_header
+        self.0.has_header
     }
 
     /// The role of every column.

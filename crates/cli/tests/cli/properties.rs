@@ -154,6 +154,10 @@ fn changing_the_held_out_rows_changes_no_prediction() {
 #[test]
 fn the_units_of_a_table_change_no_default_result() {
     assert_for_all(|case| {
+        // By default it takes counts, which have no unit.
+        if case.command == "propagate nb-em" {
+            return true;
+        }
         // Powers of two change no rounding.
         let unit = |name: &str| match name {
             "x0" => 2f64.powi(-20),

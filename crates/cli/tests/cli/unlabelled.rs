@@ -73,3 +73,22 @@ fn symbols_are_text_and_an_end_mark_is_none() {
     assert!(String::from_utf8(folder.read("p.svg")).unwrap().contains("first 6 symbols"));
     folder.refuses("predict m beats.txt", "the model knows `01`, `1`, `1.0`");
 }
+
+#[test]
+fn minus_one_marks_an_unknown_label_if_nothing_else_does() {
+    let rows = |unknown: &str| {
+        let label = |row: usize| if row % 20 < 2 { (row / 20).to_string() } else { unknown.into() };
+        String::from_iter((0..40).map(|row| format!("{}.5,{}\n", row + row / 20 * 50, label(row))))
+    };
+    let folder = Folder::new().with("marked.csv", rows("-1")).with("empty.csv", rows(""));
+    let printed = folder.run("propagate harmonic marked.csv").out;
+    assert_eq!(printed, format!("prediction\n{}{}", "0\n".repeat(20), "1\n".repeat(20)));
+    assert_eq!(printed, folder.run("propagate harmonic empty.csv").out);
+}
+
+#[test]
+fn a_symbol_on_each_line_is_no_sequence() {
+    Folder::new()
+        .with("rolls", "a\nb\na\n")
+        .refuses("sequence hmm rolls", "no line has two symbols");
+}
