@@ -45,8 +45,7 @@ pub(crate) struct Side<'a, T: Real> {
 }
 
 impl<'a, T: Real> Side<'a, T> {
-    fn new(rows: Rows<'a>, shape: Shape, cosine: bool) -> Result<Arc<Self>> {
-        let points = Points::<T>::new(rows)?;
+    fn new(points: Points<'a, T>, shape: Shape, cosine: bool) -> Arc<Self> {
         let scale = |&norm: &T| match T::nearest(shape.of_itself(norm.into())).into() {
             // An overflow must not pass for a row of zeros.
             f64::INFINITY => T::nearest(f64::NAN),
@@ -54,7 +53,7 @@ impl<'a, T: Real> Side<'a, T> {
             _ => T::default(),
         };
         let scales = cosine.then(|| points.squared_norms().iter().map(scale).collect());
-        Ok(Arc::new(Self { points, scales }))
+        Arc::new(Self { points, scales })
     }
 }
 
@@ -69,7 +68,7 @@ impl<'a, T: Real> Matrix<'a, T> {
         let rows = features.rows()?;
         Ok(match form {
             Form::Builtin { shape, cosine } => {
-                let side = Side::new(rows, shape, cosine)?;
+                let side = Side::new(Points::new(rows)?, shape, cosine);
                 Self::Builtin { shape, rows: side.clone(), columns: side }
             }
             Form::Precomputed => Self::Precomputed { rows, picks: None },
@@ -86,7 +85,9 @@ impl<'a, T: Real> Matrix<'a, T> {
     ) -> Result<Self> {
         Ok(match (form, vectors.map(Features::rows).transpose()?) {
             (Form::Builtin { shape, cosine }, Some(columns)) => {
-                let side = |rows| Side::new(rows, shape, cosine);
+                let side = |own| {
+                    Points::for_queries(own, rows.n_rows()).map(|it| Side::new(it, shape, cosine))
+                };
                 Self::Builtin { shape, rows: side(rows)?, columns: side(columns)? }
             }
             (Form::Custom(function), Some(columns)) => Self::Custom { function, rows, columns },

@@ -2,10 +2,12 @@
 //! fit. Alone in its program, since the pool is started only once.
 
 use learnable_core::prelude::*;
-use learnable_model::{Inputs, Model};
+use learnable_model::{AnyClassifier, AnyLearner, Inputs, Model};
 
 const KINDS: &str = "mlp convnet rnn naive-bayes kmeans gmm variational-gmm pca mds factor-analysis \
-                     som autoencoder nb-em spectral isomap lle eigenmap harmonic lgc rmgt";
+                     som autoencoder nb-em spectral isomap lle eigenmap harmonic lgc rmgt \
+                     svm svr kernel linear-svm logistic perceptron lda knn ridge least-squares \
+                     rlm halfspace intervals rectangle";
 
 #[test]
 fn the_pool_is_not_started() {
@@ -36,5 +38,28 @@ fn the_pool_is_not_started() {
         tried += 1;
     }
     assert!(tried > 15, "{tried}");
+    predict_with_large_models();
     assert!(rayon::ThreadPoolBuilder::new().build_global().is_ok(), "the pool was started");
+}
+
+/// These keep so many rows that preparing them would be worth the pool.
+fn predict_with_large_models() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    let voted = AnyLearner::named("perceptron").unwrap().set("rule", "voted").unwrap();
+    let others =
+        ["svm", "kernel-perceptron", "knn", "logistic"].map(|it| AnyLearner::named(it).unwrap());
+    for (learner, width) in others.iter().chain([&voted]).flat_map(|it| [(it, 3), (it, 300)]) {
+        let cells =
+            Array2::from_shape_fn((1000, width), |(i, j)| ((i * i + 7 * i * j + j) as f64).sin());
+        let sample = Sample::new(cells, (0..1000).map(|row| row % 2).collect()).unwrap();
+        let mut stored = Vec::new();
+        ciborium::into_writer(&pool.install(|| learner.fit(&sample)).unwrap(), &mut stored)
+            .unwrap();
+        let model: AnyClassifier = ciborium::from_reader(&stored[..]).unwrap();
+        let all = pool.install(|| model.predict(sample.features())).unwrap();
+        for n_rows in [0, 1, 4, 8] {
+            let rows = sample.features().select(&Vec::from_iter(0..n_rows)).unwrap();
+            assert_eq!(model.predict(&rows).unwrap(), all[..n_rows], "{}", learner.name());
+        }
+    }
 }

@@ -7,6 +7,7 @@ mod plans;
 mod postcard;
 mod settings;
 mod stored;
+mod tables;
 mod trees;
 mod units;
 

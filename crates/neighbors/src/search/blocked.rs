@@ -75,7 +75,8 @@ impl Blocked {
 }
 
 fn whole<'a, T: Real>(indexed: Rows<'a>, queries: Rows<'a>, k: usize) -> Result<Sieve<'a, T>> {
-    Ok(Sieve { indexed: Side::whole(indexed)?, queries: Side::whole(queries)?, k })
+    let side = |rows| Side::whole(rows, queries.n_rows());
+    Ok(Sieve { indexed: side(indexed)?, queries: side(queries)?, k })
 }
 
 fn scan<R: Send>(

@@ -6,6 +6,7 @@
 //! overflow can therefore cost time, but never a neighbour.
 
 use learnable_core::{Result, Rows};
+use learnable_linalg::InTasks;
 use learnable_linalg::pairwise::{Panel, Points, Strip, TILE};
 use learnable_linalg::vector::{Real, vectorized};
 use rayon::prelude::*;
@@ -29,8 +30,8 @@ pub(super) struct Side<'a, T: Real> {
 
 impl<'a, T: Real> Side<'a, T> {
     /// Rows that stand for themselves.
-    pub(super) fn whole(rows: Rows<'a>) -> Result<Self> {
-        let points = Points::<T>::new(rows)?;
+    pub(super) fn whole(rows: Rows<'a>, n_queries: usize) -> Result<Self> {
+        let points = Points::<T>::for_queries(rows, n_queries)?;
         let sizes: Vec<f64> = points.squared_norms().iter().map(|&norm| norm.into()).collect();
         Ok(Self::new(rows, points, &sizes))
     }
@@ -61,7 +62,10 @@ impl<T: Real> Sieve<'_, T> {
     pub(super) fn search<R: Send>(&self, digest: impl Fn(usize, &[Found]) -> R + Sync) -> Vec<R> {
         let all: Vec<_> = (0..self.queries.rows.n_rows()).collect();
         let finish = |list: Shortlist| digest(list.query, &list.best.into_sorted());
-        all.par_chunks(TILE).flat_map_iter(|tile| self.sift(tile).into_iter().map(finish)).collect()
+        all.par_chunks(TILE)
+            .in_tasks_of(1)
+            .flat_map_iter(|tile| self.sift(tile).into_iter().map(finish))
+            .collect()
     }
 
     /// The mean number of rows that are measured for a query, judged on `trials` of them.
