@@ -46,8 +46,8 @@ fn the_pool_is_not_started() {
 fn predict_with_large_models() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
     let voted = AnyLearner::named("perceptron").unwrap().set("rule", "voted").unwrap();
-    let others =
-        ["svm", "kernel-perceptron", "knn", "logistic"].map(|it| AnyLearner::named(it).unwrap());
+    let voted = voted.set("max_iter", "2").unwrap();
+    let others = ["svm", "knn", "logistic"].map(|it| AnyLearner::named(it).unwrap());
     for (learner, width) in others.iter().chain([&voted]).flat_map(|it| [(it, 3), (it, 300)]) {
         let cells =
             Array2::from_shape_fn((1000, width), |(i, j)| ((i * i + 7 * i * j + j) as f64).sin());

@@ -204,7 +204,9 @@ impl Task for Classification<'_> {
 /// Sums are a share of the node's weight, and that share times the deviation from the node's mean.
 #[derive(Clone, Default)]
 pub(crate) struct Regression {
-    mean: f64,
+    /// The mean is their sum, whose rounding would break ties among targets far from zero.
+    first: f64,
+    offset: f64,
     per_weight: f64,
     noise: f64,
     is_pure: bool,
@@ -242,12 +244,13 @@ impl Task for Regression {
         let weight: f64 = items.iter().map(|item| item.weight).sum();
         // Measured from the first target, the mean of equal targets is exact.
         let first = items[0].target;
-        let mean = first + average(items, weight, |target| target - first);
-        let impurity = average(items, weight, |target| (target - mean).powi(2));
+        let offset = average(items, weight, |target| target - first);
+        let impurity = average(items, weight, |target| (target - first - offset).powi(2));
         // Targets that lie far from zero were rounded before they came, which must break no tie.
-        let rounding = 8.0 * f64::EPSILON * mean.abs() * impurity.sqrt();
+        let rounding = 8.0 * f64::EPSILON * (first + offset).abs() * impurity.sqrt();
         *self = Self {
-            mean,
+            first,
+            offset,
             noise: rounding.min(MOST_NOISE * impurity).max(NOISE * impurity),
             per_weight: weight.recip(),
             is_pure: items.iter().all(|item| item.target == first),
@@ -259,7 +262,7 @@ impl Task for Regression {
     fn add_at(&self, item: &Item<f64>, table: &mut [f64], start: usize) {
         let (share, sums) = (item.weight * self.per_weight, &mut table[start..start + 2]);
         sums[0] += share;
-        sums[1] += share * (item.target - self.mean);
+        sums[1] += share * (item.target - self.first - self.offset);
     }
 
     fn totals(&self) -> &[f64] {
@@ -275,7 +278,7 @@ impl Task for Regression {
     }
 
     fn outputs(&self) -> impl Iterator<Item = (u32, f64)> {
-        std::iter::once((0, self.mean))
+        std::iter::once((0, self.first + self.offset))
     }
 }
 
