@@ -48,10 +48,12 @@ fn predict_with_large_models() {
     let voted = AnyLearner::named("perceptron").unwrap().set("rule", "voted").unwrap();
     let voted = voted.set("max_iter", "2").unwrap();
     let others = ["svm", "knn", "logistic"].map(|it| AnyLearner::named(it).unwrap());
-    for (learner, width) in others.iter().chain([&voted]).flat_map(|it| [(it, 3), (it, 300)]) {
-        let cells =
-            Array2::from_shape_fn((1000, width), |(i, j)| ((i * i + 7 * i * j + j) as f64).sin());
-        let sample = Sample::new(cells, (0..1000).map(|row| row % 2).collect()).unwrap();
+    let shapes = [(600, 3), (100, 2000)];
+    for (learner, shape) in
+        others.iter().chain([&voted]).flat_map(|it| shapes.map(|shape| (it, shape)))
+    {
+        let cells = Array2::from_shape_fn(shape, |(i, j)| ((i * i + 7 * i * j + j) as f64).sin());
+        let sample = Sample::new(cells, (0..shape.0).map(|row| row % 2).collect()).unwrap();
         let mut stored = Vec::new();
         ciborium::into_writer(&pool.install(|| learner.fit(&sample)).unwrap(), &mut stored)
             .unwrap();
