@@ -10,7 +10,7 @@ use learnable_report::{Plot, drawing};
 use learnable_selection::metrics;
 use serde::Serialize;
 
-use crate::input::{Rows, Source, Targets};
+use crate::input::{Rows, Source, Targets, warn_of_new_levels};
 use crate::output::{self, Lines, rounded};
 
 /// With more classes, a confusion matrix fits no screen.
@@ -20,11 +20,11 @@ pub(crate) const MOST_SHOWN: usize = 50;
 pub(crate) struct TestSet {
     features: Features,
     truth: Truth,
+    source: Source,
 }
 
 enum Truth {
-    /// With the file that they came from.
-    Labels(Vec<String>, Source),
+    Labels(Vec<String>),
     Numbers(Vec<f64>),
 }
 
@@ -69,24 +69,24 @@ pub(crate) struct Confusion {
 impl TestSet {
     /// The rows that have a target. `classes` are those of training, if the model classifies.
     pub(crate) fn new((rows, targets): (Rows, Targets), classes: Option<&Classes>) -> Result<Self> {
+        let source = rows.source().clone();
         let Some(classes) = classes else {
             let (features, numbers) = rows.with_known(&targets, targets.numbers()?)?;
-            return Ok(Self { features, truth: Truth::Numbers(numbers) });
+            return Ok(Self { features, truth: Truth::Numbers(numbers), source });
         };
         let (features, given) = rows.with_known(&targets, targets.labels_like(classes)?)?;
-        let source = rows.source().clone();
         ensure!(
             classes.labels(&given).iter().any(Option::is_some),
             "{source}: no label is one that training saw; the file has {}, and the model {}",
             listed(BTreeSet::from_iter(&given)),
             listed(classes.names())
         );
-        Ok(Self { features, truth: Truth::Labels(given, source) })
+        Ok(Self { features, truth: Truth::Labels(given), source })
     }
 
     /// Refuses, before any long work, rows whose score will be too large to draw.
     pub(crate) fn require_picture(&self, classes: Option<&Classes>) -> Result<()> {
-        if let (Truth::Labels(given, _), Some(classes)) = (&self.truth, classes) {
+        if let (Truth::Labels(given), Some(classes)) = (&self.truth, classes) {
             let (_, names) = encode(given, classes);
             ensure!(names.len() <= MOST_SHOWN, "--plot shows at most {MOST_SHOWN} classes");
         }
@@ -94,14 +94,15 @@ impl TestSet {
     }
 
     pub(crate) fn score(self, model: &Model) -> Result<Score> {
+        warn_of_new_levels(&self.features, model.inputs(), &self.source);
         let start = Instant::now();
         let (quality, elapsed) = match self.truth {
-            Truth::Labels(given, source) => {
+            Truth::Labels(given) => {
                 let (classifier, classes) = model.as_labeller().context("this is no classifier")?;
                 let predicted = classifier.predict(&self.features)?;
                 let elapsed = start.elapsed();
                 let (labels, names) = encode(&given, classes);
-                warn_of_strangers(&labels, &names, classes, &source);
+                warn_of_strangers(&labels, &names, classes, &self.source);
                 let counts = metrics::Confusion::new(&labels, &predicted)?;
                 let quality = Quality::Classes {
                     error: metrics::error_rate(&labels, &predicted)?,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
-use learnable_core::{Features, listed, quoted};
+use learnable_core::{Features, LevelIndex, listed, quoted};
 use learnable_data::read::Table;
 use learnable_model::{Inputs, Role};
 use unicode_normalization::UnicodeNormalization;
@@ -85,12 +85,19 @@ pub(super) fn warn_of_blank_row(table: &Table, features: &Features, source: &Sou
     }
 }
 
-/// `features` were read for a model of `inputs`, so their new levels follow the known ones.
-pub(super) fn warn_of_new_levels(features: &Features, inputs: &Inputs, source: &Source) {
+/// Names the levels of `features` that a model of `inputs` does not know.
+pub(crate) fn warn_of_new_levels(features: &Features, inputs: &Inputs, source: &Source) {
     let (Inputs::Table(layout), Some(schema)) = (inputs, features.schema()) else { return };
-    for (known, read) in layout.with_role(Role::Feature).zip(schema.columns()) {
-        let new = known.levels().zip(read.levels()).map(|(known, read)| &read[known.len()..]);
-        if let Some(new) = new.filter(|it| !it.is_empty() && layout.has_all_levels(known.name())) {
+    for known in layout.with_role(Role::Feature).filter(|it| layout.has_all_levels(it.name())) {
+        let Some(index) = known.levels().map(LevelIndex::new) else { continue };
+        let Some(at) = schema.position(known.name()) else { continue };
+        let levels = schema.columns()[at].levels().unwrap_or_default();
+        let cells = features.cells().iter().map(|row| row.get(at)).filter(|cell| !cell.is_nan());
+        let met = BTreeSet::from_iter(cells.map(|cell| cell as usize));
+        let new = Vec::from_iter(
+            met.into_iter().map(|it| &levels[it]).filter(|it| index.find(it).is_none()),
+        );
+        if !new.is_empty() {
             let (name, new) = (quoted(known.name()), listed(new));
             output::warn_once(
                 format!("{source} {}", known.name()),

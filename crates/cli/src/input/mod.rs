@@ -12,7 +12,7 @@ mod targets;
 mod training;
 
 pub(crate) use columns::{Picks, TrainingPicks};
-pub(crate) use doubts::{note_rows_without_target, warn_of_twins};
+pub(crate) use doubts::{note_rows_without_target, warn_of_new_levels, warn_of_twins};
 pub(crate) use rows::{Rows, empty_rows};
 pub(crate) use sequences::Sequences;
 pub(crate) use source::{Format, Source};

@@ -46,7 +46,9 @@ impl Rows {
             |first, later| {
                 let mut parts = std::iter::once(Ok(first)).chain(later);
                 parts.try_for_each(|part| {
-                    visit(&Self::of(part?, inputs, source, picks, format)?.features)
+                    let features = Self::of(part?, inputs, source, picks, format)?.features;
+                    doubts::warn_of_new_levels(&features, inputs, source);
+                    visit(&features)
                 })
             },
         )
@@ -70,7 +72,6 @@ impl Rows {
             Some(schema) => table.features_as(&found.features, &schema)?,
             None => Features::new(table.matrix(&found.features)?)?,
         };
-        doubts::warn_of_new_levels(&features, inputs, source);
         doubts::warn_of_blank_row(&table, &features, source);
         let is_empty = empty_rows(&table);
         let own_targets = found.target.map(|column| Cells::Column(table, column));

@@ -202,6 +202,15 @@ fn a_line_with_cells_is_a_row_unless_only_such_lines_follow() {
 }
 
 #[test]
+fn years_are_a_header_even_above_rows_that_rise_too() {
+    let row =
+        |row: usize| format!("{},{row},{},{},9000\n", ["urban", "all"][row % 2], 2 * row, 5 * row);
+    let table =
+        read(format!("kind,2000,2001,2002,2003\n{}", String::from_iter((700..720).map(row))));
+    assert_eq!(table.unwrap().n_rows(), 20);
+}
+
+#[test]
 fn columns_are_found_by_name_before_number() {
     let table = read("Age,1,kind\n30,2,a\n40,3,b\n").unwrap();
     assert_eq!(["age", "1", "3"].map(|column| table.position(column).unwrap()), [0, 1, 2]);

@@ -177,14 +177,17 @@ fn is_stranger(number: f64, below: &[f64]) -> bool {
 /// Whether the numbers of `first` run in an order that is no chance, and that no row has.
 fn is_series(first: Record<'_>, below: &[Record<'_>]) -> bool {
     const TOO_LONG_FOR_CHANCE: usize = 7;
-    let runs = |record: &Record<'_>| {
+    // Whether its steps are even, and whether they all go one way.
+    let orders = |record: &Record<'_>| {
         let numbers = Vec::from_iter(record.cells().filter_map(value));
         let steps = Vec::from_iter(numbers.windows(2).map(|pair| pair[1] - pair[0]));
         let is_monotone = steps.iter().all(|step| step * steps[0] > 0.0);
         let is_even = steps.len() > 1 && steps.iter().all(|&step| step == steps[0]);
-        is_monotone && (is_even || numbers.len() >= TOO_LONG_FOR_CHANCE)
+        [is_monotone && is_even, is_monotone && numbers.len() >= TOO_LONG_FOR_CHANCE]
     };
-    counts_columns(first) || runs(&first) && !below.is_empty() && !below.iter().any(runs)
+    let is_alone =
+        |order: usize| orders(&first)[order] && !below.iter().any(|it| orders(it)[order]);
+    counts_columns(first) || !below.is_empty() && (0..2).any(is_alone)
 }
 
 /// Whether it is the header that pandas gives an array.
