@@ -96,6 +96,7 @@ fn other_kind(path: &Path, kind: Kind) -> Option<&'static str> {
         (Kind::Model, true) => None,
         (Kind::Model, false) => (!head.is_empty()).then_some("a file that is not a model"),
         (_, true) => Some("a model"),
+        (Kind::Text, false) if head.starts_with(b"<svg") => Some("a picture"),
         (_, false) => head.contains(&0).then_some("a file that is not plain text"),
     }
 }

@@ -81,11 +81,15 @@ impl Task {
 /// mostly numbered from 0 or 1.
 fn measure_something(numbers: &[f64], distinct: usize) -> bool {
     let are_numbered = numbers.iter().all(|number| (-1.0..=1.5 * distinct as f64).contains(number));
-    let rows_each = numbers.len() as f64 / distinct as f64;
-    match are_numbered {
-        true => distinct > MOST_CLASSES || distinct > FEW_CLASSES && rows_each < 2.0,
-        false => distinct > MOST_CLASSES / 2 || distinct > 3 && rows_each < 4.0,
-    }
+    let mut sorted = numbers.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    let rare = sorted.chunk_by(|a, b| a == b).filter(|rows| rows.len() <= 2).count();
+    let are_mostly_rare = 2 * rare > distinct;
+    distinct > MOST_CLASSES
+        || match are_numbered {
+            true => distinct > FEW_CLASSES && are_mostly_rare,
+            false => distinct > FEW_CLASSES && rare > 1 || distinct > 4 && are_mostly_rare,
+        }
 }
 
 /// The classes of training targets, and each row's label.

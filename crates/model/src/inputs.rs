@@ -240,6 +240,11 @@ impl Layout {
         self.0.has_header
     }
 
+    /// Every column.
+    pub fn columns(&self) -> &[Column] {
+        self.0.columns.columns()
+    }
+
     /// The role of every column.
     pub fn roles(&self) -> &[Role] {
         &self.0.roles

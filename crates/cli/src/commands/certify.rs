@@ -64,6 +64,17 @@ impl Certify {
         let column = |column| Targets::from(Cells::Column(table.clone(), column));
         let truths = column(target);
         truths.require_clear(true)?;
+        // To leave out a class by mistake would make the certificate false.
+        let has_na = truths.labels_like(&Classes::new(&["NA"]))?.contains(&Some("NA".into()));
+        ensure!(
+            !has_na
+                || !truths.are_categories()
+                || table.writing().missing.is_some()
+                || table.levels(target).contains(&"NA"),
+            "`NA` in {} may be a class or a gap; give --missing NA if it is a gap, or --missing '' \
+             if only empty cells are",
+            truths.called()
+        );
         let (classes, truth) = truths.classes()?;
         let is_known = Vec::from_iter(truth.iter().map(Option::is_some));
         let scored = input::note_rows_without_target(&truths, &is_known, &is_empty, &self.data)?;

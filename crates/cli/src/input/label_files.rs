@@ -1,6 +1,6 @@
 //! Targets that come in a file of their own, and must be lined up with the rows of another.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use learnable_data::read::Contents;
 
 use super::targets::Cells;
@@ -9,11 +9,14 @@ use crate::output;
 
 const PREDICTION: &str = "prediction";
 
+/// A first line that is one of these is a header, whatever the number of rows says.
+const USUAL_NAMES: [&str; 5] = [PREDICTION, "label", "labels", "class", "target"];
+
 impl Targets {
     /// Reads an array, or the last column of a table. `is_empty` says of each row whether the file
     /// of rows has nothing in it; such rows need no line here.
     pub(crate) fn read(source: &Source, is_empty: &[bool], format: &Format) -> Result<Self> {
-        read(source, is_empty, format).map(|(cells, places)| Self::placed(cells, places))
+        read(source, "targets", is_empty, format).map(|(cells, places)| Self::placed(cells, places))
     }
 
     /// As [`read`](Self::read), but of several columns it takes the one that `predict` writes them
@@ -23,18 +26,13 @@ impl Targets {
         is_empty: &[bool],
         format: &Format,
     ) -> Result<Self> {
-        let (mut cells, places) = read(source, is_empty, format)?;
-        if let Cells::Column(table, column) = &mut cells {
-            if table.data_columns().len() > 1 {
-                *column = table.named(PREDICTION).with_context(|| {
-                    format!("{source} has several columns; call the right one `{PREDICTION}`")
-                })?;
-            }
-            let (below, rows) = (table.n_rows() - 1, is_empty.len());
-            ensure!(
-                table.known_labels(*column)?[0].as_deref() != Some(PREDICTION),
-                "{source} has {below} predictions below its header, but there are {rows} rows"
-            );
+        let (mut cells, places) = read(source, "predictions", is_empty, format)?;
+        if let Cells::Column(table, column) = &mut cells
+            && table.data_columns().len() > 1
+        {
+            *column = table.named(PREDICTION).with_context(|| {
+                format!("{source} has several columns; call the right one `{PREDICTION}`")
+            })?;
         }
         Ok(Self::placed(cells, places))
     }
@@ -43,6 +41,7 @@ impl Targets {
 /// In one column of words a header looks like any other row, but the number of rows tells.
 fn read(
     source: &Source,
+    noun: &str,
     is_empty: &[bool],
     format: &Format,
 ) -> Result<(Cells, Vec<Option<usize>>)> {
@@ -57,19 +56,23 @@ fn read(
             Contents::Array(array) => Some(Cells::Array(array)),
             _ => None,
         };
-        anyhow::Ok((cells.with_context(|| format!("{source} holds no targets"))?, notes))
+        anyhow::Ok((cells.with_context(|| format!("{source} holds no {noun}"))?, notes))
     };
     let mut readings = vec![read(false)?];
-    let found = readings[0].0.len();
-    if found > 1 && may_start_with_name(&readings[0].0) {
+    if readings[0].0.len() > 1 && may_start_with_name(&readings[0].0) {
         readings.push(read(true)?);
+        let is_usual = |name: &String| USUAL_NAMES.contains(&&*name.to_lowercase());
+        if matches!(&readings[1].0, Cells::Column(table, at) if is_usual(&table.names()[*at])) {
+            readings.remove(0);
+        }
     }
     let ways = [to_the_last_line, to_the_last_target, without_empty_rows];
     let mut tries = ways.into_iter().flat_map(|way| (0..readings.len()).map(move |at| (way, at)));
     let Some((at, places)) =
         tries.find_map(|(way, at)| Some((at, way(&readings[at].0, is_empty)?)))
     else {
-        bail!("{source} has {found} targets, but there are {} rows", is_empty.len());
+        let found = readings[0].0.len();
+        bail!("{source} has {found} {noun}, but there are {} rows", is_empty.len());
     };
     let (cells, notes) = readings.swap_remove(at);
     notes.iter().for_each(output::note);

@@ -21,10 +21,16 @@ pub(super) fn find(table: &Table, inputs: &Inputs, picks: &Picks) -> Result<Foun
     let found = match layout {
         Some(layout) if layout.has_header() && table.has_header() => by_name(table, layout)?,
         _ => {
-            let mut columns = table.data_columns().to_vec();
-            columns.retain(|column| !dropped.contains(column) && Some(*column) != target);
-            let is_whole = columns.len() == table.data_columns().len();
-            by_position(columns, inputs.n_features(), layout.filter(|_| is_whole))?
+            let is_free = |column: &usize| !dropped.contains(column) && Some(*column) != target;
+            let columns = Vec::from_iter(table.data_columns().iter().copied().filter(is_free));
+            let layout = layout.filter(|_| columns.len() == table.data_columns().len());
+            let n_features = inputs.n_features();
+            // A column that is empty here still has its place, unless it is only padding.
+            let all = Vec::from_iter((0..table.names().len()).filter(is_free));
+            let in_place =
+                (!table.has_header()).then(|| by_position(all, n_features, layout.map(places)));
+            let filled = || by_position(columns, n_features, layout.map(|it| it.roles().to_vec()));
+            in_place.and_then(Result::ok).map_or_else(filled, Ok)?
         }
     };
     if let Some(&column) = dropped.iter().chain(&target).find(|c| found.features.contains(c)) {
@@ -49,14 +55,26 @@ fn by_name(table: &Table, layout: &Layout) -> Result<Found> {
     Ok(Found { features, target })
 }
 
+/// The role at each place of the training file. Without a header, a column is called by its
+/// number, and the empty ones are not listed.
+fn places(layout: &Layout) -> Vec<Role> {
+    let mut roles = Vec::new();
+    for (column, &role) in layout.columns().iter().zip(layout.roles()) {
+        let number = column.name().parse::<u16>().ok().filter(|_| !layout.has_header());
+        roles.resize(
+            roles.len().max(usize::from(number.unwrap_or(0)).saturating_sub(1)),
+            Role::Other,
+        );
+        roles.push(role);
+    }
+    roles
+}
+
 /// The table may be laid out as in training, with or without the target, or hold just the features.
-/// Without a `layout`, a further column at the end is the target.
-fn by_position(columns: Vec<usize>, n_features: usize, layout: Option<&Layout>) -> Result<Found> {
+/// Without its `roles`, a further column at the end is the target.
+fn by_position(columns: Vec<usize>, n_features: usize, roles: Option<Vec<Role>>) -> Result<Found> {
     let features_alone = vec![Role::Feature; n_features];
-    let whole = match layout {
-        Some(layout) => layout.roles().to_vec(),
-        None => [&features_alone[..], &[Role::Target]].concat(),
-    };
+    let whole = roles.unwrap_or_else(|| [&features_alone[..], &[Role::Target]].concat());
     let without_target = whole.iter().copied().filter(|&role| role != Role::Target).collect();
     let arrangements = [whole, without_target, features_alone];
     let Some(roles) = arrangements.iter().find(|roles| roles.len() == columns.len()) else {

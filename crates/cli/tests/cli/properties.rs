@@ -17,7 +17,9 @@ pub(crate) fn held_out(rows: usize) -> Vec<usize> {
 
 /// Named columns, of which the last is the target.
 #[derive(Clone)]
-struct Table(Vec<(String, Vec<String>)>);
+struct Table(Vec<Column>);
+
+type Column = (String, Vec<String>);
 
 impl Table {
     /// Two classes that the first column parts, or a number that follows it.
@@ -48,7 +50,7 @@ impl Table {
     }
 
     fn text(&self) -> String {
-        let line = |cell: &dyn Fn(&(String, Vec<String>)) -> String| {
+        let line = |cell: &dyn Fn(&Column) -> String| {
             Vec::from_iter(self.0.iter().map(cell)).join(",") + "\n"
         };
         let rows = (0..self.0[0].1.len()).map(|row| line(&|column| column.1[row].clone()));

@@ -108,6 +108,9 @@ fn packing_and_encoding_change_nothing() {
 #[case("a|b,c\nd|e,f\n", "option `delimiter`")]
 #[case("x\ty\n4.098\t1\n850\t2\n", "line 2: `4.098` in column 1 may have")]
 #[case("x,y\n1,5,a\n2,25,b\n", "has 3 cells, but the header has 2")]
+#[case("v;x\n1.2;4.098\n1.3;850\n", "line 2: `4.098` in column 2 may have")]
+#[case("name,2020,2019\nA,1500,1400\nB,1700,2400\n", "option `header`")]
+#[case(",0,1\n0,5,3\n1,7,1\n", "option `header`")]
 #[case("PK\x03\x04", "save it as CSV")]
 #[case("@RELATION iris\n", "no row")]
 fn faults_name_line_column_and_way_out(#[case] text: &str, #[case] expected: &str) {
@@ -152,6 +155,8 @@ fn column_of(cell: impl Fn(usize) -> String) -> Table {
 #[case::unit(|row| format!("{row}.5 cm"), "line 2: column `size` is `1.5 cm`")]
 #[case::limit(|row: usize| if row > 9 { "<0.5".into() } else { row.to_string() }, "line 11: column `size` is `<0.5`")]
 #[case::word(|row: usize| if row > 9 { "tbd".into() } else { row.to_string() }, "line 11: column `size` is `tbd`")]
+#[case::few_and_limit(|row: usize| ["<0.5", "1", "<0.5", "2", "<0.5"][row % 5].to_owned(), "is `<0.5`")]
+#[case::spread(|row| format!("{row} ± 0.{}", row % 9), "is `1 ± 0.1`")]
 #[case::currencies(|row| format!("{}{row}", ["$", "£"][row % 2]), "is `$2`, but the numbers above it have `£`")]
 #[case::shares(|row| format!("{row}{}", ["", "%"][row % 2]), "is `2`, but the numbers above it have `%`")]
 fn numbers_with_marks_do_not_pass_for_categories(
@@ -165,6 +170,7 @@ fn numbers_with_marks_do_not_pass_for_categories(
 }
 
 #[rstest]
+#[case::seats(|row: usize| format!("{}{}", row / 3, ["A", "B", "C"][row % 3]))]
 #[case::drives(|row| format!("{}WD", 2 + row % 2 * 2))]
 #[case::names(|row| format!("A{row}"))]
 #[case::bands(|row| format!("{row}-{}", row + 4))]
@@ -208,6 +214,18 @@ fn years_are_a_header_even_above_rows_that_rise_too() {
     let table =
         read(format!("kind,2000,2001,2002,2003\n{}", String::from_iter((700..720).map(row))));
     assert_eq!(table.unwrap().n_rows(), 20);
+}
+
+#[rstest]
+#[case::three_decimals("x,y\n1.125,a\n250,b\n2.375,a\n", [1.125, 250.0, 2.375])]
+#[case::three_decimals_and_tabs("x\ty\n1.125\ta\n0\tb\n2.375\ta\n", [1.125, 0.0, 2.375])]
+#[case::quoted_words("\"g\" \"x\"\n\"a, b\" 1\n\"c, d\" 2\n\"a, b\" 3\n", [1.0, 2.0, 3.0])]
+#[case::bare_words("g x\na 1\nb 2\na 3\n", [1.0, 2.0, 3.0])]
+#[case::dotted_row_names("x\ty\nG.1\t1\ta\nG.2\t2\tb\nG.3\t3\ta\n", [1.0, 2.0, 3.0])]
+#[case::rupees("x,y\nRs. 1,a\nRs. 2,b\n\"Rs. 1,00,000\",a\n", [1.0, 2.0, 1e5])]
+fn ordinary_files_need_no_option(#[case] text: &str, #[case] expected: [f64; 3]) {
+    let table = read(text).unwrap();
+    assert_eq!(table.numbers(table.position("x").unwrap()).unwrap(), expected);
 }
 
 #[test]

@@ -32,6 +32,8 @@ fn a_first_row_with_gaps_is_no_title() {
 #[case::joined(|text: &str| text.replacen("\nsouth", "\nregion,units,sales\nsouth", 1), "1 repeated header")]
 #[case::subtotal(|text: &str| text.replacen("27.2\n", "27.2\nSubtotal,25,97.3\n", 1), "1 row of totals")]
 #[case::total_and_mean(|text: &str| format!("{text},,\nSumme,,3060.1\nAverage,23.15,76.5\n"), "2 rows of totals")]
+#[case::total_on_top(|text: &str| text.replacen("\n", "\nTotal,926,3060.1\n", 1), "1 row of totals")]
+#[case::statistics(|text: &str| format!("{text}Razem,23.15,3060.1\nMin,1,2.5\nMax,49,170\n"), "3 rows of totals")]
 #[case::bare_total(|text: &str| format!("{text},926,3060.1\n"), "1 row of totals")]
 fn a_line_that_is_no_row_changes_no_model_and_is_counted(
     #[case] change: fn(&str) -> String,
@@ -129,4 +131,34 @@ fn rows_without_a_truth_are_not_scored_but_those_without_a_prediction_are_refuse
     assert_eq!((&report["rows"], &report["certificate"]["mistakes"]), (&json!(3), &json!(1)));
     folder.refuses("certify silent.csv --predicted guess", "prediction on line 3 is missing");
     assert_eq!(folder.json("fit lda plants.csv --test test.csv")["test"]["error"], 0.5);
+}
+
+#[test]
+fn a_grade_called_average_is_no_total() {
+    let row = |row: usize| {
+        format!("{row},{},{},{}\n", ["Good", "Poor", "Average"][row % 3], row % 7, row % 3)
+    };
+    let folder = folder()
+        .with("train.csv", format!("id,quality,x,y\n{}", String::from_iter((0..30).map(row))))
+        .with("new.csv", "id,quality,x\n1,Good,5\n2,Poor,9\n3,Average,14\n");
+    assert_eq!(folder.json("fit tree train.csv --drop id --out m")["rows"], 30);
+    assert_eq!(folder.predict("m new.csv"), ["0", "1", "2"]);
+}
+
+#[test]
+fn without_a_header_an_empty_column_keeps_its_place() {
+    let rows = |middle: &str| {
+        String::from_iter(
+            (0..20).map(|row| format!("{}.5,{middle},{}.5,{}\n", row % 3, 10 * row, row / 10)),
+        )
+    };
+    let folder = folder().with("filled.csv", rows("7")).with("empty.csv", rows(""));
+    let new = ["1,,190,1\n", "1,,190\n", "1,5,190\n", "1,,190,\n", ",,190\n"];
+    for (train, new) in
+        ["filled.csv", "empty.csv"].into_iter().flat_map(|it| new.map(|new| (it, new)))
+    {
+        folder.run(&format!("fit tree {train} --out m"));
+        std::fs::write(folder.path("new.csv"), new).unwrap();
+        assert_eq!(folder.predict("m new.csv"), ["1"], "{train}: {new}");
+    }
 }

@@ -86,6 +86,7 @@ fn a_class_may_be_called_na() {
     let folder = folder()
         .with("zones.csv", "x,zone\n1,NA\n2,NA\n8,EU\n9,EU\n5,\n")
         .with("codes.csv", "x,y\n1,a\n2,a\n-999,a\n-999.0,a\n8,b\n9,b\n");
+    folder.refuses("certify zones.csv --predicted x", "may be a class or a gap");
     folder.refuses("fit tree zones.csv", "may be a class or a gap");
     let report = folder.json("fit tree zones.csv --missing= --out m");
     assert_eq!((&report["rows"], &report["classes"]), (&json!(4), &json!(["EU", "NA"])));

@@ -5,10 +5,11 @@ use super::number::{Decimal, is_number};
 pub(super) const PERCENT: &str = "%";
 
 /// Longer spellings come before those that they contain.
-const UNITS: [&str; 33] = [
+const UNITS: &[&str] = &[
     PERCENT, "US$", "CA$", "AU$", "NZ$", "HK$", "R$", "A$", "C$", "$", "€", "£", "¥", "￥", "₹",
-    "₩", "₽", "₺", "₪", "₫", "₴", "₦", "₱", "฿", "zł", "Kč", "kr", "USD", "EUR", "GBP", "CHF",
-    "JPY", "INR",
+    "₩", "₽", "₺", "₪", "₫", "₴", "₦", "₱", "฿", "zł", "Kč", "kr.", "kr", "Rs.", "Rs", "Fr.",
+    "USD", "EUR", "GBP", "CHF", "JPY", "INR", "CNY", "CAD", "AUD", "SEK", "NOK", "DKK", "PLN",
+    "BRL", "MXN",
 ];
 
 /// A cell as a spreadsheet formats a number, such as `($5.00)` or `12 %`.
@@ -23,11 +24,16 @@ pub(super) struct Amount<'a> {
 impl<'a> Amount<'a> {
     pub(super) fn of(cell: &'a str) -> Self {
         let (rest, minus_outside) = without_minus(cell);
+        // Most cells are plain numbers or words, and are spared the list.
+        let is_digit = |c: char| c.is_ascii_digit();
+        let is_bare = rest.starts_with(is_digit) && rest.ends_with(is_digit);
+        let units =
+            if is_bare || !rest.contains(|c| is_digit(c) || c == '-') { &[] } else { UNITS };
         let without = |&unit: &&'static str| {
             let before = rest.strip_prefix(unit).filter(|_| unit != PERCENT);
             Some((before.or_else(|| rest.strip_suffix(unit))?.trim(), unit))
         };
-        match UNITS.iter().find_map(without) {
+        match units.iter().find_map(without) {
             // The accounting format shows nought as a dash.
             Some(("-", unit)) => Self { numeral: "0", unit: Some(unit), is_negated: false },
             Some((rest, unit)) if !minus_outside => {
@@ -56,16 +62,17 @@ fn without_minus(text: &str) -> (&str, bool) {
 
 /// Whether `cell` is a number or an amount, under either decimal mark.
 pub(super) fn is_amount(cell: &str) -> bool {
-    let may_be = || cell.ends_with('-') || cell.bytes().any(|byte| byte.is_ascii_digit());
-    is_number(cell) || may_be() && is_number(Amount::of(cell).numeral)
+    is_number(cell) || is_number(Amount::of(cell).numeral)
 }
 
-/// What stands before and after the number in `<0.5` or `5 cm`, if `cell` is of that form. Letters
-/// before a number make it a name, like `A1`.
-pub(super) fn marks_around(cell: &str) -> Option<(&str, &str)> {
+/// The number in `<0.5`, `5 cm` or `5 ± 1`, and what stands before and after it, if `cell` is of
+/// that form. Letters before a number make it a name, like `A1`.
+pub(super) fn marked_number(cell: &str) -> Option<(&str, (&str, &str))> {
     let is_digit = |c: char| c.is_ascii_digit();
+    let cell = cell.split_inclusive('±').next()?;
     let (start, end) = (cell.find(is_digit)?, cell.rfind(is_digit)? + 1);
     let before = cell[..start].trim_end_matches(['-', '−', '+', '.', ' ']);
     let is_name = before.contains(|c: char| c.is_alphabetic() || c == '#');
-    (!is_name && is_number(&cell[start..end])).then(|| (before, cell[end..].trim()))
+    let number = &cell[start..end];
+    (!is_name && is_number(number)).then(|| (number, (before, cell[end..].trim())))
 }

@@ -64,7 +64,10 @@ fn attribute(mut rest: &str) -> Result<Attribute, String> {
     let (is_categorical, default, levels) = match rest.strip_prefix('{') {
         Some(mut rest) => {
             let at_blanks = !rest.contains([',', '\t']);
-            let levels = list(&mut rest, '}', at_blanks)?;
+            // Without a comma, `{New York}` may also be one level.
+            let whole = rest.split('}').next().filter(|_| at_blanks).map(|it| it.trim().to_owned());
+            let mut levels = list(&mut rest, '}', at_blanks)?;
+            levels.extend(whole);
             if !rest.starts_with('}') {
                 return Err("the levels need commas between them, and a `}` after them".into());
             }
@@ -117,7 +120,7 @@ fn row(line: &str, attributes: &[Attribute]) -> Result<Vec<String>, String> {
         None => match (dense(line, width, false), || dense(line, width, true)) {
             (Ok(row), _) if row.0.len() == width => row,
             (at_commas, at_blanks) => match at_blanks() {
-                Ok(row) if row.0.len() == width && !line.contains(',') => row,
+                Ok(row) if row.0.len() == width => row,
                 _ => at_commas?,
             },
         },

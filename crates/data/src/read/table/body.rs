@@ -1,18 +1,19 @@
 //! Sorts the records below a header into rows and others. Each of the others is counted.
 
-use super::number::Decimal;
+use super::Table;
 use super::records::{Record, Records};
 use super::totals::Totals;
 use crate::read::notes::{Notes, Skipped};
 
-/// A total may be followed by a mean and a count.
-const RECORDS_AT_END: usize = 3;
+/// A total may be followed by a mean, a count and the like.
+const RECORDS_AT_END: usize = 6;
 
 pub(super) struct Body {
     usual_width: usize,
     /// The header, if a record that equals it is no row.
     header: Option<Vec<String>>,
     totals: Totals,
+    is_at_start: bool,
     /// The lines of the empty rows and totals since the last row that had something in it, and
     /// whether each is a total. They are rows only if such a row is still to come.
     pending: Vec<(usize, bool)>,
@@ -20,7 +21,13 @@ pub(super) struct Body {
 
 impl Body {
     pub(super) fn new(usual_width: usize, width: usize, header: Option<Vec<String>>) -> Self {
-        Self { usual_width, header, totals: Totals::new(width), pending: Vec::new() }
+        Self {
+            usual_width,
+            header,
+            totals: Totals::new(width),
+            is_at_start: true,
+            pending: Vec::new(),
+        }
     }
 
     /// Leaves the rows in `records`. A subtotal stays as an empty row, so that what is written for
@@ -28,18 +35,26 @@ impl Body {
     pub(super) fn sift(
         &mut self,
         records: &mut Records,
-        decimal: Decimal,
+        table: &Table,
         is_last: bool,
         notes: &mut Notes,
     ) {
         let end = if is_last { records.len().saturating_sub(RECORDS_AT_END) } else { usize::MAX };
         self.pending.extend(records.take_empty_lines().into_iter().map(|line| (line, false)));
+        let (decimal, known) = (table.decimal(), table.known.as_deref());
+        let is_whole = std::mem::replace(&mut self.is_at_start, false) && is_last;
+        let starts_with_total =
+            records.iter().next().filter(|_| is_whole).is_some_and(|first| {
+                Totals::is_above(first, records.iter().skip(1), decimal, known)
+            });
         records.retain(|index, record| {
             let skipped = if is_comment(record, self.usual_width) {
                 Skipped::Comment
             } else if self.header.as_ref().is_some_and(|names| record.cells().eq(names)) {
                 Skipped::Header
-            } else if self.totals.meet(record, decimal, index >= end) {
+            } else if index == 0 && starts_with_total
+                || self.totals.meet(record, decimal, known, index >= end)
+            {
                 self.pending.push((record.line, true));
                 Skipped::Total
             } else {

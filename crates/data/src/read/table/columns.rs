@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use learnable_core::{LevelIndex, Writing, quoted};
 
 use super::Table;
-use super::amount::{Amount, PERCENT, is_amount, marks_around};
+use super::amount::{Amount, PERCENT, is_amount, marked_number};
 use super::decimal::{Finding, ambiguous};
 use super::number::Decimal;
 use super::records::Record;
@@ -129,22 +129,30 @@ impl Levels {
     }
 
     /// Refuses levels that are many numbers with a few oddities, such as `<0.5`, `5 cm` or `tbd`,
-    /// in however many rows those stand. A few levels, such as `2WD` and `4WD`, are categories.
+    /// in however many rows those stand. A few levels such as `2WD` and `4WD` are categories, and
+    /// so are `1A`, `1B`, `2A` and on, where each number comes with several marks.
     pub(super) fn require_no_quantity(&self, table: &Table, column: usize) -> Result<()> {
         const FEW: usize = 5;
         const NUMBERS_PER_ODDITY: usize = 4;
-        let (mut numbers, mut oddities, mut first) = (0, HashSet::new(), None);
+        let (mut numbers, mut oddities, mut first) = (HashSet::new(), HashSet::new(), None);
+        let mut has_plain = false;
         for (level, &(_, line)) in self.codes.iter().filter(|it| !table.gaps.among_numbers(it.0)) {
             if is_amount(level) {
-                numbers += 1;
+                numbers.insert(&**level);
+                has_plain = true;
                 continue;
             }
-            let marks = marks_around(level);
-            numbers += usize::from(marks.is_some());
-            oddities.insert(marks.unwrap_or((level, "")));
+            let marked = marked_number(level);
+            numbers.extend(marked.map(|(number, _)| number));
+            oddities.insert(marked.map_or((&**level, ""), |(_, marks)| marks));
             first = [first, Some((line, level))].into_iter().flatten().min();
         }
-        match first.filter(|_| numbers > FEW && numbers >= NUMBERS_PER_ODDITY * oddities.len()) {
+        let are_many = numbers.len() > FEW.max(self.codes.len() / 2)
+            && numbers.len() >= NUMBERS_PER_ODDITY * oddities.len();
+        let is_limit = |&(before, after): &(&str, &str)| {
+            ["<", ">", "≤", "≥"].contains(&before) && after.is_empty()
+        };
+        match first.filter(|_| are_many || has_plain && oddities.iter().all(is_limit)) {
             Some((line, cell)) => Err(table.not_a_number(line, column, cell, WAYS_OUT)),
             None => Ok(()),
         }
@@ -167,9 +175,13 @@ impl<'a> KnownLevels<'a> {
 
     /// NaN is a gap, which a level of training never is.
     pub(super) fn read(&mut self, table: &Table, cell: &'a str) -> f64 {
+        let as_number = || {
+            self.index
+                .find(&table.decimal().parse(cell).filter(|_| cell.contains(','))?.to_string())
+        };
         *self.codes.entry(cell).or_insert_with(|| match table.gaps.among_words(cell) {
             true => f64::NAN,
-            false => self.index.find(cell).unwrap_or_else(|| {
+            false => self.index.find(cell).or_else(as_number).unwrap_or_else(|| {
                 self.levels.push(cell);
                 self.levels.len() - 1
             }) as f64,

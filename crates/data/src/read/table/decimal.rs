@@ -46,6 +46,13 @@ impl Finding {
         }
         let (lead_of_points, doubtful) = tally(records);
         let shown = if lead_of_points < 0 { Decimal::Comma } else { Decimal::Point };
+        let is_grouped =
+            |cell: &&Doubtful<'_>| has_points_for_thousands(records, cell.column, delimiter);
+        let grouped = doubtful.iter().find(is_grouped).filter(|_| in_training.is_none());
+        // A version or a day such as `3.11` in another column is too little against that.
+        if let Some(cell) = grouped.filter(|_| lead_of_points >= 0) {
+            return Err(ambiguous(file, cell.line, cell.column, cell.text));
+        }
         if lead_of_points != 0 {
             let reason = "earlier numbers have another decimal mark than those from here on; \
                           set the option `decimal` to `point` or `comma`";
@@ -57,11 +64,8 @@ impl Finding {
         if doubtful.is_empty() {
             return Ok(self);
         }
-        let is_unlikely_a_point = |cell: &&Doubtful<'_>| {
-            cell.text.contains(',')
-                || delimiter == b';'
-                || lacks_thousands_elsewhere(records, cell.column, delimiter)
-        };
+        let is_unlikely_a_point =
+            |cell: &&Doubtful<'_>| cell.text.contains(',') || delimiter == b';';
         match (in_training, doubtful.iter().find(is_unlikely_a_point)) {
             (None, Some(cell)) => Err(ambiguous(file, cell.line, cell.column, cell.text)),
             (mark, _) => Ok(Self::Assumed(mark.unwrap_or(Decimal::Point))),
@@ -120,12 +124,24 @@ fn tally(records: &Records) -> (isize, Vec<Doubtful<'_>>) {
     (lead_of_points, doubtful)
 }
 
-/// Whether `column` has a number such as `850` beside `4.098`. A program that writes three decimals
-/// writes them for every number, or else leaves some with fewer, which would have shown the mark.
-fn lacks_thousands_elsewhere(records: &Records, column: usize, delimiter: u8) -> bool {
-    // Where commas part the cells, points rarely part thousands, so `2` beside `1.125` is no sign.
-    let least_digits = if delimiter == b',' { 3 } else { 1 };
-    records.iter().map(|record| Amount::of(record.cell(column)).numeral).any(|numeral| {
-        (least_digits..=3).contains(&numeral.len()) && numeral.bytes().all(|b| b.is_ascii_digit())
-    })
+/// Whether `column` has nothing but numbers like `4.098` and `850`. A program that writes three
+/// decimals writes them for every number, or else leaves some with one or two.
+fn has_points_for_thousands(records: &Records, column: usize, delimiter: u8) -> bool {
+    const TOO_MANY_FOR_CHANCE: usize = 30;
+    let (mut pointed, mut has_end_zero, mut largest_bare) = (0, false, 0.0);
+    for amount in records.iter().map(|record| Amount::of(record.cell(column))) {
+        match (amount.value(Decimal::Point), amount.value(Decimal::Comma)) {
+            (Some(one), Some(other)) if one == other => largest_bare = one.abs().max(largest_bare),
+            (Some(_), Some(_)) if amount.numeral.contains('.') => {
+                pointed += 1;
+                has_end_zero |= amount.numeral.ends_with('0');
+            }
+            (Some(_), _) => return false,
+            (None, _) => {}
+        }
+    }
+    // Where points part thousands, cells are mostly parted by tabs or semicolons.
+    let is_likely = matches!(delimiter, b'\t' | b';') && largest_bare >= 100.0;
+    (1.0..1000.0).contains(&largest_bare)
+        && (is_likely || has_end_zero || pointed >= TOO_MANY_FOR_CHANCE)
 }

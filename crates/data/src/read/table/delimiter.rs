@@ -49,6 +49,10 @@ fn find(text: &str, file: &str, options: &Reader) -> Result<u8> {
     if is_one_column_with_commas(text, known) {
         return Ok(b';');
     }
+    // R quotes its names and parts them by blanks.
+    if text.lines().next().is_some_and(|line| line.starts_with('"') && line.contains("\" \"")) {
+        return Ok(BLANKS);
+    }
     let fit = |delimiter: u8| {
         let records = Records::sample_of(text, delimiter);
         let (width, share) = records.usual_width();
@@ -100,10 +104,12 @@ fn is_one_column_with_commas(text: &str, known: Option<&Known>) -> bool {
 /// Blanks also occur within a single column of names, so they must part numbers or known names.
 fn blanks_part_cells(text: &str, known: Option<&Known>) -> bool {
     let words = Records::sample_of(text, BLANKS);
+    let is_plain = |cell: &&str| Decimal::Point.parse(cell).is_some();
+    // `Store 12` is one cell, unless every line is cut alike.
+    let is_even = words.usual_width().1 == 1.0;
     let is_numeric = |record: &Record<'_>| {
-        let is_plain = |cell: &&str| Decimal::Point.parse(cell).is_some();
-        record.width() > 1
-            && record.cells().filter(is_plain).count() > usize::from(!is_plain(&record.cell(0)))
+        let least = if is_even || is_plain(&record.cell(0)) { 1 } else { 2 };
+        record.width() > 1 && record.cells().filter(is_plain).count() >= least
     };
     match known {
         Some(known) if !known.has_one_feature() => words.usual_width().0 > 1,

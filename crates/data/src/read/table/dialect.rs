@@ -1,5 +1,7 @@
 //! How a table is written: worked out from its first part, and then applied to the others.
 
+use std::ops::RangeInclusive;
+
 use super::Table;
 use super::arff::{self, Attribute};
 use super::body::Body;
@@ -25,6 +27,8 @@ pub(super) enum Syntax {
         /// The decimal mark of the training file, if that was written alike.
         in_training: Option<Decimal>,
         body: Body,
+        /// How many cells a row may have.
+        widths: RangeInclusive<usize>,
     },
     Arff(Vec<Attribute>),
 }
@@ -98,13 +102,13 @@ impl Dialect {
             Syntax::Arff(attributes) => {
                 (arff::records(passage, 0, attributes, file, notes)?, passage.text.len())
             }
-            Syntax::Delimited { delimiter, in_training, body } => {
+            Syntax::Delimited { delimiter, in_training, body, widths } => {
                 let (mut records, used) = Records::split(passage, *delimiter);
                 records.require_whole(file)?;
                 columns.finding =
                     columns.finding.after(&records, *delimiter, *in_training, file)?;
-                body.sift(&mut records, columns.decimal(), passage.is_last, notes);
-                layout::require_width(&records, columns.names.len(), columns.has_header(), file)?;
+                body.sift(&mut records, columns, passage.is_last, notes);
+                layout::require_width(&records, widths, columns.has_header(), file)?;
                 (records, used)
             }
         };

@@ -13,14 +13,14 @@ use super::records::{Record, Records, SAMPLED_RECORDS};
 
 /// With fewer rows below it, any cell may be unlike them.
 const LEAST_NUMBERS: usize = 5;
-const LEAST_WORDS: usize = 10;
+const LEAST_WORDS: usize = 6;
 
 /// What the first cell of a column is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Clue {
     /// A word above numbers.
     Name,
-    /// A word that does not recur, above words that all do.
+    /// A word that does not recur, above words that nearly all do.
     Outsider,
     /// Any other word that does not recur.
     Word,
@@ -103,7 +103,7 @@ impl<'a> Clues<'a> {
             _ if for_header > for_row => Some(true),
             (1.., _) => (for_header == for_row && words > 0).then_some(true),
             _ if levels > outsiders => Some(false),
-            _ => (!are_odd && outsiders == 0).then_some(false),
+            _ => (!are_odd && (outsiders == 0 || !self.could_be_names())).then_some(false),
         }
     }
 
@@ -127,11 +127,18 @@ impl<'a> Clues<'a> {
         self.count(Clue::Number) + self.count(Clue::Stranger)
     }
 
-    /// Whether the record's numbers could be names, as years, wavelengths or codes are.
+    /// Whether the record's numbers are more like names, such as years or codes, than like a row's.
     fn has_odd_numbers(&self) -> bool {
-        let are_distinct =
-            HashSet::<&str>::from_iter(self.first.filled()).len() == self.first.filled().count();
-        are_distinct && (self.count(Clue::Stranger) > self.count(Clue::Number) || self.is_series)
+        self.are_distinct()
+            && (self.count(Clue::Stranger) > self.count(Clue::Number) || self.is_series)
+    }
+
+    fn could_be_names(&self) -> bool {
+        self.are_distinct() && self.first.cells().filter_map(value).all(|it| it.fract() == 0.0)
+    }
+
+    fn are_distinct(&self) -> bool {
+        HashSet::<&str>::from_iter(self.first.filled()).len() == self.first.filled().count()
     }
 }
 
@@ -149,11 +156,12 @@ impl Clue {
         }
         let mut counts = HashMap::<&str, usize>::new();
         below.for_each(|cell| *counts.entry(cell).or_default() += 1);
-        let are_many = counts.values().sum::<usize>() >= LEAST_WORDS;
+        let (words, singles) =
+            (counts.values().sum::<usize>(), counts.values().filter(|&&it| it == 1).count());
         match counts.get(first) {
             Some(_) => Self::Level,
             None if is_amount(first) => Self::Number,
-            None if are_many && counts.values().all(|&count| count > 1) => Self::Outsider,
+            None if words >= LEAST_WORDS && 10 * singles < words => Self::Outsider,
             None => Self::Word,
         }
     }
@@ -177,20 +185,24 @@ fn is_stranger(number: f64, below: &[f64]) -> bool {
 /// Whether the numbers of `first` run in an order that is no chance, and that no row has.
 fn is_series(first: Record<'_>, below: &[Record<'_>]) -> bool {
     const TOO_LONG_FOR_CHANCE: usize = 7;
-    // Whether its steps are even, and whether they all go one way.
+    // Whether its steps are even, whether many all go one way, and whether the numbers are years.
     let orders = |record: &Record<'_>| {
         let numbers = Vec::from_iter(record.cells().filter_map(value));
         let steps = Vec::from_iter(numbers.windows(2).map(|pair| pair[1] - pair[0]));
         let is_monotone = steps.iter().all(|step| step * steps[0] > 0.0);
         let is_even = steps.len() > 1 && steps.iter().all(|&step| step == steps[0]);
-        [is_monotone && is_even, is_monotone && numbers.len() >= TOO_LONG_FOR_CHANCE]
+        let is_year = |it: &f64| it.fract() == 0.0 && (1900.0..2100.0).contains(it);
+        let are_years = numbers.len() > 1 && numbers.iter().all(is_year);
+        [is_monotone && is_even, is_monotone && numbers.len() >= TOO_LONG_FOR_CHANCE, are_years]
     };
     let is_alone =
         |order: usize| orders(&first)[order] && !below.iter().any(|it| orders(it)[order]);
-    counts_columns(first) || !below.is_empty() && (0..2).any(is_alone)
+    counts_columns(first) || !below.is_empty() && (0..3).any(is_alone)
 }
 
 /// Whether it is the header that pandas gives an array.
 fn counts_columns(record: Record<'_>) -> bool {
-    record.filled().count() > 2 && (0..).zip(record.filled()).all(|(n, cell)| cell == n.to_string())
+    // The column of row names has no name.
+    record.filled().count() + usize::from(record.cell(0).is_empty()) > 2
+        && (0..).zip(record.filled()).all(|(n, cell)| cell == n.to_string())
 }

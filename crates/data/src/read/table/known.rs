@@ -12,7 +12,7 @@ use super::records::Record;
 pub(in crate::read) struct Known {
     /// Those of the features.
     names: Vec<String>,
-    /// Those of all columns together.
+    /// Those of all columns together, in lower case.
     levels: HashSet<String>,
     pub(in crate::read) writing: Writing,
 }
@@ -22,7 +22,12 @@ impl Known {
         let columns = features.columns();
         Self {
             names: columns.iter().map(|column| column.name().into()).collect(),
-            levels: columns.iter().filter_map(Column::levels).flatten().cloned().collect(),
+            levels: columns
+                .iter()
+                .filter_map(Column::levels)
+                .flatten()
+                .map(|it| it.to_lowercase())
+                .collect(),
             writing: writing.clone(),
         }
     }
@@ -36,7 +41,7 @@ impl Known {
 
     /// Whether `record` has the name of some feature, other than a number that a row may have too.
     pub(super) fn has_name_in(&self, record: Record<'_>) -> bool {
-        self.named_in(record).any(|name| !is_amount(name) && !self.levels.contains(name))
+        self.named_in(record).any(|name| !is_amount(name) && !self.has_level(name))
     }
 
     fn named_in(&self, record: Record<'_>) -> impl Iterator<Item = &str> {
@@ -46,7 +51,7 @@ impl Known {
     }
 
     pub(super) fn has_level(&self, cell: &str) -> bool {
-        self.levels.contains(cell)
+        self.levels.contains(&cell.to_lowercase())
     }
 
     pub(super) fn has_one_feature(&self) -> bool {

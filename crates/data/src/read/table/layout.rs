@@ -1,6 +1,7 @@
 //! Tells a table's title, header and body apart.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 use learnable_core::quoted;
 
@@ -63,9 +64,13 @@ pub(super) fn first_part(
     let has_header = top.header.is_some();
     let mut body = Body::new(usual_width, header.len(), top.header.filter(|_| top.may_recur));
     let mut columns = Table::new(file, has_header, delimiter, gaps, decimal, options);
-    body.sift(&mut records, columns.decimal(), passage.is_last, notes);
+    body.sift(&mut records, &columns, passage.is_last, notes);
     require_rows(&records, file)?;
-    fit_to_rows(&mut header, &records, file)?;
+    let width = used_width(&header, &records);
+    // Without names, only its place tells a model which column is which, even if it is empty here.
+    header.truncate(if has_header || known.is_none() { width } else { usual_width });
+    let widths = width..=header.len();
+    require_width(&records, &widths, has_header, file)?;
     columns.names = names(&header).map_err(|reason| Error::on_line(file, top.line, reason))?;
     if has_header
         && is_numpy_comment(&header[0], &records)
@@ -73,10 +78,11 @@ pub(super) fn first_part(
     {
         columns.names[0].drain(..2);
     }
-    columns.data_columns = data_columns(&header, &records, has_header, notes);
+    columns.data_columns =
+        data_columns(&header, &records, has_header, passage.is_last || known.is_some(), notes);
     passage.consume(used);
     Ok(Some((
-        Dialect { syntax: Syntax::Delimited { delimiter, in_training, body }, columns },
+        Dialect { syntax: Syntax::Delimited { delimiter, in_training, body, widths }, columns },
         records,
     )))
 }
@@ -158,7 +164,7 @@ impl Top {
 fn names_in_comment(comment: Record<'_>, width: usize) -> Option<Vec<String>> {
     let is_header = comment.is_cut_at_blanks() && comment.cell(0) == "#";
     (is_header && comment.width() == width + 1)
-        .then(|| comment.cells().skip(1).map(Into::into).collect())
+        .then(|| comment.cells().skip(1).map(|name| name.trim_end_matches(',').into()).collect())
 }
 
 /// Whether the first name is like `# x` above nothing but numbers, and not like `# of rooms`.
@@ -198,12 +204,13 @@ fn cannot_be_a_row(records: &Records, at: usize, first: usize, width: usize) -> 
 
 /// Whether the rows begin with names for which the header has no cell, as R writes them.
 fn omits_row_names(header: &[String], rows: &Records, text: &str, delimiter: u8) -> bool {
+    let is_fraction = |cell: &str| cell.contains(['.', ',']) && is_amount(cell);
     // Rows that were cut at their decimal commas are wider than their header too.
     (delimiter != b',' || text.starts_with('"'))
         && rows.sample().all(|row| row.width() == header.len() + 1)
         && rows.sample().any(|row| row.used_width() > header.len())
         && BTreeSet::from_iter(rows.iter().map(|row| row.cell(0))).len() == rows.len()
-        && (text.starts_with('"') || rows.sample().all(|row| !row.cell(0).contains(['.', ','])))
+        && (text.starts_with('"') || !rows.sample().any(|row| is_fraction(row.cell(0))))
 }
 
 /// All columns but the nameless ones that are empty, and the row names of pandas and R.
@@ -211,17 +218,18 @@ fn data_columns(
     header: &[String],
     rows: &Records,
     is_named: bool,
+    has_all_rows: bool,
     notes: &mut Notes,
 ) -> Vec<usize> {
     let is_blank = |&column: &usize| {
-        header[column].is_empty() && rows.iter().all(|row| row.cell(column).is_empty())
+        // Later rows may fill it, unless it is the margin beside a header.
+        (has_all_rows || is_named && header[..column].iter().all(String::is_empty))
+            && header[column].is_empty()
+            && rows.iter().all(|row| row.cell(column).is_empty())
     };
     let mut columns = Vec::from_iter((0..header.len()).filter(|column| !is_blank(column)));
     // Each time that pandas reads such a file and saves it again, it adds one.
-    let is_index = |&&column: &&usize| match header[column].as_str() {
-        "" => column == columns[0],
-        name => name.starts_with("Unnamed: 0"),
-    };
+    let is_index = |&&at: &&usize| header[at].is_empty() || header[at].starts_with("Unnamed: 0");
     let indices = columns.iter().take_while(is_index).count();
     if is_named && indices < columns.len() {
         for column in columns.drain(..indices) {
@@ -254,21 +262,20 @@ fn require_rows(records: &Records, file: &str) -> Result<()> {
     if records.len() == 0 { Err(no_row(file)) } else { Ok(()) }
 }
 
-/// Cuts the header to the width of the rows, which may differ only by empty cells at their ends.
-fn fit_to_rows(header: &mut Vec<String>, records: &Records, file: &str) -> Result<()> {
-    let named = header.iter().rposition(|name| !name.is_empty()).map(|last| last + 1);
-    let used = records.iter().map(Record::used_width).max().unwrap_or(0).min(header.len());
-    header.truncate(named.unwrap_or(0).max(used));
-    require_width(records, header.len(), named.is_some(), file)
+/// The width of the header and the rows, without the empty cells at their ends.
+fn used_width(header: &[String], records: &Records) -> usize {
+    let named = header.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+    records.iter().map(Record::used_width).max().unwrap_or(0).clamp(named, header.len())
 }
 
 pub(super) fn require_width(
     records: &Records,
-    width: usize,
+    widths: &RangeInclusive<usize>,
     is_named: bool,
     file: &str,
 ) -> Result<()> {
-    let is_ragged = |row: &Record<'_>| row.width() < width || row.used_width() > width;
+    let width = *widths.end();
+    let is_ragged = |row: &Record<'_>| row.width() < *widths.start() || row.used_width() > width;
     match records.iter().filter(|row| !row.is_empty()).find(is_ragged) {
         None => Ok(()),
         Some(row) => {

@@ -1,5 +1,7 @@
 //! One column as the classes or numbers to predict.
 
+use std::collections::HashSet;
+
 use learnable_core::Classes;
 
 use super::Table;
@@ -55,8 +57,7 @@ impl Table {
         classes: &Classes,
     ) -> Result<Vec<Option<String>>> {
         self.require_columns(&[column])?;
-        let own =
-            std::collections::HashSet::<&str>::from_iter(classes.names().iter().map(|it| &**it));
+        let own = HashSet::<&str>::from_iter(classes.names().iter().map(|it| &**it));
         let are_words = self.is_categorical(column);
         let label = |cell: &str| match self.decimal().parse(cell) {
             _ if own.contains(cell) => Some(cell.into()),
@@ -73,8 +74,8 @@ impl Table {
     /// make each price a class.
     ///
     /// # Errors
-    /// If it is mostly numbers but has another cell, or if `NA` stands among other codes of two
-    /// capitals, where it may be North America.
+    /// If it is mostly numbers but has another cell, or if `NA` may be a class: it stands among
+    /// codes such as `EMEA`, beside empty cells, or in a fifth of the rows.
     pub fn require_clear_targets(&self, column: usize) -> Result<()> {
         self.require_columns(&[column])?;
         if !self.is_categorical(column) {
@@ -85,13 +86,20 @@ impl Table {
         if !self.is_declared_categorical(column) {
             levels.require_no_quantity(self, column)?;
         }
-        let is_code = |it: &String| it.len() == 2 && it.bytes().all(|b| b.is_ascii_uppercase());
-        let doubtful = self.records.iter().find(|record| record.cell(column) == "NA");
-        match doubtful.filter(|_| self.writing.missing.is_none() && self.gaps.among_words("NA")) {
-            Some(record) if levels.sorted().0.iter().all(is_code) => {
-                Err(self.may_be_class(record.line, column))
-            }
-            _ => Ok(()),
+        let is_code = |it: &String| {
+            (2..=5).contains(&it.len())
+                && it.bytes().all(|byte| byte.is_ascii_uppercase())
+                && !["TRUE", "FALSE", "YES"].contains(&&**it)
+        };
+        let rows = || self.records.iter().filter(|record| !record.is_empty());
+        let with = |cell: &'static str| rows().filter(move |record| record.cell(column) == cell);
+        let is_doubtful = levels.sorted().0.iter().all(is_code)
+            || with("").next().is_some()
+            || 5 * with("NA").count() >= self.n_rows();
+        let is_assumed = self.writing.missing.is_none() && self.gaps.among_words("NA");
+        match with("NA").next().filter(|_| is_assumed && is_doubtful) {
+            Some(record) => Err(self.may_be_class(record.line, column)),
+            None => Ok(()),
         }
     }
 

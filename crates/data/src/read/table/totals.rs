@@ -1,17 +1,16 @@
 //! Knows a spreadsheet's rows of totals by their arithmetic, so that a firm called Total is a row.
 
-use super::amount::{Amount, is_amount};
+use super::amount::Amount;
+use super::known::Known;
 use super::number::Decimal;
 use super::records::Record;
 
-const LABELS: [&str; 16] = [
+/// Any word of a cell may be one of these, as in `Grand total`.
+const LABELS: [&str; 13] = [
     "total",
     "totals",
     "subtotal",
     "sum",
-    "all",
-    "average",
-    "mean",
     "summe",
     "gesamt",
     "gesamtergebnis",
@@ -23,8 +22,12 @@ const LABELS: [&str; 16] = [
     "合计",
 ];
 
-/// Without a label, a sum of fewer numbers could be chance.
-const LEAST_UNLABELLED: usize = 8;
+/// These are also grades and names, so they count only as a whole cell at the end of a file.
+const STATISTICS: [&str; 9] =
+    ["all", "average", "mean", "median", "count", "min", "max", "std", "stdev"];
+
+/// Without a label, one number that agrees with fewer rows could be chance.
+const MANY_ROWS: usize = 8;
 
 /// Past a file's first part only so many columns are summed, lest each number be parsed twice.
 const MOST_FOLLOWED: usize = 3;
@@ -32,8 +35,9 @@ const MOST_FOLLOWED: usize = 3;
 /// The sums of the rows so far.
 pub(super) struct Totals {
     columns: Vec<Sums>,
-    /// A label such as `average` is a level once an ordinary row has had it.
+    /// A label is a level once an ordinary row has had it.
     levels: Vec<&'static str>,
+    follows_total: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -42,6 +46,7 @@ struct Sums {
     all: Sum,
     since_subtotal: Sum,
     largest: f64,
+    last: f64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -50,29 +55,67 @@ struct Sum {
     count: usize,
 }
 
+/// How the numbers of a record compare with the rows before it.
+#[derive(Default)]
+struct Agreement {
+    numbers: usize,
+    sums: usize,
+    means: usize,
+    rows: usize,
+    /// Whether one of the sums is far larger than any number in its column.
+    stands_out: bool,
+}
+
 impl Totals {
     pub(super) fn new(width: usize) -> Self {
         let columns = (0..width).map(|column| Sums { column, ..Sums::default() }).collect();
-        Self { columns, levels: Vec::new() }
+        Self { columns, levels: Vec::new(), follows_total: false }
     }
 
-    /// Whether `record` sums up those before it. If not, it is added to them.
-    pub(super) fn meet(&mut self, record: Record<'_>, decimal: Decimal, is_at_end: bool) -> bool {
-        let label = label(record).filter(|label| !self.levels.contains(label));
-        if (label.is_some() || is_at_end) && self.agree(record, decimal, label.is_some(), is_at_end)
-        {
-            self.columns.iter_mut().for_each(|sums| sums.since_subtotal = Sum::default());
-            return true;
-        }
-        self.levels.extend(label);
-        for sums in &mut self.columns {
-            let Some(number) = number(record.cell(sums.column), decimal) else { continue };
-            sums.largest = sums.largest.max(number.abs());
-            for sum in [&mut sums.all, &mut sums.since_subtotal] {
-                *sum = Sum { value: sum.value + number, count: sum.count + 1 };
+    /// Whether `record` sums up those before it. If not, it is added to them. The less else speaks
+    /// for a total, the more of its numbers must agree.
+    pub(super) fn meet(
+        &mut self,
+        record: Record<'_>,
+        decimal: Decimal,
+        known: Option<&Known>,
+        is_at_end: bool,
+    ) -> bool {
+        let label = label(record, known).filter(|label| !self.levels.contains(label));
+        let is_total = (label.is_some() || is_at_end) && {
+            let it = self.agreement(record, decimal, label.is_some());
+            let all_agree = it.numbers > 0 && it.sums + it.means == it.numbers;
+            match label {
+                Some(label) if STATISTICS.contains(&label) => {
+                    is_at_end && (self.follows_total || all_agree && it.rows >= MANY_ROWS)
+                }
+                Some(_) if it.rows < 3 && it.sums < 2 => false,
+                Some(_) => 2 * it.sums > it.numbers || is_at_end && it.sums > 0,
+                None => all_agree && it.stands_out && (it.rows >= MANY_ROWS || it.sums > 1),
             }
+        };
+        self.follows_total = is_total && is_at_end;
+        if is_total {
+            self.columns.iter_mut().for_each(|sums| sums.since_subtotal = Sum::default());
+        } else {
+            self.levels.extend(label);
+            self.add(record, decimal);
         }
-        false
+        is_total
+    }
+
+    /// Whether `first` is labelled as the total of the `others`, as in many official tables.
+    pub(super) fn is_above<'a>(
+        first: Record<'a>,
+        others: impl Iterator<Item = Record<'a>>,
+        decimal: Decimal,
+        known: Option<&Known>,
+    ) -> bool {
+        label(first, known).is_some_and(|it| LABELS.contains(&it)) && {
+            let mut totals = Self::new(first.width());
+            others.for_each(|record| _ = totals.meet(record, decimal, known, false));
+            totals.meet(first, decimal, known, false)
+        }
     }
 
     /// Keeps the last columns that have numbers, which most often have a total.
@@ -81,58 +124,65 @@ impl Totals {
         self.columns.drain(..self.columns.len().saturating_sub(MOST_FOLLOWED));
     }
 
-    /// The less else speaks for a total, the more of its numbers must agree.
-    fn agree(
-        &self,
-        record: Record<'_>,
-        decimal: Decimal,
-        has_label: bool,
-        is_at_end: bool,
-    ) -> bool {
-        let (mut numbers, mut sums_met, mut means_met, mut is_huge) = (0, 0, 0, false);
-        // In a single column, 1, 2 and 3 are more likely a count than a sum.
-        let least = if record.cells().filter(|cell| is_amount(cell)).count() > 1 { 2 } else { 3 };
-        for &Sums { column, all, since_subtotal, largest } in &self.columns {
+    fn add(&mut self, record: Record<'_>, decimal: Decimal) {
+        for sums in &mut self.columns {
+            let Some(number) = number(record.cell(sums.column), decimal) else { continue };
+            (sums.largest, sums.last) = (sums.largest.max(number.abs()), number);
+            for sum in [&mut sums.all, &mut sums.since_subtotal] {
+                *sum = Sum { value: sum.value + number, count: sum.count + 1 };
+            }
+        }
+    }
+
+    fn agreement(&self, record: Record<'_>, decimal: Decimal, has_label: bool) -> Agreement {
+        let mut agreement = Agreement::default();
+        for &Sums { column, all, since_subtotal, largest, last } in &self.columns {
             let cell = record.cell(column);
-            let Some(number) = number(cell, decimal).filter(|&it| it != 0.0) else { continue };
+            // A counter goes on, and its 3 is no sum of 1 and 2.
+            let is_telling = |&number: &f64| number != 0.0 && number != last + 1.0;
+            let Some(number) = number(cell, decimal).filter(is_telling) else { continue };
             // A spreadsheet sums the exact numbers, and shows each rounded.
             let rounding = rounding(cell, decimal).min(number.abs() / 100.0);
             let is_sum = |sum: Sum| {
                 let slack = if has_label { rounding * (sum.count as f64).sqrt() } else { 0.0 };
-                sum.count >= least && (sum.value - number).abs() <= slack + 1e-9 * number.abs()
+                sum.count > 1 && (sum.value - number).abs() <= slack + 1e-9 * number.abs()
             };
-            numbers += 1;
-            sums_met += usize::from(is_sum(all) || has_label && is_sum(since_subtotal));
-            means_met += usize::from(
-                all.count >= least && (all.value / all.count as f64 - number).abs() <= rounding,
-            );
-            is_huge |= all.count >= LEAST_UNLABELLED && number.abs() > 2.0 * largest;
+            agreement.numbers += 1;
+            agreement.rows = agreement.rows.max(all.count);
+            if is_sum(all) || has_label && is_sum(since_subtotal) {
+                agreement.sums += 1;
+                agreement.stands_out |= number.abs() > 2.0 * largest;
+            } else {
+                agreement.means +=
+                    usize::from((all.value / all.count as f64 - number).abs() <= rounding);
+            }
         }
-        match (has_label, is_at_end) {
-            (true, true) => sums_met > 0 || 2 * means_met > numbers,
-            (true, false) => 2 * sums_met > numbers,
-            (false, _) => sums_met == numbers && is_huge,
-        }
+        agreement
     }
 }
 
-fn label(record: Record<'_>) -> Option<&'static str> {
+/// The label among the first two cells that `record` fills, or in its last. A level of the
+/// training rows is none.
+fn label(record: Record<'_>, known: Option<&Known>) -> Option<&'static str> {
     const LONGEST: usize = 60;
-    let is_words = |cell: &&str| cell.len() <= LONGEST && cell.contains(char::is_alphabetic);
-    let last = record.cell(record.used_width().saturating_sub(1));
-    let cells = record.filled().take(2).chain([last]).filter(is_words);
-    cells.flat_map(|cell| cell.split(|c: char| !c.is_alphanumeric())).find_map(|word| {
-        let is_it = |label: &&str| match word.is_ascii() {
+    let among = |labels: &[&'static str], word: &str| {
+        labels.iter().copied().find(|label| match word.is_ascii() {
             true => label.eq_ignore_ascii_case(word),
             false => word.chars().flat_map(char::to_lowercase).eq(label.chars()),
-        };
-        LABELS.into_iter().find(is_it)
+        })
+    };
+    let last = record.cell(record.used_width().saturating_sub(1));
+    let is_words = |cell: &&str| cell.len() <= LONGEST && cell.contains(char::is_alphabetic);
+    record.filled().take(2).chain([last]).filter(is_words).find_map(|cell| {
+        let mut words = cell.split(|c: char| !c.is_alphanumeric());
+        among(&STATISTICS, cell.trim_end_matches(':'))
+            .or_else(|| words.find_map(|word| among(&LABELS, word)))
+            .filter(|_| !known.is_some_and(|known| known.has_level(cell)))
     })
 }
 
 fn number(cell: &str, decimal: Decimal) -> Option<f64> {
-    let has_digit = || cell.bytes().any(|byte| byte.is_ascii_digit());
-    decimal.parse(cell).or_else(|| has_digit().then(|| Amount::of(cell).value(decimal))?)
+    decimal.parse(cell).or_else(|| Amount::of(cell).value(decimal))
 }
 
 /// One unit of the last digit that `cell` shows.
