@@ -9,7 +9,7 @@ use crate::replace::replace_file;
 
 /// The first byte and the line end show a file that was passed through a text filter.
 const MAGIC: &[u8] = b"\x89LEARNABLE\r\n";
-/// Version 2 only adds fields to version 1, each with a default that gives the old behaviour.
+/// Version 2 only adds fields and variants to version 1, so one reader serves both.
 const VERSION: u32 = 2;
 
 /// Why a model could not be saved or loaded.

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use learnable_certify::{Compression, Conformal, HoldOut, Margin, PickToLearn, Transfer, Voting};
 use learnable_core::prelude::*;
 use learnable_core::sprs::CsMat;
-use learnable_core::{Column, Schema};
+use learnable_core::{Column, Schema, Writing};
 use learnable_graphical::BaumWelch;
 use learnable_model::*;
 use learnable_selection::{Candidates, CrossValidation};
 
 pub(crate) const SYMBOLS: [usize; 12] = [0, 0, 1, 0, 0, 0, 2, 2, 1, 2, 2, 2];
 const ROWS: usize = 24;
+const HASHES: usize = 20_000;
 
 /// How two clouds of rows are given.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,6 +20,8 @@ pub(crate) enum Form {
     Dense,
     Single,
     Sparse,
+    /// Sparse, with far more indices than entries.
+    Hashed,
     /// With a category and gaps.
     Table,
     /// As their distances, which also serve as a precomputed kernel.
@@ -42,6 +45,16 @@ impl Form {
             Dense => Features::new(cells),
             Single => Features::new(cells.mapv(|cell| cell as f32)),
             Sparse => Features::new(CsMat::csr_from_dense(cells.view(), 0.0)),
+            Hashed => {
+                let (starts, indices) =
+                    ((0..=ROWS).map(|row| 2 * row), [7, HASHES - 1].repeat(ROWS));
+                Features::new(CsMat::new(
+                    (ROWS, HASHES),
+                    starts.collect(),
+                    indices,
+                    cells.into_iter().collect(),
+                ))
+            }
             Table => Features::table(cells, Schema::new(columns).unwrap()),
             Square => Features::new(Array2::from_shape_fn((ROWS, ROWS), distance)),
         }
@@ -52,6 +65,7 @@ impl Form {
     pub(crate) fn of(inputs: &Inputs) -> Option<Self> {
         match (inputs, inputs.n_features()) {
             (Inputs::Table(_), _) => Some(Table),
+            (Inputs::Sparse { .. }, HASHES) => Some(Hashed),
             (Inputs::Sparse { .. }, _) => Some(Sparse),
             (_, 2) => Some(Dense),
             (_, ROWS) => Some(Square),
@@ -63,7 +77,11 @@ impl Form {
         let rows = self.rows();
         let Some([x, c]) = rows.schema().map(Schema::columns) else {
             let width = rows.n_features();
-            return if self == Sparse { Inputs::sparse(1..3) } else { Inputs::array(width) };
+            return if matches!(self, Sparse | Hashed) {
+                Inputs::sparse(1..width + 1)
+            } else {
+                Inputs::array(width)
+            };
         };
         let columns = [
             (Column::numeric("id"), Role::Other),
@@ -165,6 +183,7 @@ fn of_each_shape() -> Kinds {
         ("svm-ovr", Dense, 3, "svm multiclass=ovr"),
         ("kernel-perceptron-classes", Dense, 3, "kernel-perceptron max_iter=3"),
         ("linear-svm-classes", Sparse, 3, "linear-svm"),
+        ("logistic-hashed", Hashed, 2, "logistic"),
         ("logistic-classes", Dense, 3, "logistic"),
         ("perceptron-classes", Dense, 3, "perceptron rule=averaged max_iter=3"),
         ("knn-sparse", Sparse, 3, "knn weights=distance"),
@@ -217,7 +236,32 @@ fn of_each_shape() -> Kinds {
     .map(|(name, form, words)| {
         (format!("embed-{name}"), embed(&chosen!(AnyEmbedder, words), form))
     });
-    classifiers.into_iter().chain(regressors).chain(clusterers).chain(embedders).collect()
+    let pooled = [("classify-pooled".into(), with_pooled_levels())];
+    classifiers
+        .into_iter()
+        .chain(regressors)
+        .chain(clusterers)
+        .chain(embedders)
+        .chain(pooled)
+        .collect()
+}
+
+/// All rows but the last three have a level of their own, and the file was written in German.
+fn with_pooled_levels() -> Result<Model> {
+    let levels = (0..ROWS - 3).map(|row| format!("name {row}")).chain(["r".into()]);
+    let columns = vec![Column::numeric("x"), Column::categorical("c", levels)];
+    let cells =
+        Array2::from_shape_fn((ROWS, 2), |(row, at)| [row / 6, row.min(ROWS - 3)][at] as f64);
+    let sample = Sample::new(Features::table(cells, Schema::new(columns.clone())?)?, labels(2))?;
+    let mut writing = Writing::default();
+    (writing.has_header, writing.delimiter, writing.decimal_mark) = (true, Some(';'), Some(','));
+    writing.missing = Some(vec!["k. A.".into()]);
+    writing.units.insert("x".into(), "€".into());
+    writing.whole_columns.insert("x".into());
+    let layout = Layout::new(columns.into_iter().map(|it| (it, Role::Feature)), true)?;
+    let (plan, inputs) =
+        (Plan::new(recipe("impute | one-hot | logistic")), Inputs::Table(layout.written(writing)));
+    Ok(plan.classify(inputs, Classes::new(&["a", "b"]), &sample, &Context::new())?.model)
 }
 
 fn of_each_certificate() -> Kinds {

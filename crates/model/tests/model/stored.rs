@@ -1,11 +1,12 @@
 //! Files that earlier releases wrote, which every later one must open and use alike.
 //!
-//! `stored/` has a file of each kind, and `answers.json` what each said when it was written. They
-//! are never rewritten. `LEARNABLE_STORE=1 cargo test` adds the kinds that are new.
+//! `stored/` has a file of each kind in format 1, and `stored/2/` in format 2. Beside them,
+//! `answers.json` has what each said when it was written. They are never rewritten.
+//! `LEARNABLE_STORE=1 cargo test` adds the kinds that the newest format lacks.
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use learnable_core::prelude::*;
 use learnable_model::{Inputs, Model, Role};
@@ -44,27 +45,61 @@ pub(crate) fn answers(model: &Model) -> Result<Vec<f64>> {
     Ok(answers)
 }
 
+/// The files of one format.
+struct Stored {
+    folder: PathBuf,
+    answers: BTreeMap<String, Vec<f64>>,
+}
+
+impl Stored {
+    fn of_each_format() -> [Self; 2] {
+        ["stored", "stored/2"].map(|folder| {
+            let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/model").join(folder);
+            let answers = serde_json::from_slice(&fs::read(folder.join("answers.json")).unwrap());
+            Self { folder, answers: answers.unwrap() }
+        })
+    }
+
+    fn file(&self, name: &str) -> PathBuf {
+        self.folder.join(format!("{name}.model"))
+    }
+
+    fn add(&mut self, name: &str, model: &Model) {
+        let is_asked = std::env::var_os("LEARNABLE_STORE").is_some();
+        assert!(is_asked, "store the new kind {name} with LEARNABLE_STORE=1");
+        model.save(self.file(name)).unwrap();
+        self.answers.insert(name.into(), answers(model).unwrap());
+        let list = serde_json::to_string_pretty(&self.answers).unwrap() + "\n";
+        fs::write(self.folder.join("answers.json"), list).unwrap();
+    }
+}
+
 #[test]
 fn a_stored_file_of_every_kind_opens_and_answers_as_it_did() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/model/stored");
-    let (file, list) =
-        (|name: &str| folder.join(format!("{name}.model")), folder.join("answers.json"));
-    let mut known: BTreeMap<String, Vec<f64>> =
-        serde_json::from_slice(&fs::read(&list).unwrap()).unwrap();
+    let mut formats = Stored::of_each_format();
+    let [.., newest] = &mut formats;
     for (name, model) in kinds() {
-        if let std::collections::btree_map::Entry::Vacant(entry) = known.entry(name.clone()) {
-            assert!(
-                std::env::var_os("LEARNABLE_STORE").is_some(),
-                "store the new kind {name} with LEARNABLE_STORE=1"
-            );
-            model.save(file(&name)).unwrap();
-            entry.insert(answers(&model).unwrap());
-            fs::write(&list, serde_json::to_string_pretty(&known).unwrap() + "\n").unwrap();
+        if !newest.answers.contains_key(&name) {
+            newest.add(&name, &model);
         }
     }
-    for (name, expected) in &known {
-        let found = answers(&Model::load(file(name)).unwrap()).unwrap();
-        let is_near = |(a, b): (&f64, &f64)| (a - b).abs() < 1e-9;
-        assert!(found.len() == expected.len() && found.iter().zip(expected).all(is_near), "{name}");
+    for stored in &formats {
+        for (name, expected) in &stored.answers {
+            let found = answers(&Model::load(stored.file(name)).unwrap()).unwrap();
+            let is_near = |(a, b): (&f64, &f64)| (a - b).abs() < 1e-9;
+            let is_same = found.len() == expected.len() && found.iter().zip(expected).all(is_near);
+            assert!(is_same, "{}", stored.file(name).display());
+        }
+    }
+}
+
+#[test]
+fn a_model_of_format_1_finds_its_columns_by_name() {
+    let [first, ..] = Stored::of_each_format();
+    let rows = Form::Table.rows();
+    for name in ["classify-steps", "classify-pca", "regress-tree-levels"] {
+        let model = Model::load(first.file(name)).unwrap();
+        let swapped = crate::outputs(&model, &rows.select_columns(&[1, 0]).unwrap());
+        assert_eq!(swapped.unwrap(), crate::outputs(&model, &rows).unwrap(), "{name}");
     }
 }
