@@ -43,32 +43,29 @@ impl Scope {
     /// Nothing tells the scale of a column without values, so one in a new row would upset a model.
     fn of_table<T>(sample: &Sample<T>, schema: &Schema) -> Result<Self> {
         let all = schema.columns();
-        let slots = |column: &Column| vec![0.0; column.levels().map_or(1, <[_]>::len)];
-        let (mut rows, are_counts) = (Vec::from_iter(all.iter().map(slots)), has_counts(sample));
-        for (index, row) in sample.features().cells().iter().enumerate() {
-            let weight = sample.weight(index);
-            let count = if are_counts { weight } else { f64::from(weight > 0.0) };
-            for (at, cell) in row.entries().filter(|(_, cell)| !cell.is_nan()) {
-                rows[at][all[at].levels().map_or(0, |_| cell as usize)] += count;
-            }
-        }
-        let filled =
-            Vec::from_iter((0..all.len()).filter(|&at| rows[at].iter().any(|&it| it > 0.0)));
+        let (cells, are_counts) = (sample.features().cells(), has_counts(sample));
+        let count =
+            |row| if are_counts { sample.weight(row) } else { f64::from(sample.weight(row) > 0.0) };
+        let known = |at: usize| {
+            let column = (0..cells.n_rows()).map(move |row| (cells.row(row).get(at), count(row)));
+            column.filter(|&(cell, count)| !cell.is_nan() && count > 0.0)
+        };
+        let filled = Vec::from_iter((0..all.len()).filter(|&at| known(at).next().is_some()));
         if filled.is_empty() {
             let names = listed(all.iter().map(Column::name));
             return Err(Error::data(format!("no training row has a value in {names}")));
         }
         let mut pooled = BTreeSet::new();
-        let own = |&at: &usize| match (all[at].levels(), with_pool(&all[at], &rows[at])) {
-            (_, Some(column)) => {
+        let own = |&at: &usize| {
+            let Some(levels) = all[at].levels() else { return all[at].clone() };
+            let mut rows = vec![0.0; levels.len()];
+            known(at).for_each(|(cell, count)| rows[cell as usize] += count);
+            if let Some(column) = with_pool(&all[at], &rows) {
                 pooled.insert(column.name().to_owned());
-                column
+                return column;
             }
-            (Some(levels), None) => {
-                let seen = levels.iter().zip(&rows[at]).filter(|&(_, &rows)| rows > 0.0);
-                Column::categorical(all[at].name(), seen.map(|(level, _)| level))
-            }
-            (None, None) => all[at].clone(),
+            let seen = levels.iter().zip(rows).filter(|&(_, rows)| rows > 0.0);
+            Column::categorical(all[at].name(), seen.map(|(level, _)| level))
         };
         let schema = Some(Schema::new(filled.iter().map(own).collect())?);
         Ok(Self { columns: (filled.len() < all.len()).then_some(filled), schema, pooled })

@@ -74,14 +74,16 @@ impl Training<Option<Targets>> {
         };
         let targets = rows.take_targets(picks.labels.as_ref(), format)?;
         let kept = rows_that_take_part(&rows, targets.as_ref(), needs)?;
-        let left_out = (0..rows.is_empty.len()).filter(|row| kept.binary_search(row).is_err());
-        let (left_out, features) = (left_out.collect(), some_rows(&rows.features, &kept)?);
+        let mut is_kept = vec![false; rows.is_empty.len()];
+        kept.iter().for_each(|&row| is_kept[row] = true);
+        let left_out = (0..is_kept.len()).filter(|&row| !is_kept[row]).collect();
+        let features = some_rows(&rows.features, &kept)?;
 
         let (mut weights, mut groups, mut undeclared) = (None, None, Vec::new());
         if let Some(Others { chosen, first, rest }) = others {
             inputs = Inputs::Table(chosen.layout(&first, &features, rest.writing())?);
             undeclared = chosen.undeclared(&first, &features);
-            let rest = rest.with_rows(|row| kept.binary_search(&row).is_ok());
+            let rest = rest.with_rows(|row| is_kept[row]);
             let rest = rest.with_context(|| format!("{source} has no row with a value"))?;
             let named = chosen.among_rest(chosen.weights).map(|column| rest.numbers(column));
             weights = named.transpose()?.or_else(|| rest.weights());
@@ -143,7 +145,7 @@ fn rows_that_take_part(rows: &Rows, targets: Option<&Targets>, needs: Needs) -> 
     };
     let kept =
         Vec::from_iter((0..cells.n_rows()).filter(|&row| is_labelled[row] || has_feature(row)));
-    let is_blank = |&row: &usize| !rows.is_empty[row] && kept.binary_search(&row).is_err();
+    let is_blank = |&row: &usize| !(rows.is_empty[row] || is_labelled[row] || has_feature(row));
     if let blank @ 1.. = (0..cells.n_rows()).filter(is_blank).count() {
         let (source, rows) = (&rows.source, output::counted(blank, "row"));
         output::note(format_args!("{source}: left {rows} without any feature out of the fit"));
@@ -186,13 +188,15 @@ impl<Y> Training<Y> {
     /// Refuses a column that only rows other than `trained_on` show to be categorical. Alone, those
     /// rows would have made it numeric, so the rows that certify would have shaped the model.
     pub(crate) fn require_kinds_from(&self, trained_on: &[usize]) -> Result<()> {
-        let Some(schema) = self.features.schema() else { return Ok(()) };
+        let is_divided = trained_on.len() < self.features.n_rows();
+        let Some(schema) = self.features.schema().filter(|_| is_divided) else { return Ok(()) };
         for (at, column) in schema.columns().iter().enumerate() {
             let Some(levels) = column.levels() else { continue };
             let cells = trained_on.iter().map(|&row| self.features.cells().row(row).get(at));
             let mut own =
                 cells.filter(|cell| !cell.is_nan()).map(|cell| &levels[cell as usize]).peekable();
-            let are_numbers = own.peek().is_some() && own.all(|level| level.parse::<f64>().is_ok());
+            let are_numbers =
+                own.peek().is_some() && own.all(|level| level.parse().is_ok_and(f64::is_finite));
             ensure!(
                 !are_numbers || !self.undeclared.iter().any(|name| name == column.name()),
                 "{} has only numbers in the rows that are trained on, but words in those that \

@@ -33,7 +33,11 @@ impl<'a> Amount<'a> {
             let before = rest.strip_prefix(unit).filter(|_| unit != PERCENT);
             Some((before.or_else(|| rest.strip_suffix(unit))?.trim(), unit))
         };
-        match units.iter().find_map(without) {
+        let shares_an_end = |unit: &&&str| {
+            let (unit, rest) = (unit.as_bytes(), rest.as_bytes());
+            unit.first() == rest.first() || unit.last() == rest.last()
+        };
+        match units.iter().filter(shares_an_end).find_map(without) {
             // The accounting format shows nought as a dash.
             Some(("-", unit)) => Self { numeral: "0", unit: Some(unit), is_negated: false },
             Some((rest, unit)) if !minus_outside => {

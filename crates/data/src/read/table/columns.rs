@@ -22,6 +22,8 @@ pub(super) struct Numbers {
     has_plain: bool,
     has_fraction: bool,
     was_whole_in_training: bool,
+    /// Whether the numbers so far had no unit, and none can be a code for a gap.
+    is_plain: bool,
 }
 
 impl Numbers {
@@ -30,12 +32,26 @@ impl Numbers {
         let Some(known) = &table.known else { return Self::default() };
         let unit = known.writing.units.get(name).cloned();
         let was_whole_in_training = known.writing.whole_columns.contains(name);
-        Self { has_plain: unit.is_none(), unit, has_fraction: false, was_whole_in_training }
+        Self { has_plain: unit.is_none(), unit, was_whole_in_training, ..Self::default() }
     }
 
     /// NaN is a gap.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(&mut self, table: &Table, record: Record<'_>, column: usize) -> Result<f64> {
+        // Nearly every cell is a plain number that tells nothing new of the column.
+        if self.is_plain
+            && let Some(number) = table.decimal().parse(record.cell(column))
+            && (self.has_fraction || is_whole(number))
+        {
+            return Ok(number);
+        }
+        let number = self.read_any(table, record, column)?;
+        self.is_plain = self.has_plain && self.unit.is_none() && !table.gaps.has_codes();
+        Ok(number)
+    }
+
+    #[inline(never)]
+    fn read_any(&mut self, table: &Table, record: Record<'_>, column: usize) -> Result<f64> {
         let number = match table.decimal().parse(record.cell(column)) {
             Some(number) if table.gaps.has_code(number) => return Ok(f64::NAN),
             Some(number) if self.unit.is_none() => {
@@ -44,7 +60,7 @@ impl Numbers {
             }
             _ => self.read_amount(table, record, column)?,
         };
-        if !self.has_fraction && number != (number as i64) as f64 && !number.is_nan() {
+        if !self.has_fraction && !is_whole(number) && !number.is_nan() {
             self.meet_fraction(table, record, column)?;
         }
         Ok(number)
@@ -101,6 +117,12 @@ impl Numbers {
         writing.units.extend(self.unit.clone().map(|unit| (name.into(), unit)));
         writing.whole_columns.extend((!self.has_fraction).then(|| name.into()));
     }
+}
+
+/// Unlike `fract`, this needs no call into the mathematics library.
+#[inline]
+fn is_whole(number: f64) -> bool {
+    number == (number as i64) as f64
 }
 
 /// Reads a column of categories, and numbers its levels as they come.

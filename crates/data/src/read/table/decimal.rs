@@ -103,7 +103,8 @@ fn tally(records: &Records) -> (isize, Vec<Doubtful<'_>>) {
     let (mut lead_of_points, mut doubtful) = (0isize, Vec::new());
     for record in records.iter() {
         for (column, text) in record.cells().take(width).enumerate() {
-            if !text.contains(['.', ',']) || *wordy[column].get_or_insert_with(|| is_wordy(column))
+            if !text.bytes().any(|byte| matches!(byte, b'.' | b','))
+                || *wordy[column].get_or_insert_with(|| is_wordy(column))
             {
                 continue;
             }

@@ -34,10 +34,14 @@ impl Gaps {
             || AMONG_NUMBERS.iter().any(|word| word.eq_ignore_ascii_case(cell))
     }
 
+    pub(super) fn has_codes(&self) -> bool {
+        !self.numbers.is_empty()
+    }
+
     /// Whether `number` is a code for a gap, however it was spelled.
     #[inline]
     pub(super) fn has_code(&self, number: f64) -> bool {
-        !self.numbers.is_empty() && self.numbers.contains(&number)
+        self.has_codes() && self.numbers.contains(&number)
     }
 }
 

@@ -38,6 +38,7 @@ pub(super) struct Totals {
     /// A label is a level once an ordinary row has had it.
     levels: Vec<&'static str>,
     follows_total: bool,
+    is_past_first_part: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -47,6 +48,8 @@ struct Sums {
     since_subtotal: Sum,
     largest: f64,
     last: f64,
+    /// The number in the record that is being met.
+    met: Option<f64>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -69,7 +72,7 @@ struct Agreement {
 impl Totals {
     pub(super) fn new(width: usize) -> Self {
         let columns = (0..width).map(|column| Sums { column, ..Sums::default() }).collect();
-        Self { columns, levels: Vec::new(), follows_total: false }
+        Self { columns, levels: Vec::new(), follows_total: false, is_past_first_part: false }
     }
 
     /// Whether `record` sums up those before it. If not, it is added to them. The less else speaks
@@ -81,6 +84,19 @@ impl Totals {
         known: Option<&Known>,
         is_at_end: bool,
     ) -> bool {
+        let mut is_near_a_sum = false;
+        for sums in &mut self.columns {
+            sums.met = number(record.cell(sums.column), decimal);
+            let is_near = |sum: Sum, it: f64| (sum.value - it).abs() < it.abs() / 10.0;
+            is_near_a_sum |= sums
+                .met
+                .is_some_and(|it| is_near(sums.all, it) || is_near(sums.since_subtotal, it));
+        }
+        // To look for a label in every row of a large file would double the time that it takes.
+        if self.is_past_first_part && !is_at_end && !is_near_a_sum {
+            self.add();
+            return false;
+        }
         let label = label(record, known).filter(|label| !self.levels.contains(label));
         let is_total = (label.is_some() || is_at_end) && {
             let it = self.agreement(record, decimal, label.is_some());
@@ -99,7 +115,7 @@ impl Totals {
             self.columns.iter_mut().for_each(|sums| sums.since_subtotal = Sum::default());
         } else {
             self.levels.extend(label);
-            self.add(record, decimal);
+            self.add();
         }
         is_total
     }
@@ -120,13 +136,14 @@ impl Totals {
 
     /// Keeps the last columns that have numbers, which most often have a total.
     pub(super) fn follow_few(&mut self) {
+        self.is_past_first_part = true;
         self.columns.retain(|sums| sums.all.count > 0);
         self.columns.drain(..self.columns.len().saturating_sub(MOST_FOLLOWED));
     }
 
-    fn add(&mut self, record: Record<'_>, decimal: Decimal) {
+    fn add(&mut self) {
         for sums in &mut self.columns {
-            let Some(number) = number(record.cell(sums.column), decimal) else { continue };
+            let Some(number) = sums.met else { continue };
             (sums.largest, sums.last) = (sums.largest.max(number.abs()), number);
             for sum in [&mut sums.all, &mut sums.since_subtotal] {
                 *sum = Sum { value: sum.value + number, count: sum.count + 1 };
@@ -136,11 +153,11 @@ impl Totals {
 
     fn agreement(&self, record: Record<'_>, decimal: Decimal, has_label: bool) -> Agreement {
         let mut agreement = Agreement::default();
-        for &Sums { column, all, since_subtotal, largest, last } in &self.columns {
+        for &Sums { column, all, since_subtotal, largest, last, met } in &self.columns {
             let cell = record.cell(column);
             // A counter goes on, and its 3 is no sum of 1 and 2.
             let is_telling = |&number: &f64| number != 0.0 && number != last + 1.0;
-            let Some(number) = number(cell, decimal).filter(is_telling) else { continue };
+            let Some(number) = met.filter(is_telling) else { continue };
             // A spreadsheet sums the exact numbers, and shows each rounded.
             let rounding = rounding(cell, decimal).min(number.abs() / 100.0);
             let is_sum = |sum: Sum| {
