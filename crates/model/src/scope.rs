@@ -73,15 +73,12 @@ impl Scope {
 
     /// Sparse rows end at their largest index. Of hashed ones, only the indices in use are kept.
     fn of_sparse<T>(sample: &Sample<T>) -> Self {
-        let entries = weighty_rows(sample).flat_map(|row| row.entries());
-        let mut used = Vec::from_iter(entries.map(|(column, _)| column));
-        let width = used.iter().max().map_or(1, |last| last + 1);
-        if width > used.len().max(NARROW) {
-            used.sort_unstable();
-            used.dedup();
-        } else {
-            used = (0..width).collect();
-        }
+        let indices = || weighty_rows(sample).flat_map(|row| row.entries()).map(|(at, _)| at);
+        let width = indices().max().map_or(1, |last| last + 1);
+        let used: Vec<_> = match width > indices().count().max(NARROW) {
+            true => BTreeSet::from_iter(indices()).into_iter().collect(),
+            false => (0..width).collect(),
+        };
         Self { columns: (used.len() < sample.n_features()).then_some(used), ..Self::default() }
     }
 

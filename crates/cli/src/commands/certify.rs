@@ -69,7 +69,7 @@ impl Certify {
         ensure!(
             !has_na
                 || !truths.are_categories()
-                || table.writing().missing.is_some()
+                || !self.format.missing.is_empty()
                 || table.levels(target).contains(&"NA"),
             "`NA` in {} may be a class or a gap; give --missing NA if it is a gap, or --missing '' \
              if only empty cells are",

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
-use learnable_core::{Features, LevelIndex, listed, quoted};
+use learnable_core::{Column, Features, LevelIndex, listed, quoted};
 use learnable_data::read::Table;
 use learnable_model::{Inputs, Role};
 use unicode_normalization::UnicodeNormalization;
@@ -88,9 +88,10 @@ pub(super) fn warn_of_blank_row(table: &Table, features: &Features, source: &Sou
 /// Names the levels of `features` that a model of `inputs` does not know.
 pub(crate) fn warn_of_new_levels(features: &Features, inputs: &Inputs, source: &Source) {
     let (Inputs::Table(layout), Some(schema)) = (inputs, features.schema()) else { return };
+    let places = BTreeMap::from_iter(schema.columns().iter().map(Column::name).zip(0usize..));
     for known in layout.with_role(Role::Feature).filter(|it| layout.has_all_levels(it.name())) {
         let Some(index) = known.levels().map(LevelIndex::new) else { continue };
-        let Some(at) = schema.position(known.name()) else { continue };
+        let Some(&at) = places.get(known.name()) else { continue };
         let levels = schema.columns()[at].levels().unwrap_or_default();
         let cells = features.cells().iter().map(|row| row.get(at)).filter(|cell| !cell.is_nan());
         let met = BTreeSet::from_iter(cells.map(|cell| cell as usize));

@@ -86,7 +86,7 @@ pub(crate) struct Format {
     /// A word that means a gap, in place of NA, ? and the other usual ones; repeatable. With '',
     /// only empty cells are gaps
     #[arg(long, value_name = "WORD", allow_hyphen_values = true)]
-    missing: Vec<String>,
+    pub(crate) missing: Vec<String>,
     /// The encoding of text without a byte-order mark, such as windows-1252 [default: utf-8]
     #[arg(long, value_name = "NAME")]
     pub(crate) encoding: Option<String>,

@@ -113,10 +113,12 @@ impl Targets {
 
     /// Whether each row has a target.
     pub(super) fn are_known(&self) -> Result<Vec<bool>> {
-        Ok(match self.numbers().ok().filter(|_| !self.are_categories()) {
-            Some(numbers) => numbers.iter().map(Option::is_some).collect(),
-            None => self.labels()?.iter().map(Option::is_some).collect(),
-        })
+        if !self.are_categories()
+            && let Ok(numbers) = self.numbers()
+        {
+            return Ok(numbers.iter().map(Option::is_some).collect());
+        }
+        Ok(self.labels()?.iter().map(Option::is_some).collect())
     }
 
     /// Where the target of `row` should stand, for a message.
