@@ -28,11 +28,16 @@ impl Classes {
     /// unless a leading zero, as in `038.9`, shows them to be codes.
     pub fn new<S: AsRef<str>>(names: &[S]) -> Self {
         let written = Self::as_written(names);
-        let is_padded = |name: &String| matches!(name.as_bytes(), [b'0', b'0'..=b'9', ..]);
-        let values = values(&written.names).filter(|_| !written.names.iter().any(is_padded));
+        let are_codes = written.names.iter().any(|name| Self::is_code(name));
+        let values = values(&written.names).filter(|_| !are_codes);
         let Some(mut values) = values else { return written };
         values.dedup();
         Self { names: values.iter().map(f64::to_string).collect() }
+    }
+
+    /// Whether a leading zero, as in `038.9`, shows that `name` is a code and no quantity.
+    pub fn is_code(name: &str) -> bool {
+        matches!(name.as_bytes(), [b'0', b'0'..=b'9', ..])
     }
 
     /// The distinct classes among `names`, which are codes: `250.1` is not `250.10`.
