@@ -19,7 +19,7 @@ pub(crate) enum Kind {
 }
 
 pub(crate) fn load(path: &Path) -> Result<Model> {
-    Model::load(path).with_context(|| format!("cannot load a model from {}", path.display()))
+    Ok(Model::load(path)?)
 }
 
 /// Lets `fill` write a file, which takes the place of `path` only once it is whole.

@@ -2,15 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::Model;
 use crate::replace::replace_file;
 
 /// The first byte and the line end show a file that was passed through a text filter.
 const MAGIC: &[u8] = b"\x89LEARNABLE\r\n";
-/// Version 2 only adds fields and variants to version 1, so one reader serves both.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// Why a model could not be saved or loaded.
 #[derive(Debug, thiserror::Error)]
@@ -43,24 +42,66 @@ pub enum FileError {
     /// The file is as it was written, but holds no model that this release can use.
     #[error("the model is damaged, or needs a later release: {0}")]
     Invalid(String),
+
+    /// [`Model::load`] failed.
+    #[error("cannot load a model from {}: {cause}", path.display())]
+    #[non_exhaustive]
+    Load {
+        /// The file.
+        path: PathBuf,
+        /// One of the errors above.
+        cause: Box<Self>,
+    },
+
+    /// [`Model::save`] failed.
+    #[error("cannot save {}: {cause}", path.display())]
+    #[non_exhaustive]
+    Save {
+        /// The file.
+        path: PathBuf,
+        /// One of the errors above.
+        cause: Box<Self>,
+    },
+}
+
+impl FileError {
+    /// What went wrong, whichever file it was.
+    pub fn reason(&self) -> &Self {
+        match self {
+            Self::Load { cause, .. } | Self::Save { cause, .. } => cause,
+            _ => self,
+        }
+    }
+}
+
+/// An [`Error::Other`](learnable_core::Error::Other), from which the cause can be had again.
+impl From<FileError> for learnable_core::Error {
+    fn from(error: FileError) -> Self {
+        Self::other(error)
+    }
 }
 
 impl Model {
     /// Writes the model to `path`. If that fails, a file that was there stays as it was.
+    ///
+    /// # Errors
+    /// [`FileError::Save`], which names the path.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        let bytes = self.to_bytes()?;
-        replace_file(path.as_ref(), |file| Ok(file.write_all(&bytes)?))
+        let path = path.as_ref();
+        (self.to_bytes())
+            .and_then(|bytes| replace_file(path, |file| Ok(file.write_all(&bytes)?)))
+            .map_err(|cause| FileError::Save { path: path.into(), cause: cause.into() })
     }
 
     /// Reads the model at `path`, and checks every index and shape in it.
+    ///
+    /// # Errors
+    /// [`FileError::Load`], which names the path.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-        // A data file that was named by mistake may be huge.
-        Read::by_ref(&mut file).take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
-        if bytes == MAGIC {
-            file.read_to_end(&mut bytes)?;
-        }
-        Self::from_bytes(&bytes)
+        let path = path.as_ref();
+        (read(path).map_err(FileError::Io))
+            .and_then(|bytes| Self::from_bytes(&bytes))
+            .map_err(|cause| FileError::Load { path: path.into(), cause: cause.into() })
     }
 
     /// What [`save`](Self::save) writes: a header, the model as CBOR, and a checksum.
@@ -101,6 +142,16 @@ impl Model {
 /// Whether a file that begins with `head` is a model file, even if a damaged one.
 pub fn is_model_file(head: &[u8]) -> bool {
     head.starts_with(MAGIC)
+}
+
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    // A data file that was named by mistake may be huge.
+    Read::by_ref(&mut file).take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
+    if bytes == MAGIC {
+        file.read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
 }
 
 fn body(bytes: &[u8]) -> Result<&[u8], FileError> {

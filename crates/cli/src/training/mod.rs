@@ -132,7 +132,7 @@ impl Job {
         }
         let model = &trained.model;
         if let Some(out) = &self.out {
-            model.save(out).with_context(|| format!("cannot save {}", out.display()))?;
+            model.save(out)?;
         }
         model.summary().shortfall().into_iter().for_each(output::warning);
         let test = test.map(|test| {

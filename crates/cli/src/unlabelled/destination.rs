@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use learnable_model::Model;
 use serde::Serialize;
@@ -65,7 +65,7 @@ impl Destination {
     pub(crate) fn deliver(&self, fitted: &Fitted, global: &Global) -> Result<Outcome> {
         let Fitted { model, rows, preparation, seconds } = fitted;
         if let Some(path) = &self.save {
-            model.save(path).with_context(|| format!("cannot save {}", path.display()))?;
+            model.save(path)?;
         }
         model.summary().shortfall().into_iter().for_each(output::warning);
         model.summary().warning.into_iter().for_each(output::warning);

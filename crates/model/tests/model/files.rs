@@ -34,7 +34,7 @@ fn every_kind_predicts_identically_after_saving_and_loading() {
     let path = folder.path().join("model");
     for model in models() {
         model.save(&path).unwrap();
-        assert_eq!(fs::read(&path).unwrap(), framed(2, &body(&model)));
+        assert_eq!(fs::read(&path).unwrap(), framed(3, &body(&model)));
         let loaded = Model::load(&path).unwrap();
         assert_eq!(outputs(&loaded, &rows()).unwrap(), outputs(&model, &rows()).unwrap());
         assert_eq!((loaded.name(), loaded.summary()), (model.name(), model.summary()));
@@ -60,9 +60,24 @@ fn every_cut_and_every_flipped_bit_is_refused() {
 #[test]
 fn other_files_are_told_apart() {
     assert!(matches!(Model::from_bytes(b"x,y\n1,2\n"), Err(FileError::Foreign)));
-    let newer = Model::from_bytes(&framed(3, b"anything"));
-    assert!(matches!(newer, Err(FileError::Newer { version: 3, .. })));
+    let newer = Model::from_bytes(&framed(4, b"anything"));
+    assert!(matches!(newer, Err(FileError::Newer { version: 4, .. })));
     assert!(matches!(Model::from_bytes(&framed(1, b"anything")), Err(FileError::Invalid(_))));
+}
+
+#[test]
+fn errors_name_the_path_once_and_convert_to_the_error_of_the_prelude() {
+    let folder = tempfile::tempdir().unwrap();
+    let [cut, astray] = ["cut.model", "absent/new.model"].map(|name| folder.path().join(name));
+    fs::write(&cut, b"\x89LEARNABLE\r\n").unwrap();
+    assert!(matches!(Model::load(&cut).unwrap_err().reason(), FileError::Cut));
+
+    let load = || -> Result<Model> { Ok(Model::load(&cut)?) };
+    let expected = format!("cannot load a model from {}: the file is cut short", cut.display());
+    assert_eq!(load().unwrap_err().to_string(), expected);
+    let unsaved = Error::from(models()[0].save(&astray).unwrap_err());
+    assert_eq!(unsaved.to_string().matches("new.model").count(), 1, "{unsaved}");
+    assert!(std::error::Error::source(&unsaved).is_none());
 }
 
 /// If `value` is an array, whole arrays that are longer or shorter along one axis.
@@ -134,7 +149,7 @@ fn a_changed_model_with_a_correct_checksum_is_refused_or_safe_to_use() {
         for forged in forgeries(&ciborium::from_reader(&body(&model)[..]).unwrap()) {
             let mut body = Vec::new();
             ciborium::into_writer(&forged, &mut body).unwrap();
-            match catch_unwind(|| Model::from_bytes(&framed(2, &body)).map(|it| put_to_use(&it))) {
+            match catch_unwind(|| Model::from_bytes(&framed(3, &body)).map(|it| put_to_use(&it))) {
                 Ok(loaded) => refused += usize::from(loaded.is_err()),
                 Err(_) => drop(unsafe_kinds.insert(name.clone())),
             }
