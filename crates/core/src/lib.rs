@@ -39,6 +39,8 @@ mod features;
 pub mod metrics;
 #[cfg(feature = "openblas")]
 mod openblas;
+#[doc(hidden)]
+pub mod packed;
 mod progress;
 mod quoting;
 mod sample;
@@ -55,7 +57,7 @@ pub use features::{
     Column, ColumnNames, Features, IntoFeatures, LevelIndex, Row, Rows, Schema, Storage,
 };
 #[doc(hidden)]
-pub use features::{find_columns, levels_to_keep, place_columns, stored_rows};
+pub use features::{find_columns, levels_to_keep, place_columns};
 pub use progress::{Observer, Progress};
 #[doc(hidden)]
 pub use quoting::{listed, quoted};

@@ -5,7 +5,6 @@ mod levels;
 mod names;
 mod row;
 mod schema;
-mod sparse;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -20,7 +19,6 @@ pub use levels::{LevelIndex, levels_to_keep};
 pub use names::{ColumnNames, find_columns, place_columns};
 pub use row::{Row, Rows};
 pub use schema::{Column, Schema};
-pub use sparse::stored_rows;
 
 use crate::{Error, Result};
 
@@ -49,9 +47,9 @@ pub struct Features {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Values {
-    F64(Array2<f64>),
-    F32(Array2<f32>),
-    Sparse(#[serde(deserialize_with = "stored_rows")] CsMat<f64>),
+    F64(#[serde(with = "crate::packed")] Array2<f64>),
+    F32(#[serde(with = "crate::packed")] Array2<f32>),
+    Sparse(#[serde(with = "crate::packed")] CsMat<f64>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

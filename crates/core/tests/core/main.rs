@@ -6,6 +6,7 @@ mod features;
 mod labels;
 mod matching;
 mod metrics;
+mod packed;
 mod sample;
 mod splits;
 

@@ -36,7 +36,7 @@ type Edge = (usize, usize, f64);
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Stored")]
-pub struct Graph(CsMat<f64>);
+pub struct Graph(#[serde(with = "learnable_core::packed")] CsMat<f64>);
 
 impl Graph {
     /// The graph with an edge for each stored entry of a symmetric matrix, off its diagonal.
@@ -172,7 +172,7 @@ impl Graph {
 
 #[derive(Deserialize)]
 #[serde(rename = "Graph")]
-struct Stored(#[serde(deserialize_with = "learnable_core::stored_rows")] CsMat<f64>);
+struct Stored(#[serde(with = "learnable_core::packed")] CsMat<f64>);
 
 impl TryFrom<Stored> for Graph {
     type Error = Error;
