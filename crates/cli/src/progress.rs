@@ -1,11 +1,10 @@
 //! The progress bar.
 
-use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressState, ProgressStyle};
-use learnable_core::{Observer, Progress};
+use learnable_core::Progress;
 
 const COUNTED: &str = "{prefix} [{bar:30}] {human_pos}/{human_len} {msg}, {eta} left";
 const OPEN_ENDED: &str = "{prefix} {spinner} {elapsed} {count}{msg}";
@@ -38,14 +37,13 @@ impl Bar {
     }
 
     /// The observer that moves this bar.
-    pub(crate) fn observer(&self) -> impl Observer + 'static {
+    pub(crate) fn observer(&self) -> impl Fn(Progress<'_>) + Send + Sync + use<> {
         let (bar, shown) = (self.bar.clone(), Arc::clone(&self.shown));
         let is_hidden = bar.is_hidden();
         move |progress: Progress<'_>| {
             if !is_hidden {
                 show(&bar, &mut shown.lock().unwrap_or_else(PoisonError::into_inner), progress);
             }
-            ControlFlow::Continue(())
         }
     }
 

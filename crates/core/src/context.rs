@@ -5,12 +5,16 @@ use std::sync::Arc;
 
 use rand::{Rng, SeedableRng};
 
-use crate::{Error, Observer, Progress, Result};
+use crate::threads::Threads;
+use crate::{Error, Progress, Reply, Result};
 
 /// The random number generator of the library.
 pub type Random = rand_chacha::ChaCha8Rng;
 
-/// The seed, the observer and the memory budget of a piece of work.
+/// Returns whether to stop.
+type Observer = dyn Fn(Progress<'_>) -> bool + Send + Sync;
+
+/// The seed, the threads, the observer and the memory budget of a piece of work.
 ///
 /// ```
 /// use learnable_core::{Context, rand::RngExt};
@@ -25,17 +29,19 @@ pub struct Context {
     seed: u64,
     depth: usize,
     memory_budget: usize,
-    observer: Option<Arc<dyn Observer>>,
+    observer: Option<Arc<Observer>>,
+    threads: Option<Arc<Threads>>,
 }
 
 impl Default for Context {
     fn default() -> Self {
-        Self { seed: 0, depth: 0, memory_budget: 4usize.saturating_mul(1 << 30), observer: None }
+        let memory_budget = 4usize.saturating_mul(1 << 30);
+        Self { seed: 0, depth: 0, memory_budget, observer: None, threads: None }
     }
 }
 
 impl Context {
-    /// Seed 0, no observer, and a memory budget of 4 GiB.
+    /// Seed 0, rayon's current pool, no observer, and a memory budget of 4 GiB.
     pub fn new() -> Self {
         Self::default()
     }
@@ -46,10 +52,40 @@ impl Context {
         Self { seed, ..self }
     }
 
-    /// Sets who hears of progress and may stop the work.
+    /// Sets who hears of progress, possibly from several threads at once.
+    ///
+    /// An observer that returns [`ControlFlow::Break`](std::ops::ControlFlow::Break) ends the work
+    /// with [`Error::Stopped`].
+    ///
+    /// ```
+    /// use std::ops::ControlFlow;
+    /// # use learnable_core::Context;
+    ///
+    /// let watched = Context::new().observer(|progress| println!("{}", progress.done));
+    /// let limited = Context::new().observer(|progress| match progress.loss {
+    ///     Some(loss) if loss < 0.1 => ControlFlow::Break(()),
+    ///     _ => ControlFlow::Continue(()),
+    /// });
+    /// assert!(watched.report_loss("epochs", 1, None, 0.05).is_ok());
+    /// assert!(limited.report_loss("epochs", 1, None, 0.05).is_err());
+    /// ```
     #[must_use]
-    pub fn observer(self, observer: impl Observer + 'static) -> Self {
-        Self { observer: Some(Arc::new(observer)), ..self }
+    pub fn observer<R: Reply>(
+        self,
+        observer: impl Fn(Progress<'_>) -> R + Send + Sync + 'static,
+    ) -> Self {
+        Self { observer: Some(Arc::new(move |progress| observer(progress).stops())), ..self }
+    }
+
+    /// Gives the work a pool of `count` threads, or of one for each core if `count` is 0. The
+    /// result is the same at any count.
+    ///
+    /// The pool starts at its first use. Clones and children of this context share it, so nested
+    /// fits use `count` threads in all, and it ends when the last of them is dropped. Without this
+    /// setting, work runs in the rayon pool of the caller, which is usually the global one.
+    #[must_use]
+    pub fn threads(self, count: usize) -> Self {
+        Self { threads: Some(Arc::new(Threads::new(count))), ..self }
     }
 
     /// Sets the most bytes that a table which outgrows the data, such as an n × n matrix, may take.
@@ -87,15 +123,71 @@ impl Context {
         Random::seed_from_u64(self.seed)
     }
 
+    /// Runs `work` so that its parallel loops use this context's [`threads`](Self::threads).
+    ///
+    /// Every built-in fit does this itself. Call it in a learner of your own that uses rayon, or
+    /// around a prediction of many rows. If no threads were set, or the caller is already one of
+    /// them, it just calls `work`.
+    ///
+    /// ```
+    /// let context = learnable_core::Context::new().threads(3);
+    /// assert_eq!(context.install(|| Ok(rayon::current_num_threads()))?, 3);
+    /// # Ok::<(), learnable_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of `work`, or if the threads cannot be started.
+    pub fn install<R: Send>(&self, work: impl FnOnce() -> Result<R> + Send) -> Result<R> {
+        let (mut work, mut outcome) = (Some(work), None);
+        self.run(&mut || outcome = work.take().map(|work| work()))?;
+        outcome.expect("the work is called once")
+    }
+
+    fn run(&self, work: &mut (dyn FnMut() + Send)) -> Result<()> {
+        match &self.threads {
+            Some(threads) => threads.run(work)?,
+            None => work(),
+        }
+        Ok(())
+    }
+
+    #[cfg(feature = "conformance")]
+    pub(crate) fn has_started_threads(&self) -> bool {
+        self.threads.as_ref().is_some_and(|threads| threads.were_started())
+    }
+
     /// Tells the observer that `done` steps of `task` are finished.
     ///
     /// # Errors
     /// [`Error::Stopped`] if the observer says so.
     pub fn report(&self, task: &str, done: usize, total: Option<usize>) -> Result<()> {
+        self.tell(task, done, total, None)
+    }
+
+    /// As [`report`](Self::report), with the [`loss`](Progress::loss) after those steps.
+    ///
+    /// # Errors
+    /// [`Error::Stopped`] if the observer says so.
+    pub fn report_loss(
+        &self,
+        task: &str,
+        done: usize,
+        total: Option<usize>,
+        loss: f64,
+    ) -> Result<()> {
+        self.tell(task, done, total, Some(loss))
+    }
+
+    /// Whether anyone hears the reports. If not, a loss that only they need can be skipped.
+    pub fn is_observed(&self) -> bool {
+        self.observer.is_some()
+    }
+
+    fn tell(&self, task: &str, done: usize, total: Option<usize>, loss: Option<f64>) -> Result<()> {
         let total = total.map(|total| total as u64);
-        let progress = Progress { task, done: done as u64, total, depth: self.depth };
+        let progress = Progress { task, done: done as u64, total, depth: self.depth, loss };
         match &self.observer {
-            Some(observer) if observer.observe(progress).is_break() => Err(Error::Stopped),
+            Some(stops) if stops(progress) => Err(Error::Stopped),
             _ => Ok(()),
         }
     }
@@ -123,6 +215,7 @@ impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Context")
             .field("seed", &self.seed)
+            .field("threads", &self.threads.as_ref().map(|threads| threads.count()))
             .field("memory_budget", &self.memory_budget)
             .finish_non_exhaustive()
     }

@@ -1,6 +1,8 @@
 //! The one error type of the library.
 
 use std::fmt::Display;
+use std::io;
+use std::path::Path;
 
 /// A result whose error defaults to [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -63,9 +65,13 @@ pub enum Error {
         alternative: String,
     },
 
-    /// The [`Observer`](crate::Observer) asked the work to stop.
+    /// The [observer](crate::Context::observer) asked the work to stop.
     #[error("stopped at the observer's request")]
     Stopped,
+
+    /// Reading or writing failed. [`Error::file`] makes one that names the path.
+    #[error(transparent)]
+    Io(#[from] io::Error),
 
     /// A failure from outside the library, such as in a user's own learner.
     #[error(transparent)]
@@ -101,6 +107,11 @@ impl Error {
     /// An [`Error::Numerical`].
     pub fn numerical(message: impl Into<String>) -> Self {
         Self::Numerical(message.into())
+    }
+
+    /// An [`Error::Io`] of the same [kind](io::ErrorKind) as `cause`, whose message names `path`.
+    pub fn file(path: impl AsRef<Path>, cause: io::Error) -> Self {
+        Self::Io(io::Error::new(cause.kind(), format!("{}: {cause}", path.as_ref().display())))
     }
 
     /// An [`Error::Other`].

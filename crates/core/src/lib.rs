@@ -29,6 +29,7 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+mod boxed;
 mod class_weight;
 mod classes;
 #[cfg(feature = "conformance")]
@@ -37,34 +38,36 @@ mod context;
 mod error;
 mod features;
 pub mod metrics;
-#[cfg(feature = "openblas")]
-mod openblas;
 #[doc(hidden)]
 pub mod packed;
 mod progress;
 mod quoting;
 mod sample;
 pub mod setting;
+mod softmax;
 mod split;
+mod threads;
 mod traits;
 mod writing;
 
+pub use boxed::{BoxedLearner, BoxedUnsupervised, IntoBoxed};
 pub use class_weight::ClassWeight;
 pub use classes::Classes;
 pub use context::{Context, Random};
 pub use error::{Error, Result};
 pub use features::{
-    Column, ColumnNames, Features, IntoFeatures, LevelIndex, Row, Rows, Schema, Storage,
+    Column, ColumnNames, Features, Float, IntoFeatures, LevelIndex, Row, Rows, Schema, Storage,
 };
 #[doc(hidden)]
 pub use features::{find_columns, levels_to_keep, place_columns};
-pub use progress::{Observer, Progress};
+pub use progress::{Progress, Reply};
 #[doc(hidden)]
 pub use quoting::{listed, quoted};
 pub use sample::{MOST_CLASSES, Sample, Target};
+pub use softmax::{log_sum_exp, softmax};
 pub use split::{Split, Splitter};
 pub use traits::{
-    Classifier, Learner, Predictor, Probabilities, Refit, Regressor, Scores, Transform,
+    Classifier, Learner, Predictor, Probabilities, Refit, Regressor, Resume, Scores, Transform,
     Unsupervised, best_classes,
 };
 pub use writing::Writing;
@@ -75,7 +78,7 @@ pub mod prelude {
     pub use ndarray::{Array1, Array2, array};
 
     pub use crate::{
-        Classes, Classifier, Context, Error, Features, Learner, Probabilities, Regressor, Result,
-        Sample, Scores, Transform, Unsupervised,
+        BoxedLearner, Classes, Classifier, Context, Error, Features, Learner, Probabilities,
+        Regressor, Result, Resume, Sample, Scores, Transform, Unsupervised,
     };
 }

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-/// How far a task has come.
+/// How far a task has come, as told to a [`Context`](crate::Context)'s observer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Progress<'a> {
@@ -14,16 +14,25 @@ pub struct Progress<'a> {
     pub total: Option<u64>,
     /// 0 for the caller's own task, and one more for each [`child`](crate::Context::child).
     pub depth: usize,
+    /// The value on the training rows of what an iterative fit minimises. A fit that maximises a
+    /// likelihood gives its negative logarithm, so lower is always better.
+    pub loss: Option<f64>,
 }
 
-/// Receives progress, possibly from several threads at once. Closures are observers.
-pub trait Observer: Send + Sync {
-    /// Returning `Break` ends the work with [`Error::Stopped`](crate::Error::Stopped).
-    fn observe(&self, progress: Progress<'_>) -> ControlFlow<()>;
+/// What an observer may return: `()` if it only watches, or a [`ControlFlow`] if it may stop the work.
+pub trait Reply {
+    /// Whether the work should end.
+    fn stops(self) -> bool;
 }
 
-impl<F: Fn(Progress<'_>) -> ControlFlow<()> + Send + Sync> Observer for F {
-    fn observe(&self, progress: Progress<'_>) -> ControlFlow<()> {
-        self(progress)
+impl Reply for () {
+    fn stops(self) -> bool {
+        false
+    }
+}
+
+impl Reply for ControlFlow<()> {
+    fn stops(self) -> bool {
+        self.is_break()
     }
 }

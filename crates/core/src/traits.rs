@@ -4,14 +4,20 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2};
 
-use crate::{Context, Features, Result, Sample, Target};
+use crate::boxed::Erased;
+use crate::{
+    BoxedLearner, BoxedUnsupervised, Context, Features, IntoBoxed, Result, Sample, Target,
+};
 
 /// Settings that fit a model to targets of type `T`: `usize` to classify, `f64` to regress.
 pub trait Learner<T>: Send + Sync {
     /// What fitting gives.
     type Model;
 
-    /// Fits a model, taking the seed, observer and memory budget from `context`.
+    /// Fits a model, taking the seed, threads, observer and memory budget from `context`.
+    ///
+    /// A learner with parallel loops runs them inside [`Context::install`]. A model that keeps rows
+    /// keeps their [`compact`](Features::compact) form.
     ///
     /// # Errors
     /// If a setting is outside its domain or the sample does not suit the method.
@@ -49,6 +55,49 @@ pub trait Learner<T>: Send + Sync {
     /// and drop what none of them needs. It changes no prediction.
     #[doc(hidden)]
     fn unite(&self, _models: Vec<&mut Self::Model>) {}
+
+    /// Forgets the types of the learner and of its model, so that different learners can stand in
+    /// one list. The list's type says what their models can do.
+    ///
+    /// ```
+    /// # use learnable_core::prelude::*;
+    /// fn rivals<A, B>(a: A, b: B) -> Vec<BoxedLearner<usize, dyn Classifier>>
+    /// where
+    ///     A: Learner<usize, Model: Classifier> + 'static,
+    ///     B: Learner<usize, Model: Classifier> + 'static,
+    /// {
+    ///     vec![a.boxed(), b.boxed()]
+    /// }
+    /// ```
+    fn boxed<M: ?Sized + 'static>(self) -> BoxedLearner<T, M>
+    where
+        Self: Sized + 'static,
+        Self::Model: IntoBoxed<M>,
+    {
+        Box::new(Erased::new(self))
+    }
+}
+
+/// A learner that can go on from a model that it fitted, as scikit-learn's `warm_start` does.
+///
+/// The settings and the rows may differ from those of the first fit, but the columns and the
+/// classes must not. Each learner says what it takes over from the model, which is left as it is.
+pub trait Resume<T>: Learner<T> {
+    /// Fits a model to `sample`, starting from `model`.
+    ///
+    /// # Errors
+    /// As [`Learner::fit_with`], and if the model does not suit the settings or the sample.
+    fn resume_with(
+        &self,
+        model: &Self::Model,
+        sample: &Sample<T>,
+        context: &Context,
+    ) -> Result<Self::Model>;
+
+    /// Goes on from `model` under the default [`Context`].
+    fn resume(&self, model: &Self::Model, sample: &Sample<T>) -> Result<Self::Model> {
+        self.resume_with(model, sample, &Context::default())
+    }
 }
 
 /// Gives the predictions of one of several models, by its place, for rows that it holds.
@@ -77,6 +126,15 @@ pub trait Unsupervised: Send + Sync {
     /// Whether row weights are used, as in [`Learner::uses_weights`].
     fn uses_weights(&self) -> bool {
         false
+    }
+
+    /// Forgets the types of the learner and of its model, as [`Learner::boxed`] does.
+    fn boxed<M: ?Sized + 'static>(self) -> BoxedUnsupervised<M>
+    where
+        Self: Sized + 'static,
+        Self::Model: IntoBoxed<M>,
+    {
+        Box::new(Erased::new(self))
     }
 }
 

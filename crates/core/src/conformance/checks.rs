@@ -5,7 +5,7 @@ use ndarray::{Axis, ShapeBuilder, concatenate, s};
 use super::Battery;
 use super::fixture::{self, CLUSTERS, Fixture, TRAIN_ROWS, WIDTH};
 use crate::prelude::*;
-use crate::{Column, IntoFeatures, Schema, Target};
+use crate::{Column, Float, IntoFeatures, Schema, Target};
 
 pub(super) type Check<B> = fn(&B) -> Result<()>;
 
@@ -50,6 +50,7 @@ impl<L: Sync, M, T: Target> Battery<L, M, T> {
     }
 
     fn layouts(&self) -> Result<()> {
+        self.unchanged_by(0.0, |x| Features::shared(Vec::from_iter(x.iter().copied()), x.dim()))?;
         self.unchanged_by(0.0, |x| {
             let mut column_major = Array2::zeros(x.raw_dim().f());
             column_major.assign(x);
@@ -71,7 +72,15 @@ impl<L: Sync, M, T: Target> Battery<L, M, T> {
 
     fn single_precision(&self) -> Result<()> {
         let narrow = |x: &Array2<f64>| Features::new(x.mapv(|value| value as f32));
-        self.unchanged_by(self.tolerance.max(F32_TOLERANCE), narrow)
+        let tolerance = self.tolerance.max(F32_TOLERANCE);
+        self.unchanged_by(tolerance, narrow)?;
+        // A learner may have other defaults for a table, so it is compared with a table.
+        let Fixture { train, unseen, .. } = &self.fixture;
+        let answer = |present: fn(&Array2<f64>) -> Result<Features>| {
+            self.output(&self.model_of(present(train)?)?, present(unseen)?)
+        };
+        let expected = answer(|x| table(x.clone()))?;
+        close(&answer(|x| table(x.mapv(|value| value as f32)))?, &expected, tolerance)
     }
 
     fn sparse(&self) -> Result<()> {
@@ -113,10 +122,8 @@ impl<L: Sync, M, T: Target> Battery<L, M, T> {
     }
 
     fn threads(&self) -> Result<()> {
-        let on = |threads| {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-            pool.map_err(Error::other)?.install(|| self.baseline())
-        };
+        // The outer call holds a learner to the count even if it ignores its context's.
+        let on = |threads| context().threads(threads).install(|| self.baseline());
         let alone = on(1)?;
         [1, 2, 5].into_iter().try_for_each(|threads| close(&on(threads)?, &alone, 0.0))
     }
@@ -254,7 +261,7 @@ impl<L: Sync, M, T: Target> Battery<L, M, T> {
     }
 }
 
-fn context() -> Context {
+pub(super) fn context() -> Context {
     Context::new().seed(11)
 }
 
@@ -262,7 +269,7 @@ fn sparse(cells: &Array2<f64>) -> Result<Features> {
     Features::new(Features::new(cells)?.rows()?.to_sparse())
 }
 
-pub(super) fn table(cells: Array2<f64>) -> Result<Features> {
+pub(super) fn table<T: Float>(cells: Array2<T>) -> Result<Features> {
     let columns = (0..cells.ncols()).map(|column| Column::numeric(format!("x{column}"))).collect();
     Features::table(cells, Schema::new(columns)?)
 }

@@ -3,7 +3,7 @@
 //! It fits the estimator to small fixed data and checks that:
 //!
 //! - it learns, and gives one finite output for each row, whatever other rows come with it;
-//! - memory layout, `f32`, sparse storage and subsetting do not change the result;
+//! - memory layout, shared buffers, `f32`, sparse storage and subsetting do not change the result;
 //! - it learns from a table too, and answers a table as it does an array of the same numbers;
 //! - a seed gives the same result twice, on one thread and on several;
 //! - weight 2 is a repeated row and weight 0 an absent one, or else weights are refused;
@@ -14,6 +14,7 @@
 //!
 //! An estimator for tables should also ask for [`Battery::with_names`], and for
 //! [`Battery::with_column_units`] and [`Battery::with_target_units`] where they apply.
+//! One that has parallel loops or keeps rows should ask for [`Battery::with_resources`].
 //!
 //! A later release may add checks, so an estimator that breaks a rule of the traits unnoticed today
 //! may fail then.
@@ -30,6 +31,7 @@
 mod checks;
 mod fixture;
 mod outputs;
+mod resources;
 mod tables;
 
 use std::fmt;
@@ -163,6 +165,15 @@ impl<L: Sync, M, T: crate::Target> Battery<L, M, T> {
         self
     }
 
+    /// Also checks that the fit runs on the context's [`threads`](Context::threads), and that the
+    /// model does not keep a [`shared`](Features::shared) buffer alive.
+    #[must_use]
+    pub fn with_resources(mut self) -> Self {
+        self.requested.push(("the context's threads", Self::context_threads));
+        self.requested.push(("shared buffer", Self::shared_buffer));
+        self
+    }
+
     /// Declares that the fit draws rows at random, so weights equal repeats only on average.
     #[must_use]
     pub fn randomized(self) -> Self {
@@ -190,7 +201,7 @@ impl<L: Sync, M, T: crate::Target> Battery<L, M, T> {
         self.run_each(Self::checks().iter().chain(&self.requested))
     }
 
-    /// Runs only the checks of names and units that were asked for.
+    /// Runs only the checks of names, units and resources that were asked for.
     ///
     /// # Errors
     /// As [`run`](Self::run).

@@ -77,7 +77,7 @@ impl<L: Sync, M, T: Target> Battery<L, M, T> {
         close(&answer(convert)?, &answer(Array2::clone)?, self.tolerance.max(UNIT_TOLERANCE))
     }
 
-    fn model_of(&self, features: Features) -> Result<M> {
+    pub(super) fn model_of(&self, features: Features) -> Result<M> {
         self.model(&self.sample()?.with_features(features)?)
     }
 }

@@ -6,7 +6,7 @@ use ndarray::{Array2, ArrayBase, ArrayView2, Data, Ix2};
 use serde::{Deserialize, Serialize};
 use sprs::{CsMat, CsMatView};
 
-use super::{Features, Meaning, Rows, Values};
+use super::{Dense, Features, Meaning, Rows, Values};
 use crate::{Error, Result};
 
 /// What [`Features::new`] and [`Sample::new`](crate::Sample::new) accept.
@@ -28,10 +28,10 @@ impl IntoFeatures for &Features {
 }
 
 macro_rules! dense_into_features {
-    ($float:ty, $variant:ident) => {
+    ($float:ty) => {
         impl IntoFeatures for Array2<$float> {
             fn into_features(self) -> Result<Features> {
-                Features::checked(Values::$variant(self), Meaning::Numbers)
+                Features::checked(Dense::owned(self).into_values(), Meaning::Numbers)
             }
         }
 
@@ -43,8 +43,8 @@ macro_rules! dense_into_features {
     };
 }
 
-dense_into_features!(f64, F64);
-dense_into_features!(f32, F32);
+dense_into_features!(f64);
+dense_into_features!(f32);
 
 impl<'a, S: Data> IntoFeatures for &'a ArrayBase<S, Ix2>
 where
@@ -57,7 +57,7 @@ where
 
 impl IntoFeatures for CsMat<f64> {
     fn into_features(self) -> Result<Features> {
-        Features::checked(Values::Sparse(self), Meaning::Numbers)
+        Features::checked(Values::Sparse(self.into_csr()), Meaning::Numbers)
     }
 }
 
@@ -79,18 +79,19 @@ impl Features {
         if n_features == 0 {
             return Err(Error::data("rows need at least one feature"));
         }
-        let values = values.into_row_major();
         let rows = Rows::new(&values, None);
         match (&meaning, &values) {
             (Meaning::Numbers, _) => require_finite(rows)?,
-            (Meaning::Table(schema), Values::F64(_)) => schema.require_valid(rows)?,
+            (Meaning::Table(schema), Values::F64(_) | Values::F32(_)) => {
+                schema.require_valid(rows)?
+            }
             (Meaning::Gram, Values::F64(_)) if n_rows == n_features => require_finite(rows)?,
             (Meaning::Gram, Values::F64(_)) => {
                 return Err(Error::data(format!(
                     "a kernel matrix must be square, but this one is {n_rows} × {n_features}"
                 )));
             }
-            _ => return Err(Error::data("tables and kernel matrices must be dense f64")),
+            _ => return Err(Error::data("a table must be dense, and a kernel matrix dense f64")),
         }
         Ok(Self { values: Arc::new(values), selection: None, meaning })
     }

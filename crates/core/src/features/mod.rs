@@ -1,6 +1,7 @@
 //! The one input type of every learner.
 
 mod convert;
+mod dense;
 mod levels;
 mod names;
 mod row;
@@ -9,11 +10,13 @@ mod schema;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use sprs::{CsMat, TriMat};
 
 pub use convert::IntoFeatures;
+use dense::Dense;
+pub use dense::Float;
 pub(crate) use levels::exact_number;
 pub use levels::{LevelIndex, levels_to_keep};
 pub use names::{ColumnNames, find_columns, place_columns};
@@ -24,7 +27,8 @@ use crate::{Error, Result};
 
 /// Rows of features: dense `f64`, dense `f32`, sparse, or a table with a [`Schema`].
 ///
-/// The values are checked once, on construction. Clones and row subsets share them.
+/// The values are checked once, on construction. Clones and row subsets share them, and
+/// [`Features::shared`] reads a buffer that stays the caller's.
 ///
 /// ```
 /// use learnable_core::prelude::*;
@@ -47,8 +51,8 @@ pub struct Features {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Values {
-    F64(#[serde(with = "crate::packed")] Array2<f64>),
-    F32(#[serde(with = "crate::packed")] Array2<f32>),
+    F64(Dense<f64>),
+    F32(Dense<f32>),
     Sparse(#[serde(with = "crate::packed")] CsMat<f64>),
 }
 
@@ -64,7 +68,7 @@ enum Meaning {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Storage {
-    /// Every value, as `f64`. Tables are kept so.
+    /// Every value, as `f64`.
     F64,
     /// Every value, as `f32`. Learners may compute in `f32`.
     F32,
@@ -83,13 +87,50 @@ impl Features {
         values.into_features()
     }
 
-    /// A table with named columns. A categorical cell holds the index of its level, and a missing
-    /// cell holds NaN.
+    /// Reads the rows from a buffer of `f32` or `f64`, one row after another, without a copy.
+    ///
+    /// The buffer may be an `Arc<[f32]>`, or any handle that lends a slice, such as one to a NumPy
+    /// array. Its values must not change while these features or a subset of them exist. No
+    /// built-in model keeps the buffer: one that needs rows copies them.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    /// # use learnable_core::prelude::*;
+    ///
+    /// let buffer: Arc<[f32]> = Arc::new([1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
+    /// let features = Features::shared(Arc::clone(&buffer), (3, 2))?;
+    /// assert_eq!(features.select(&[1])?.to_dense()?, array![[3.0, 4.0]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the buffer does not hold exactly `shape`, which is rows × columns, or as [`Features::new`].
+    pub fn shared<T: Float>(
+        buffer: impl AsRef<[T]> + Send + Sync + 'static,
+        shape: (usize, usize),
+    ) -> Result<Self> {
+        Self::checked(Dense::shared(buffer, shape)?.into_values(), Meaning::Numbers)
+    }
+
+    /// A table of `f64` or `f32` with named columns. A categorical cell holds the index of its
+    /// level, and a missing cell holds NaN.
     ///
     /// # Errors
     /// If the schema has another number of columns, or a cell is infinite or names no level.
-    pub fn table(cells: Array2<f64>, schema: Schema) -> Result<Self> {
-        Self::checked(Values::F64(cells), Meaning::Table(Arc::new(schema)))
+    pub fn table<T: Float>(cells: Array2<T>, schema: Schema) -> Result<Self> {
+        Self::checked(Dense::owned(cells).into_values(), Meaning::Table(Arc::new(schema)))
+    }
+
+    /// A [`table`](Features::table) whose cells are read from a [`shared`](Features::shared) buffer.
+    ///
+    /// # Errors
+    /// As those two.
+    pub fn shared_table<T: Float>(
+        buffer: impl AsRef<[T]> + Send + Sync + 'static,
+        shape: (usize, usize),
+        schema: Schema,
+    ) -> Result<Self> {
+        Self::checked(Dense::shared(buffer, shape)?.into_values(), Meaning::Table(Arc::new(schema)))
     }
 
     /// A precomputed kernel matrix, whose columns stand for its rows: a subset cuts both axes.
@@ -97,7 +138,7 @@ impl Features {
     /// # Errors
     /// If the matrix is not square, or as [`Features::new`].
     pub fn gram(matrix: Array2<f64>) -> Result<Self> {
-        Self::checked(Values::F64(matrix), Meaning::Gram)
+        Self::checked(Dense::owned(matrix).into_values(), Meaning::Gram)
     }
 
     /// The number of rows, which may be zero.
@@ -144,6 +185,7 @@ impl Features {
     }
 
     /// The rows as they are kept, with level indices and with NaN for missing cells.
+    #[inline]
     pub fn cells(&self) -> Rows<'_> {
         Rows::new(&self.values, self.selection.as_deref())
     }
@@ -189,6 +231,7 @@ impl Features {
             return Err(Error::data(format!("row {row} does not exist among {n_rows} rows")));
         }
         if let (Meaning::Gram, Values::F64(gram)) = (&self.meaning, &*self.values) {
+            let gram = gram.view();
             let entry = |(i, j): (usize, usize)| gram[(rows[i], train[j])];
             return Self::new(Array2::from_shape_fn((rows.len(), train.len()), entry));
         }
@@ -212,8 +255,10 @@ impl Features {
         let shape = (self.n_rows(), columns.len());
         let cell = |(row, at): (usize, usize)| cells.row(row).get(columns[at]);
         let values = match self.storage() {
-            Storage::F64 => Values::F64(Array2::from_shape_fn(shape, cell)),
-            Storage::F32 => Values::F32(Array2::from_shape_fn(shape, |at| cell(at) as f32)),
+            Storage::F64 => Dense::owned(Array2::from_shape_fn(shape, cell)).into_values(),
+            Storage::F32 => {
+                Dense::owned(Array2::from_shape_fn(shape, |at| cell(at) as f32)).into_values()
+            }
             Storage::Sparse => {
                 let mut chosen = TriMat::new(shape);
                 for (index, row) in cells.iter().enumerate() {
@@ -233,37 +278,33 @@ impl Features {
         Self::checked(values, meaning)
     }
 
-    /// The same rows, without keeping alive the rest of the data that they were selected from.
+    /// The same rows, for a model to keep. They hold on neither to the rest of the data that they
+    /// were selected from, nor to a [`shared`](Features::shared) buffer.
     #[must_use]
     pub fn compact(&self) -> Self {
-        let Some(rows) = self.selection.as_deref() else { return self.clone() };
+        let rows = self.selection.as_deref();
+        if rows.is_none() && !self.values.is_shared() {
+            return self.clone();
+        }
         let values = match &*self.values {
-            Values::F64(dense) => Values::F64(dense.select(Axis(0), rows)),
-            Values::F32(dense) => Values::F32(dense.select(Axis(0), rows)),
+            Values::F64(dense) => dense.copy(rows),
+            Values::F32(dense) => dense.copy(rows),
             Values::Sparse(_) => Values::Sparse(self.cells().to_sparse()),
         };
-        let values = Arc::new(values.into_row_major());
-        Self { values, selection: None, meaning: self.meaning.clone() }
+        Self { values: Arc::new(values), selection: None, meaning: self.meaning.clone() }
     }
 }
 
 impl Values {
     fn shape(&self) -> (usize, usize) {
         match self {
-            Self::F64(dense) => dense.dim(),
-            Self::F32(dense) => dense.dim(),
+            Self::F64(dense) => dense.shape(),
+            Self::F32(dense) => dense.shape(),
             Self::Sparse(sparse) => sparse.shape(),
         }
     }
 
-    fn into_row_major(self) -> Self {
-        fn standard<T: Clone>(dense: Array2<T>) -> Array2<T> {
-            if dense.is_standard_layout() { dense } else { dense.as_standard_layout().into_owned() }
-        }
-        match self {
-            Self::F64(dense) => Self::F64(standard(dense)),
-            Self::F32(dense) => Self::F32(standard(dense)),
-            Self::Sparse(sparse) => Self::Sparse(sparse.into_csr()),
-        }
+    fn is_shared(&self) -> bool {
+        matches!(self, Self::F64(Dense::Shared { .. }) | Self::F32(Dense::Shared { .. }))
     }
 }

@@ -8,23 +8,40 @@ use super::Values;
 /// The rows of some [`Features`](super::Features).
 #[derive(Clone, Copy, Debug)]
 pub struct Rows<'a> {
-    values: &'a Values,
+    values: Borrowed<'a>,
+    shape: (usize, usize),
     selection: Option<&'a [usize]>,
 }
 
+/// A shared buffer is asked for its slice once, and not for each row.
+#[derive(Clone, Copy, Debug)]
+enum Borrowed<'a> {
+    F64(&'a [f64]),
+    F32(&'a [f32]),
+    Sparse(&'a CsMat<f64>),
+}
+
 impl<'a> Rows<'a> {
+    #[inline]
     pub(super) fn new(values: &'a Values, selection: Option<&'a [usize]>) -> Self {
-        Self { values, selection }
+        let (values, shape) = match values {
+            Values::F64(dense) => (Borrowed::F64(dense.as_slice()), dense.shape()),
+            Values::F32(dense) => (Borrowed::F32(dense.as_slice()), dense.shape()),
+            Values::Sparse(matrix) => (Borrowed::Sparse(matrix), matrix.shape()),
+        };
+        Self { values, shape, selection }
     }
 
     /// The number of rows.
+    #[inline]
     pub fn n_rows(self) -> usize {
-        self.selection.map_or(self.values.shape().0, <[usize]>::len)
+        self.selection.map_or(self.shape.0, <[usize]>::len)
     }
 
     /// The number of features in a row.
+    #[inline]
     pub fn n_features(self) -> usize {
-        self.values.shape().1
+        self.shape.1
     }
 
     /// Row number `index`.
@@ -33,14 +50,13 @@ impl<'a> Rows<'a> {
     /// If it does not exist, as indexing does.
     #[inline]
     pub fn row(self, index: usize) -> Row<'a> {
-        fn dense<T>(values: &Array2<T>, index: usize) -> &[T] {
-            values.row(index).to_slice().expect("features are row-major")
-        }
         let index = self.selection.map_or(index, |rows| rows[index]);
+        let (n_rows, width) = self.shape;
+        assert!(index < n_rows, "the row does not exist");
         match self.values {
-            Values::F64(values) => Row::F64(dense(values, index)),
-            Values::F32(values) => Row::F32(dense(values, index)),
-            Values::Sparse(matrix) => {
+            Borrowed::F64(values) => Row::F64(&values[index * width..][..width]),
+            Borrowed::F32(values) => Row::F32(&values[index * width..][..width]),
+            Borrowed::Sparse(matrix) => {
                 let span = matrix.indptr().outer_inds_sz(index);
                 let columns = &matrix.indices()[span.clone()];
                 Row::Sparse { columns, values: &matrix.data()[span] }
@@ -59,8 +75,8 @@ impl<'a> Rows<'a> {
     pub fn is_constant(self, least: f64, greatest: f64) -> bool {
         // A spreadsheet writes 15 digits, the last of which is worth up to 45 ε.
         let rounding = match self.values {
-            Values::F32(_) => 2.0 * f64::from(f32::EPSILON),
-            Values::F64(_) | Values::Sparse(_) => 64.0 * f64::EPSILON,
+            Borrowed::F32(_) => 2.0 * f64::from(f32::EPSILON),
+            Borrowed::F64(_) | Borrowed::Sparse(_) => 64.0 * f64::EPSILON,
         };
         greatest - least <= rounding * least.abs().max(greatest.abs())
     }

@@ -147,3 +147,45 @@ fn distances_depend_on_units_but_not_on_origins() {
         Battery::classifier(Centroids(Fault::None)).with_column_units().run_table_checks();
     assert_eq!(Vec::from_iter(failures.unwrap_err().checks()), ["column units"]);
 }
+
+/// Its model is the rows themselves.
+struct Keeper {
+    is_careful: bool,
+}
+
+struct Kept(Features);
+
+impl Unsupervised for Keeper {
+    type Model = Kept;
+
+    fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<Kept> {
+        match self.is_careful {
+            true => context.install(|| Ok(Kept(sample.features().compact()))),
+            false => Ok(Kept(sample.features().clone())),
+        }
+    }
+}
+
+impl Transform for Kept {
+    fn transform(&self, _: &Features) -> Result<Features> {
+        Ok(self.0.clone())
+    }
+}
+
+#[test]
+fn a_learner_must_use_the_contexts_threads_and_let_go_of_a_buffer() {
+    let run = |is_careful| {
+        let boxed = Keeper { is_careful }.boxed::<dyn Transform>();
+        Battery::transform(boxed).with_resources().run_table_checks()
+    };
+    run(true).unwrap();
+    let failures = run(false).unwrap_err();
+    assert_eq!(Vec::from_iter(failures.checks()), ["the context's threads", "shared buffer"]);
+}
+
+#[test]
+fn a_learner_is_the_same_behind_any_pointer() {
+    let boxed: BoxedLearner<usize, dyn Scores> = Centroids(Fault::None).boxed();
+    Battery::classifier(&boxed).with_scores().with_names().run().unwrap();
+    Battery::classifier(std::sync::Arc::new(boxed)).run().unwrap();
+}

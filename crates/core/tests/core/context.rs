@@ -47,3 +47,33 @@ fn a_childs_seed_gives_its_draws_again() {
     let child = Context::new().seed(7).child(3);
     assert_eq!(Context::new().seed(child.seed_value()).random(), child.random());
 }
+
+#[test]
+fn an_observer_that_only_watches_hears_the_loss() {
+    let (sender, heard) = std::sync::mpsc::channel();
+    let context = Context::new().observer(move |progress| sender.send(progress.loss).unwrap());
+    context.report("steps", 1, None).and(context.report_loss("steps", 2, None, 0.5)).unwrap();
+    assert_eq!(Vec::from_iter(heard.try_iter()), [None, Some(0.5)]);
+}
+
+#[test]
+fn nested_work_stays_in_one_pool_of_the_size_asked_for() {
+    let place = || Ok((std::thread::current().id(), rayon::current_num_threads()));
+    let context = Context::new().threads(3);
+    let both = context.install(|| Ok((place()?, context.child(0).install(place)?)));
+    let (outer, inner) = both.unwrap();
+    assert_eq!((outer, outer.1), (inner, 3));
+
+    let alone = Context::new().threads(1);
+    assert_eq!(alone.install(place).unwrap(), alone.child(4).install(place).unwrap());
+    assert_eq!(Context::new().install(place).unwrap().0, std::thread::current().id());
+}
+
+#[test]
+fn file_errors_keep_their_kind_and_name_the_path() {
+    let open = || -> Result<_> { Ok(std::fs::File::open("absent/rows.csv")?) };
+    let Err(Error::Io(cause)) = open() else { panic!("not an I/O error") };
+    let named = Error::file("absent/rows.csv", cause);
+    assert!(named.to_string().starts_with("absent/rows.csv: "));
+    assert!(matches!(named, Error::Io(it) if it.kind() == std::io::ErrorKind::NotFound));
+}

@@ -8,6 +8,7 @@ mod matching;
 mod metrics;
 mod packed;
 mod sample;
+mod shared;
 mod splits;
 
 fn refusal<V>(outcome: learnable_core::Result<V>) -> String {

@@ -12,6 +12,7 @@ use sha2::{Digest, Sha256};
 use tempfile::Builder;
 use ureq::Agent;
 use ureq::config::ConfigBuilder;
+use ureq::tls::TlsConfig;
 use ureq::typestate::AgentScope;
 
 use super::catalogue::{Check, Conversion, Source};
@@ -27,7 +28,10 @@ const MOST_BYTES: u64 = 64 << 20;
 const PATIENCE: Duration = Duration::from_secs(60);
 
 fn configuration(patience: Duration) -> ConfigBuilder<AgentScope> {
+    #[expect(deprecated, reason = "it lacks post-quantum key exchange, but these files are public")]
+    let provider = rustls::crypto::ring::default_provider().into();
     Agent::config_builder()
+        .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
         // It holds for each redirect too.
         .https_only(true)
         // If another crate turns on ureq's `gzip`, a `.gz` file could arrive unpacked, and fail its hash.

@@ -12,6 +12,7 @@ use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2};
 
 use super::{Backend, Real, Svd, SymmetricEigen};
 
+#[cfg_attr(feature = "openblas", expect(dead_code))]
 pub(super) const BACKEND: Backend = Backend::Embedded;
 
 /// Adds `a b` to `sum`.

@@ -5,7 +5,6 @@
 
 mod cholesky;
 mod decompose;
-#[cfg_attr(feature = "openblas", allow(dead_code, reason = "OpenBLAS takes over the products"))]
 mod embedded;
 mod in_place;
 mod narrow;
@@ -42,7 +41,7 @@ pub enum Backend {
     /// faer, which is pure Rust and needs no system library.
     Embedded,
     /// The system's OpenBLAS, chosen by the feature `openblas`. The library is set to one thread,
-    /// for the whole process, when the program starts. A build of it that uses OpenMP may ignore
+    /// for the whole process, at its first use here. A build of it that uses OpenMP may ignore
     /// that on other threads, and needs `OMP_NUM_THREADS=1` for results to be reproducible.
     OpenBlas,
 }

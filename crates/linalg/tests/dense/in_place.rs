@@ -1,6 +1,7 @@
 use approx::assert_abs_diff_eq;
 use learnable_linalg::add_product;
 use learnable_linalg::vector::Instructions;
+use ndarray::s;
 
 use crate::{random, times};
 
@@ -20,6 +21,22 @@ fn a_product_is_added_whatever_its_size_and_layouts() {
                 add_product(sum.view_mut(), a.view(), b.view());
                 assert_abs_diff_eq!(sum, expected, epsilon = 1e-13);
             }
+        }
+    }
+}
+
+#[test]
+fn a_large_product_is_added_to_part_of_an_array() {
+    for (m, k, n) in [(1, 70, 60), (70, 1, 60), (70, 60, 1), (30, 20, 10)] {
+        for step in [1, 2, -1] {
+            let (a, b) = (random((m, k + 3), 1), random((n, k + 3), 2));
+            let (a, b) = (a.slice(s![.., 1..=k]), b.slice(s![.., 2..k + 2]).reversed_axes());
+            let mut whole = random((m, 2 * n + 1), 3);
+            let mut expected = whole.clone();
+            let columns = s![.., ..n * isize::unsigned_abs(step); step];
+            expected.slice_mut(columns).scaled_add(1.0, &times(a, b));
+            add_product(whole.slice_mut(columns), a, b);
+            assert_abs_diff_eq!(whole, expected, epsilon = 1e-13);
         }
     }
 }

@@ -31,3 +31,16 @@ fn the_feature_chooses_the_back_end() {
     let expected = if cfg!(feature = "openblas") { "openblas" } else { "embedded" };
     assert_eq!(backend().to_string(), expected);
 }
+
+#[cfg(feature = "openblas")]
+#[test]
+#[allow(unsafe_code)]
+fn openblas_is_held_to_one_thread() {
+    // SAFETY: this is the signature in OpenBLAS's `cblas.h`.
+    unsafe extern "C" {
+        safe fn openblas_get_num_threads() -> std::ffi::c_int;
+    }
+    let a = random((50, 50), 0);
+    learnable_linalg::product(a.view(), a.view()).unwrap();
+    assert_eq!(openblas_get_num_threads(), 1);
+}

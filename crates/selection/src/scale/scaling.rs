@@ -115,6 +115,9 @@ impl Transform for Scaling {
         self.require_suitable(features)?;
         let rows = features.cells();
         match (features.storage(), features.schema()) {
+            (Storage::F32, Some(schema)) => {
+                Features::table(self.dense(rows, |value| value as f32)?, schema.clone())
+            }
             (_, Some(schema)) => Features::table(self.dense(rows, |value| value)?, schema.clone()),
             (Storage::F32, _) => Features::new(self.dense(rows, |value| value as f32)?),
             (Storage::Sparse, _) => {

@@ -153,3 +153,16 @@ fn usps_is_checked_by_shape_and_class_counts(
         fetch(url, Check::UspsCounts([1; 10]), Conversion::None, &Context::new());
     assert_eq!((outcome.is_ok(), files.len()), (accepted, accepted.into()));
 }
+
+/// Without a provider of ciphers, ureq would panic before it sends a byte.
+#[test]
+fn https_begins_with_a_tls_handshake() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("https://{}/file", listener.local_addr().unwrap());
+    let server = thread::spawn(move || {
+        let mut record_type = [0];
+        listener.accept().unwrap().0.read_exact(&mut record_type).map(|()| record_type)
+    });
+    assert!(receive(&loopback_agent(PATIENCE), &source(url.leak()), &Context::new()).is_err());
+    assert_eq!(server.join().unwrap().unwrap(), [22]);
+}
