@@ -1,11 +1,11 @@
 //! What a fit needs besides its settings and its data.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rand::{Rng, SeedableRng};
 
-use crate::threads::Threads;
+use crate::threads::{Threads, until_first_failure};
 use crate::{Error, Progress, Reply, Result};
 
 /// The random number generator of the library.
@@ -143,6 +143,34 @@ impl Context {
         outcome.expect("the work is called once")
     }
 
+    /// Calls `task` with each number below `count`, side by side on this context's threads, and
+    /// gives the results in order. It suits tasks as large as a fit, not the rows of one.
+    ///
+    /// ```
+    /// # use learnable_core::prelude::*;
+    /// let squares: Result<_> = Context::new().parallel_map(4, |number| Ok(number * number));
+    /// assert_eq!(squares?, [0, 1, 4, 9]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// That of the first task in order that fails, at any number of threads. Later tasks may not run.
+    pub fn parallel_map<T: Send, E: From<Error> + Send>(
+        &self,
+        count: usize,
+        task: impl Fn(usize) -> Result<T, E> + Sync,
+    ) -> Result<Vec<T>, E> {
+        let slots = Vec::from_iter((0..count).map(|_| Mutex::new(None)));
+        let succeeds = |number: usize| {
+            let outcome = task(number);
+            let mut slot = slots[number].lock().unwrap_or_else(PoisonError::into_inner);
+            slot.insert(outcome).is_ok()
+        };
+        self.run(&mut || until_first_failure(count, &succeeds))?;
+        let outcome = |slot: Mutex<_>| slot.into_inner().unwrap_or_else(PoisonError::into_inner);
+        slots.into_iter().map_while(outcome).collect()
+    }
+
     fn run(&self, work: &mut (dyn FnMut() + Send)) -> Result<()> {
         match &self.threads {
             Some(threads) => threads.run(work)?,
@@ -176,11 +204,6 @@ impl Context {
         loss: f64,
     ) -> Result<()> {
         self.tell(task, done, total, Some(loss))
-    }
-
-    /// Whether anyone hears the reports. If not, a loss that only they need can be skipped.
-    pub fn is_observed(&self) -> bool {
-        self.observer.is_some()
     }
 
     fn tell(&self, task: &str, done: usize, total: Option<usize>, loss: Option<f64>) -> Result<()> {

@@ -1,7 +1,9 @@
 //! The threads that a context's work runs on.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
+use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{Error, Result};
@@ -41,5 +43,23 @@ impl Threads {
         })?;
         pool.install(work);
         Ok(())
+    }
+}
+
+/// Calls `succeeds` in parallel with the numbers below `count`, but may skip those after a failure.
+///
+/// It is not generic, for the reason that [`Threads::run`] is not.
+pub(crate) fn until_first_failure(count: usize, succeeds: &(dyn Fn(usize) -> bool + Sync)) {
+    let first_failure = AtomicUsize::new(usize::MAX);
+    let attempt = |number: usize| {
+        if number < first_failure.load(Ordering::Relaxed) && !succeeds(number) {
+            first_failure.fetch_min(number, Ordering::Relaxed);
+        }
+    };
+    // A lone task leaves the pool alone.
+    if count < 2 {
+        (0..count).for_each(attempt)
+    } else {
+        (0..count).into_par_iter().for_each(attempt)
     }
 }

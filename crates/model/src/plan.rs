@@ -77,7 +77,7 @@ impl<M> Outcome<M> {
     }
 }
 
-impl<M> Outcome<Tuned<M>> {
+impl<M, L> Outcome<Tuned<M, L>> {
     fn winner(self) -> Outcome<M> {
         let tuned = &self.pipeline.model;
         let (best_index, losses) = (tuned.best_index(), tuned.losses().to_vec());

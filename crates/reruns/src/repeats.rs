@@ -3,7 +3,6 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use learnable_core::prelude::*;
-use rayon::prelude::*;
 
 /// Runs `once` so many times in parallel, each with a seed of its own.
 pub(crate) fn repeated<T: Send>(
@@ -21,12 +20,11 @@ pub(crate) fn for_each<I: Sync, T: Send>(
     once: impl Fn(&I, &Context) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let done = AtomicUsize::new(0);
-    let counted = |(number, item)| {
-        let result = once(item, &context.child(number))?;
+    context.parallel_map(items.len(), |number| {
+        let result = once(&items[number], &context.child(number))?;
         context.report("runs", done.fetch_add(1, Ordering::Relaxed) + 1, Some(items.len()))?;
         Ok(result)
-    };
-    items.par_iter().enumerate().map(counted).collect()
+    })
 }
 
 /// The mean of each figure over the repeats.

@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::SliceRandom;
 use learnable_core::{Split, Splitter, Target};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::loss::Loss;
@@ -181,22 +180,15 @@ impl CrossValidation {
         fit: impl Fn(&C, usize, &Context) -> Result<V> + Sync,
     ) -> Result<Vec<Vec<V>>> {
         let (total, done) = (cases.len() * self.folds, AtomicUsize::new(0));
-        let first_failure = AtomicUsize::new(usize::MAX);
         context.report("fits", 0, Some(total))?;
         let job = |job: usize| {
-            // Only later jobs are given up, so the error returned is the same on any thread count.
-            if job > first_failure.load(Ordering::Relaxed) {
-                return Err(Error::Stopped);
-            }
             let fold = job % self.folds;
-            let outcome =
-                fit(&cases[job / self.folds], fold, &context.child(fold)).and_then(|value| {
-                    let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-                    context.report("fits", done, Some(total)).map(|()| value)
-                });
-            outcome.inspect_err(|_| _ = first_failure.fetch_min(job, Ordering::Relaxed))
+            let value = fit(&cases[job / self.folds], fold, &context.child(fold))?;
+            context
+                .report("fits", done.fetch_add(1, Ordering::Relaxed) + 1, Some(total))
+                .map(|()| value)
         };
-        let mut outcomes = (0..total).into_par_iter().map(job).collect::<Vec<_>>().into_iter();
-        cases.iter().map(|_| outcomes.by_ref().take(self.folds).collect()).collect()
+        let mut values = context.parallel_map(total, job)?.into_iter();
+        Ok(cases.iter().map(|_| values.by_ref().take(self.folds).collect()).collect())
     }
 }

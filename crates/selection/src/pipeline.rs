@@ -50,6 +50,18 @@ impl<S, L> Pipeline<S, L> {
     pub fn learner(&self) -> &L {
         &self.learner
     }
+
+    /// The same pipeline, with the step that `change` makes of this one's.
+    #[must_use]
+    pub fn map_step<N>(self, change: impl FnOnce(S) -> N) -> Pipeline<N, L> {
+        Pipeline::new(change(self.step), self.learner)
+    }
+
+    /// The same pipeline, with the learner that `change` makes of this one's.
+    #[must_use]
+    pub fn map_learner<N>(self, change: impl FnOnce(L) -> N) -> Pipeline<S, N> {
+        Pipeline::new(self.step, change(self.learner))
+    }
 }
 
 impl<S: Unsupervised<Model: Transform>, L> Pipeline<S, L> {
@@ -60,7 +72,8 @@ impl<S: Unsupervised<Model: Transform>, L> Pipeline<S, L> {
         fit: impl FnOnce(&L, &Sample<T>, &Context) -> Result<M>,
     ) -> Result<PipelineModel<S::Model, M>> {
         let step = self.step.fit_with(&sample.without_targets(), &context.child(STEP_TASK))?;
-        let prepared = sample.with_features(step.transform(sample.features())?)?;
+        let prepared =
+            sample.with_features(context.install(|| step.transform(sample.features()))?)?;
         Ok(PipelineModel { step, model: fit(&self.learner, &prepared, context)? })
     }
 }

@@ -116,7 +116,8 @@ impl Rademacher {
             )?;
             Ok(largest / m as f64)
         };
-        let values = (0..count).into_par_iter().map(correlation).collect::<Result<Vec<_>>>()?;
+        let values: Vec<_> =
+            context.install(|| (0..count).into_par_iter().map(correlation).collect())?;
 
         let value = values.iter().sum::<f64>() / count as f64;
         if !value.is_finite() {

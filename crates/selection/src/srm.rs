@@ -96,7 +96,7 @@ impl<L: Learner<usize, Model: Classifier>> Learner<usize> for Srm<L> {
         let mut candidates = Vec::with_capacity(count);
         for (index, Class { learner, vc_dimension }) in self.classes.iter().enumerate() {
             let model = learner.fit_with(sample, &context.child(index))?;
-            let predicted = model.predict(sample.features())?;
+            let predicted = context.install(|| model.predict(sample.features()))?;
             let empirical_risk = metrics::error_rate(sample.targets(), &predicted)?;
             let confidence = match *vc_dimension {
                 h if h > rows => f64::INFINITY,

@@ -77,3 +77,17 @@ fn file_errors_keep_their_kind_and_name_the_path() {
     assert!(named.to_string().starts_with("absent/rows.csv: "));
     assert!(matches!(named, Error::Io(it) if it.kind() == std::io::ErrorKind::NotFound));
 }
+
+#[test]
+fn parallel_tasks_give_their_results_in_order_or_the_first_error() {
+    for context in [1, 4].map(|threads| Context::new().threads(threads)) {
+        let below = |limit: usize| {
+            context.parallel_map(200, |task| match task < limit {
+                true => Ok(task),
+                false => Err(Error::data(task.to_string())),
+            })
+        };
+        assert_eq!(below(200).unwrap(), Vec::from_iter(0..200));
+        assert_eq!(refusal(below(99)), "99");
+    }
+}

@@ -5,6 +5,8 @@ use std::ops::Deref;
 use learnable_core::rand::seq::index;
 use learnable_core::{Context, Random};
 
+use crate::Pipeline;
+
 /// A list of settings, made as a grid, by random draws, or by collecting any iterator.
 ///
 /// ```
@@ -62,6 +64,49 @@ impl<L> Candidates<L> {
             is_kept[kept] = true;
         }
         self.0.into_iter().zip(is_kept).filter_map(|(own, kept)| kept.then_some(own)).collect()
+    }
+}
+
+impl<S: Clone, L: Clone> Candidates<Pipeline<S, L>> {
+    /// As [`vary`](Self::vary), for a setting of each pipeline's learner.
+    ///
+    /// In nested pipelines, let `set` go on with [`Pipeline::map_learner`] or [`Pipeline::map_step`].
+    ///
+    /// ```
+    /// use learnable_linear::Logistic;
+    /// use learnable_selection::{Candidates, Pipeline, StandardScaler};
+    ///
+    /// let grid = Candidates::grid(Pipeline::new(StandardScaler::new(), Logistic::new()))
+    ///     .vary_step([true, false], StandardScaler::with_mean)
+    ///     .vary_learner([0.1, 1.0, 10.0], Logistic::c);
+    /// assert_eq!(grid.len(), 6);
+    /// ```
+    #[must_use]
+    pub fn vary_learner<V: Clone>(
+        self,
+        values: impl IntoIterator<Item = V>,
+        set: impl Fn(L, V) -> L,
+    ) -> Self {
+        self.vary(values, |pipeline, value| pipeline.map_learner(|learner| set(learner, value)))
+    }
+
+    /// As [`vary`](Self::vary), for a setting of each pipeline's step.
+    #[must_use]
+    pub fn vary_step<V: Clone>(
+        self,
+        values: impl IntoIterator<Item = V>,
+        set: impl Fn(S, V) -> S,
+    ) -> Self {
+        self.vary(values, |pipeline, value| pipeline.map_step(|step| set(step, value)))
+    }
+}
+
+impl<L> IntoIterator for Candidates<L> {
+    type Item = L;
+    type IntoIter = std::vec::IntoIter<L>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
     }
 }
 

@@ -2,10 +2,12 @@
 
 mod candidates;
 
+use std::sync::Arc;
+
 pub use candidates::Candidates;
 use learnable_core::Target;
 use learnable_core::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::loss::Loss;
 use crate::{CrossValidation, FoldLosses};
@@ -26,11 +28,15 @@ use crate::{CrossValidation, FoldLosses};
 /// let grid = Candidates::grid(Ridge::new()).vary([10.0, 0.001, 1.0], Ridge::alpha);
 /// let tuned = Search::new(grid, loss::squared_error).fit(&line)?;
 /// assert_eq!(tuned.best_index(), 1);
+///
+/// let winner: &Ridge = tuned.best_settings();
+/// assert_eq!(winner.fit(&line)?.weights(), tuned.model().weights());
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Search<L, F> {
-    candidates: Candidates<L>,
+    /// Shared with each [`Tuned`], so that settings need not be `Clone`.
+    candidates: Arc<[L]>,
     loss: F,
     validation: CrossValidation,
 }
@@ -38,7 +44,11 @@ pub struct Search<L, F> {
 impl<L, F> Search<L, F> {
     /// A search for the least [`loss`](crate::loss), under the default [`CrossValidation`].
     pub fn new(candidates: Candidates<L>, loss: F) -> Self {
-        Self { candidates, loss, validation: CrossValidation::new() }
+        Self {
+            candidates: candidates.into_iter().collect(),
+            loss,
+            validation: CrossValidation::new(),
+        }
     }
 
     /// How the candidates are cross-validated.
@@ -54,7 +64,7 @@ impl<L, F> Search<L, F> {
 }
 
 impl<T: Target, L: Learner<T>, F: Loss<L::Model, T>> Learner<T> for Search<L, F> {
-    type Model = Tuned<L::Model>;
+    type Model = Tuned<L::Model, L>;
 
     /// # Errors
     /// If there is no candidate, one cannot be fitted, or every loss is NaN.
@@ -66,6 +76,7 @@ impl<T: Target, L: Learner<T>, F: Loss<L::Model, T>> Learner<T> for Search<L, F>
         let (best_index, _) = least.ok_or_else(none)?;
         Ok(Tuned {
             model: self.candidates[best_index].fit_with(sample, context)?,
+            candidates: Arc::clone(&self.candidates),
             best_index,
             losses,
         })
@@ -77,10 +88,13 @@ impl<T: Target, L: Learner<T>, F: Loss<L::Model, T>> Learner<T> for Search<L, F>
 }
 
 /// The winner of a [`Search`], refitted on all rows. It can do whatever that model can.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Stored<M>")]
-pub struct Tuned<M> {
+///
+/// The settings `L` are not part of its serde form, so it is read back as a `Tuned<M>`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Tuned<M, L = ()> {
     model: M,
+    #[serde(skip)]
+    candidates: Arc<[L]>,
     best_index: usize,
     losses: Vec<FoldLosses>,
 }
@@ -92,19 +106,19 @@ struct Stored<M> {
     losses: Vec<FoldLosses>,
 }
 
-impl<M> TryFrom<Stored<M>> for Tuned<M> {
-    type Error = Error;
-
-    fn try_from(Stored { model, best_index, losses }: Stored<M>) -> Result<Self> {
+impl<'de, M: Deserialize<'de>> Deserialize<'de> for Tuned<M> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let Stored { model, best_index, losses } = Stored::deserialize(input)?;
         let folds = losses.get(best_index).map_or(0, |own| own.folds().len());
         if folds < 2 || losses.iter().any(|other| other.folds().len() != folds) {
-            return Err(Error::damaged("its choice and its candidates' losses do not match"));
+            let fault = Error::damaged("its choice and its candidates' losses do not match");
+            return Err(de::Error::custom(fault));
         }
-        Ok(Self { model, best_index, losses })
+        Ok(Self { model, candidates: vec![(); losses.len()].into(), best_index, losses })
     }
 }
 
-impl<M> Tuned<M> {
+impl<M, L> Tuned<M, L> {
     /// The model.
     pub fn model(&self) -> &M {
         &self.model
@@ -113,6 +127,11 @@ impl<M> Tuned<M> {
     /// The model alone.
     pub fn into_model(self) -> M {
         self.model
+    }
+
+    /// The winner's settings, as scikit-learn's `best_params_`.
+    pub fn best_settings(&self) -> &L {
+        &self.candidates[self.best_index]
     }
 
     /// The winner's place among the candidates.
@@ -126,9 +145,9 @@ impl<M> Tuned<M> {
     }
 }
 
-crate::forward_to_model!(Tuned);
+crate::forward_to_model!(Tuned, L);
 
-impl<M: Transform> Transform for Tuned<M> {
+impl<M: Transform, L: Send + Sync> Transform for Tuned<M, L> {
     fn transform(&self, features: &Features) -> Result<Features> {
         self.model.transform(features)
     }

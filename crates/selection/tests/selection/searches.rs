@@ -2,9 +2,11 @@
 
 use learnable_core::conformance::Battery;
 use learnable_core::prelude::*;
-use learnable_linear::{Lda, Logistic, Ridge};
-use learnable_selection::{Candidates, CrossValidation, Search, Tuned, loss};
-use serde_json::{from_value, json};
+use learnable_linear::{Lda, Logistic, Ridge, RidgeModel};
+use learnable_selection::{
+    Candidates, CrossValidation, Pipeline, Search, StandardScaler, Tuned, loss,
+};
+use serde_json::{from_value, json, to_value};
 
 /// Predicts the mean target, plus an offset.
 #[derive(Clone)]
@@ -69,6 +71,7 @@ fn a_search_refits_the_first_of_the_best_on_all_rows() {
     let grid = [3.0, 0.0, 0.0, -2.0].into_iter().map(Mean).collect();
     let tuned = Search::new(grid, loss::squared_error).fit(&counting(10)).unwrap();
     assert_eq!((tuned.best_index(), tuned.model().0), (1, 4.5));
+    assert_eq!(tuned.best_settings().0, 0.0);
     assert!((tuned.losses()[0].mean() - tuned.losses()[1].mean() - 9.0).abs() < 1e-9);
 }
 
@@ -136,4 +139,37 @@ fn a_stored_search_must_have_chosen_one_of_its_candidates() {
     };
     assert!(load(0, json!([[0.1, 0.2]])));
     assert!(!load(1, json!([[0.1, 0.2]])) && !load(0, json!([[0.1, 0.2], []])));
+}
+
+/// y = 3x, for x from 100 on.
+fn far_line() -> Sample<f64> {
+    let x = Array2::from_shape_fn((20, 1), |(row, _)| 100.0 + row as f64);
+    Sample::new(&x, x.iter().map(|x| 3.0 * x).collect()).unwrap()
+}
+
+#[test]
+fn a_grid_reaches_the_step_and_the_learner_of_a_pipeline() {
+    // Without an intercept, only rows that were not centred can give the targets' level.
+    let base = Pipeline::new(StandardScaler::new(), Ridge::new().fit_intercept(false));
+    let grid = Candidates::grid(base.clone())
+        .vary_step([true, false], StandardScaler::with_mean)
+        .vary_learner([1e4, 1e-6, 1e2], Ridge::alpha);
+    let tuned = Search::new(grid, loss::squared_error).fit(&far_line()).unwrap();
+    let expected = base.map_step(|it| it.with_mean(false)).map_learner(|it| it.alpha(1e-6));
+    assert_eq!(to_value(tuned.best_settings()).unwrap(), to_value(expected).unwrap());
+}
+
+#[test]
+fn a_search_is_read_back_without_its_settings() {
+    let grid = Candidates::grid(Ridge::new()).vary([1e4, 1e-6], Ridge::alpha);
+    let tuned = Search::new(grid, loss::squared_error).fit(&far_line()).unwrap();
+    let read: Tuned<RidgeModel> = from_value(to_value(&tuned).unwrap()).unwrap();
+    assert_eq!((read.best_index(), read.model().weights()), (1, tuned.model().weights()));
+}
+
+#[test]
+fn a_search_chooses_among_learners_of_different_types() {
+    let rivals: [BoxedLearner<f64, dyn Regressor>; 2] = [Mean(0.0).boxed(), Ridge::new().boxed()];
+    let search = Search::new(rivals.into_iter().collect(), loss::squared_error);
+    assert_eq!(search.fit(&far_line()).unwrap().best_index(), 1);
 }

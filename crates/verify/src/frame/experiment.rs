@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::Result;
 use learnable_core::Context;
 use learnable_report::{Findings, Plot};
-use rayon::prelude::*;
 
 #[derive(Debug)]
 pub(crate) struct Topic {
@@ -59,12 +58,11 @@ impl Run {
         draw: impl Fn(&Context) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let (context, done) = (self.context.named_child(name), AtomicUsize::new(0));
-        let counted = |index| {
+        context.parallel_map(count, |index| {
             let value = draw(&context.child(index))?;
             context.report("draws", done.fetch_add(1, Ordering::Relaxed) + 1, Some(count))?;
             Ok(value)
-        };
-        (0..count).into_par_iter().map(counted).collect()
+        })
     }
 }
 
