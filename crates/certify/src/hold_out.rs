@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use learnable_bounds::{grid_union, kl_upper};
 use learnable_core::prelude::*;
-use learnable_core::{Split, metrics, setting};
+use learnable_core::{Split, metrics};
 use serde::{Deserialize, Serialize};
 
 use crate::division::{self, Division};
-use crate::{Certificate, Certified, DELTA, Evidence, Method, delta_setting};
+use crate::{Certificate, Certified, Evidence, Method};
 
 /// Fits on some rows, and counts the mistakes on the others. It costs less than a fit on all rows,
 /// and is as tight as any method here.
@@ -17,33 +17,18 @@ use crate::{Certificate, Certified, DELTA, Evidence, Method, delta_setting};
 /// the exact binomial bound (Clopper and Pearson, 1934; Langford, 2005).
 /// Grouped rows are held out by whole groups, and the bound is then on the mean error within a new
 /// group, by Hoeffding's inequality in its relative-entropy form.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct HoldOut {
+    /// The chance δ that the certificate is false.
+    #[setting(default = 0.05, domain = Fraction)]
     delta: f64,
+    /// The share of the rows or groups to hold out. By default the
+    /// [`default_share`](crate::default_share).
     share: Option<f64>,
 }
 
-impl Default for HoldOut {
-    fn default() -> Self {
-        Self { delta: DELTA, share: None }
-    }
-}
-
 impl HoldOut {
-    /// δ = 0.05, and the [`default_share`](crate::default_share).
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    delta_setting!();
-
-    /// The share of the rows or groups to hold out.
-    #[must_use]
-    pub fn share(self, share: f64) -> Self {
-        Self { share: Some(share), ..self }
-    }
-
     /// The rows that are trained on and held out under `context`.
     ///
     /// # Errors
@@ -144,12 +129,13 @@ impl HoldOut {
         predicted: &[usize],
         groups: Option<&[usize]>,
     ) -> Result<Certificate> {
-        let delta = setting::fraction("delta", self.delta)?;
+        self.check_domains()?;
+        let delta = self.delta;
         Tally::new(truth, predicted, groups)?.certify(delta, Evidence::default())
     }
 
     fn divide(&self, sample: &Sample<usize>, context: &Context) -> Result<Division<usize>> {
-        setting::fraction("delta", self.delta)?;
+        self.check_domains()?;
         Division::new(sample, self.share, context)
     }
 }

@@ -61,19 +61,3 @@ pub use set_aside::SetAside;
 pub use transfer::Transfer;
 #[cfg(feature = "ensemble")]
 pub use voting::{Voters, Voting};
-
-/// The chance of failure that every method starts with.
-const DELTA: f64 = 0.05;
-
-/// The builder method that every method has.
-macro_rules! delta_setting {
-    () => {
-        /// The chance δ that the certificate is false; 0.05 by default.
-        #[must_use]
-        pub fn delta(mut self, delta: f64) -> Self {
-            self.delta = delta;
-            self
-        }
-    };
-}
-use delta_setting;

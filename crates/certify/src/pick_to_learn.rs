@@ -5,12 +5,12 @@
 //! which amount to an independent random tag on each row.
 
 use learnable_bounds::preferent_upper;
+use learnable_core::best_classes;
 use learnable_core::prelude::*;
-use learnable_core::{best_classes, setting};
 use serde::{Deserialize, Serialize};
 
 use crate::division::{count_of, evidence, shuffled_rows};
-use crate::{Certificate, Certified, DELTA, Evidence, Method, delta_setting};
+use crate::{Certificate, Certified, Evidence, Method};
 
 /// Fits on some rows, and then adds a batch of the other rows that the model gets wrong and refits,
 /// until it gets none wrong. The fewer rows it had to add, the lower the bound.
@@ -19,51 +19,28 @@ use crate::{Certificate, Certified, DELTA, Evidence, Method, delta_setting};
 ///
 /// The model learns from the hardest rows, so it is nearly as good as one fitted on all. It takes
 /// about ten to twenty fits.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct PickToLearn {
+    /// The chance δ that the certificate is false.
+    #[setting(default = 0.05, domain = Fraction)]
     delta: f64,
+    /// The share of the rows to pick from. The first fit takes the others.
+    #[setting(default = 0.5)]
     share: f64,
+    /// The most rows to add before a refit. By default it is a thousandth of the rows to pick from
+    /// or a quarter of those picked so far, whichever is more.
+    #[setting(domain = AtLeast(1))]
     batch_size: Option<usize>,
+    /// The most refits. Mistakes that are left then count as picked.
+    #[setting(default = 50)]
     max_iter: usize,
-}
-
-impl Default for PickToLearn {
-    fn default() -> Self {
-        Self { delta: DELTA, share: 0.5, batch_size: None, max_iter: 50 }
-    }
 }
 
 /// For each row, how badly the model errs on it, if it does.
 type Faults = Vec<Option<f64>>;
 
 impl PickToLearn {
-    /// δ = 0.05, half of the rows to pick from, and growing batches.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    delta_setting!();
-
-    /// The share of the rows to pick from. The first fit takes the others.
-    #[must_use]
-    pub fn share(self, share: f64) -> Self {
-        Self { share, ..self }
-    }
-
-    /// The most rows to add before a refit. By default it is a thousandth of the rows to pick from
-    /// or a quarter of those picked so far, whichever is more.
-    #[must_use]
-    pub fn batch_size(self, batch_size: usize) -> Self {
-        Self { batch_size: Some(batch_size), ..self }
-    }
-
-    /// The most refits; 50 by default. Mistakes that are left then count as picked.
-    #[must_use]
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
-    }
-
     /// [`certify_with`](Self::certify_with) under the default [`Context`].
     pub fn certify<L: Learner<usize, Model: Classifier>>(
         &self,
@@ -119,8 +96,8 @@ impl PickToLearn {
         context: &Context,
         faults: impl Fn(&L::Model, &Sample<usize>) -> Result<Faults>,
     ) -> Result<Certified<L::Model>> {
-        let delta = setting::fraction("delta", self.delta)?;
-        setting::at_least("batch_size", self.batch_size.unwrap_or(1), 1)?;
+        self.check_domains()?;
+        let delta = self.delta;
         let mut pool = shuffled_rows(sample, "pick-to-learn", context)?;
         let n = count_of("share", self.share, pool.len())?;
         let mut train = pool.split_off(n);

@@ -26,30 +26,15 @@ use crate::division::Division;
 /// assert!(certified.certificate().bound() < 0.3);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct SetAside {
+    /// The share of the rows or groups that the step is fitted on.
+    #[setting(default = 0.1)]
     share: f64,
 }
 
-impl Default for SetAside {
-    fn default() -> Self {
-        Self { share: 0.1 }
-    }
-}
-
 impl SetAside {
-    /// Sets aside a tenth of the rows.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The share of the rows or groups that the step is fitted on.
-    #[must_use]
-    pub fn share(self, share: f64) -> Self {
-        Self { share }
-    }
-
     /// Gives `certify` the other rows as the step transforms them, and puts the step before its model.
     ///
     /// # Errors

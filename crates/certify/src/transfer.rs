@@ -6,39 +6,24 @@ use learnable_core::{ColumnNames, metrics, setting};
 use serde::{Deserialize, Serialize};
 
 use crate::division::{Division, require_independent};
-use crate::{Certificate, Certified, DELTA, Evidence, Method, delta_setting};
+use crate::{Certificate, Certified, Evidence, Method};
 
 /// Certifies the model that is fitted on all labelled rows, given further rows without labels.
 ///
 /// That model errs no more than a held-out model does, plus how often the two differ. Each term
 /// gets an exact binomial bound and half of δ. It takes two fits.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct Transfer {
+    /// The chance δ that the certificate is false.
+    #[setting(default = 0.05, domain = Fraction)]
     delta: f64,
+    /// The share of the rows to hold out from the first fit. By default the
+    /// [`default_share`](crate::default_share).
     share: Option<f64>,
 }
 
-impl Default for Transfer {
-    fn default() -> Self {
-        Self { delta: DELTA, share: None }
-    }
-}
-
 impl Transfer {
-    /// δ = 0.05, and the [`default_share`](crate::default_share).
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    delta_setting!();
-
-    /// The share of the rows to hold out from the first fit.
-    #[must_use]
-    pub fn share(self, share: f64) -> Self {
-        Self { share: Some(share), ..self }
-    }
-
     /// [`certify_with`](Self::certify_with) under the default [`Context`].
     pub fn certify<L: Learner<usize, Model: Classifier>>(
         &self,
@@ -61,7 +46,8 @@ impl Transfer {
         unlabelled: &Features,
         context: &Context,
     ) -> Result<Certified<L::Model>> {
-        let delta = setting::fraction("delta", self.delta)?;
+        self.check_domains()?;
+        let delta = self.delta;
         require_independent(sample, "transfer")?;
         let unlabelled =
             &*ColumnNames::of(sample.features()).arrange(unlabelled, sample.n_features())?;

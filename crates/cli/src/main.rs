@@ -7,6 +7,7 @@ mod commands;
 mod description;
 mod files;
 mod input;
+mod learned;
 mod output;
 mod picture;
 mod prepare;

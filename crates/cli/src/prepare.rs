@@ -1,7 +1,7 @@
 //! The steps that come before the learner, chosen to suit it and the input.
 
 use clap::ValueEnum;
-use learnable_core::listed;
+use learnable_core::{Estimator, listed};
 use learnable_model::{AnyLearner, AnyStep, Chain, Inputs, Recipe};
 use learnable_selection::{Imputer, MaxAbsScaler, MinMaxScaler, OneHotEncoder, StandardScaler};
 use serde::Serialize;

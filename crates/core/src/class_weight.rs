@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, Sample, setting};
+use crate::setting::SettingType;
+use crate::{self as learnable_core, Error, Result, Sample, setting};
 
 /// How much a mistake on each class costs. It multiplies the rows' own weights.
 ///
 /// The serde form is `"uniform"`, `"balanced"`, or a list with a number for each class.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case", expecting = "`uniform`, `balanced` or a list of numbers")]
 #[non_exhaustive]
 pub enum ClassWeight {

@@ -36,7 +36,9 @@ mod classes;
 pub mod conformance;
 mod context;
 mod error;
+mod estimator;
 mod features;
+mod fitted;
 pub mod metrics;
 #[doc(hidden)]
 pub mod packed;
@@ -45,6 +47,8 @@ mod quoting;
 mod sample;
 pub mod setting;
 mod softmax;
+#[doc(hidden)]
+pub mod spelling;
 mod split;
 mod threads;
 mod traits;
@@ -55,11 +59,13 @@ pub use class_weight::ClassWeight;
 pub use classes::Classes;
 pub use context::{Context, Random};
 pub use error::{Error, Result};
+pub use estimator::{Estimator, Rescaling, Tags};
 pub use features::{
     Column, ColumnNames, Features, Float, IntoFeatures, LevelIndex, Row, Rows, Schema, Storage,
 };
 #[doc(hidden)]
 pub use features::{find_columns, levels_to_keep, place_columns};
+pub use fitted::{Figure, Fitted, Learned, Summary};
 pub use progress::{Progress, Reply};
 #[doc(hidden)]
 pub use quoting::{listed, quoted};
@@ -77,8 +83,9 @@ pub use {ndarray, rand, rand_chacha, sprs};
 pub mod prelude {
     pub use ndarray::{Array1, Array2, array};
 
+    pub use crate::setting::Settings;
     pub use crate::{
-        BoxedLearner, Classes, Classifier, Context, Error, Features, Learner, Probabilities,
-        Regressor, Result, Resume, Sample, Scores, Transform, Unsupervised,
+        BoxedLearner, Classes, Classifier, Context, Error, Estimator, Features, Fitted, Learner,
+        Probabilities, Regressor, Result, Resume, Sample, Scores, Transform, Unsupervised,
     };
 }

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use learnable_core::best_classes;
 use learnable_core::prelude::*;
-use learnable_core::setting::{at_least, positive};
+use learnable_core::{Learned, Schema, Summary, best_classes};
 use serde::{Deserialize, Serialize};
 
 use crate::Vote;
@@ -41,11 +40,17 @@ const LEAST_EDGE: f64 = 1e-12;
 /// # Ok::<(), Error>(())
 /// ```
 #[doc(alias = "SAMME")]
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(deny_unknown_fields)]
+#[settings(sklearn = ["AdaBoostClassifier"])]
 pub struct AdaBoost<L> {
+    #[setting(given, unlisted)]
     estimator: L,
+    /// The most rounds.
+    #[setting(default = 50, domain = AtLeast(1))]
     n_estimators: usize,
+    /// A factor on every α.
+    #[setting(default = 1.0, domain = Positive)]
     learning_rate: f64,
 }
 
@@ -55,33 +60,15 @@ impl Default for AdaBoost<learnable_tree::Tree> {
     }
 }
 
-impl<L> AdaBoost<L> {
-    /// 50 rounds of `estimator`.
-    pub fn new(estimator: L) -> Self {
-        Self { estimator, n_estimators: 50, learning_rate: 1.0 }
-    }
-
-    /// The most rounds.
-    #[must_use]
-    pub fn n_estimators(self, n_estimators: usize) -> Self {
-        Self { n_estimators, ..self }
-    }
-
-    /// A factor on every α. The default is 1.
-    #[must_use]
-    pub fn learning_rate(self, learning_rate: f64) -> Self {
-        Self { learning_rate, ..self }
-    }
-}
-
 impl<L: Learner<usize, Model: Classifier>> Learner<usize> for AdaBoost<L> {
     type Model = AdaBoosted<L::Model>;
 
     /// # Errors
     /// Also if the very first member is no better than guessing.
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<Self::Model> {
-        let n_rounds = at_least("n_estimators", self.n_estimators, 1)?;
-        let rate = positive("learning_rate", self.learning_rate)?;
+        self.check_domains()?;
+        let n_rounds = self.n_estimators;
+        let rate = self.learning_rate;
         let trainer = Trainer::new(&self.estimator, sample, context)?;
         let (truth, first_shares) = (sample.targets(), shares(sample));
         let n_present = sample.class_totals().iter().filter(|&&total| total > 0.0).count() as f64;
@@ -224,3 +211,27 @@ impl<M> AdaBoosted<M> {
 }
 
 crate::vote::classifies_by_vote!(AdaBoosted);
+
+impl Fitted for AdaBoosted<learnable_tree::TreeClassifier> {
+    fn summary(&self) -> Summary {
+        let advice = "boosting ended early, as a tree did no better than chance; see the setting `max_depth`";
+        let last = self.rounds().last();
+        // A fit that found no stump better than chance did not get as far as was asked.
+        Summary::iterative(self.ending() != Ending::NoEdge, self.rounds().len())
+            .advising(advice)
+            .real("training_error", last.map(|last| last.training_error))
+            .real("training_error_bound", last.map(|last| last.bound))
+    }
+
+    fn learned(&self) -> Option<Learned> {
+        self.vote().learned()
+    }
+
+    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        Some(self)
+    }
+
+    fn tested_columns(&self) -> Option<&Schema> {
+        self.vote().tested_columns()
+    }
+}

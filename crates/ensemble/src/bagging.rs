@@ -26,12 +26,19 @@ use crate::{Bag, Vote};
 /// assert!(model.oob_error() < Some(0.1));
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(deny_unknown_fields)]
+#[settings(sklearn = ["BaggingClassifier", "BaggingRegressor"])]
 pub struct Bagging<L> {
+    #[setting(given, unlisted)]
     estimator: L,
+    /// The number of members.
+    #[setting(default = 10, domain = AtLeast(1))]
     n_estimators: usize,
+    /// The draws for each bag, as a share of the rows.
+    #[setting(default = 1.0)]
     max_samples: f64,
+    /// Whether to compute [`Bagged::oob_error`].
     oob_score: bool,
 }
 
@@ -42,29 +49,6 @@ impl<L: Default> Default for Bagging<L> {
 }
 
 impl<L> Bagging<L> {
-    /// Ten members, each fitted to as many draws as there are rows.
-    pub fn new(estimator: L) -> Self {
-        Self { estimator, n_estimators: 10, max_samples: 1.0, oob_score: false }
-    }
-
-    /// The number of members.
-    #[must_use]
-    pub fn n_estimators(self, n_estimators: usize) -> Self {
-        Self { n_estimators, ..self }
-    }
-
-    /// The draws for each bag, as a share of the rows.
-    #[must_use]
-    pub fn max_samples(self, max_samples: f64) -> Self {
-        Self { max_samples, ..self }
-    }
-
-    /// Whether to compute [`Bagged::oob_error`].
-    #[must_use]
-    pub fn oob_score(self, oob_score: bool) -> Self {
-        Self { oob_score, ..self }
-    }
-
     fn bagged<T: Target>(&self, sample: &Sample<T>, context: &Context) -> Result<Bagged<L::Model>>
     where
         L: Learner<T, Model: Send>,
@@ -79,6 +63,7 @@ impl<L: Learner<usize, Model: Classifier>> Learner<usize> for Bagging<L> {
     type Model = Bagged<L::Model>;
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<Self::Model> {
+        self.check_domains()?;
         let mut model = self.bagged(sample, context)?;
         if self.oob_score {
             let mut votes = Array2::zeros((sample.n_rows(), model.n_classes()));
@@ -99,6 +84,7 @@ impl<L: Learner<f64, Model: Regressor>> Learner<f64> for Bagging<L> {
     type Model = Bagged<L::Model>;
 
     fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<Self::Model> {
+        self.check_domains()?;
         let mut model = self.bagged(sample, context)?;
         if self.oob_score {
             let mut sums = Array2::zeros((sample.n_rows(), 2));

@@ -6,8 +6,6 @@ use serde::{Deserialize, Serialize};
 use crate::trainer::{Trainer, mean, shares};
 use crate::vote::ballot;
 
-const MOST_DEPTH: usize = 10;
-
 /// Settings for boosting any classifier by filtering (Schapire, 1990), the first boosting algorithm.
 /// [`AdaBoost`](crate::AdaBoost) gets more from as many fits.
 ///
@@ -30,33 +28,21 @@ const MOST_DEPTH: usize = 10;
 /// assert_eq!(model.predict(band.features())?, band.targets());
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(deny_unknown_fields)]
 pub struct Filtering<L> {
+    #[setting(given, unlisted)]
     estimator: L,
+    /// The levels of majorities.
+    #[setting(default = 1, domain = Between(1, 10))]
     depth: usize,
-}
-
-impl<L> Filtering<L> {
-    /// One majority of three.
-    pub fn new(estimator: L) -> Self {
-        Self { estimator, depth: 1 }
-    }
-
-    /// The levels of majorities, from 1 to 10.
-    #[must_use]
-    pub fn depth(self, depth: usize) -> Self {
-        Self { depth, ..self }
-    }
 }
 
 impl<L: Learner<usize, Model: Classifier>> Learner<usize> for Filtering<L> {
     type Model = Filtered<L::Model>;
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<Self::Model> {
-        if !(1..=MOST_DEPTH).contains(&self.depth) {
-            return Err(Error::setting("depth", self.depth, format!("from 1 to {MOST_DEPTH}")));
-        }
+        self.check_domains()?;
         let trainer = Trainer::new(&self.estimator, sample, context)?;
         let mut model = boost(&trainer, sample, &shares(sample), self.depth, context)?;
         self.estimator.unite(model.members_mut());

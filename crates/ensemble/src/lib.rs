@@ -26,6 +26,8 @@ mod filtering;
 mod forest;
 mod gradient;
 mod hedge;
+mod of_trees;
+mod shown;
 mod trainer;
 mod vote;
 
@@ -38,4 +40,5 @@ pub use gradient::{GradientBoostedClassifier, GradientBoostedRegressor, Gradient
 pub use hedge::Hedge;
 pub use learnable_core::{self, prelude};
 pub use learnable_tree::{Criterion, MaxFeatures, Tree, TreeClassifier, TreeRegressor};
+pub use of_trees::{BaggedTrees, BoostedTrees};
 pub use vote::{BiasVariance, StrengthCorrelation, Vote};

@@ -3,6 +3,7 @@
 use learnable_core::Random;
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::IndexedRandom;
+use learnable_core::setting::SettingType;
 use learnable_core::setting::{at_least, non_negative, positive};
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,7 @@ use crate::correlated::planes;
 use crate::{Bounds, CorrelatedMutation, Optimizer, Search, Stop};
 
 /// What each individual knows about its own steps.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum StepSizes {

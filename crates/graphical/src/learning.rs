@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use learnable_core::prelude::*;
-use learnable_core::setting::non_negative;
 use learnable_mixture::{Climb, Em, LatentModel};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -28,43 +27,22 @@ const PARTS: usize = 16;
 /// assert_eq!(learned.graph().factors()[0].values(), [2.0 / 3.0, 1.0 / 3.0]);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
-#[must_use]
 pub struct TableLearning {
+    /// What is added to every count. With 0 the tables are the most likely ones; otherwise the
+    /// trace includes the prior's term, `alpha` times the sum of the log-probabilities.
+    #[setting(default = 1.0, domain = NonNegative)]
     alpha: f64,
+    /// The most steps.
+    #[setting(default = 1000, domain = AtLeast(1))]
     max_iter: usize,
+    /// Stops once a step gains less than this for each row.
+    #[setting(default = 1e-6, domain = NonNegative)]
     tol: f64,
 }
 
-impl Default for TableLearning {
-    fn default() -> Self {
-        Self { alpha: 1.0, max_iter: 1000, tol: 1e-6 }
-    }
-}
-
 impl TableLearning {
-    /// Laplace's smoothing, and at most 1,000 steps.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Sets what is added to every count. With 0 the tables are the most likely ones; otherwise the
-    /// trace includes the prior's term, `alpha` times the sum of the log-probabilities.
-    pub fn alpha(self, alpha: f64) -> Self {
-        Self { alpha, ..self }
-    }
-
-    /// Sets the most steps.
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
-    }
-
-    /// Stops once a step gains less than `tol` for each row. The default is 1e-6.
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
-    }
-
     /// Learns new tables for `start`, whose zeros stay zero. A variable that no row observes needs
     /// a start that tells its states apart.
     ///
@@ -77,7 +55,8 @@ impl TableLearning {
         rows: &[Evidence],
         context: &Context,
     ) -> Result<(BayesianNetwork, Climb)> {
-        let (graph, alpha) = (start.graph(), non_negative("alpha", self.alpha)?);
+        self.check_domains()?;
+        let (graph, alpha) = (start.graph(), self.alpha);
         let prior = |chance: &f64| if *chance > 0.0 { alpha } else { 0.0 };
         let mut known = Vec::from_iter(
             graph.factors().iter().map(|f| Vec::from_iter(f.values().iter().map(prior))),

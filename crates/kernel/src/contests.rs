@@ -1,12 +1,13 @@
 //! How two-sided functions decide among several classes.
 
+use learnable_core::setting::SettingType;
 use learnable_core::{Result, Sample};
 use serde::{Deserialize, Serialize};
 
 use crate::expansion::require;
 
 /// How more than two classes are split into problems of two.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Multiclass {

@@ -2,7 +2,7 @@
 
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::SliceRandom;
-use learnable_core::{best_classes, setting};
+use learnable_core::{Summary, Tags, best_classes};
 use learnable_linalg::pairwise::{Strip, TILE};
 use serde::{Deserialize, Serialize};
 
@@ -28,72 +28,34 @@ use crate::matrix::{Matrix, not_finite};
 /// assert_eq!(model.predict(train.features())?, train.targets());
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
+#[serde(default, deny_unknown_fields)]
 pub struct KernelPerceptron<K = Kernel> {
+    /// The kernel K(u, v) = φ(u)·φ(v).
+    #[setting(flatten)]
     #[serde(flatten)]
     kernel: K,
-    #[serde(flatten)]
-    options: Options,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-struct Options {
+    /// The most sweeps.
+    #[setting(default = 100, domain = AtLeast(1))]
     max_iter: usize,
+    /// Whether a mistake also adds yᵢ to a bias, which amounts to adding 1 to the kernel.
+    #[setting(default = true)]
     fit_intercept: bool,
+    /// Whether each sweep takes the rows in a new random order, or in the sample's.
+    #[setting(default = true)]
     shuffle: bool,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        Self { max_iter: 100, fit_intercept: true, shuffle: true }
-    }
-}
-
-impl Default for KernelPerceptron {
-    fn default() -> Self {
-        Self { kernel: Kernel::default(), options: Options::default() }
-    }
-}
-
-impl KernelPerceptron {
-    /// The default [`Kernel`], with a bias, and up to 100 shuffled sweeps.
-    pub fn new() -> Self {
-        Self::default()
-    }
-}
-
 impl<K> KernelPerceptron<K> {
-    /// The kernel.
-    pub fn kernel<L: AnyKernel>(self, kernel: L) -> KernelPerceptron<L> {
-        KernelPerceptron { kernel, options: self.options }
-    }
-
     /// The kernel as it was set.
     pub fn kernel_settings(&self) -> &K {
         &self.kernel
     }
+}
 
-    /// The most sweeps.
-    #[must_use]
-    pub fn max_iter(mut self, max_iter: usize) -> Self {
-        self.options.max_iter = max_iter;
-        self
-    }
-
-    /// Whether a mistake also adds yᵢ to a bias, which amounts to adding 1 to the kernel.
-    #[must_use]
-    pub fn fit_intercept(mut self, fit_intercept: bool) -> Self {
-        self.options.fit_intercept = fit_intercept;
-        self
-    }
-
-    /// Whether each sweep takes the rows in a new random order, or in the sample's.
-    #[must_use]
-    pub fn shuffle(mut self, shuffle: bool) -> Self {
-        self.options.shuffle = shuffle;
-        self
+impl Estimator for KernelPerceptron {
+    fn tags(&self) -> Tags {
+        self.kernel.tags()
     }
 }
 
@@ -103,17 +65,18 @@ impl<K: AnyKernel> Learner<usize> for KernelPerceptron<K> {
     /// # Errors
     /// If a setting is outside its domain, the sample has weights, or the kernel overflows.
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<Self::Model> {
+        self.check_domains()?;
         sample.refuse_weights("the kernel perceptron")?;
-        let max_iter = setting::at_least("max_iter", self.options.max_iter, 1)?;
+        let max_iter = self.max_iter;
         let kernel = self.kernel.resolve(sample)?;
         let matrix = Matrix::square(kernel.form()?, sample.features())?;
         let contests = Contests::new(sample, &vec![1.0; sample.n_rows()], Multiclass::Ovr);
-        let mut sweeps = Sweeps::new(sample, &contests, self.options.fit_intercept);
+        let mut sweeps = Sweeps::new(sample, &contests, self.fit_intercept);
 
         let (mut order, mut random) = ((0..sample.n_rows()).collect::<Vec<_>>(), context.random());
         let (mut iterations, mut converged) = (0, false);
         while iterations < max_iter && !converged {
-            if self.options.shuffle {
+            if self.shuffle {
                 order.shuffle(&mut random);
             }
             let before = sweeps.mistakes;
@@ -262,5 +225,18 @@ impl<K: AnyKernel> Scores for KernelPerceptronModel<K> {
     fn scores(&self, features: &Features) -> Result<Array2<f64>> {
         let finish = |values: &[f64], scores: &mut [f64]| self.0.contests.score(values, scores);
         self.0.expansion.outputs(features, self.n_classes(), &finish)
+    }
+}
+
+impl Fitted for KernelPerceptronModel {
+    fn summary(&self) -> Summary {
+        Summary::iterative(self.converged(), self.iterations())
+            .count("mistakes", self.mistakes())
+            .count("support_vectors", self.support().len())
+            .keeping(self.support_vectors().map_or(0, Features::n_rows))
+    }
+
+    fn as_scores(&self) -> Option<&dyn Scores> {
+        Some(self)
     }
 }

@@ -1,13 +1,13 @@
 //! Support vector regression.
 
 use learnable_core::prelude::*;
-use learnable_core::setting;
+use learnable_core::{Summary, Tags, setting};
 use serde::{Deserialize, Serialize};
 
 use crate::expansion::{Expansion, Precision, require, support_accessors};
 use crate::kernel::{AnyKernel, Kernel};
 use crate::matrix::Matrix;
-use crate::solver::{Machine, Options, Problem, Variable, solve_each, solver_settings};
+use crate::solver::{Machine, Options, Problem, Variable, solve_each};
 
 /// Settings for support vector regression with the ε-insensitive loss (Vapnik, 1995).
 ///
@@ -29,60 +29,42 @@ use crate::solver::{Machine, Options, Problem, Variable, solve_each, solver_sett
 /// assert!((model.predict(line.features())?[0] - 1.5).abs() < 1e-3);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
+#[serde(default, deny_unknown_fields)]
+#[settings(sklearn = ["SVR"])]
 pub struct Svr<K = Kernel> {
+    /// The kernel K(u, v) = φ(u)·φ(v).
+    #[setting(flatten)]
     #[serde(flatten)]
     kernel: K,
-    #[serde(flatten)]
-    solver: Options<Option<f64>>,
-    #[serde(default)]
+    /// The cost C of a unit of slack in a row of weight 1. By default 1, or on a table the targets'
+    /// standard deviation.
+    #[setting(domain = Positive, sklearn = "C")]
+    c: Option<f64>,
+    /// Whether the function has a bias b, which is not penalised.
+    #[setting(default = true, ours)]
+    fit_intercept: bool,
+    /// The largest violation of the optimality conditions that is accepted. By default 1e-3, on a
+    /// table times the targets' standard deviation.
+    #[setting(domain = NonNegative)]
+    tol: Option<f64>,
+    /// The most steps, each of which moves one or two multipliers. By default ten million, or 100
+    /// for each row if that is more.
+    #[setting(domain = AtLeast(1))]
+    max_iter: Option<usize>,
+    /// The mebibytes that the solver may use, mostly for kernel values. It changes the time and
+    /// never the result.
+    #[setting(default = 200.0, domain = NonNegative, sklearn = "cache_size")]
+    cache_mb: f64,
+    /// The half-width ε of the tube inside which an error costs nothing. By default 0.1, on a table
+    /// times the targets' standard deviation.
+    #[setting(domain = NonNegative)]
     epsilon: Option<f64>,
-    #[serde(default)]
+    #[setting(unlisted, no_setter)]
     table_defaults: bool,
 }
 
-const EPSILON: f64 = 0.1;
-
-impl Default for Svr {
-    fn default() -> Self {
-        let (kernel, solver) = Default::default();
-        Self { kernel, solver, epsilon: None, table_defaults: false }
-    }
-}
-
-impl Svr {
-    /// The default settings.
-    pub fn new() -> Self {
-        Self::default()
-    }
-}
-
 impl<K> Svr<K> {
-    /// The kernel K(u, v) = φ(u)·φ(v).
-    pub fn kernel<L: AnyKernel>(self, kernel: L) -> Svr<L> {
-        Svr {
-            kernel,
-            solver: self.solver,
-            epsilon: self.epsilon,
-            table_defaults: self.table_defaults,
-        }
-    }
-
-    solver_settings!();
-
-    /// The half-width ε of the tube inside which an error costs nothing, in the targets' units.
-    #[must_use]
-    pub fn epsilon(self, epsilon: f64) -> Self {
-        Self { epsilon: Some(epsilon), ..self }
-    }
-
-    /// Takes a table's defaults even for rows without a schema, such as one-hot encoded ones.
-    #[must_use]
-    pub fn for_tables(self) -> Self {
-        Self { table_defaults: true, ..self }
-    }
-
     /// The origin and the unit in which the defaults measure the targets.
     fn target_units(&self, sample: &Sample<f64>) -> (f64, f64) {
         if !self.table_defaults && sample.features().schema().is_none() {
@@ -94,9 +76,19 @@ impl<K> Svr<K> {
         // Measuring from one of the targets makes the deviation of equal ones exactly zero.
         let first = targets.clone().next().map_or(0.0, |(y, _)| *y);
         let mean = first + targets.clone().map(|(y, share)| share * (y - first)).sum::<f64>();
-        let origin = if self.solver.fit_intercept { mean } else { 0.0 };
+        let origin = if self.fit_intercept { mean } else { 0.0 };
         let deviation = targets.map(|(y, share)| share.sqrt() * (y - origin)).fold(0.0, f64::hypot);
         (origin, if deviation.is_normal() { deviation } else { 1.0 })
+    }
+}
+
+impl Estimator for Svr {
+    fn tags(&self) -> Tags {
+        self.kernel.tags()
+    }
+
+    fn for_tables(self) -> Self {
+        Self { table_defaults: true, ..self }
     }
 }
 
@@ -106,21 +98,21 @@ impl<K: AnyKernel> Learner<f64> for Svr<K> {
     /// # Errors
     /// If a setting is outside its domain, or the kernel's values overflow or rounding swamps them.
     fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<SvrModel<K>> {
-        let (Options { c, tol, .. }, usual) = (self.solver.clone(), Options::<f64>::default());
-        setting::positive("c", c.unwrap_or(usual.c))?;
-        setting::non_negative("tol", tol.unwrap_or(usual.tol))?;
-        setting::non_negative("epsilon", self.epsilon.unwrap_or(EPSILON))?;
+        self.check_domains()?;
         let (origin, unit) = self.target_units(sample);
         let converted = |given: Option<f64>, default| given.map_or(default, |given| given / unit);
-        let options = self.solver.with(converted(c, usual.c), converted(tol, usual.tol));
-        options.check()?;
+        // A change of unit may overflow or underflow.
+        let c = setting::positive("c", converted(self.c, 1.0).min(f64::MAX))?;
+        let tol = setting::non_negative("tol", converted(self.tol, 1e-3))?;
+        let Self { fit_intercept, max_iter, cache_mb, .. } = *self;
+        let options = Options { c, fit_intercept, tol, max_iter, cache_mb };
 
         let variable = |row: usize| {
             let (cost, target) = (options.c * sample.weight(row), sample.targets()[row]);
             (cost > 0.0).then(|| Variable::new(row, (target - origin) / unit, (-cost, cost)))
         };
         let variables: Vec<_> = (0..sample.n_rows()).filter_map(variable).collect();
-        let epsilon = converted(self.epsilon, EPSILON);
+        let epsilon = converted(self.epsilon, 0.1);
         let problem = |_| Problem { variables: variables.clone(), epsilon };
         let (kernel, features) = (self.kernel.resolve(sample)?, sample.features());
         let form = kernel.form()?;
@@ -179,5 +171,14 @@ impl<K: AnyKernel> SvrModel<K> {
 impl<K: AnyKernel> Regressor for SvrModel<K> {
     fn predict(&self, features: &Features) -> Result<Vec<f64>> {
         Ok(self.0.expansion.values(features)?.into_iter().collect())
+    }
+}
+
+impl Fitted for SvrModel {
+    fn summary(&self) -> Summary {
+        let summary = Summary::iterative(self.converged(), self.iterations())
+            .count("support_vectors", self.support().len())
+            .keeping(self.support_vectors().map_or(0, Features::n_rows));
+        crate::solver::with_duals(summary, std::slice::from_ref(self.machine()))
     }
 }

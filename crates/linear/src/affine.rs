@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use learnable_core::ColumnNames;
 use learnable_core::prelude::*;
+use learnable_core::{ColumnNames, Learned};
 use learnable_linalg::rows_product;
 use ndarray::{ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
@@ -47,6 +47,11 @@ impl Affine {
 
     pub(crate) fn weights(&self) -> ArrayView2<'_, f64> {
         self.0.weights.view()
+    }
+
+    pub(crate) fn coefficients(&self) -> Learned {
+        let (weights, intercepts) = (self.weights().to_owned(), self.intercepts().to_owned());
+        Learned::Coefficients { weights, intercepts }
     }
 
     pub(crate) fn intercepts(&self) -> ArrayView1<'_, f64> {

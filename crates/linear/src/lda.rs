@@ -4,7 +4,8 @@
 //! is the likeliest class, and the principal axes of the means are the discriminant axes.
 
 use learnable_core::prelude::*;
-use learnable_core::setting;
+use learnable_core::setting::SettingType;
+use learnable_core::{Learned, Tags};
 use learnable_linalg::{product, svd, symmetric_eigen};
 use ndarray::{ArrayView1, Axis, concatenate, s};
 use serde::{Deserialize, Serialize};
@@ -20,7 +21,7 @@ const NO_VARIANCE: f64 = 1e-12;
 const SHARP: f64 = 1e-6;
 
 /// How likely each class is taken to be, before a row is seen.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Priors {
@@ -49,51 +50,31 @@ pub enum Priors {
 /// assert_eq!(model.predict(&Features::new(array![[2.9], [3.1]])?)?, [0, 1]);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
+#[settings(sklearn = ["LinearDiscriminantAnalysis"])]
 pub struct Lda {
+    /// The classes' prior probabilities: their shares of the sample, or all equal.
+    #[setting(ours)]
     priors: Priors,
+    /// Moves the pooled covariance this share of the way to the multiple of the identity that has
+    /// the same trace.
+    #[setting(domain = Probability, search = 0.0..=1.0)]
     shrinkage: f64,
+    /// What is added to the diagonal of the pooled covariance, after any shrinkage.
+    #[setting(domain = NonNegative, ours)]
     ridge: f64,
+    /// The most axes that the model keeps as a transform. By default it keeps all: one fewer than
+    /// the classes, or the rank of the pooled covariance if that is less.
+    #[setting(domain = AtLeast(1))]
     n_components: Option<usize>,
 }
 
 impl Lda {
-    /// The default settings.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
     /// Fisher's discriminant, which is LDA with equal priors. For two classes its weights are
     /// S⁻¹(μ₁ − μ₀), and its threshold lies midway between the means.
     pub fn fisher() -> Self {
         Self::new().priors(Priors::Equal)
-    }
-
-    /// The classes' prior probabilities: their shares of the sample by default.
-    #[must_use]
-    pub fn priors(self, priors: Priors) -> Self {
-        Self { priors, ..self }
-    }
-
-    /// Moves S this share of the way to the multiple of the identity that has the same trace: from
-    /// 0, the default, to 1.
-    #[must_use]
-    pub fn shrinkage(self, shrinkage: f64) -> Self {
-        Self { shrinkage, ..self }
-    }
-
-    /// Adds this to the diagonal of S, after any shrinkage: 0 by default.
-    #[must_use]
-    pub fn ridge(self, ridge: f64) -> Self {
-        Self { ridge, ..self }
-    }
-
-    /// The most axes that the model's [`Transform`] keeps. By default it keeps all: one fewer than
-    /// the classes, or the rank of S if that is less.
-    #[must_use]
-    pub fn n_components(self, n_components: usize) -> Self {
-        Self { n_components: Some(n_components), ..self }
     }
 
     /// S, and its degrees of freedom.
@@ -125,14 +106,18 @@ impl Lda {
     }
 }
 
+impl Estimator for Lda {
+    fn tags(&self) -> Tags {
+        Tags::new().unscaled()
+    }
+}
+
 impl Learner<usize> for Lda {
     type Model = LdaModel;
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<LdaModel> {
-        setting::probability("shrinkage", self.shrinkage)?;
-        setting::non_negative("ridge", self.ridge)?;
-        let most_axes =
-            setting::at_least("n_components", self.n_components.unwrap_or(usize::MAX), 1)?;
+        self.check_domains()?;
+        let most_axes = self.n_components.unwrap_or(usize::MAX);
         let (data, d) = (Weighted::of(sample)?, sample.n_features());
         let layout = Layout::new(&data.targets, sample, context)?;
         if layout.has_one_class() {
@@ -288,5 +273,15 @@ impl Probabilities for LdaModel {
 impl Transform for LdaModel {
     fn transform(&self, features: &Features) -> Result<Features> {
         Features::new(self.0.projection.apply(features)?)
+    }
+}
+
+impl Fitted for LdaModel {
+    fn learned(&self) -> Option<Learned> {
+        Some(self.0.planes.map().coefficients())
+    }
+
+    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        Some(self)
     }
 }

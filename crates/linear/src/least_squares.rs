@@ -1,6 +1,7 @@
 //! Ordinary least squares.
 
 use learnable_core::prelude::*;
+use learnable_core::{Learned, Summary, Tags};
 use learnable_linalg::least_squares;
 use ndarray::{ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
@@ -25,34 +26,23 @@ use crate::weighted::Weighted;
 /// assert!(model.weights().iter().all(|weight| (weight - 1.0).abs() < 1e-12));
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
+#[settings(sklearn = ["LinearRegression"])]
 pub struct LeastSquares {
+    /// Whether to fit an intercept.
+    #[setting(default = true)]
     fit_intercept: bool,
+    #[setting(unlisted, no_setter)]
     table_defaults: bool,
 }
 
-impl Default for LeastSquares {
-    fn default() -> Self {
-        Self { fit_intercept: true, table_defaults: false }
-    }
-}
-
-impl LeastSquares {
-    /// The default settings.
-    pub fn new() -> Self {
-        Self::default()
+impl Estimator for LeastSquares {
+    fn tags(&self) -> Tags {
+        Tags::new().unscaled()
     }
 
-    /// Whether to fit an intercept, as by default.
-    #[must_use]
-    pub fn fit_intercept(self, fit_intercept: bool) -> Self {
-        Self { fit_intercept, ..self }
-    }
-
-    /// Fits as on a table even to rows without a schema, such as one-hot encoded ones.
-    #[must_use]
-    pub fn for_tables(self) -> Self {
+    fn for_tables(self) -> Self {
         Self { table_defaults: true, ..self }
     }
 }
@@ -120,5 +110,15 @@ impl LeastSquaresModel {
     /// is the number of features.
     pub fn rank(&self) -> usize {
         self.rank
+    }
+}
+
+impl Fitted for LeastSquaresModel {
+    fn summary(&self) -> Summary {
+        Summary::direct().count("rank", self.rank())
+    }
+
+    fn learned(&self) -> Option<Learned> {
+        Some(self.plane.coefficients())
     }
 }

@@ -1,7 +1,7 @@
 //! Multinomial logistic regression.
 
 use learnable_core::prelude::*;
-use learnable_core::{ClassWeight, setting};
+use learnable_core::{ClassWeight, Learned, Summary, Tags};
 use serde::{Deserialize, Serialize};
 
 use crate::Loss;
@@ -17,58 +17,31 @@ use crate::weighted::Weighted;
 /// about once, in O(non-zero values × classes) time. A slow search over many rows of d features
 /// also estimates each class's d × d Hessian, where that is smaller than the data. So time and
 /// memory are linear in the rows. The [crate's example](crate) uses it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
+#[settings(sklearn = ["LogisticRegression"])]
 pub struct Logistic {
+    /// The weight of the loss against the penalty.
+    #[setting(default = 1.0, domain = Positive, search = 1e-3..=1e3, sklearn = "C")]
     c: f64,
+    /// Whether to fit unpenalised intercepts.
+    #[setting(default = true)]
     fit_intercept: bool,
+    /// How much each class counts.
+    #[setting(default = ClassWeight::Uniform)]
     class_weight: ClassWeight,
+    /// Stops once no entry of the gradient of the objective, divided by C and the number of rows,
+    /// is larger than this. With an intercept, the features count as centred.
+    #[setting(default = 1e-4, domain = NonNegative)]
     tol: f64,
+    /// The most iterations.
+    #[setting(default = 1000, domain = AtLeast(1))]
     max_iter: usize,
 }
 
-impl Default for Logistic {
-    fn default() -> Self {
-        let class_weight = ClassWeight::Uniform;
-        Self { c: 1.0, fit_intercept: true, class_weight, tol: 1e-4, max_iter: 1000 }
-    }
-}
-
-impl Logistic {
-    /// The default settings.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The weight of the loss against the penalty: positive, 1 by default.
-    #[must_use]
-    pub fn c(self, c: f64) -> Self {
-        Self { c, ..self }
-    }
-
-    /// Whether to fit unpenalised intercepts, as by default.
-    #[must_use]
-    pub fn fit_intercept(self, fit_intercept: bool) -> Self {
-        Self { fit_intercept, ..self }
-    }
-
-    /// How much each class counts; all alike by default.
-    #[must_use]
-    pub fn class_weight(self, class_weight: ClassWeight) -> Self {
-        Self { class_weight, ..self }
-    }
-
-    /// Stops once no entry of the gradient of the objective, divided by C and the number of rows,
-    /// is larger than this: 1e-4 by default. With an intercept, the features count as centred.
-    #[must_use]
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
-    }
-
-    /// The most iterations: 1,000 by default.
-    #[must_use]
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
+impl Estimator for Logistic {
+    fn tags(&self) -> Tags {
+        Tags::new().sparse()
     }
 }
 
@@ -76,9 +49,10 @@ impl Learner<usize> for Logistic {
     type Model = LogisticModel;
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<LogisticModel> {
-        let c = setting::positive("c", self.c)?;
-        let stop = Stop::Largest(setting::non_negative("tol", self.tol)?);
-        let max_iter = setting::at_least("max_iter", self.max_iter, 1)?;
+        self.check_domains()?;
+        let c = self.c;
+        let stop = Stop::Largest(self.tol);
+        let max_iter = self.max_iter;
         let weights = self.class_weight.row_weights(sample)?;
         let data = &Weighted::with(sample, weights)?.for_many_passes()?;
         let layout = Layout::new(&data.targets, sample, context)?;
@@ -131,5 +105,19 @@ iterative!(LogisticModel);
 impl Probabilities for LogisticModel {
     fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
         self.planes.probabilities(features)
+    }
+}
+
+impl Fitted for LogisticModel {
+    fn summary(&self) -> Summary {
+        Summary::iterative(self.converged(), self.iterations())
+    }
+
+    fn learned(&self) -> Option<Learned> {
+        Some(self.planes.map().coefficients())
+    }
+
+    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        Some(self)
     }
 }

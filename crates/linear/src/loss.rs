@@ -2,10 +2,11 @@
 
 use std::fmt;
 
+use learnable_core::setting::SettingType;
 use serde::{Deserialize, Serialize};
 
 /// A convex loss of the margin z = y·⟨w, x⟩, where y is ±1.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Loss {

@@ -1,7 +1,7 @@
 //! What the linear regressors share.
 
-use learnable_core::ColumnNames;
 use learnable_core::prelude::*;
+use learnable_core::{ColumnNames, Learned};
 use ndarray::{ArrayView1, Axis};
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +35,10 @@ impl Plane {
 
     pub(crate) fn intercept(&self) -> f64 {
         self.0.intercepts()[0]
+    }
+
+    pub(crate) fn coefficients(&self) -> Learned {
+        self.0.coefficients()
     }
 
     pub(crate) fn predict(&self, features: &Features) -> Result<Vec<f64>> {

@@ -1,7 +1,7 @@
 //! Ridge regression.
 
 use learnable_core::prelude::*;
-use learnable_core::setting;
+use learnable_core::{Learned, Summary, Tags};
 use learnable_linalg::{least_squares, product, solve_positive_definite, symmetric_eigen};
 use ndarray::{ArrayView2, Axis, NewAxis, s};
 use serde::{Deserialize, Serialize};
@@ -27,50 +27,27 @@ const DIRECT_SPARSE: usize = 256;
 /// assert!((model.weights()[0] - 1.0).abs() < 1e-12);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
+#[settings(sklearn = ["Ridge"])]
 pub struct Ridge {
+    /// The weight of the penalty. For 0, use [`LeastSquares`](crate::LeastSquares).
+    #[setting(default = 1.0, domain = Positive, search = 1e-3..=1e3)]
     alpha: f64,
+    /// Whether to fit an unpenalised intercept.
+    #[setting(default = true)]
     fit_intercept: bool,
+    /// For wide rows, the factor by which the gradient must shrink.
+    #[setting(default = 1e-8, domain = NonNegative)]
     tol: f64,
+    /// For wide rows, the most iterations.
+    #[setting(default = 1000, domain = AtLeast(1))]
     max_iter: usize,
 }
 
-impl Default for Ridge {
-    fn default() -> Self {
-        Self { alpha: 1.0, fit_intercept: true, tol: 1e-8, max_iter: 1000 }
-    }
-}
-
-impl Ridge {
-    /// The default settings.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The weight of the penalty: positive, 1 by default. For 0, use
-    /// [`LeastSquares`](crate::LeastSquares).
-    #[must_use]
-    pub fn alpha(self, alpha: f64) -> Self {
-        Self { alpha, ..self }
-    }
-
-    /// Whether to fit an unpenalised intercept, as by default.
-    #[must_use]
-    pub fn fit_intercept(self, fit_intercept: bool) -> Self {
-        Self { fit_intercept, ..self }
-    }
-
-    /// For wide rows, the factor by which the gradient must shrink: 1e-8 by default.
-    #[must_use]
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
-    }
-
-    /// For wide rows, the most iterations: 1,000 by default.
-    #[must_use]
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
+impl Estimator for Ridge {
+    fn tags(&self) -> Tags {
+        Tags::new().sparse()
     }
 }
 
@@ -78,9 +55,10 @@ impl Learner<f64> for Ridge {
     type Model = RidgeModel;
 
     fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<RidgeModel> {
-        let alpha = setting::positive("alpha", self.alpha)?;
-        let stop = Stop::Shrunk(setting::non_negative("tol", self.tol)?);
-        let max_iter = setting::at_least("max_iter", self.max_iter, 1)?;
+        self.check_domains()?;
+        let alpha = self.alpha;
+        let stop = Stop::Shrunk(self.tol);
+        let max_iter = self.max_iter;
         let data = &Weighted::of(sample)?;
         let intercept = if self.fit_intercept { Intercept::Free } else { Intercept::Absent };
         let problem = Problem { data, penalty: alpha / data.total, intercept, stop, max_iter };
@@ -158,3 +136,13 @@ pub struct RidgeModel {
 
 linear_regressor!(RidgeModel);
 iterative!(RidgeModel);
+
+impl Fitted for RidgeModel {
+    fn summary(&self) -> Summary {
+        Summary::iterative(self.converged(), self.iterations())
+    }
+
+    fn learned(&self) -> Option<Learned> {
+        Some(self.plane.coefficients())
+    }
+}

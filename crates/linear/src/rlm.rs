@@ -1,7 +1,7 @@
 //! Regularised loss minimisation, in the form that the stability theorems assume.
 
 use learnable_core::prelude::*;
-use learnable_core::{Row, setting};
+use learnable_core::{Learned, Row, Summary, Tags, setting};
 use serde::{Deserialize, Serialize};
 
 use crate::Loss;
@@ -40,92 +40,37 @@ use crate::weighted::{Weighted, overflow};
 /// assert_eq!(model.weights(), array![[0.5]]);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rlm {
-    loss: Option<Loss>,
-    lambda: Option<f64>,
-    norm: Option<f64>,
-    radius: Option<f64>,
-    fit_intercept: Option<bool>,
-    tol: Option<f64>,
-    max_iter: usize,
-    table_defaults: bool,
-}
-
-impl Default for Rlm {
-    fn default() -> Self {
-        Self {
-            loss: None,
-            lambda: None,
-            norm: None,
-            radius: None,
-            fit_intercept: None,
-            tol: None,
-            max_iter: 10_000,
-            table_defaults: false,
-        }
-    }
-}
-
-impl Rlm {
-    /// The default settings.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
     /// The loss: by default the hinge for labels, and the squared loss for real targets.
-    #[must_use]
-    pub fn loss(self, loss: Loss) -> Self {
-        Self { loss: Some(loss), ..self }
-    }
-
-    /// A positive λ, in place of the theorem's.
-    #[must_use]
-    pub fn lambda(self, lambda: f64) -> Self {
-        Self { lambda: Some(lambda), ..self }
-    }
-
-    /// B, the norm of the longest weight vector to compete with: positive, 1 by default.
-    #[must_use]
-    pub fn norm(self, norm: f64) -> Self {
-        Self { norm: Some(norm), ..self }
-    }
-
+    loss: Option<Loss>,
+    /// The weight λ of the penalty, in place of the theorem's.
+    #[setting(domain = Positive)]
+    lambda: Option<f64>,
+    /// B, the norm of the longest weight vector to compete with: 1 by default.
+    #[setting(domain = Positive)]
+    norm: Option<f64>,
     /// R, a bound on the norm of any row; a longer one is refused. By default it is the longest
     /// row's norm, but the theorem holds only for a radius that was known before the data.
-    #[must_use]
-    pub fn radius(self, radius: f64) -> Self {
-        Self { radius: Some(radius), ..self }
-    }
-
+    #[setting(domain = Positive)]
+    radius: Option<f64>,
     /// Whether there is an intercept, which the theorems do not cover. It is penalised like a
     /// weight for labels, and free for real targets.
-    #[must_use]
-    pub fn fit_intercept(self, fit_intercept: bool) -> Self {
-        Self { fit_intercept: Some(fit_intercept), ..self }
-    }
-
+    fit_intercept: Option<bool>,
     /// The largest entry that the gradient may keep, or for the hinge that of the dual: 1e-10 by
     /// default, since the theorems speak of the exact minimiser. Under a table's λ, the default is
     /// that of `Ridge` or `LinearSvm`.
-    #[must_use]
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol: Some(tol), ..self }
-    }
+    #[setting(domain = NonNegative)]
+    tol: Option<f64>,
+    /// The most iterations.
+    #[setting(default = 10_000, domain = AtLeast(1))]
+    max_iter: usize,
+    #[setting(unlisted, no_setter)]
+    table_defaults: bool,
+}
 
-    /// The most iterations: 10,000 by default.
-    #[must_use]
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
-    }
-
-    /// Takes a table's defaults even for rows without a schema, such as one-hot encoded ones.
-    #[must_use]
-    pub fn for_tables(self) -> Self {
-        Self { table_defaults: true, ..self }
-    }
-
+impl Rlm {
     /// `intercept` is the kind that the task has if any, and `table_stop` its default on a table.
     fn problem<'a, T>(
         &self,
@@ -135,7 +80,7 @@ impl Rlm {
     ) -> Result<Problem<'a, T>> {
         let is_table = self.table_defaults || sample.features().schema().is_some();
         let as_table = is_table && self.lambda.or(self.norm).or(self.radius).is_none();
-        let norm = setting::positive("norm", self.norm.unwrap_or(1.0))?;
+        let norm = self.norm.unwrap_or(1.0);
         let given_radius = self.radius.map(|radius| require_within(radius, sample)).transpose()?;
         let lambda = match self.lambda {
             Some(lambda) => setting::positive("lambda", lambda)?,
@@ -161,7 +106,7 @@ impl Rlm {
                 None if as_table => table_stop,
                 tol => Stop::Largest(setting::non_negative("tol", tol.unwrap_or(1e-10))?),
             },
-            max_iter: setting::at_least("max_iter", self.max_iter, 1)?,
+            max_iter: self.max_iter,
         })
     }
 }
@@ -187,10 +132,21 @@ fn require_within<T>(radius: f64, sample: &Sample<T>) -> Result<f64> {
     }
 }
 
+impl Estimator for Rlm {
+    fn tags(&self) -> Tags {
+        Tags::new().sparse()
+    }
+
+    fn for_tables(self) -> Self {
+        Self { table_defaults: true, ..self }
+    }
+}
+
 impl Learner<usize> for Rlm {
     type Model = RlmClassifier;
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<RlmClassifier> {
+        self.check_domains()?;
         let data = Weighted::of(sample)?.for_many_passes()?;
         let loss = self.loss.unwrap_or(Loss::Hinge);
         let problem =
@@ -209,6 +165,7 @@ impl Learner<f64> for Rlm {
     type Model = RlmRegressor;
 
     fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<RlmRegressor> {
+        self.check_domains()?;
         if let Some(loss) = self.loss.filter(|&loss| loss != Loss::Squared) {
             return Err(Error::setting("loss", loss, "`squared` for real targets"));
         }
@@ -257,5 +214,25 @@ impl RlmRegressor {
     /// The λ that was used.
     pub fn lambda(&self) -> f64 {
         self.lambda
+    }
+}
+
+impl Fitted for RlmClassifier {
+    fn summary(&self) -> Summary {
+        Summary::iterative(self.converged(), self.iterations()).real("lambda", self.lambda())
+    }
+
+    fn learned(&self) -> Option<Learned> {
+        Some(self.planes.map().coefficients())
+    }
+}
+
+impl Fitted for RlmRegressor {
+    fn summary(&self) -> Summary {
+        Summary::iterative(self.converged(), self.iterations()).real("lambda", self.lambda())
+    }
+
+    fn learned(&self) -> Option<Learned> {
+        Some(self.plane.coefficients())
     }
 }

@@ -1,7 +1,7 @@
 //! The linear support vector machine, without a kernel matrix.
 
 use learnable_core::prelude::*;
-use learnable_core::{ClassWeight, setting};
+use learnable_core::{ClassWeight, Learned, Summary, Tags};
 use serde::{Deserialize, Serialize};
 
 use crate::Loss;
@@ -25,73 +25,36 @@ use crate::weighted::Weighted;
 /// assert!((model.weights()[(0, 0)] - 0.5).abs() < 1e-3);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
+#[settings(sklearn = ["LinearSVC"])]
 pub struct LinearSvm {
+    /// The weight of the loss against the penalty.
+    #[setting(default = 1.0, domain = Positive, search = 1e-3..=1e2, sklearn = "C")]
     c: f64,
+    /// `squared-hinge` or `hinge`.
+    #[setting(default = Loss::SquaredHinge)]
     loss: Loss,
+    /// Whether to fit intercepts.
+    #[setting(default = true)]
     fit_intercept: bool,
+    /// How much the rows of each class count. Of more than two classes, each has its weight only in
+    /// its own hyperplane's loss, as in LIBLINEAR.
+    #[setting(default = ClassWeight::Uniform)]
     class_weight: ClassWeight,
+    /// For the hinge, how far a margin may be from what optimality demands. For the squared hinge,
+    /// the factor by which the gradient must shrink, before it is multiplied by the smallest
+    /// class's share of the rows.
+    #[setting(default = 1e-4, domain = NonNegative)]
     tol: f64,
+    /// The most iterations.
+    #[setting(default = 1000, domain = AtLeast(1))]
     max_iter: usize,
 }
 
-impl Default for LinearSvm {
-    fn default() -> Self {
-        Self {
-            c: 1.0,
-            loss: Loss::SquaredHinge,
-            fit_intercept: true,
-            class_weight: ClassWeight::Uniform,
-            tol: 1e-4,
-            max_iter: 1000,
-        }
-    }
-}
-
-impl LinearSvm {
-    /// The default settings.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The weight of the loss against the penalty: positive, 1 by default.
-    #[must_use]
-    pub fn c(self, c: f64) -> Self {
-        Self { c, ..self }
-    }
-
-    /// [`Loss::SquaredHinge`], as by default, or [`Loss::Hinge`].
-    #[must_use]
-    pub fn loss(self, loss: Loss) -> Self {
-        Self { loss, ..self }
-    }
-
-    /// Whether to fit intercepts, as by default.
-    #[must_use]
-    pub fn fit_intercept(self, fit_intercept: bool) -> Self {
-        Self { fit_intercept, ..self }
-    }
-
-    /// How much the rows of each class count; all alike by default. Of more than two classes, each
-    /// has its weight only in its own hyperplane's loss, as in LIBLINEAR.
-    #[must_use]
-    pub fn class_weight(self, class_weight: ClassWeight) -> Self {
-        Self { class_weight, ..self }
-    }
-
-    /// For the hinge, how far a margin may be from what optimality demands. For the squared hinge,
-    /// the factor by which the gradient must shrink, before it is multiplied by the smallest
-    /// class's share of the rows. 1e-4 by default.
-    #[must_use]
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
-    }
-
-    /// The most iterations: 1,000 by default.
-    #[must_use]
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
+impl Estimator for LinearSvm {
+    fn tags(&self) -> Tags {
+        Tags::new().sparse()
     }
 }
 
@@ -99,9 +62,10 @@ impl Learner<usize> for LinearSvm {
     type Model = LinearSvmModel;
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<LinearSvmModel> {
-        let c = setting::positive("c", self.c)?;
-        let tol = setting::non_negative("tol", self.tol)?;
-        let max_iter = setting::at_least("max_iter", self.max_iter, 1)?;
+        self.check_domains()?;
+        let c = self.c;
+        let tol = self.tol;
+        let max_iter = self.max_iter;
         let weights = self.class_weight.row_weights(sample)?;
         let (plain, weighted) = (sample.class_totals(), sample.clone().with_weights(weights)?);
         let is_binary = plain.iter().filter(|&&total| total > 0.0).count() <= 2;
@@ -147,3 +111,17 @@ pub struct LinearSvmModel {
 
 linear_classifier!(LinearSvmModel, planes);
 iterative!(LinearSvmModel);
+
+impl Fitted for LinearSvmModel {
+    fn summary(&self) -> Summary {
+        Summary::iterative(self.converged(), self.iterations())
+    }
+
+    fn learned(&self) -> Option<Learned> {
+        Some(self.planes.map().coefficients())
+    }
+
+    fn as_scores(&self) -> Option<&dyn Scores> {
+        Some(self)
+    }
+}

@@ -1,7 +1,7 @@
 //! What the methods ask of their settings and of stored models.
 
 use learnable_core::prelude::*;
-use learnable_core::setting;
+use learnable_core::{Summary, setting};
 
 /// Accepts a number of axes that `count` points, which are `what`, can span.
 pub(crate) fn spannable(n_components: usize, count: usize, what: &str) -> Result<usize> {
@@ -18,4 +18,15 @@ pub(crate) fn spannable(n_components: usize, count: usize, what: &str) -> Result
 /// For a stored model, whose parts must belong together.
 pub(crate) fn intact<P>(parts: P, fit_together: impl FnOnce(&P) -> bool) -> Result<P> {
     if fit_together(&parts) { Ok(parts) } else { Err(Error::damaged("its parts do not match")) }
+}
+
+/// What too many pieces do to an embedding by eigenvectors.
+pub(crate) const SPENT_AXES: &str = "so the first axes only tell them apart";
+
+/// `summary` warning, with its `effect`, of a neighbour graph in more than `most` pieces.
+pub(crate) fn with_pieces(summary: Summary, pieces: usize, most: usize, effect: &str) -> Summary {
+    let warning = (pieces > most).then(|| {
+        format!("the neighbour graph has {pieces} components, {effect}; raise `n_neighbors`")
+    });
+    summary.count("connected_components", pieces).warning_of(warning)
 }

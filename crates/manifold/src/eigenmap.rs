@@ -1,11 +1,12 @@
 //! Laplacian eigenmaps.
 
 use learnable_core::prelude::*;
+use learnable_core::{Summary, Tags};
 use learnable_neighbors::{Interpolant, Laplacian, NeighborGraph, NeighborIndex};
 use ndarray::{ArrayView2, s};
 use serde::{Deserialize, Serialize};
 
-use crate::checks::spannable;
+use crate::checks::{SPENT_AXES, spannable, with_pieces};
 
 /// Settings for Laplacian eigenmaps (Belkin and Niyogi, 2003).
 ///
@@ -23,40 +24,30 @@ use crate::checks::spannable;
 /// assert!(line.is_sorted());
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
-#[must_use]
+#[settings(sklearn = ["SpectralEmbedding"])]
 pub struct Eigenmap {
+    /// The number of axes.
+    #[setting(default = 2, domain = AtLeast(1))]
     n_components: usize,
+    /// Which rows are joined, and how strongly.
+    #[setting(flatten)]
     #[serde(flatten)]
     graph: NeighborGraph,
 }
 
-impl Default for Eigenmap {
-    fn default() -> Self {
-        Self { n_components: 2, graph: NeighborGraph::new() }
+impl Eigenmap {
+    /// Changes only the graph's number of neighbours.
+    #[must_use]
+    pub fn n_neighbors(self, n_neighbors: usize) -> Self {
+        Self { graph: self.graph.n_neighbors(n_neighbors), ..self }
     }
 }
 
-impl Eigenmap {
-    /// Two components, on the default [`NeighborGraph`].
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The number of axes.
-    pub fn n_components(self, n_components: usize) -> Self {
-        Self { n_components, ..self }
-    }
-
-    /// Which rows are joined, and how strongly.
-    pub fn graph(self, graph: NeighborGraph) -> Self {
-        Self { graph, ..self }
-    }
-
-    /// Changes only the graph's number of neighbours.
-    pub fn n_neighbors(self, n_neighbors: usize) -> Self {
-        Self { graph: self.graph.n_neighbors(n_neighbors), ..self }
+impl Estimator for Eigenmap {
+    fn tags(&self) -> Tags {
+        Tags::new().sparse()
     }
 }
 
@@ -67,6 +58,7 @@ impl Unsupervised for Eigenmap {
     /// If a setting is outside its domain or too large for the number of rows, the sample has
     /// weights, or the graph does not fit the memory budget.
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<EigenmapModel> {
+        self.check_domains()?;
         sample.refuse_weights("a Laplacian eigenmap")?;
         let count = spannable(self.n_components, sample.n_rows(), "rows")?;
         let index = NeighborIndex::new(sample.features())?;
@@ -116,5 +108,16 @@ impl EigenmapModel {
 impl Transform for EigenmapModel {
     fn transform(&self, features: &Features) -> Result<Features> {
         Features::new(self.map.at(features)?)
+    }
+}
+
+impl Fitted for EigenmapModel {
+    fn summary(&self) -> Summary {
+        let summary = Summary::of_eigensolver(self.converged()).keeping(self.embedding().nrows());
+        with_pieces(summary, self.connected_components(), 1, SPENT_AXES)
+    }
+
+    fn own_embedding(&self) -> Option<ArrayView2<'_, f64>> {
+        Some(self.embedding())
     }
 }

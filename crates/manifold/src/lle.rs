@@ -1,8 +1,8 @@
 //! Locally linear embedding.
 
 use learnable_core::prelude::*;
-use learnable_core::setting;
 use learnable_core::sprs::CsMat;
+use learnable_core::{Summary, Tags};
 use learnable_linalg::pairwise::Points;
 use learnable_linalg::{InTasks, Lanczos, sparse_gram};
 use learnable_neighbors::{Graph, NeighborIndex, Neighbors};
@@ -10,7 +10,7 @@ use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::checks::{intact, spannable};
+use crate::checks::{SPENT_AXES, intact, spannable, with_pieces};
 use crate::scaling::constant;
 
 const ROWS_PER_TASK: usize = 64;
@@ -34,44 +34,24 @@ const ROWS_PER_TASK: usize = 64;
 /// assert!(line.is_sorted() || line.iter().rev().is_sorted());
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
-#[must_use]
+#[settings(sklearn = ["LocallyLinearEmbedding"])]
 pub struct Lle {
+    /// The number of axes.
+    #[setting(default = 2, domain = AtLeast(1))]
     n_components: usize,
+    /// The number of other rows that rebuild each row.
+    #[setting(default = 5, domain = AtLeast(1))]
     n_neighbors: usize,
+    /// The share of its trace that is added to the diagonal of each neighbourhood's Gram matrix.
+    /// With more neighbours than features that matrix is singular, and the embedding depends on
+    /// this setting a good deal.
+    #[setting(default = 1e-3, domain = Positive)]
     reg: f64,
 }
 
-impl Default for Lle {
-    fn default() -> Self {
-        Self { n_components: 2, n_neighbors: 5, reg: 1e-3 }
-    }
-}
-
 impl Lle {
-    /// Two components and five neighbours.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The number of axes.
-    pub fn n_components(self, n_components: usize) -> Self {
-        Self { n_components, ..self }
-    }
-
-    /// The number of other rows that rebuild each row.
-    pub fn n_neighbors(self, n_neighbors: usize) -> Self {
-        Self { n_neighbors, ..self }
-    }
-
-    /// The share of its trace that is added to the diagonal of each neighbourhood's Gram matrix:
-    /// 0.001 by default. With more neighbours than features that matrix is singular, and the
-    /// embedding depends on this setting a good deal.
-    pub fn reg(self, reg: f64) -> Self {
-        Self { reg, ..self }
-    }
-
     /// For each query, the weights of the neighbours that were `found` for it among `rows`.
     fn weights(&self, rows: &Features, found: &Neighbors) -> Result<Vec<Array1<f64>>> {
         let points = Points::<f64>::for_queries(rows.rows()?, found.rows.nrows())?;
@@ -138,6 +118,12 @@ fn residuals(found: &Neighbors, weights: &[Array1<f64>]) -> CsMat<f64> {
     CsMat::new((n_rows, n_rows), (0..=n_rows).map(|row| row * length).collect(), columns, values)
 }
 
+impl Estimator for Lle {
+    fn tags(&self) -> Tags {
+        Tags::new().sparse()
+    }
+}
+
 impl Unsupervised for Lle {
     type Model = LleModel;
 
@@ -145,10 +131,10 @@ impl Unsupervised for Lle {
     /// If a setting is outside its domain or too large for the number of rows, the sample has
     /// weights, or the neighbourhoods do not fit the memory budget.
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<LleModel> {
+        self.check_domains()?;
         sample.refuse_weights("LLE")?;
         let n_rows = sample.n_rows();
         let count = spannable(self.n_components, n_rows, "rows")?;
-        setting::positive("reg", self.reg)?;
         // Rows that share a neighbourhood make an entry, which takes a few words on its way.
         let partners = self.n_neighbors.saturating_mul(self.n_neighbors).min(n_rows);
         context.allow_table((n_rows, 2 * partners), "LLE", "lower `n_neighbors`")?;
@@ -232,5 +218,18 @@ impl Transform for LleModel {
             }
         }
         Features::new(points)
+    }
+}
+
+impl Fitted for LleModel {
+    fn summary(&self) -> Summary {
+        let summary = Summary::of_eigensolver(self.converged())
+            .keeping(self.embedding().nrows())
+            .real("reconstruction_error", self.reconstruction_error());
+        with_pieces(summary, self.connected_components(), 1, SPENT_AXES)
+    }
+
+    fn own_embedding(&self) -> Option<ArrayView2<'_, f64>> {
+        Some(self.embedding())
     }
 }

@@ -1,7 +1,8 @@
 //! Classical multidimensional scaling.
 
-use learnable_core::ColumnNames;
 use learnable_core::prelude::*;
+use learnable_core::setting::SettingType;
+use learnable_core::{ColumnNames, Summary, Tags};
 use learnable_linalg::InTasks;
 use learnable_linalg::pairwise::{Panel, Points, Strip, TILE};
 use ndarray::{ArrayView2, s};
@@ -15,7 +16,7 @@ use crate::scaling::Scaling;
 const BATCH: usize = 1024;
 
 /// Where the distances come from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Metric {
@@ -42,34 +43,21 @@ pub enum Metric {
 /// assert!((model.embedding()[(2, 0)] - 5.0).abs() < 1e-9);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
-#[must_use]
+#[settings(sklearn = ["ClassicalMDS"])]
 pub struct Mds {
+    /// The number of axes. Those without a positive eigenvalue are zero.
+    #[setting(default = 2, domain = AtLeast(1))]
     n_components: usize,
+    /// Where the distances come from.
+    #[setting(default = Metric::Euclidean)]
     metric: Metric,
 }
 
-impl Default for Mds {
-    fn default() -> Self {
-        Self { n_components: 2, metric: Metric::Euclidean }
-    }
-}
-
-impl Mds {
-    /// Two components, from Euclidean distances.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The number of axes. Those without a positive eigenvalue are zero.
-    pub fn n_components(self, n_components: usize) -> Self {
-        Self { n_components, ..self }
-    }
-
-    /// Where the distances come from.
-    pub fn metric(self, metric: Metric) -> Self {
-        Self { metric, ..self }
+impl Estimator for Mds {
+    fn tags(&self) -> Tags {
+        Tags::new().pairwise_if(self.metric == Metric::Precomputed)
     }
 }
 
@@ -80,6 +68,7 @@ impl Unsupervised for Mds {
     /// If `n_components` is 0 or not below the number of rows, precomputed distances are negative or
     /// not symmetric, the sample has weights, or the distances do not fit the memory budget.
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<MdsModel> {
+        self.check_domains()?;
         sample.refuse_weights("MDS")?;
         let (features, n_rows) = (sample.features(), sample.n_rows());
         let count = spannable(self.n_components, n_rows, "rows")?;
@@ -205,5 +194,15 @@ impl Transform for MdsModel {
             placed.slice_mut(s![span, ..]).assign(&scaling.place(squared.view())?);
         }
         Features::new(placed)
+    }
+}
+
+impl Fitted for MdsModel {
+    fn summary(&self) -> Summary {
+        Summary::of_eigensolver(self.converged()).keeping(self.rows().map_or(0, Features::n_rows))
+    }
+
+    fn own_embedding(&self) -> Option<ArrayView2<'_, f64>> {
+        Some(self.embedding())
     }
 }

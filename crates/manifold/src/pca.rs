@@ -1,7 +1,7 @@
 //! Principal component analysis.
 
 use learnable_core::prelude::*;
-use learnable_core::{ColumnNames, Rows, Storage, setting};
+use learnable_core::{ColumnNames, Learned, Rows, Storage, Summary, Tags, setting};
 use learnable_linalg::{Lanczos, loss_and_gradient, product, rows_product, symmetric_eigen};
 use ndarray::{ArrayView1, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
@@ -29,34 +29,20 @@ const NOISE: f64 = 1e-14;
 /// assert!((model.explained_variance()[0] - 25.0).abs() < 1e-12);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
-#[must_use]
+#[settings(sklearn = ["PCA"])]
 pub struct Pca {
+    /// The number of components.
+    #[setting(default = 2, domain = AtLeast(1))]
     n_components: usize,
+    /// Whether to scale each score to variance 1. One without variance is then 0.
     whiten: bool,
 }
 
-impl Default for Pca {
-    fn default() -> Self {
-        Self { n_components: 2, whiten: false }
-    }
-}
-
-impl Pca {
-    /// Two components, not whitened.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The number of components.
-    pub fn n_components(self, n_components: usize) -> Self {
-        Self { n_components, ..self }
-    }
-
-    /// Whether to scale each score to variance 1. One without variance is then 0.
-    pub fn whiten(self, whiten: bool) -> Self {
-        Self { whiten, ..self }
+impl Estimator for Pca {
+    fn tags(&self) -> Tags {
+        Tags::new().sparse()
     }
 }
 
@@ -67,6 +53,7 @@ impl Unsupervised for Pca {
     /// If `n_components` is 0 or above the number of features, the variance overflows, or the work
     /// does not fit the memory budget.
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<PcaModel> {
+        self.check_domains()?;
         let (count, width) = (self.n_components, sample.n_features());
         if setting::at_least("n_components", count, 1)? > width {
             let expected = format!("at most the number of features, {width}");
@@ -259,5 +246,16 @@ impl Transform for PcaModel {
         Features::new(
             scores * self.units().mapv(|unit| if unit > 0.0 { unit.recip() } else { 0.0 }),
         )
+    }
+}
+
+impl Fitted for PcaModel {
+    fn summary(&self) -> Summary {
+        Summary::of_eigensolver(self.converged())
+            .real("explained_variance_ratio", self.explained_variance_ratio().sum())
+    }
+
+    fn learned(&self) -> Option<Learned> {
+        Some(Learned::Components(self.components().to_owned()))
     }
 }

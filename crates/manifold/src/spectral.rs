@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use learnable_core::prelude::*;
-use learnable_core::{best_classes, setting};
+use learnable_core::{Summary, Tags, best_classes};
 use learnable_mixture::KMeans;
 use learnable_neighbors::{Graph, Interpolant, Laplacian, NeighborGraph, NeighborIndex};
 use serde::{Deserialize, Serialize};
@@ -24,65 +24,37 @@ use crate::{normalized_cut, ratio_cut};
 /// assert_eq!(model.partition().clusters(), rings.targets());
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
-#[must_use]
+#[settings(sklearn = ["SpectralClustering"])]
 pub struct SpectralClustering {
+    /// The number of clusters, and of eigenvectors.
+    #[setting(default = 8, domain = AtLeast(1))]
     n_clusters: usize,
+    /// The form of the method. `random-walk` is Shi and Malik's (2000). `symmetric` is Ng, Jordan
+    /// and Weiss's (2002), which scales each row of the eigenvectors to length 1. `unnormalized`
+    /// relaxes RatioCut.
+    #[setting(default = Laplacian::RandomWalk, ours)]
     laplacian: Laplacian,
+    /// The starts of k-means.
+    #[setting(default = 10, domain = AtLeast(1))]
     n_init: usize,
+    /// The most steps of k-means from each start.
+    #[setting(default = 300, domain = AtLeast(1), ours)]
     max_iter: usize,
+    /// Stops k-means once the centres' squared moves sum to no more than this times the mean
+    /// variance.
+    #[setting(default = 1e-4, domain = NonNegative, ours)]
     tol: f64,
+    /// Which rows are joined, and how strongly.
+    #[setting(flatten)]
     #[serde(flatten)]
     graph: NeighborGraph,
 }
 
-impl Default for SpectralClustering {
-    fn default() -> Self {
-        let (laplacian, graph) = (Laplacian::RandomWalk, NeighborGraph::new());
-        Self { n_clusters: 8, laplacian, n_init: 10, max_iter: 300, tol: 1e-4, graph }
-    }
-}
-
 impl SpectralClustering {
-    /// Eight clusters by Shi and Malik's method, on the default [`NeighborGraph`].
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The number of clusters, and of eigenvectors.
-    pub fn n_clusters(self, n_clusters: usize) -> Self {
-        Self { n_clusters, ..self }
-    }
-
-    /// The form of the method. [`Laplacian::RandomWalk`] is Shi and Malik's (2000).
-    /// [`Laplacian::Symmetric`] is Ng, Jordan and Weiss's (2002), which scales each row of the
-    /// eigenvectors to length 1. [`Laplacian::Unnormalized`] relaxes RatioCut.
-    pub fn laplacian(self, laplacian: Laplacian) -> Self {
-        Self { laplacian, ..self }
-    }
-
-    /// The starts of k-means: 10 by default.
-    pub fn n_init(self, n_init: usize) -> Self {
-        Self { n_init, ..self }
-    }
-
-    /// As [`KMeans::max_iter`].
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
-    }
-
-    /// As [`KMeans::tol`].
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
-    }
-
-    /// Which rows are joined, and how strongly.
-    pub fn graph(self, graph: NeighborGraph) -> Self {
-        Self { graph, ..self }
-    }
-
     /// Changes only the graph's number of neighbours.
+    #[must_use]
     pub fn n_neighbors(self, n_neighbors: usize) -> Self {
         Self { graph: self.graph.n_neighbors(n_neighbors), ..self }
     }
@@ -92,7 +64,8 @@ impl SpectralClustering {
     /// # Errors
     /// If a setting is outside its domain, or there are fewer nodes than clusters.
     pub fn partition(&self, graph: &Graph, context: &Context) -> Result<Partition> {
-        let count = setting::at_least("n_clusters", self.n_clusters, 1)?;
+        self.check_domains()?;
+        let count = self.n_clusters;
         if count > graph.n_nodes() {
             let expected = format!("at most the number of rows, {}", graph.n_nodes());
             return Err(Error::setting("n_clusters", count, expected));
@@ -124,6 +97,12 @@ impl SpectralClustering {
     }
 }
 
+impl Estimator for SpectralClustering {
+    fn tags(&self) -> Tags {
+        Tags::new().sparse()
+    }
+}
+
 impl Unsupervised for SpectralClustering {
     type Model = SpectralModel;
 
@@ -131,6 +110,7 @@ impl Unsupervised for SpectralClustering {
     /// If the sample has weights, or as [`NeighborGraph::weights`] and
     /// [`partition`](SpectralClustering::partition).
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<SpectralModel> {
+        self.check_domains()?;
         sample.refuse_weights("spectral clustering")?;
         let index = NeighborIndex::new(sample.features())?;
         let graph = self.graph.weights(&index, context)?;
@@ -252,5 +232,22 @@ impl Classifier for SpectralModel {
 
     fn predict(&self, features: &Features) -> Result<Vec<usize>> {
         Ok(best_classes(self.votes.at(features)?.view()))
+    }
+}
+
+impl Fitted for SpectralModel {
+    fn summary(&self) -> Summary {
+        let found = self.partition();
+        let summary = Summary::iterative(found.converged(), found.iterations())
+            .keeping(found.clusters().len())
+            .real("normalized_cut", found.normalized_cut())
+            .real("ratio_cut", found.ratio_cut());
+        let effect =
+            "more than there are clusters, so each of the smallest joined the nearest cluster";
+        crate::checks::with_pieces(summary, found.connected_components(), self.n_classes(), effect)
+    }
+
+    fn own_labels(&self) -> Option<Vec<Option<usize>>> {
+        Some(self.partition().clusters().iter().copied().map(Some).collect())
     }
 }

@@ -1,5 +1,6 @@
 //! The EM algorithm, for any model.
 
+use learnable_core::Summary;
 use learnable_core::prelude::*;
 use learnable_core::setting::{at_least, non_negative};
 use rayon::prelude::*;
@@ -185,6 +186,11 @@ pub struct Climb {
 }
 
 impl Climb {
+    /// How the fit ended. `height` names what EM raised.
+    pub fn summary(&self, height: &'static str) -> Summary {
+        Summary::iterative(self.converged(), self.iterations()).real(height, self.log_likelihood())
+    }
+
     /// The log-likelihood at the start, and after each step.
     pub fn trace(&self) -> &[f64] {
         &self.trace

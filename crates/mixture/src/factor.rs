@@ -2,9 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use learnable_core::ColumnNames;
 use learnable_core::prelude::*;
 use learnable_core::setting::positive;
+use learnable_core::{ColumnNames, Learned, Summary, Tags};
 use learnable_linalg::{inverse_cholesky, product, solve_positive_definite, symmetric_eigen};
 use ndarray::{ArrayView1, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
@@ -30,42 +30,22 @@ const LEAST_NOISE: f64 = 1e-6;
 /// assert!((model.loadings()[(0, 0)] - 0.9).abs() < 1e-4);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
-#[must_use]
+#[settings(sklearn = ["FactorAnalysis"])]
 pub struct FactorAnalysis {
+    /// The number of factors.
+    #[setting(default = 2, domain = AtLeast(1))]
     n_components: usize,
+    /// The most steps.
+    #[setting(default = 5000, domain = AtLeast(1))]
     max_iter: usize,
+    /// Stops once a step gains less than this in log-likelihood for each row.
+    #[setting(default = 1e-6, domain = NonNegative)]
     tol: f64,
 }
 
-impl Default for FactorAnalysis {
-    fn default() -> Self {
-        Self { n_components: 2, max_iter: 5000, tol: 1e-6 }
-    }
-}
-
 impl FactorAnalysis {
-    /// Two factors.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Sets the number of factors.
-    pub fn n_components(self, n_components: usize) -> Self {
-        Self { n_components, ..self }
-    }
-
-    /// Sets the most steps. The default is 5,000.
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
-    }
-
-    /// Stops once a step gains less than `tol` in log-likelihood for each row. The default is 1e-6.
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
-    }
-
     /// Fits to the covariance matrix of `rows` rows whose mean is 0. The start has all variance as
     /// noise, and the correlations' top eigenvectors as loadings.
     ///
@@ -110,10 +90,17 @@ impl FactorAnalysis {
     }
 }
 
+impl Estimator for FactorAnalysis {
+    fn tags(&self) -> Tags {
+        Tags::new().unscaled()
+    }
+}
+
 impl Unsupervised for FactorAnalysis {
     type Model = FactorAnalysisModel;
 
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<FactorAnalysisModel> {
+        self.check_domains()?;
         let (sample, width) = (sample.without_weightless()?, sample.n_features());
         let shape = (sample.n_rows().max(4 * width), width);
         context.allow_table(shape, "factor analysis", "use fewer features")?;
@@ -268,5 +255,15 @@ impl Transform for FactorAnalysisModel {
         let features = self.0.columns.arrange(features, self.0.mean.len())?;
         let centred = features.to_dense()? - &self.0.mean;
         Features::new(product(centred.view(), self.0.factors.regression()?.gain.view())?)
+    }
+}
+
+impl Fitted for FactorAnalysisModel {
+    fn summary(&self) -> Summary {
+        self.climb().summary("log_likelihood")
+    }
+
+    fn learned(&self) -> Option<Learned> {
+        Some(Learned::Components(self.loadings().t().to_owned()))
     }
 }

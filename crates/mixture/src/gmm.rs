@@ -1,7 +1,8 @@
 //! Gaussian mixtures.
 
 use learnable_core::prelude::*;
-use learnable_core::setting::{at_least, non_negative};
+use learnable_core::setting::at_least;
+use learnable_core::{Learned, Summary};
 use serde::{Deserialize, Serialize};
 
 use crate::gaussians::{Moments, Tiles, predicts_by_its_mixture};
@@ -24,70 +25,33 @@ use crate::{Climb, Covariance, Em, KMeans, LatentModel, Mixture};
 /// assert!(bic(2)? < bic(1)?);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
-#[must_use]
+#[settings(sklearn = ["GaussianMixture"])]
 pub struct GaussianMixture {
+    /// The number of components.
+    #[setting(default = 2, domain = AtLeast(1), sklearn = "n_components")]
     #[serde(alias = "n_components")]
     n_clusters: usize,
+    /// The form of the covariances.
+    #[setting(default = Covariance::Full)]
     covariance_type: Covariance,
+    /// What is added to every variance, so that no component collapses. Only with 0 is the
+    /// likelihood sure never to fall.
+    #[setting(default = 1e-6, domain = NonNegative)]
     reg_covar: f64,
+    /// The number of starts, of which the most likely result is kept.
+    #[setting(default = 1, domain = AtLeast(1))]
     n_init: usize,
+    /// The most steps from each start.
+    #[setting(default = 100, domain = AtLeast(1))]
     max_iter: usize,
+    /// Stops once a step gains less than this in log-likelihood for each row.
+    #[setting(default = 1e-3, domain = NonNegative)]
     tol: f64,
 }
 
-impl Default for GaussianMixture {
-    fn default() -> Self {
-        Self {
-            n_clusters: 2,
-            covariance_type: Covariance::Full,
-            reg_covar: 1e-6,
-            n_init: 1,
-            max_iter: 100,
-            tol: 1e-3,
-        }
-    }
-}
-
 impl GaussianMixture {
-    /// Two full-covariance components from one start, in at most 100 steps.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Sets the number of components.
-    #[doc(alias = "n_components")]
-    pub fn n_clusters(self, n_clusters: usize) -> Self {
-        Self { n_clusters, ..self }
-    }
-
-    /// Sets the form of the covariances.
-    pub fn covariance_type(self, covariance_type: Covariance) -> Self {
-        Self { covariance_type, ..self }
-    }
-
-    /// Sets what is added to every variance, so that no component collapses. The default is 1e-6.
-    /// Only with 0 is the likelihood sure never to fall.
-    pub fn reg_covar(self, reg_covar: f64) -> Self {
-        Self { reg_covar, ..self }
-    }
-
-    /// Sets the number of starts, of which the most likely result is kept.
-    pub fn n_init(self, n_init: usize) -> Self {
-        Self { n_init, ..self }
-    }
-
-    /// Sets the most steps from each start.
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
-    }
-
-    /// Stops once a step gains less than `tol` in log-likelihood for each row. The default is 1e-3.
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
-    }
-
     /// Fits from `start`, whose number of components replaces `n_clusters`.
     ///
     /// # Errors
@@ -104,9 +68,10 @@ impl GaussianMixture {
     }
 
     fn problem(&self, sample: &Sample<()>, count: usize, context: &Context) -> Result<Problem> {
+        self.check_domains()?;
         let covariance = self.covariance_type;
         Ok(Problem {
-            reg_covar: non_negative("reg_covar", self.reg_covar)?,
+            reg_covar: self.reg_covar,
             tiles: Tiles::new(sample, at_least("n_clusters", count, 1)?, covariance, context)?,
             total_weight: sample.total_weight(),
             covariance,
@@ -117,6 +82,8 @@ impl GaussianMixture {
         Em::new().max_iter(self.max_iter).tol(self.tol)
     }
 }
+
+impl Estimator for GaussianMixture {}
 
 impl Unsupervised for GaussianMixture {
     type Model = GaussianMixtureModel;
@@ -243,5 +210,19 @@ impl GaussianMixtureModel {
 
     fn criterion(&self, rows: f64, log_likelihood: f64) -> f64 {
         self.n_parameters() as f64 * rows.ln() - 2.0 * log_likelihood
+    }
+}
+
+impl Fitted for GaussianMixtureModel {
+    fn summary(&self) -> Summary {
+        self.climb().summary("log_likelihood").real("bic", self.training_bic())
+    }
+
+    fn learned(&self) -> Option<Learned> {
+        Some(Learned::Centers(self.mixture().components().means().to_owned()))
+    }
+
+    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        Some(self)
     }
 }

@@ -4,7 +4,9 @@ use std::f64::consts::LN_2;
 
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
-use learnable_core::setting::{at_least, finite, non_negative, positive};
+use learnable_core::setting::SettingType;
+use learnable_core::setting::{finite, positive};
+use learnable_core::{Learned, Summary, Tags};
 use learnable_linalg::inverse_cholesky;
 use libm::lgamma;
 use ndarray::{ArrayView1, Axis};
@@ -15,7 +17,7 @@ use crate::gmm::k_means_moments;
 use crate::{Climb, Covariance, Em, Gaussians, LatentModel, Mixture};
 
 /// Where the first responsibilities come from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Initialization {
@@ -42,100 +44,48 @@ pub enum Initialization {
 /// assert_eq!(model.weights().iter().filter(|&&weight| weight > 0.05).count(), 2);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
-#[must_use]
+#[settings(sklearn = ["BayesianGaussianMixture"])]
 pub struct VariationalMixture {
+    /// The most components.
+    #[setting(default = 8, domain = AtLeast(1), sklearn = "n_components")]
     #[serde(alias = "n_components")]
     n_clusters: usize,
+    /// The Dirichlet prior's parameter. Less favours fewer components. The default is 1 /
+    /// `n_clusters`.
+    #[setting(domain = Positive)]
     weight_concentration_prior: Option<f64>,
+    /// The prior's mean m₀. By default the mean of the rows.
+    #[setting(domain = Finite)]
     mean_prior: Option<Vec<f64>>,
+    /// β₀, the number of rows that the prior of a mean is worth.
+    #[setting(default = 1.0, domain = Positive)]
     mean_precision_prior: f64,
+    /// Fixes every covariance at this multiple of the identity. Otherwise the Wishart prior has as
+    /// many degrees of freedom as there are features, and the rows' covariance as inverse scale.
+    #[setting(domain = Positive, ours)]
     known_variance: Option<f64>,
+    /// What is added to the variances of the Wishart prior's inverse scale.
+    #[setting(default = 1e-6, domain = NonNegative)]
     reg_covar: f64,
+    /// How a run starts.
+    #[setting(default = Initialization::KMeans)]
     init_params: Initialization,
+    /// The number of starts, of which the one with the highest bound is kept.
+    #[setting(default = 1, domain = AtLeast(1))]
     n_init: usize,
+    /// The most steps from each start.
+    #[setting(default = 1000, domain = AtLeast(1))]
     max_iter: usize,
+    /// Stops once a step raises the bound by less than this for each row.
+    #[setting(default = 1e-6, domain = NonNegative)]
     tol: f64,
 }
 
-impl Default for VariationalMixture {
-    fn default() -> Self {
-        Self {
-            n_clusters: 8,
-            weight_concentration_prior: None,
-            mean_prior: None,
-            mean_precision_prior: 1.0,
-            known_variance: None,
-            reg_covar: 1e-6,
-            init_params: Initialization::KMeans,
-            n_init: 1,
-            max_iter: 1000,
-            tol: 1e-6,
-        }
-    }
-}
-
 impl VariationalMixture {
-    /// Up to eight components with unknown covariances, from one start.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Sets the most components.
-    pub fn n_clusters(self, n_clusters: usize) -> Self {
-        Self { n_clusters, ..self }
-    }
-
-    /// Sets the Dirichlet prior's parameter. Less favours fewer components. The default is
-    /// 1 / `n_clusters`.
-    pub fn weight_concentration_prior(self, concentration: f64) -> Self {
-        Self { weight_concentration_prior: Some(concentration), ..self }
-    }
-
-    /// Sets m₀. The default is the mean of the rows.
-    pub fn mean_prior(self, mean: Vec<f64>) -> Self {
-        Self { mean_prior: Some(mean), ..self }
-    }
-
-    /// Sets β₀, the number of rows that the prior of a mean is worth. The default is 1.
-    pub fn mean_precision_prior(self, mean_precision_prior: f64) -> Self {
-        Self { mean_precision_prior, ..self }
-    }
-
-    /// Fixes every covariance at `variance` times the identity. Otherwise the Wishart prior has as
-    /// many degrees of freedom as there are features, and the rows' covariance as inverse scale.
-    pub fn known_variance(self, variance: f64) -> Self {
-        Self { known_variance: Some(variance), ..self }
-    }
-
-    /// Sets what is added to the variances of that inverse scale. The default is 1e-6.
-    pub fn reg_covar(self, reg_covar: f64) -> Self {
-        Self { reg_covar, ..self }
-    }
-
-    /// Sets how a run starts.
-    pub fn init_params(self, init_params: Initialization) -> Self {
-        Self { init_params, ..self }
-    }
-
-    /// Sets the number of starts, of which the one with the highest bound is kept.
-    pub fn n_init(self, n_init: usize) -> Self {
-        Self { n_init, ..self }
-    }
-
-    /// Sets the most steps from each start. The default is 1,000.
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
-    }
-
-    /// Stops once a step raises the bound by less than `tol` for each row. The default is 1e-6.
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
-    }
-
     fn problem(&self, sample: &Sample<()>, context: &Context) -> Result<Problem> {
-        let (count, width) = (at_least("n_clusters", self.n_clusters, 1)?, sample.n_features());
+        let (count, width) = (self.n_clusters, sample.n_features());
         let form = if self.known_variance.is_some() { Covariance::Diag } else { Covariance::Full };
         let tiles = Tiles::new(sample, count, form, context)?;
         let whole = tiles.moments_of(|_, _| 1.0);
@@ -152,11 +102,11 @@ impl VariationalMixture {
                 ));
             }
         };
-        let ridge = non_negative("reg_covar", self.reg_covar)?;
+        let ridge = self.reg_covar;
         let concentration = self.weight_concentration_prior.unwrap_or(1.0 / count as f64);
         Ok(Problem {
             concentration: positive("weight_concentration_prior", concentration)?,
-            precision: positive("mean_precision_prior", self.mean_precision_prior)?,
+            precision: self.mean_precision_prior,
             spread: match self.known_variance {
                 Some(variance) => Spread::Known(positive("known_variance", variance)?),
                 None => Spread::Wishart(whole.covariance(0) + Array2::<f64>::eye(width) * ridge),
@@ -168,10 +118,19 @@ impl VariationalMixture {
     }
 }
 
+impl Estimator for VariationalMixture {
+    fn tags(&self) -> Tags {
+        // These two are in the features' own units.
+        let has_units = self.known_variance.is_some() || self.mean_prior.is_some();
+        if has_units { Tags::new().unscaled() } else { Tags::new() }
+    }
+}
+
 impl Unsupervised for VariationalMixture {
     type Model = VariationalMixtureModel;
 
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<VariationalMixtureModel> {
+        self.check_domains()?;
         let (sample, count) = (sample.without_weightless()?, self.n_clusters);
         if count > sample.n_rows() {
             let expected = format!("at most the number of rows, {}", sample.n_rows());
@@ -364,5 +323,19 @@ impl VariationalMixtureModel {
     /// False if EM stopped at its cap.
     pub fn converged(&self) -> bool {
         self.climb.converged()
+    }
+}
+
+impl Fitted for VariationalMixtureModel {
+    fn summary(&self) -> Summary {
+        self.climb().summary("lower_bound")
+    }
+
+    fn learned(&self) -> Option<Learned> {
+        Some(Learned::Centers(self.components().means().to_owned()))
+    }
+
+    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        Some(self)
     }
 }

@@ -1,7 +1,9 @@
 //! A method of certification, chosen at run time.
 
+#[cfg(feature = "ensemble")]
+use learnable_certify::Voting;
 use learnable_certify::{
-    Certified, Compression, Conformal, HoldOut, Margin, PickToLearn, SetAside, Transfer, Voting,
+    Certified, Compression, Conformal, HoldOut, Margin, PickToLearn, SetAside, Transfer,
 };
 use learnable_core::prelude::*;
 use learnable_selection::PipelineModel;
@@ -29,6 +31,7 @@ pub enum Certifier {
     /// For `svm`, `linear-svm` and `perceptron`.
     Margin(Margin),
     /// For `forest`.
+    #[cfg(feature = "ensemble")]
     Voting(Voting),
 }
 
@@ -83,18 +86,26 @@ impl Certifier {
             )))
         };
         match (self, recipe.inner.learner()) {
+            #[cfg(feature = "kernel")]
             (Self::Compression(it), AnyLearner::Svm(own)) => with!(it, own, Svm),
+            #[cfg(feature = "linear")]
             (Self::Compression(it), AnyLearner::Perceptron(own)) => with!(it, own, Perceptron),
+            #[cfg(feature = "kernel")]
             (Self::Compression(it), AnyLearner::KernelPerceptron(own)) => {
                 with!(it, own, KernelPerceptron)
             }
             (Self::Compression(_), _) => {
                 unsuited("compression", "svm, perceptron and kernel-perceptron")
             }
+            #[cfg(feature = "ensemble")]
             (Self::Voting(it), AnyLearner::Forest(own)) => with!(it, own, ForestVote),
+            #[cfg(feature = "ensemble")]
             (Self::Voting(_), _) => unsuited("a certificate for a vote", "forest"),
+            #[cfg(feature = "kernel")]
             (Self::Margin(it), AnyLearner::Svm(own)) => with!(it, own, Svm),
+            #[cfg(feature = "linear")]
             (Self::Margin(it), AnyLearner::LinearSvm(own)) => with!(it, own, LinearSvm),
+            #[cfg(feature = "linear")]
             (Self::Margin(it), AnyLearner::Perceptron(own)) => with!(it, own, Perceptron),
             _ => unsuited("a margin certificate", "svm, linear-svm and perceptron"),
         }

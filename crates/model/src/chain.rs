@@ -28,6 +28,10 @@ impl<S> Chain<S> {
         Self { inputs: Some(Arc::clone(inputs)), ..self }
     }
 
+    pub(crate) fn into_steps(self) -> Vec<S> {
+        self.steps
+    }
+
     /// The steps, first to last.
     pub fn steps(&self) -> &[S] {
         &self.steps

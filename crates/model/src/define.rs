@@ -1,28 +1,38 @@
-//! Turns the lists of learners and steps into enums that forward every call.
+//! Turns the lists of the catalogue into enums that forward every call.
+//!
+//! The matches are on `*self`, which needs no arm when no feature gives the enum a variant.
 
 /// An enum over settings types, which users choose and change by name.
 macro_rules! by_name {
     (
         $(#[$attribute:meta])*
-        $any:ident, $noun:literal { $($about:literal $name:literal $settings:ident;)* }
+        $any:ident, $noun:literal {
+            $($about:literal $name:literal $krate:ident $settings:ident $($feature:literal)?;)*
+        }
     ) => {
         $(#[$attribute])*
         #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
         #[non_exhaustive]
-        pub enum $any {
-            $(#[doc = $about] #[serde(rename = $name)] $settings($settings),)*
-        }
+        pub enum $any {$(
+            $(#[cfg(feature = $feature)])?
+            #[doc = $about]
+            #[serde(rename = $name)]
+            $settings($krate::$settings),
+        )*}
 
-        $(impl From<$settings> for $any {
-            fn from(settings: $settings) -> Self {
-                Self::$settings(settings)
+        $(
+            $(#[cfg(feature = $feature)])?
+            impl From<$krate::$settings> for $any {
+                fn from(settings: $krate::$settings) -> Self {
+                    Self::$settings(settings)
+                }
             }
-        })*
+        )*
 
         impl $any {
             /// One of each, with its default settings.
             pub fn all() -> impl Iterator<Item = Self> {
-                [$(Self::$settings(Default::default()),)*].into_iter()
+                [$($(#[cfg(feature = $feature)])? Self::$settings(Default::default()),)*].into_iter()
             }
 
             /// The one called `name`, with its default settings.
@@ -30,43 +40,93 @@ macro_rules! by_name {
             /// # Errors
             /// If there is none. The message gives the nearest name and all others.
             pub fn named(name: &str) -> Result<Self> {
-                let place = crate::spelling::find_name($noun, name, &[$($name),*])?;
+                let names = Vec::from_iter(Self::all().map(|it| it.name()));
+                let place = learnable_core::spelling::find_name($noun, name, &names)?;
                 Ok(Self::all().nth(place).expect("each name has its settings"))
             }
 
             /// The name that chooses it.
             pub fn name(&self) -> &'static str {
-                match self {
-                    $(Self::$settings(_) => $name,)*
+                match *self {
+                    $($(#[cfg(feature = $feature)])? Self::$settings(_) => $name,)*
                 }
             }
 
             /// What it is, in a line.
             pub fn about(&self) -> &'static str {
-                match self {
-                    $(Self::$settings(_) => $about.trim(),)*
+                match *self {
+                    $($(#[cfg(feature = $feature)])? Self::$settings(_) => $about.trim(),)*
                 }
             }
 
-            /// The name and value of every setting, as [`set`](Self::set) takes them.
-            pub fn settings(&self) -> Vec<(String, String)> {
-                match self {
-                    $(Self::$settings(settings) => crate::settings::list(settings),)*
+            /// [`Settings::set`], with its name in the errors.
+            pub fn set(mut self, name: &str, value: impl Into<Value>) -> Result<Self> {
+                let owner = Some(self.name());
+                learnable_core::setting::change(&mut self, owner, name, &value.into()).map(|()| self)
+            }
+
+            fn declared(&self) -> &dyn Settings {
+                match *self {
+                    $($(#[cfg(feature = $feature)])? Self::$settings(ref it) => it,)*
+                }
+            }
+        }
+
+        impl Settings for $any {
+            fn settings(&self) -> Vec<learnable_core::setting::Setting> {
+                self.declared().settings()
+            }
+
+            fn sklearn_classes(&self) -> &'static [&'static str] {
+                self.declared().sklearn_classes()
+            }
+
+            fn assign(&mut self, name: &str, value: &Value) -> bool {
+                match *self {$(
+                    $(#[cfg(feature = $feature)])?
+                    Self::$settings(ref mut it) => it.assign(name, value),
+                )*}
+            }
+        }
+    };
+}
+
+/// A [`by_name`] of estimators.
+macro_rules! estimators {
+    (
+        $(#[$attribute:meta])*
+        $any:ident, $noun:literal {
+            $($about:literal $name:literal $krate:ident $settings:ident $feature:literal;)*
+        }
+    ) => {
+        crate::define::by_name! {
+            $(#[$attribute])*
+            $any, $noun { $($about $name $krate $settings $feature;)* }
+        }
+
+        impl Estimator for $any {
+            fn tags(&self) -> learnable_core::Tags {
+                match *self {
+                    $(#[cfg(feature = $feature)] Self::$settings(ref it) => it.tags(),)*
                 }
             }
 
-            /// Changes one setting. `value` is a number such as `1e-3` or `inf`, `true` or
-            /// `false`, a word, `none`, or a list such as `1,5` or `[1, 5]`.
-            ///
-            /// # Errors
-            /// If there is no such setting, or it takes another kind of value. Its range is
-            /// checked in fitting.
-            pub fn set(self, name: &str, value: &str) -> Result<Self> {
+            fn for_tables(self) -> Self {
                 match self {
-                    $(Self::$settings(settings) => {
-                        crate::settings::change(&settings, $name, name, value).map(Self::$settings)
-                    })*
+                    $(#[cfg(feature = $feature)] Self::$settings(it) => it.for_tables().into(),)*
                 }
+            }
+        }
+
+        impl $any {
+            /// Whether the result depends on the features' units.
+            pub fn needs_scaling(&self) -> bool {
+                self.tags().rescaling.is_some()
+            }
+
+            /// The step that frees the result from the features' units, if it depends on them.
+            pub fn scaler(&self) -> Option<crate::AnyStep> {
+                self.tags().rescaling.map(Into::into)
             }
         }
     };
@@ -76,27 +136,100 @@ macro_rules! by_name {
 macro_rules! fitted_models {
     (
         $(#[$attribute:meta])*
-        $any:ident: $ability:ident { $($about:literal $name:literal $variant:ident $model:ty;)* }
+        $any:ident: $ability:ident {
+            $($about:literal $name:literal $variant:ident [$model:ty] $($feature:literal)?;)*
+        }
     ) => {
         $(#[$attribute])*
         #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
         #[non_exhaustive]
-        pub enum $any {
-            $(#[doc = $about] #[serde(rename = $name)] $variant($model),)*
-        }
+        pub enum $any {$(
+            $(#[cfg(feature = $feature)])?
+            #[doc = $about]
+            #[serde(rename = $name)]
+            $variant($model),
+        )*}
 
         impl $any {
             /// The name of what was fitted.
             pub fn name(&self) -> &'static str {
-                match self {
-                    $(Self::$variant(_) => $name,)*
+                match *self {
+                    $($(#[cfg(feature = $feature)])? Self::$variant(_) => $name,)*
                 }
             }
 
             fn inner(&self) -> &dyn $ability {
-                match self {
-                    $(Self::$variant(model) => model,)*
+                match *self {
+                    $($(#[cfg(feature = $feature)])? Self::$variant(ref model) => model,)*
                 }
+            }
+        }
+    };
+}
+
+/// A [`fitted_models`] whose models describe themselves.
+macro_rules! described_models {
+    (
+        $(#[$attribute:meta])*
+        $any:ident: $ability:ident {
+            $($about:literal $name:literal $variant:ident [$model:ty] $feature:literal;)*
+        }
+    ) => {
+        crate::define::fitted_models! {
+            $(#[$attribute])*
+            $any: $ability { $($about $name $variant [$model] $feature;)* }
+        }
+
+        impl $any {
+            /// The model, as far as any can describe itself.
+            pub fn fitted(&self) -> &dyn Fitted {
+                match *self {
+                    $(#[cfg(feature = $feature)] Self::$variant(ref model) => model,)*
+                }
+            }
+
+            /// How the fit ended, and the figures that describe the model.
+            pub fn summary(&self) -> learnable_core::Summary {
+                self.fitted().summary()
+            }
+        }
+    };
+}
+
+/// The calls of an enum of [`described_models`] that assign classes or clusters.
+macro_rules! labeller {
+    ($any:ident) => {
+        impl Classifier for $any {
+            fn n_classes(&self) -> usize {
+                self.inner().n_classes()
+            }
+
+            fn predict(&self, features: &Features) -> Result<Vec<usize>> {
+                self.inner().predict(features)
+            }
+        }
+
+        impl Probabilities for $any {
+            /// # Errors
+            /// Also [`Error::Unsupported`] if this kind of model has none.
+            fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
+                let none = || Error::unsupported(format!("{} gives no probabilities", self.name()));
+                self.fitted().as_probabilities().ok_or_else(none)?.probabilities(features)
+            }
+        }
+    };
+}
+
+/// Lets a model of the typed API stand for its variant, if the entry names its type.
+macro_rules! conversion {
+    ($any:ident $variant:ident [] $($feature:literal)?) => {};
+    ($any:ident $variant:ident [$model:ty] $($feature:literal)?) => {
+        $(#[cfg(feature = $feature)])?
+        impl crate::savable::Builtin for $model {
+            type Any = <$any as crate::savable::Builtin>::Any;
+
+            fn into_stages(self) -> (Vec<crate::AnyTransform>, Self::Any) {
+                $any::$variant(self).into_stages()
             }
         }
     };
@@ -107,37 +240,28 @@ macro_rules! task {
     (
         $(#[$attribute:meta])*
         $any:ident: $ability:ident, $target:ty, $verb:literal, $does_it:ident {
-            $($about:literal $name:literal $settings:ident $model:ty;)*
+            $($about:literal $name:literal $settings:ident [$model:ty] $feature:literal $named:tt;)*
         }
-        // Models that no learner gives, but a certificate does.
-        $(, $other_about:literal $other_name:literal $other:ident $other_model:ty)*
+        $($other_about:literal $other_name:literal $other:ident [$other_model:ty] $other_feature:literal;)*
     ) => {
-        crate::define::fitted_models! {
+        crate::define::described_models! {
             $(#[$attribute])*
             $any: $ability {
-                $($about $name $settings $model;)*
-                $($other_about $other_name $other $other_model;)*
+                $($about $name $settings [$model] $feature;)*
+                $($other_about $other_name $other [$other_model] $other_feature;)*
             }
         }
 
-        impl $any {
-            /// How the fit ended, and the figures that describe the model.
-            pub fn summary(&self) -> Summary {
-                self.fitted().summary()
-            }
-
-            fn fitted(&self) -> &dyn Fitted {
-                match self {
-                    $(Self::$settings(model) => model,)*
-                    $(Self::$other(model) => model,)*
-                }
-            }
-        }
+        $(crate::define::conversion!($any $settings $named $feature);)*
+        $(crate::define::conversion!($any $other [$other_model] $other_feature);)*
 
         impl AnyLearner {
             #[doc = concat!("Whether it can ", $verb, ".")]
             pub fn $does_it(&self) -> bool {
-                matches!(self, $(Self::$settings(_))|*)
+                match self {
+                    $(#[cfg(feature = $feature)] Self::$settings(_) => true,)*
+                    _ => false,
+                }
             }
         }
 
@@ -146,14 +270,20 @@ macro_rules! task {
 
             fn fit_with(&self, sample: &Sample<$target>, context: &Context) -> Result<$any> {
                 match self {
-                    $(Self::$settings(it) => it.fit_with(sample, context).map($any::$settings),)*
+                    $(
+                        #[cfg(feature = $feature)]
+                        Self::$settings(it) => it.fit_with(sample, context).map($any::$settings),
+                    )*
                     _ => Err(self.wrong_task($verb, Self::$does_it)),
                 }
             }
 
             fn uses_weights(&self) -> bool {
                 match self {
-                    $(Self::$settings(it) => Learner::<$target>::uses_weights(it),)*
+                    $(
+                        #[cfg(feature = $feature)]
+                        Self::$settings(it) => Learner::<$target>::uses_weights(it),
+                    )*
                     _ => false,
                 }
             }
@@ -162,173 +292,122 @@ macro_rules! task {
 }
 
 macro_rules! learners {
-    ($(
-        #[doc = $about:literal]
-        $name:literal => $settings:ident, scale: $scale:literal $(, tables: $tables:literal)?
-        $(, classify: $classifier:ty)? $(, regress: $regressor:ty)?;
-    )*) => {
-        by_name! {
+    (
+        $(
+            #[doc = $about:literal]
+            $name:literal => $krate:ident::$settings:ident in $feature:literal
+            $(, classifies $(as $classifier:ident $(<$c_member:ty>)?)?)?
+            $(, regresses $(as $regressor:ident $(<$r_member:ty>)?)?)?;
+        )*
+        other classifiers {
+            $(#[doc = $c_about:literal] $c_name:literal => $c_other:ident($c_model:ty) in $c_feature:literal;)*
+        }
+        other regressors {
+            $(#[doc = $r_about:literal] $r_name:literal => $r_other:ident($r_model:ty) in $r_feature:literal;)*
+        }
+    ) => {
+        crate::define::estimators! {
             /// The settings of any built-in supervised learner.
             ///
             /// It is a [`Learner`] of both labels and numbers, and refuses the task that the
             /// chosen learner does not do.
-            AnyLearner, "model" { $($about $name $settings;)* }
-        }
-
-        impl AnyLearner {
-            /// Whether it reads categorical columns and missing cells as they are.
-            pub fn takes_tables(&self) -> bool {
-                match self {
-                    $(Self::$settings(_) => false $(|| $tables)?,)*
-                }
-            }
-
-            fn depends_on_units(&self) -> bool {
-                match self {
-                    $(Self::$settings(_) => $scale,)*
-                }
-            }
+            AnyLearner, "model" { $($about $name $krate $settings $feature;)* }
         }
 
         crate::define::task! {
             /// An [`AnyLearner`] fitted to labels.
-            AnyClassifier: Classifier, usize, "classify", classifies {
-                $($($about $name $settings $classifier;)?)*
-            },
-            "A forest whose trees each cast one weighted vote" "forest-vote" ForestVote
-                learnable_ensemble::Vote<TreeClassifier>
+            AnyClassifier: Classifier, usize, "classify", classifies {$($(
+                $about $name $settings [<$krate::$settings as Learner<usize>>::Model] $feature
+                [$($krate::$classifier $(<$c_member>)?)?];
+            )?)*}
+            $($c_about $c_name $c_other [$c_model] $c_feature;)*
         }
 
         crate::define::task! {
             /// An [`AnyLearner`] fitted to numbers.
-            AnyRegressor: Regressor, f64, "regress", regresses {
-                $($($about $name $settings $regressor;)?)*
+            AnyRegressor: Regressor, f64, "regress", regresses {$($(
+                $about $name $settings [<$krate::$settings as Learner<f64>>::Model] $feature
+                [$($krate::$regressor $(<$r_member>)?)?];
+            )?)*}
+            $($r_about $r_name $r_other [$r_model] $r_feature;)*
+        }
+    };
+}
+
+/// The enums of settings and of models, for methods that are `$trait` and fit a `Sample<$target>`.
+macro_rules! methods {
+    (
+        $(#[$attribute:meta])*
+        $any:ident, $noun:literal, $trait:path, $target:ty => $fitted:ident: $ability:ident;
+        $(#[doc = $about:literal] $name:literal => $krate:ident::$settings:ident in $feature:literal;)*
+    ) => {
+        crate::define::estimators! {
+            $(#[$attribute])*
+            $any, $noun { $($about $name $krate $settings $feature;)* }
+        }
+
+        crate::define::described_models! {
+            #[doc = concat!("A fitted [`", stringify!($any), "`].")]
+            $fitted: $ability {
+                $($about $name $settings [<$krate::$settings as $trait>::Model] $feature;)*
             }
         }
 
-        impl Classifier for AnyClassifier {
-            fn n_classes(&self) -> usize {
-                self.inner().n_classes()
+        crate::define::fitting!($any, $trait, $target => $fitted { $($settings $feature;)* });
+    };
+}
+
+/// `$trait` for an enum of settings that all have it.
+macro_rules! fitting {
+    ($any:ident, $trait:path, $target:ty => $fitted:ident { $($settings:ident $($feature:literal)?;)* }) => {
+        impl $trait for $any {
+            type Model = $fitted;
+
+            fn fit_with(&self, sample: &Sample<$target>, context: &Context) -> Result<$fitted> {
+                match *self {$(
+                    $(#[cfg(feature = $feature)])?
+                    Self::$settings(ref it) => it.fit_with(sample, context).map($fitted::$settings),
+                )*}
             }
 
-            fn predict(&self, features: &Features) -> Result<Vec<usize>> {
-                self.inner().predict(features)
-            }
-        }
-
-        impl Scores for AnyClassifier {
-            /// A model without scores or probabilities gives its prediction 1, and the rest 0.
-            fn scores(&self, features: &Features) -> Result<Array2<f64>> {
-                self.fitted().scores_of(self, features)
-            }
-        }
-
-        impl Probabilities for AnyClassifier {
-            /// # Errors
-            /// Also [`Error::Unsupported`] if this kind of model has none.
-            fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
-                let none = || Error::unsupported(format!("{} gives no probabilities", self.name()));
-                self.fitted().as_probabilities().ok_or_else(none)?.probabilities(features)
-            }
-        }
-
-        impl Regressor for AnyRegressor {
-            fn predict(&self, features: &Features) -> Result<Vec<f64>> {
-                self.inner().predict(features)
+            fn uses_weights(&self) -> bool {
+                match *self {
+                    $($(#[cfg(feature = $feature)])? Self::$settings(ref it) => it.uses_weights(),)*
+                }
             }
         }
     };
 }
 
 macro_rules! steps {
-    ($(#[doc = $about:literal] $name:literal => $settings:ident, $model:ty;)*) => {
-        by_name! {
+    (
+        $(
+            #[doc = $about:literal]
+            $name:literal => $krate:ident::$settings:ident $(in $feature:literal)? $(, as $fitted:ident)?;
+        )*
+        other { $(#[doc = $other_about:literal] $other_name:literal => $other:ident($model:ty);)* }
+    ) => {
+        crate::define::by_name! {
             /// The settings of any built-in preprocessing step.
-            AnyStep, "step" { $($about $name $settings;)* }
+            AnyStep, "step" { $($about $name $krate $settings $($feature)?;)* }
         }
 
         crate::define::fitted_models! {
             /// A fitted [`AnyStep`].
-            AnyTransform: Transform { $($about $name $settings $model;)* }
-        }
-
-        impl Unsupervised for AnyStep {
-            type Model = AnyTransform;
-
-            fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<AnyTransform> {
-                match self {
-                    $(Self::$settings(it) => {
-                        it.fit_with(sample, context).map(AnyTransform::$settings)
-                    })*
-                }
-            }
-
-            fn uses_weights(&self) -> bool {
-                match self {
-                    $(Self::$settings(it) => it.uses_weights(),)*
-                }
+            AnyTransform: Transform {
+                $($about $name $settings [<$krate::$settings as Unsupervised>::Model] $($feature)?;)*
+                $($other_about $other_name $other [$model];)*
             }
         }
 
-        impl Transform for AnyTransform {
-            fn transform(&self, features: &Features) -> Result<Features> {
-                self.inner().transform(features)
-            }
-        }
+        $(crate::define::conversion!(AnyTransform $settings [$($krate::$fitted)?] $($feature)?);)*
+        $(crate::define::conversion!(AnyTransform $other [$model]);)*
+
+        crate::define::fitting!(AnyStep, Unsupervised, () => AnyTransform { $($settings $($feature)?;)* });
     };
 }
 
-/// The enums of one unsupervised task: of its settings, and of its models.
-macro_rules! methods {
-    (
-        $(#[$attribute:meta])*
-        $any:ident, $noun:literal => $fitted:ident: $ability:ident;
-        $(#[doc = $about:literal] $name:literal => $settings:ident, $model:ty, scale: $scale:literal;)*
-    ) => {
-        by_name! {
-            $(#[$attribute])*
-            $any, $noun { $($about $name $settings;)* }
-        }
-
-        crate::define::fitted_models! {
-            #[doc = concat!("A fitted [`", stringify!($any), "`].")]
-            $fitted: $ability { $($about $name $settings $model;)* }
-        }
-
-        impl $any {
-            /// Whether the result depends on the features' units, so that columns in different
-            /// units are best standardised first.
-            pub fn needs_scaling(&self) -> bool {
-                let is_raw = crate::settings::take_raw_features(&self.settings());
-                match self {
-                    $(Self::$settings(_) => !is_raw & $scale,)*
-                }
-            }
-        }
-
-        impl Unsupervised for $any {
-            type Model = $fitted;
-
-            fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<$fitted> {
-                match self {
-                    $(Self::$settings(it) => it.fit_with(sample, context).map($fitted::$settings),)*
-                }
-            }
-
-            fn uses_weights(&self) -> bool {
-                match self {
-                    $(Self::$settings(it) => it.uses_weights(),)*
-                }
-            }
-        }
-
-        impl $fitted {
-            /// How the fit ended, and the figures that describe the model.
-            pub fn summary(&self) -> Summary {
-                self.inner().summary()
-            }
-        }
-    };
-}
-
-pub(crate) use {by_name, fitted_models, learners, methods, steps, task};
+pub(crate) use {
+    by_name, conversion, described_models, estimators, fitted_models, fitting, labeller, learners,
+    methods, steps, task,
+};

@@ -1,117 +1,118 @@
-//! The list of built-in learners.
+//! The list of built-in learners. Names are stored in model files, so they never change.
 //!
-//! To add one, give it an entry here and implement [`Fitted`] for its models. Names are stored in
-//! model files, so they never change. `tables: true` after `scale` marks a learner that needs no
-//! imputation or encoding.
+//! An entry gives the name, the settings, the feature that builds them, and the tasks. The settings
+//! must be an [`Estimator`], and their models [`Fitted`]. After `as` stands the type that is saved
+//! under this name when it comes from the typed API. A type can stand there only once.
 
 use learnable_core::prelude::*;
-use learnable_ensemble::{
-    AdaBoosted, Bagged, Forest, ForestClassifier, ForestRegressor, GradientBoostedClassifier,
-    GradientBoostedRegressor, GradientBoosting,
-};
-use learnable_graphical::{NaiveBayes, NaiveBayesModel};
-use learnable_kernel::{KernelPerceptron, KernelPerceptronModel, Svm, SvmModel, Svr, SvrModel};
-use learnable_linear::{
-    Halfspace, HalfspaceModel, Intervals, IntervalsModel, Lda, LdaModel, LeastSquares,
-    LeastSquaresModel, LinearSvm, LinearSvmModel, Logistic, LogisticModel, Perceptron,
-    PerceptronModel, Rectangle, RectangleModel, Ridge, RidgeModel, Rlm, RlmClassifier,
-    RlmRegressor,
-};
-use learnable_neighbors::{Knn, KnnClassifier, KnnRegressor};
-use learnable_neural::{ConvNet, Mlp, NetworkClassifier, NetworkRegressor, Rnn};
-use learnable_selection::{MinMaxScaler, StandardScaler};
-use learnable_tree::{ObliqueTree, Tree, TreeClassifier, TreeRegressor};
+use learnable_core::setting::Value;
+#[cfg(feature = "ensemble")]
+use learnable_tree::{TreeClassifier, TreeRegressor};
 
-use crate::AnyStep;
-use crate::define::{by_name, learners};
-use crate::fitted::{Fitted, Summary};
-use crate::trees::{BaggedTrees, BoostedTrees};
+use crate::define::{labeller, learners};
 
 learners! {
     /// Support vector classifier with a kernel
-    "svm" => Svm, scale: true, classify: SvmModel;
+    "svm" => learnable_kernel::Svm in "kernel", classifies as SvmModel;
     /// Support vector regression with a kernel
-    "svr" => Svr, scale: true, regress: SvrModel;
+    "svr" => learnable_kernel::Svr in "kernel", regresses as SvrModel;
     /// Perceptron with a kernel
-    "kernel-perceptron" => KernelPerceptron, scale: true, classify: KernelPerceptronModel;
+    "kernel-perceptron" => learnable_kernel::KernelPerceptron in "kernel",
+        classifies as KernelPerceptronModel;
     /// Linear support vector classifier, for many rows or features
-    "linear-svm" => LinearSvm, scale: true, classify: LinearSvmModel;
+    "linear-svm" => learnable_linear::LinearSvm in "linear", classifies as LinearSvmModel;
     /// Multinomial logistic regression
-    "logistic" => Logistic, scale: true, classify: LogisticModel;
+    "logistic" => learnable_linear::Logistic in "linear", classifies as LogisticModel;
     /// Plain, voted or averaged perceptron
-    "perceptron" => Perceptron, scale: true, classify: PerceptronModel;
+    "perceptron" => learnable_linear::Perceptron in "linear", classifies as PerceptronModel;
     /// Linear discriminant analysis
-    "lda" => Lda, scale: false, classify: LdaModel;
+    "lda" => learnable_linear::Lda in "linear", classifies as LdaModel;
     /// Gaussian, multinomial or Bernoulli naive Bayes
-    "naive-bayes" => NaiveBayes, scale: true, classify: NaiveBayesModel;
+    "naive-bayes" => learnable_graphical::NaiveBayes in "graphical", classifies as NaiveBayesModel;
     /// Exact k nearest neighbours
-    "knn" => Knn, scale: true, classify: KnnClassifier, regress: KnnRegressor;
+    "knn" => learnable_neighbors::Knn in "neighbors",
+        classifies as KnnClassifier, regresses as KnnRegressor;
     /// Decision tree
-    "tree" => Tree, scale: false, tables: true, classify: TreeClassifier, regress: TreeRegressor;
+    "tree" => learnable_tree::Tree in "tree",
+        classifies as TreeClassifier, regresses as TreeRegressor;
     /// Decision tree that splits on hyperplanes
-    "oblique-tree" => ObliqueTree, scale: true, classify: TreeClassifier;
+    "oblique-tree" => learnable_tree::ObliqueTree in "oblique", classifies;
     /// Random forest
-    "forest" => Forest, scale: false, tables: true,
-        classify: ForestClassifier, regress: ForestRegressor;
+    "forest" => learnable_ensemble::Forest in "ensemble",
+        classifies as ForestClassifier, regresses as ForestRegressor;
     /// A vote or mean of trees, each grown on a bootstrap sample
-    "bagging" => BaggedTrees, scale: false, tables: true,
-        classify: Bagged<TreeClassifier>, regress: Bagged<TreeRegressor>;
+    "bagging" => learnable_ensemble::BaggedTrees in "ensemble",
+        classifies as Bagged<TreeClassifier>, regresses as Bagged<TreeRegressor>;
     /// AdaBoost (SAMME) over stumps or small trees
-    "adaboost" => BoostedTrees, scale: false, tables: true, classify: AdaBoosted<TreeClassifier>;
+    "adaboost" => learnable_ensemble::BoostedTrees in "ensemble",
+        classifies as AdaBoosted<TreeClassifier>;
     /// Histogram gradient boosting
-    "gradient-boosting" => GradientBoosting, scale: false, tables: true,
-        classify: GradientBoostedClassifier, regress: GradientBoostedRegressor;
+    "gradient-boosting" => learnable_ensemble::GradientBoosting in "ensemble",
+        classifies as GradientBoostedClassifier, regresses as GradientBoostedRegressor;
     /// Feed-forward neural network
-    "mlp" => Mlp, scale: true, classify: NetworkClassifier, regress: NetworkRegressor;
+    "mlp" => learnable_neural::Mlp in "neural", classifies, regresses;
     /// Convolutional network, for rows that are images
-    "convnet" => ConvNet, scale: true, classify: NetworkClassifier, regress: NetworkRegressor;
+    "convnet" => learnable_neural::ConvNet in "neural", classifies, regresses;
     /// Recurrent network or LSTM, for rows that are sequences
-    "rnn" => Rnn, scale: true, classify: NetworkClassifier, regress: NetworkRegressor;
+    "rnn" => learnable_neural::Rnn in "neural", classifies, regresses;
     /// Least squares with a penalty on the weights
-    "ridge" => Ridge, scale: true, regress: RidgeModel;
+    "ridge" => learnable_linear::Ridge in "linear", regresses as RidgeModel;
     /// Ordinary least squares
-    "least-squares" => LeastSquares, scale: false, regress: LeastSquaresModel;
+    "least-squares" => learnable_linear::LeastSquares in "linear", regresses as LeastSquaresModel;
     /// Regularised loss minimisation, with the penalty that its theorem asks for
-    "rlm" => Rlm, scale: true, classify: RlmClassifier, regress: RlmRegressor;
+    "rlm" => learnable_linear::Rlm in "linear",
+        classifies as RlmClassifier, regresses as RlmRegressor;
     /// A hyperplane that separates two classes without error, by linear programming
-    "halfspace" => Halfspace, scale: false, classify: HalfspaceModel;
+    "halfspace" => learnable_linear::Halfspace in "linear", classifies as HalfspaceModel;
     /// The union of intervals of one feature that errs least
-    "intervals" => Intervals, scale: false, classify: IntervalsModel;
+    "intervals" => learnable_linear::Intervals in "linear", classifies as IntervalsModel;
     /// The tightest box around the second of two classes
-    "rectangle" => Rectangle, scale: false, classify: RectangleModel;
+    "rectangle" => learnable_linear::Rectangle in "linear", classifies as RectangleModel;
+
+    other classifiers {
+        /// A forest whose trees each cast one weighted vote, as a certificate gives it
+        "forest-vote" => ForestVote(learnable_ensemble::Vote<TreeClassifier>) in "ensemble";
+        /// A network that was saved without its learner's name
+        "network" => Network(learnable_neural::NetworkClassifier) in "neural";
+    }
+    other regressors {
+        /// A network that was saved without its learner's name
+        "network" => Network(learnable_neural::NetworkRegressor) in "neural";
+    }
 }
 
 impl AnyLearner {
-    /// Whether the result depends on the features' units, so that columns in different units are
-    /// best standardised first.
-    pub fn needs_scaling(&self) -> bool {
-        self.depends_on_units() && !crate::settings::take_raw_features(&self.settings())
-    }
-
-    /// The same learner for rows that come from a table, even if encoding has taken their schema.
-    /// Settings that are still at their defaults then do not depend on the table's units.
-    #[must_use]
-    pub fn for_tables(self) -> Self {
-        match self {
-            Self::Svr(it) => it.for_tables().into(),
-            Self::Rlm(it) => it.for_tables().into(),
-            Self::LeastSquares(it) => it.for_tables().into(),
-            other => other,
-        }
-    }
-
-    /// The step that frees the result from the features' units, if it depends on them.
-    pub fn scaler(&self) -> Option<AnyStep> {
-        self.needs_scaling().then(|| match self {
-            // Standardising would magnify the pixels that are seldom lit.
-            Self::ConvNet(_) => MinMaxScaler::new().into(),
-            _ => StandardScaler::new().into(),
-        })
+    /// Whether it reads categorical columns and missing cells as they are.
+    pub fn takes_tables(&self) -> bool {
+        self.tags().categories && self.tags().gaps
     }
 
     fn wrong_task(&self, task: &str, does_it: fn(&Self) -> bool) -> Error {
         let others: Vec<_> = Self::all().filter(does_it).map(|other| other.name()).collect();
         let name = self.name();
         Error::unsupported(format!("{name} does not {task}; these do: {}", others.join(", ")))
+    }
+}
+
+labeller!(AnyClassifier);
+
+impl Scores for AnyClassifier {
+    /// A model without scores or probabilities gives its prediction 1, and the rest 0.
+    fn scores(&self, features: &Features) -> Result<Array2<f64>> {
+        match (self.fitted().as_scores(), self.fitted().as_probabilities()) {
+            (Some(model), _) => model.scores(features),
+            (None, Some(model)) => model.probabilities(features),
+            (None, None) => {
+                let labels = self.predict(features)?;
+                let shape = (labels.len(), self.n_classes());
+                Ok(Array2::from_shape_fn(shape, |(row, class)| f64::from(labels[row] == class)))
+            }
+        }
+    }
+}
+
+impl Regressor for AnyRegressor {
+    fn predict(&self, features: &Features) -> Result<Vec<f64>> {
+        self.inner().predict(features)
     }
 }

@@ -18,45 +18,48 @@
 //! assert_eq!(classes.name(label), Some("high"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! Each family of estimators has a feature named as its crate, such as `ensemble`, and all are on by
+//! default. A program that turns the others off builds sooner, and cannot open their files.
+
+// The code that joins the families has less to do without some of them.
+#![cfg_attr(not(feature = "default"), allow(unused, unreachable_patterns))]
 
 mod certifier;
 mod chain;
 mod define;
 mod file;
-mod fitted;
 mod inputs;
+mod learned;
 mod learners;
-mod manifolds;
 mod metric;
 mod model;
-mod networks;
 mod plan;
 mod pooling;
-mod propagators;
 mod replace;
+mod savable;
 mod scope;
-mod settings;
-mod spelling;
 mod steps;
-mod trees;
-mod typed;
 mod unsupervised;
 
 pub use certifier::Certifier;
 pub use chain::Chain;
 pub use file::FileError;
-pub use fitted::{Figure, Summary};
 pub use inputs::{Inputs, Layout, Role};
-pub use learnable_core::{self, prelude};
+pub use learnable_core::{self, Figure, Summary, prelude};
+#[cfg(feature = "ensemble")]
+pub use learnable_ensemble::{BaggedTrees, BoostedTrees};
 pub use learnable_selection::Pipeline;
+pub use learned::LearnedTable;
 pub use learners::{AnyClassifier, AnyLearner, AnyRegressor};
 pub use metric::Metric;
 pub use model::{Model, Prepared};
 pub use plan::{Plan, Recipe, Trained};
-pub use propagators::{AnyPropagation, AnyPropagator};
+pub use savable::{Builtin, Savable};
 pub use steps::{AnyStep, AnyTransform};
-pub use trees::{BaggedTrees, BoostedTrees};
-pub use unsupervised::{AnyClusterer, AnyClustering, AnyEmbedder, AnyEmbedding};
+pub use unsupervised::{
+    AnyClusterer, AnyClustering, AnyEmbedder, AnyEmbedding, AnyPropagation, AnyPropagator,
+};
 
 /// What the `learnable` command shares with this crate. It may change in any release.
 #[doc(hidden)]
@@ -64,6 +67,4 @@ pub mod internal {
     pub use crate::file::is_model_file;
     pub use crate::replace::{end_without_drafts, plain_file, replace_file};
     pub use crate::scope::Scope;
-    pub use crate::settings::{change as change_setting, list as list_settings};
-    pub use crate::spelling::find_name;
 }

@@ -4,16 +4,17 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use learnable_certify::{Certificate, Method};
-use learnable_core::Schema;
 use learnable_core::prelude::*;
+#[cfg(feature = "graphical")]
 use learnable_graphical::{Categorical, Hmm};
+#[cfg(feature = "graphical")]
 use learnable_mixture::Climb;
 use learnable_selection::PipelineModel;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     AnyClassifier, AnyClustering, AnyEmbedding, AnyPropagation, AnyRegressor, AnyTransform, Chain,
-    Inputs, Summary,
+    Inputs, Savable, Summary,
 };
 
 /// Far above real data, and low enough that no size computed from it overflows.
@@ -43,6 +44,12 @@ pub(crate) struct Proof {
     pub(crate) reach: Option<f64>,
 }
 
+impl From<(Certificate, Option<f64>)> for Proof {
+    fn from((certificate, reach): (Certificate, Option<f64>)) -> Self {
+        Self { certificate, reach }
+    }
+}
+
 impl Proof {
     fn suits(&self, task: &Task) -> bool {
         match self.certificate.method() {
@@ -55,12 +62,29 @@ impl Proof {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Task {
-    Classify { classes: Classes, pipeline: Prepared<AnyClassifier> },
-    Regress { pipeline: Prepared<AnyRegressor> },
-    Cluster { pipeline: Prepared<AnyClustering> },
-    Embed { pipeline: Prepared<AnyEmbedding> },
-    Propagate { classes: Classes, pipeline: Prepared<AnyPropagation> },
-    Sequence { symbols: Vec<String>, hmm: Hmm<Categorical>, climb: Climb },
+    Classify {
+        classes: Classes,
+        pipeline: Prepared<AnyClassifier>,
+    },
+    Regress {
+        pipeline: Prepared<AnyRegressor>,
+    },
+    Cluster {
+        pipeline: Prepared<AnyClustering>,
+    },
+    Embed {
+        pipeline: Prepared<AnyEmbedding>,
+    },
+    Propagate {
+        classes: Classes,
+        pipeline: Prepared<AnyPropagation>,
+    },
+    #[cfg(feature = "graphical")]
+    Sequence {
+        symbols: Vec<String>,
+        hmm: Hmm<Categorical>,
+        climb: Climb,
+    },
 }
 
 impl Task {
@@ -79,6 +103,7 @@ impl Task {
             Self::Regress { pipeline } => Self::Regress { pipeline: behind(pipeline, inputs) },
             Self::Cluster { pipeline } => Self::Cluster { pipeline: behind(pipeline, inputs) },
             Self::Embed { pipeline } => Self::Embed { pipeline: behind(pipeline, inputs) },
+            #[cfg(feature = "graphical")]
             Self::Sequence { .. } => self,
         }
     }
@@ -105,6 +130,7 @@ impl TryFrom<Parts> for Model {
             Task::Regress { pipeline } => drop(pipeline.predict(&no_rows)?),
             Task::Cluster { pipeline } => drop(pipeline.predict(&no_rows)?),
             Task::Embed { pipeline } => drop(pipeline.transform(&no_rows)?),
+            #[cfg(feature = "graphical")]
             Task::Sequence { symbols, hmm, .. } => {
                 if BTreeSet::from_iter(symbols).len() < symbols.len() {
                     return Err(Error::data("two symbols have the same name"));
@@ -129,14 +155,10 @@ fn check_labels(classifier: &dyn Classifier, classes: &Classes, no_rows: &Featur
     classifier.predict(no_rows).map(drop)
 }
 
-/// `inputs` with only the levels that a model of trees has `tested`, unless a step needs the others.
-fn abridged(
-    inputs: Inputs,
-    steps: &Chain<AnyTransform>,
-    tested: Option<&Schema>,
-) -> Result<Inputs> {
+/// `inputs` with only the levels that a model of trees has tested, unless a step needs the others.
+fn abridged(inputs: Inputs, steps: &Chain<AnyTransform>, model: &dyn Fitted) -> Result<Inputs> {
     let reads_levels = |step: &AnyTransform| matches!(step, AnyTransform::OneHotEncoder(_));
-    match (inputs, tested.filter(|_| !steps.steps().iter().any(reads_levels))) {
+    match (inputs, model.tested_columns().filter(|_| !steps.steps().iter().any(reads_levels))) {
         (Inputs::Table(layout), Some(tested)) => layout.abridged_to(tested).map(Inputs::Table),
         (inputs, _) => Ok(inputs),
     }
@@ -147,26 +169,40 @@ impl Model {
         Parts { inputs: Arc::new(inputs), task, proof: None }.try_into()
     }
 
-    /// A classifier whose labels number `classes`.
+    /// A classifier whose labels number `classes`, with its certificate if it has one.
+    ///
+    /// ```
+    /// use learnable_certify::HoldOut;
+    /// use learnable_core::prelude::*;
+    /// use learnable_model::{Inputs, Model};
+    ///
+    /// let iris = learnable_data::bundled::iris();
+    /// let certified = HoldOut::new().certify(&learnable_kernel::Svm::new(), &iris.sample())?;
+    /// let model = Model::classifier(Inputs::array(4), certified, iris.classes().clone())?;
+    /// assert!(Model::from_bytes(&model.to_bytes()?)?.certificate().is_some());
+    /// # Ok::<(), Error>(())
+    /// ```
     ///
     /// # Errors
-    /// If `pipeline` takes another number of features, or has another number of classes.
+    /// If `fitted` takes another number of features, or has another number of classes.
     pub fn classifier(
         inputs: Inputs,
-        pipeline: Prepared<AnyClassifier>,
+        fitted: impl Savable<Any = AnyClassifier>,
         classes: Classes,
     ) -> Result<Self> {
-        let inputs = abridged(inputs, pipeline.step(), pipeline.model().tested_columns())?;
-        Self::new(inputs, Task::Classify { classes, pipeline })
+        let (pipeline, proof) = fitted.into_saved();
+        let inputs = abridged(inputs, pipeline.step(), pipeline.model().fitted())?;
+        Ok(Self::new(inputs, Task::Classify { classes, pipeline })?.proven(proof.map(Proof::from)))
     }
 
-    /// A regressor.
+    /// A regressor, with its certificate if it has one.
     ///
     /// # Errors
-    /// If `pipeline` takes another number of features.
-    pub fn regressor(inputs: Inputs, pipeline: Prepared<AnyRegressor>) -> Result<Self> {
-        let inputs = abridged(inputs, pipeline.step(), pipeline.model().tested_columns())?;
-        Self::new(inputs, Task::Regress { pipeline })
+    /// If `fitted` takes another number of features.
+    pub fn regressor(inputs: Inputs, fitted: impl Savable<Any = AnyRegressor>) -> Result<Self> {
+        let (pipeline, proof) = fitted.into_saved();
+        let inputs = abridged(inputs, pipeline.step(), pipeline.model().fitted())?;
+        Ok(Self::new(inputs, Task::Regress { pipeline })?.proven(proof.map(Proof::from)))
     }
 
     /// A model that groups rows.
@@ -201,6 +237,7 @@ impl Model {
     ///
     /// # Errors
     /// If it has another number of symbols, or two have the same name.
+    #[cfg(feature = "graphical")]
     pub fn hmm(symbols: Vec<String>, hmm: Hmm<Categorical>, climb: Climb) -> Result<Self> {
         let task = Task::Sequence { symbols, hmm, climb };
         Self::new(Inputs::array(1), task)
@@ -234,6 +271,7 @@ impl Model {
             Task::Cluster { pipeline } => pipeline.step().steps(),
             Task::Embed { pipeline } => pipeline.step().steps(),
             Task::Propagate { pipeline, .. } => pipeline.step().steps(),
+            #[cfg(feature = "graphical")]
             Task::Sequence { .. } => &[],
         }
     }
@@ -283,6 +321,7 @@ impl Model {
     }
 
     /// The hidden Markov model and the names of its symbols, if the model is one.
+    #[cfg(feature = "graphical")]
     pub fn as_hmm(&self) -> Option<(&Hmm<Categorical>, &[String])> {
         if let Task::Sequence { symbols, hmm, .. } = &self.0.task {
             Some((hmm, symbols))
@@ -295,6 +334,7 @@ impl Model {
     pub fn name(&self) -> &'static str {
         match &self.0.task {
             Task::Classify { pipeline, .. } => match pipeline.model() {
+                #[cfg(feature = "ensemble")]
                 AnyClassifier::ForestVote(_) => "forest",
                 model => model.name(),
             },
@@ -302,21 +342,30 @@ impl Model {
             Task::Cluster { pipeline } => pipeline.model().name(),
             Task::Embed { pipeline } => pipeline.model().name(),
             Task::Propagate { pipeline, .. } => pipeline.model().name(),
+            #[cfg(feature = "graphical")]
             Task::Sequence { .. } => "hmm",
         }
     }
 
+    /// The model behind the steps, unless it is a hidden Markov model.
+    pub(crate) fn fitted(&self) -> Option<&dyn Fitted> {
+        Some(match &self.0.task {
+            Task::Classify { pipeline, .. } => pipeline.model().fitted(),
+            Task::Regress { pipeline } => pipeline.model().fitted(),
+            Task::Cluster { pipeline } => pipeline.model().fitted(),
+            Task::Embed { pipeline } => pipeline.model().fitted(),
+            Task::Propagate { pipeline, .. } => pipeline.model().fitted(),
+            #[cfg(feature = "graphical")]
+            Task::Sequence { .. } => return None,
+        })
+    }
+
     /// How the fit ended, and the figures that describe the model.
     pub fn summary(&self) -> Summary {
-        match &self.0.task {
-            Task::Classify { pipeline, .. } => pipeline.model().summary(),
-            Task::Regress { pipeline } => pipeline.model().summary(),
-            Task::Cluster { pipeline } => pipeline.model().summary(),
-            Task::Embed { pipeline } => pipeline.model().summary(),
-            Task::Propagate { pipeline, .. } => pipeline.model().summary(),
-            Task::Sequence { hmm, climb, .. } => {
-                Summary::of_climb(climb, "log_likelihood").count("states", hmm.start().len())
-            }
+        #[cfg(feature = "graphical")]
+        if let Task::Sequence { hmm, climb, .. } = &self.0.task {
+            return climb.summary("log_likelihood").count("states", hmm.start().len());
         }
+        self.fitted().map_or_else(Summary::direct, Fitted::summary)
     }
 }

@@ -1,28 +1,45 @@
 //! The list of built-in preprocessing steps. Names are stored in model files, so they never change.
 
+use learnable_core::Rescaling;
 use learnable_core::prelude::*;
-use learnable_kernel::{KernelPca, KernelPcaModel};
-use learnable_manifold::{Pca, PcaModel};
-use learnable_selection::{
-    Imputation, Imputer, MaxAbsScaler, MinMaxScaler, OneHotEncoder, OneHotEncoding, Scaling,
-    StandardScaler,
-};
+use learnable_core::setting::Value;
+use learnable_selection::{MinMaxScaler, StandardScaler};
 
-use crate::define::{by_name, steps};
+use crate::define::steps;
 
 steps! {
     /// Fills missing cells
-    "impute" => Imputer, Imputation;
+    "impute" => learnable_selection::Imputer, as Imputation;
     /// Gives each level of a categorical column a column of its own
-    "one-hot" => OneHotEncoder, OneHotEncoding;
+    "one-hot" => learnable_selection::OneHotEncoder, as OneHotEncoding;
     /// Gives each column mean 0 and variance 1
-    "standard" => StandardScaler, Scaling;
+    "standard" => learnable_selection::StandardScaler;
     /// Maps each column to the range from 0 to 1
-    "minmax" => MinMaxScaler, Scaling;
+    "minmax" => learnable_selection::MinMaxScaler;
     /// Divides each column by its largest magnitude
-    "maxabs" => MaxAbsScaler, Scaling;
+    "maxabs" => learnable_selection::MaxAbsScaler;
     /// The directions of most variance
-    "pca" => Pca, PcaModel;
+    "pca" => learnable_manifold::Pca in "manifold", as PcaModel;
     /// Principal components in a kernel's feature space
-    "kernel-pca" => KernelPca, KernelPcaModel;
+    "kernel-pca" => learnable_kernel::KernelPca in "kernel", as KernelPcaModel;
+
+    other {
+        /// A scaler that was saved without its name
+        "scale" => Scaling(learnable_selection::Scaling);
+    }
+}
+
+impl From<Rescaling> for AnyStep {
+    fn from(rescaling: Rescaling) -> Self {
+        match rescaling {
+            Rescaling::Standard => StandardScaler::new().into(),
+            Rescaling::Range => MinMaxScaler::new().into(),
+        }
+    }
+}
+
+impl Transform for AnyTransform {
+    fn transform(&self, features: &Features) -> Result<Features> {
+        self.inner().transform(features)
+    }
 }

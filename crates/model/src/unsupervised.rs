@@ -1,105 +1,63 @@
-//! The lists of built-in clusterers and embedders.
-//!
-//! To add one, give it an entry here, and implement [`Fitted`] and [`Clusters`] or [`Embeds`] for
-//! its model. Names are stored in model files, so they never change.
+//! The lists of built-in methods for rows that have few labels or none. Names are stored in model
+//! files, so they never change.
 
 use learnable_core::prelude::*;
-use learnable_kernel::{KernelPca, KernelPcaModel};
-use learnable_manifold::{
-    Eigenmap, EigenmapModel, Isomap, IsomapModel, Lle, LleModel, Mds, MdsModel, Pca, PcaModel,
-    SpectralClustering, SpectralModel,
-};
-use learnable_mixture::{
-    Climb, FactorAnalysis, FactorAnalysisModel, GaussianMixture, GaussianMixtureModel, KMeans,
-    KMeansModel, VariationalMixture, VariationalMixtureModel,
-};
-use learnable_neural::{Autoencoder, AutoencoderModel, Som, SomModel};
+use learnable_core::setting::Value;
 
-use crate::define::{by_name, methods};
-use crate::fitted::{Fitted, Summary};
+use crate::define::{labeller, methods};
 
 methods! {
     /// The settings of any built-in way to group rows.
-    AnyClusterer, "clustering method" => AnyClustering: Clusters;
+    AnyClusterer, "clustering method", Unsupervised, () => AnyClustering: Classifier;
     /// The centres that are nearest to the rows
-    "kmeans" => KMeans, KMeansModel, scale: true;
+    "kmeans" => learnable_mixture::KMeans in "mixture";
     /// A mixture of normal distributions
-    "gmm" => GaussianMixture, GaussianMixtureModel, scale: true;
+    "gmm" => learnable_mixture::GaussianMixture in "mixture";
     /// A Bayesian mixture, which empties the clusters that it does not need
-    "variational-gmm" => VariationalMixture, VariationalMixtureModel, scale: true;
+    "variational-gmm" => learnable_mixture::VariationalMixture in "mixture";
     /// The parts of a neighbour graph that few edges join
-    "spectral" => SpectralClustering, SpectralModel, scale: true;
+    "spectral" => learnable_manifold::SpectralClustering in "manifold";
 }
 
 methods! {
     /// The settings of any built-in way to map rows to a few dimensions.
-    AnyEmbedder, "embedding method" => AnyEmbedding: Embeds;
+    AnyEmbedder, "embedding method", Unsupervised, () => AnyEmbedding: Transform;
     /// The directions of most variance
-    "pca" => Pca, PcaModel, scale: true;
+    "pca" => learnable_manifold::Pca in "manifold";
     /// Points whose distances match the rows', or given ones
-    "mds" => Mds, MdsModel, scale: true;
+    "mds" => learnable_manifold::Mds in "manifold";
     /// Keeps distances along a neighbour graph
-    "isomap" => Isomap, IsomapModel, scale: true;
+    "isomap" => learnable_manifold::Isomap in "manifold";
     /// Keeps how each row is made of its neighbours
-    "lle" => Lle, LleModel, scale: true;
+    "lle" => learnable_manifold::Lle in "manifold";
     /// Keeps neighbours close, by the graph's Laplacian
-    "eigenmap" => Eigenmap, EigenmapModel, scale: true;
+    "eigenmap" => learnable_manifold::Eigenmap in "manifold";
     /// Principal components in a kernel's feature space
-    "kernel-pca" => KernelPca, KernelPcaModel, scale: true;
+    "kernel-pca" => learnable_kernel::KernelPca in "kernel";
     /// Hidden factors that explain the features' correlations
-    "factor-analysis" => FactorAnalysis, FactorAnalysisModel, scale: false;
+    "factor-analysis" => learnable_mixture::FactorAnalysis in "mixture";
     /// Places on a self-organising grid or chain
-    "som" => Som, SomModel, scale: true;
+    "som" => learnable_neural::Som in "neural";
     /// The narrow layer of a network that repeats its input
-    "autoencoder" => Autoencoder, AutoencoderModel, scale: true;
+    "autoencoder" => learnable_neural::Autoencoder in "neural";
 }
 
-pub(crate) trait Clusters: Classifier + Fitted {
-    /// A method whose fit groups its own rows overrides this.
-    fn of_training_rows(&self, features: &Features) -> Result<Vec<usize>> {
-        self.predict(features)
-    }
+methods! {
+    /// The settings of any built-in learner from partly labelled rows.
+    AnyPropagator, "propagation method", Learner<Option<usize>>, Option<usize>
+        => AnyPropagation: Classifier;
+    /// Gives each unlabelled row the mean of its neighbours
+    "harmonic" => learnable_semi_supervised::Harmonic in "semi-supervised";
+    /// Local and global consistency, in which labels fade with distance
+    "lgc" => learnable_semi_supervised::Lgc in "semi-supervised";
+    /// Harmonic labels that keep the classes' sizes
+    "rmgt" => learnable_semi_supervised::Rmgt in "semi-supervised";
+    /// Naive Bayes that fills in the labels by EM, for counts such as of words
+    "nb-em" => learnable_semi_supervised::NbEm in "semi-supervised";
 }
 
-pub(crate) trait Embeds: Transform + Fitted {
-    /// A method whose fit places its own rows overrides this.
-    fn of_training_rows(&self, features: &Features) -> Result<Features> {
-        self.transform(features)
-    }
-}
-
-impl AnyClustering {
-    /// The clusters of the rows that it was fitted on, which must be `features`.
-    pub fn of_training_rows(&self, features: &Features) -> Result<Vec<usize>> {
-        self.inner().of_training_rows(features)
-    }
-}
-
-impl AnyEmbedding {
-    /// The coordinates of the rows that it was fitted on, which must be `features`.
-    pub fn of_training_rows(&self, features: &Features) -> Result<Features> {
-        self.inner().of_training_rows(features)
-    }
-}
-
-impl Classifier for AnyClustering {
-    fn n_classes(&self) -> usize {
-        self.inner().n_classes()
-    }
-
-    fn predict(&self, features: &Features) -> Result<Vec<usize>> {
-        self.inner().predict(features)
-    }
-}
-
-impl Probabilities for AnyClustering {
-    /// # Errors
-    /// Also [`Error::Unsupported`] if this kind of model has none.
-    fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
-        let none = || Error::unsupported(format!("{} gives no probabilities", self.name()));
-        self.inner().as_probabilities().ok_or_else(none)?.probabilities(features)
-    }
-}
+labeller!(AnyClustering);
+labeller!(AnyPropagation);
 
 impl Transform for AnyEmbedding {
     fn transform(&self, features: &Features) -> Result<Features> {
@@ -107,55 +65,26 @@ impl Transform for AnyEmbedding {
     }
 }
 
-impl Summary {
-    /// `height` names what EM raised.
-    pub(crate) fn of_climb(climb: &Climb, height: &'static str) -> Self {
-        Self::iterative(climb.converged(), climb.iterations()).real(height, climb.log_likelihood())
+impl AnyClustering {
+    /// The clusters of the rows that it was fitted on, which must be `features`.
+    pub fn of_training_rows(&self, features: &Features) -> Result<Vec<usize>> {
+        let own = self.fitted().own_labels().and_then(|labels| labels.into_iter().collect());
+        own.map_or_else(|| self.predict(features), Ok)
     }
 }
 
-impl Clusters for KMeansModel {}
-
-impl Fitted for KMeansModel {
-    fn summary(&self) -> Summary {
-        Summary::iterative(self.converged(), self.iterations()).real("inertia", self.inertia())
+impl AnyEmbedding {
+    /// The coordinates of the rows that it was fitted on, which must be `features`.
+    pub fn of_training_rows(&self, features: &Features) -> Result<Features> {
+        self.fitted().own_embedding().map_or_else(|| self.transform(features), Features::new)
     }
 }
 
-impl Clusters for GaussianMixtureModel {}
-
-impl Fitted for GaussianMixtureModel {
-    fn summary(&self) -> Summary {
-        Summary::of_climb(self.climb(), "log_likelihood").real("bic", self.training_bic())
-    }
-
-    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
-        Some(self)
-    }
-}
-
-impl Clusters for VariationalMixtureModel {}
-
-impl Fitted for VariationalMixtureModel {
-    fn summary(&self) -> Summary {
-        Summary::of_climb(self.climb(), "lower_bound")
-    }
-
-    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
-        Some(self)
-    }
-}
-
-impl Fitted for KernelPcaModel {
-    fn summary(&self) -> Summary {
-        Summary::ended(self.converged()).keeping_vectors(self.support_vectors())
-    }
-}
-
-impl Embeds for FactorAnalysisModel {}
-
-impl Fitted for FactorAnalysisModel {
-    fn summary(&self) -> Summary {
-        Summary::of_climb(self.climb(), "log_likelihood")
+impl AnyPropagation {
+    /// The classes of the rows that it was fitted on, which must be `features`. A row that no label
+    /// reaches has none.
+    pub fn of_training_rows(&self, features: &Features) -> Result<Vec<Option<usize>>> {
+        let predicted = || Ok(self.predict(features)?.into_iter().map(Some).collect());
+        self.fitted().own_labels().map_or_else(predicted, Ok)
     }
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use learnable_core::prelude::*;
+use learnable_core::setting::SettingType;
 use learnable_core::{ColumnNames, setting};
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +19,7 @@ const TREE_PAYS: usize = 10;
 const TREE_LIMIT: usize = 256;
 
 /// How to search. All give the same answer, to the last bit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Algorithm {

@@ -1,7 +1,8 @@
 //! Classification and regression by the k nearest neighbours.
 
 use learnable_core::prelude::*;
-use learnable_core::{Target, best_classes};
+use learnable_core::setting::SettingType;
+use learnable_core::{Summary, Tags, Target, best_classes};
 use serde::{Deserialize, Serialize};
 
 use crate::index::require_enough;
@@ -9,7 +10,7 @@ use crate::search::Found;
 use crate::{Algorithm, NeighborIndex};
 
 /// How much each of a query's neighbours counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Weights {
@@ -44,44 +45,22 @@ impl Weights {
 /// assert_eq!(model.predict(&Features::new(array![[0.4]])?)?, [3.0]);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
+#[settings(sklearn = ["KNeighborsClassifier", "KNeighborsRegressor"])]
 pub struct Knn {
+    /// The number of neighbours k, at most that of the training rows.
+    #[setting(default = 5, domain = AtLeast(1), search = 1..=50)]
     n_neighbors: usize,
+    /// How much each neighbour counts.
+    #[setting(default = Weights::Uniform)]
     weights: Weights,
+    /// How to search, which changes the speed and never the result.
+    #[setting(default = Algorithm::Auto)]
     algorithm: Algorithm,
 }
 
-impl Default for Knn {
-    fn default() -> Self {
-        Self { n_neighbors: 5, weights: Weights::Uniform, algorithm: Algorithm::Auto }
-    }
-}
-
 impl Knn {
-    /// The default settings.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// k: from 1 to the number of training rows, 5 by default.
-    #[must_use]
-    pub fn n_neighbors(self, n_neighbors: usize) -> Self {
-        Self { n_neighbors, ..self }
-    }
-
-    /// How much each neighbour counts; all alike by default.
-    #[must_use]
-    pub fn weights(self, weights: Weights) -> Self {
-        Self { weights, ..self }
-    }
-
-    /// How to search, which changes the speed and never the result.
-    #[must_use]
-    pub fn algorithm(self, algorithm: Algorithm) -> Self {
-        Self { algorithm, ..self }
-    }
-
     fn memorise<T: Target>(&self, sample: &Sample<T>) -> Result<Memory<T>> {
         sample.refuse_weights("k-nearest neighbours")?;
         require_enough(self.n_neighbors, sample.n_rows(), "training rows")?;
@@ -94,10 +73,17 @@ impl Knn {
     }
 }
 
+impl Estimator for Knn {
+    fn tags(&self) -> Tags {
+        Tags::new().sparse()
+    }
+}
+
 impl Learner<usize> for Knn {
     type Model = KnnClassifier;
 
     fn fit_with(&self, sample: &Sample<usize>, _: &Context) -> Result<KnnClassifier> {
+        self.check_domains()?;
         Ok(KnnClassifier(Labelled {
             memory: self.memorise(sample)?,
             n_classes: sample.n_classes(),
@@ -109,6 +95,7 @@ impl Learner<f64> for Knn {
     type Model = KnnRegressor;
 
     fn fit_with(&self, sample: &Sample<f64>, _: &Context) -> Result<KnnRegressor> {
+        self.check_domains()?;
         self.memorise(sample).map(KnnRegressor)
     }
 }
@@ -257,5 +244,21 @@ impl Regressor for KnnRegressor {
             let targets = || votes.iter().map(|&(target, _)| target);
             mean.clamp(targets().fold(f64::MAX, f64::min), targets().fold(f64::MIN, f64::max))
         })
+    }
+}
+
+impl Fitted for KnnClassifier {
+    fn summary(&self) -> Summary {
+        Summary::direct().keeping(self.targets().len())
+    }
+
+    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        Some(self)
+    }
+}
+
+impl Fitted for KnnRegressor {
+    fn summary(&self) -> Summary {
+        Summary::direct().keeping(self.targets().len())
     }
 }

@@ -1,5 +1,6 @@
 //! What a unit makes of its net input.
 
+use learnable_core::setting::SettingType;
 use learnable_linalg::vector;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,7 @@ use crate::float::{Float, combine};
 const SCALED: (f64, f64) = (1.7159, 2.0 / 3.0);
 
 /// The function from a unit's net input a to its output.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Activation {

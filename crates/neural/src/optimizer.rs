@@ -2,6 +2,7 @@
 
 use learnable_core::prelude::*;
 use learnable_core::setting;
+use learnable_core::setting::SettingType;
 use learnable_linalg::vector::vectorized;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,7 @@ use crate::float::Float;
 const ADAM: (f64, f64, f64) = (0.9, 0.999, 1e-8);
 
 /// The rule that moves a parameter w, given its gradient g and the learning rate η.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Solver {

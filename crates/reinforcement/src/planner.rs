@@ -1,7 +1,6 @@
 //! Dynamic programming.
 
 use learnable_core::prelude::*;
-use learnable_core::setting::{at_least, non_negative, probability};
 use serde::{Deserialize, Serialize};
 
 use crate::{Mdp, Policy, best};
@@ -13,18 +12,18 @@ use crate::{Mdp, Policy, best};
 /// in one sweep whichever way they are numbered. A sweep takes time in proportion to the outcomes.
 ///
 /// With a discount of 1, every state must have a way to end.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct Planner {
+    /// The discount γ.
+    #[setting(default = 0.99, domain = Probability)]
     discount: f64,
+    /// The largest error in a value; at a discount of 1, the largest change in the last sweep.
+    #[setting(default = 1e-9, domain = NonNegative)]
     tol: f64,
+    /// The most sweeps.
+    #[setting(default = 100_000, domain = AtLeast(1))]
     max_iter: usize,
-}
-
-impl Default for Planner {
-    fn default() -> Self {
-        Self { discount: 0.99, tol: 1e-9, max_iter: 100_000 }
-    }
 }
 
 /// Values, and the actions that are best by them.
@@ -65,30 +64,6 @@ impl Plan {
 }
 
 impl Planner {
-    /// A discount of 0.99.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// γ, from 0 to 1.
-    #[must_use]
-    pub fn discount(self, discount: f64) -> Self {
-        Self { discount, ..self }
-    }
-
-    /// The largest error in a value; at a discount of 1, the largest change in the last sweep. The
-    /// default is 1e-9.
-    #[must_use]
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
-    }
-
-    /// The most sweeps. The default is 100,000.
-    #[must_use]
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
-    }
-
     /// The values of following `policy`.
     ///
     /// # Errors
@@ -164,7 +139,7 @@ impl Planner {
     /// # Errors
     /// If the discount is outside its domain.
     pub fn values_within(&self, mdp: &Mdp, steps: usize) -> Result<Vec<f64>> {
-        probability("discount", self.discount)?;
+        self.check_domains()?;
         let earlier = |later: Vec<f64>, _| {
             (0..later.len()).map(|state| self.greedy(mdp, state, &later).1).collect()
         };
@@ -186,9 +161,7 @@ struct Sweeps<'a> {
 
 impl<'a> Sweeps<'a> {
     fn new(settings: &'a Planner, mdp: &'a Mdp) -> Result<Self> {
-        probability("discount", settings.discount)?;
-        non_negative("tol", settings.tol)?;
-        at_least("max_iter", settings.max_iter, 1)?;
+        settings.check_domains()?;
         Ok(Self { settings, mdp, values: vec![0.0; mdp.n_states()], count: 0 })
     }
 

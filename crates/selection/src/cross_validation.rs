@@ -24,17 +24,15 @@ use crate::loss::Loss;
 /// assert!(folds.run(&learner, &line, loss::squared_error, &Context::new())?.mean() < 1e-20);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct CrossValidation {
+    /// The number of folds, from 2 to the number of rows or groups.
+    #[setting(default = 5)]
     folds: usize,
+    /// Whether every fold has the classes in the sample's proportions.
+    #[setting(default = true)]
     stratify: bool,
-}
-
-impl Default for CrossValidation {
-    fn default() -> Self {
-        Self { folds: 5, stratify: true }
-    }
 }
 
 /// The loss on each fold.
@@ -74,23 +72,6 @@ pub struct CurvePoint {
 }
 
 impl CrossValidation {
-    /// Five folds, stratified if the targets are classes.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The number of folds, from 2 to the number of rows or groups.
-    #[must_use]
-    pub fn folds(self, folds: usize) -> Self {
-        Self { folds, ..self }
-    }
-
-    /// Whether every fold has the classes in the sample's proportions.
-    #[must_use]
-    pub fn stratify(self, stratify: bool) -> Self {
-        Self { stratify, ..self }
-    }
-
     /// The splits that the other methods use under `context`.
     ///
     /// # Errors

@@ -1,13 +1,14 @@
 //! Fills a table's missing cells from the known cells of their column.
 
 use learnable_core::prelude::*;
-use learnable_core::{Column, ColumnNames, Row, Schema, setting};
+use learnable_core::setting::SettingType;
+use learnable_core::{Column, ColumnNames, Row, Schema};
 use serde::{Deserialize, Serialize};
 
 use crate::scale::Moments;
 
 /// What an [`Imputer`] puts in a numeric column. Rows count by their weights.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Strategy {
@@ -37,51 +38,28 @@ pub enum Strategy {
 /// assert_eq!(filled.to_dense()?, array![[20.0], [30.0], [40.0]]);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
+#[settings(sklearn = ["SimpleImputer"])]
 pub struct Imputer {
-    strategy: Strategy,
-    fill_value: f64,
-    fill_categories: bool,
-}
-
-impl Default for Imputer {
-    fn default() -> Self {
-        Self { strategy: Strategy::Mean, fill_value: 0.0, fill_categories: true }
-    }
-}
-
-impl Imputer {
-    /// Fills with means and commonest levels.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
     /// What numeric columns are filled with.
-    #[must_use]
-    pub fn strategy(self, strategy: Strategy) -> Self {
-        Self { strategy, ..self }
-    }
-
-    /// The value of [`Strategy::Constant`]; 0 by default.
-    #[must_use]
-    pub fn fill_value(self, fill_value: f64) -> Self {
-        Self { fill_value, ..self }
-    }
-
-    /// Whether categorical columns are filled, as by default. If not, a later
+    #[setting(default = Strategy::Mean)]
+    strategy: Strategy,
+    /// What the strategy `constant` fills with.
+    #[setting(default = 0.0, domain = Finite)]
+    fill_value: f64,
+    /// Whether categorical columns are filled. If not, a later
     /// [`OneHotEncoder`](crate::OneHotEncoder) tells their missing cells from every level.
-    #[must_use]
-    pub fn fill_categories(self, fill_categories: bool) -> Self {
-        Self { fill_categories, ..self }
-    }
+    #[setting(default = true, ours)]
+    fill_categories: bool,
 }
 
 impl Unsupervised for Imputer {
     type Model = Imputation;
 
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<Imputation> {
-        let constant = setting::finite("fill_value", self.fill_value)?;
+        self.check_domains()?;
+        let constant = self.fill_value;
         let moments = Moments::of_columns(sample, context)?;
         let fill = |(column, moments): (usize, &Moments)| {
             let schema = sample.features().schema();

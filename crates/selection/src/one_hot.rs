@@ -24,23 +24,12 @@ const SPARSE_WIDENING: usize = 16;
 /// assert_eq!(encoded.to_dense()?, array![[0., 1., 0.], [1., 0., 0.], [0., 0., 1.]]);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
+#[settings(sklearn = ["OneHotEncoder"])]
 pub struct OneHotEncoder {
-    sparse_output: Option<bool>,
-}
-
-impl OneHotEncoder {
-    /// The default settings.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
     /// Whether the output is sparse. By default it is if it is over 16 times as wide as the input.
-    #[must_use]
-    pub fn sparse_output(self, sparse_output: bool) -> Self {
-        Self { sparse_output: Some(sparse_output) }
-    }
+    sparse_output: Option<bool>,
 }
 
 impl Unsupervised for OneHotEncoder {

@@ -1,11 +1,14 @@
 //! Naive Bayes that fills in the unknown labels by EM.
 
 use learnable_core::prelude::*;
-use learnable_core::setting;
+use learnable_core::{Summary, Tags};
 use learnable_graphical::{Distribution, NaiveBayes, NaiveBayesModel};
 use serde::{Deserialize, Serialize};
 
 use crate::labels::known;
+
+/// That of counts, such as of words.
+const LAW: Distribution = Distribution::Multinomial;
 
 /// Settings for naive Bayes with EM (Nigam, McCallum, Thrun and Mitchell, 2000).
 ///
@@ -22,21 +25,23 @@ use crate::labels::known;
 /// assert_eq!(model.predict(&Features::new(array![[0.0, 0.0, 1.0]])?)?, [1]);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(from = "Written")]
-#[must_use]
 pub struct NbEm {
+    /// The naive Bayes that each step fits: a multinomial one by default.
+    #[setting(default = NaiveBayes::new().distribution(LAW), flatten)]
     #[serde(flatten)]
     naive_bayes: NaiveBayes,
+    /// λ, the factor on each unlabelled row's weight. Less than 1 helps where the classes are not
+    /// the clusters that naive Bayes sees, and 0 ignores those rows.
+    #[setting(default = 1.0, domain = NonNegative)]
     unlabelled_weight: f64,
+    /// The most steps. With 0, only the labelled rows count.
+    #[setting(default = 100)]
     max_iter: usize,
+    /// Stops once a step moves no more than this share of the unlabelled weight between classes.
+    #[setting(default = 1e-4, domain = NonNegative)]
     tol: f64,
-}
-
-impl Default for NbEm {
-    fn default() -> Self {
-        Written::default().into()
-    }
 }
 
 /// [`NbEm`] as it is read. A flattened [`NaiveBayes`] fills its gaps with its own defaults, so
@@ -54,13 +59,8 @@ struct Written {
 
 impl Default for Written {
     fn default() -> Self {
-        Self {
-            distribution: Distribution::Multinomial,
-            naive_bayes: NaiveBayes::new(),
-            unlabelled_weight: 1.0,
-            max_iter: 100,
-            tol: 1e-4,
-        }
+        let NbEm { naive_bayes, unlabelled_weight, max_iter, tol } = NbEm::new();
+        Self { distribution: LAW, naive_bayes, unlabelled_weight, max_iter, tol }
     }
 }
 
@@ -76,32 +76,9 @@ impl From<Written> for NbEm {
     }
 }
 
-impl NbEm {
-    /// Multinomial features, such as word counts, with unlabelled rows at full weight.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The naive Bayes that each step fits.
-    pub fn naive_bayes(self, naive_bayes: NaiveBayes) -> Self {
-        Self { naive_bayes, ..self }
-    }
-
-    /// λ, the factor on each unlabelled row's weight. Less than 1 helps where the classes are not
-    /// the clusters that naive Bayes sees, and 0 ignores those rows.
-    pub fn unlabelled_weight(self, unlabelled_weight: f64) -> Self {
-        Self { unlabelled_weight, ..self }
-    }
-
-    /// The most steps: 100 by default. With 0, only the labelled rows count.
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
-    }
-
-    /// Stops once a step moves no more than this share of the unlabelled weight between classes:
-    /// 1e-4 by default.
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
+impl Estimator for NbEm {
+    fn tags(&self) -> Tags {
+        self.naive_bayes.tags()
     }
 }
 
@@ -111,8 +88,9 @@ impl Learner<Option<usize>> for NbEm {
     /// # Errors
     /// If no row has a label, a setting is outside its domain, or as [`NaiveBayes`].
     fn fit_with(&self, sample: &Sample<Option<usize>>, context: &Context) -> Result<NbEmModel> {
-        let factor = setting::non_negative("unlabelled_weight", self.unlabelled_weight)?;
-        let tol = setting::non_negative("tol", self.tol)?;
+        self.check_domains()?;
+        let factor = self.unlabelled_weight;
+        let tol = self.tol;
         let (features, shape) = (sample.features(), (sample.n_rows(), sample.n_classes()));
         context.allow_table((shape.0, 3 * shape.1), "the table of shares", "use fewer classes")?;
         let mut shares = Array2::zeros(shape);
@@ -188,5 +166,15 @@ impl Classifier for NbEmModel {
 impl Probabilities for NbEmModel {
     fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
         self.model.probabilities(features)
+    }
+}
+
+impl Fitted for NbEmModel {
+    fn summary(&self) -> Summary {
+        Summary::iterative(self.converged(), self.iterations())
+    }
+
+    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        Some(self)
     }
 }

@@ -1,10 +1,11 @@
 //! The measures by which splits are compared.
 
 use learnable_core::prelude::*;
+use learnable_core::setting::SettingType;
 use serde::{Deserialize, Serialize};
 
 /// What a split is chosen to maximise. Below, p holds the classes' shares of a node's weight.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Criterion {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use learnable_core::prelude::*;
+use learnable_core::setting::{Kind, SettingType, Value};
 use serde::de::{self, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -28,6 +29,33 @@ pub enum MaxFeatures {
     /// This share of them, rounded down, and at least one.
     #[serde(untagged)]
     Share(f64),
+}
+
+/// Written out, since `none` is a second name for all.
+impl SettingType for MaxFeatures {
+    fn kind() -> Kind {
+        let words = ["all", "sqrt", "log2"].map(Kind::Word);
+        Kind::one_of(words.into_iter().chain([Kind::Whole, Kind::Number, Kind::None]))
+    }
+
+    fn to_value(&self) -> Value {
+        match *self {
+            Self::All => "all".into(),
+            Self::Sqrt => "sqrt".into(),
+            Self::Log2 => "log2".into(),
+            Self::Count(count) => count.into(),
+            Self::Share(share) => share.into(),
+        }
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        match *value {
+            Value::None => Some(Self::All),
+            Value::Whole(_) => usize::from_value(value).map(Self::Count),
+            Value::Number(share) => Some(Self::Share(share)),
+            _ => [Self::All, Self::Sqrt, Self::Log2].into_iter().find(|it| it.to_value() == *value),
+        }
+    }
 }
 
 impl From<usize> for MaxFeatures {

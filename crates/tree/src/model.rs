@@ -1,8 +1,8 @@
 //! Fitted trees.
 
-use learnable_core::Predictor;
 use learnable_core::prelude::*;
 use learnable_core::setting::non_negative;
+use learnable_core::{Learned, Predictor, Schema, Summary};
 use serde::{Deserialize, Serialize};
 
 use crate::internal::Member;
@@ -148,4 +148,40 @@ fn predictor<'a, T>(
         };
         Ok(leaves?.into_iter().map(&answer).collect())
     }))
+}
+
+fn shape(tree: &Structure) -> Summary {
+    Summary::direct().count("leaves", tree.n_leaves()).count("depth", tree.depth())
+}
+
+impl Fitted for TreeClassifier {
+    fn summary(&self) -> Summary {
+        shape(self.structure())
+    }
+
+    fn learned(&self) -> Option<Learned> {
+        Some(Learned::Importances(self.structure().feature_importances()))
+    }
+
+    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        Some(self)
+    }
+
+    fn tested_columns(&self) -> Option<&Schema> {
+        self.structure().schema()
+    }
+}
+
+impl Fitted for TreeRegressor {
+    fn summary(&self) -> Summary {
+        shape(self.structure())
+    }
+
+    fn learned(&self) -> Option<Learned> {
+        Some(Learned::Importances(self.structure().feature_importances()))
+    }
+
+    fn tested_columns(&self) -> Option<&Schema> {
+        self.structure().schema()
+    }
 }

@@ -1,8 +1,7 @@
 //! Axis-parallel decision trees.
 
 use learnable_core::prelude::*;
-use learnable_core::setting::non_negative;
-use learnable_core::{ClassWeight, Refit};
+use learnable_core::{ClassWeight, Refit, Tags};
 use serde::{Deserialize, Serialize};
 
 use crate::columns::unite;
@@ -48,110 +47,48 @@ const SHALLOW: usize = 5;
 /// assert_eq!(model.predict(steps.features())?, [11.0, 11.0, 31.0, 31.0]);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
+#[settings(sklearn = ["DecisionTreeClassifier", "DecisionTreeRegressor"])]
 pub struct Tree {
-    criterion: Option<Criterion>,
-    max_depth: Option<usize>,
-    max_leaf_nodes: Option<usize>,
-    min_samples_split: usize,
-    min_samples_leaf: usize,
-    min_impurity_decrease: f64,
-    max_features: MaxFeatures,
-    ccp_alpha: f64,
-    lookahead: bool,
-    class_weight: ClassWeight,
-}
-
-impl Default for Tree {
-    fn default() -> Self {
-        Self {
-            criterion: None,
-            max_depth: None,
-            max_leaf_nodes: None,
-            min_samples_split: 2,
-            min_samples_leaf: 1,
-            min_impurity_decrease: 0.0,
-            max_features: MaxFeatures::All,
-            ccp_alpha: 0.0,
-            lookahead: false,
-            class_weight: ClassWeight::Uniform,
-        }
-    }
-}
-
-impl Tree {
-    /// A tree without limits.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// A tree with one split, the usual weak learner of boosting.
-    pub fn stump() -> Self {
-        Self::new().max_depth(1)
-    }
-
     /// What splits maximise. The default is Gini to classify, and squared error to regress.
-    #[must_use]
-    pub fn criterion(self, criterion: impl Into<Option<Criterion>>) -> Self {
-        Self { criterion: criterion.into(), ..self }
-    }
-
+    criterion: Option<Criterion>,
     /// The most tests on the way to a leaf.
-    #[must_use]
-    pub fn max_depth(self, max_depth: impl Into<Option<usize>>) -> Self {
-        Self { max_depth: max_depth.into(), ..self }
-    }
-
+    #[setting(domain = AtLeast(1))]
+    max_depth: Option<usize>,
     /// The most leaves. With a limit, the leaf that gains most is split first.
-    #[must_use]
-    pub fn max_leaf_nodes(self, max_leaf_nodes: impl Into<Option<usize>>) -> Self {
-        Self { max_leaf_nodes: max_leaf_nodes.into(), ..self }
-    }
-
-    /// The fewest rows that a node needs to be split. The default is 2.
-    #[must_use]
-    pub fn min_samples_split(self, min_samples_split: usize) -> Self {
-        Self { min_samples_split, ..self }
-    }
-
-    /// The fewest rows in a leaf. The default is 1.
-    #[must_use]
-    pub fn min_samples_leaf(self, min_samples_leaf: usize) -> Self {
-        Self { min_samples_leaf, ..self }
-    }
-
-    /// The least that a split must gain, times its node's share of all weight. The default is 0.
-    #[must_use]
-    pub fn min_impurity_decrease(self, min_impurity_decrease: f64) -> Self {
-        Self { min_impurity_decrease, ..self }
-    }
-
-    /// How many columns each node draws. The default is all.
-    #[must_use]
-    pub fn max_features(self, max_features: impl Into<MaxFeatures>) -> Self {
-        Self { max_features: max_features.into(), ..self }
-    }
-
-    /// Prunes the grown tree, charging this much impurity for each leaf. The default, 0, does not.
-    #[must_use]
-    pub fn ccp_alpha(self, ccp_alpha: f64) -> Self {
-        Self { ccp_alpha, ..self }
-    }
-
+    #[setting(domain = AtLeast(2))]
+    max_leaf_nodes: Option<usize>,
+    /// The fewest rows that a node needs to be split.
+    #[setting(default = 2, domain = AtLeast(2))]
+    min_samples_split: usize,
+    /// The fewest rows in a leaf.
+    #[setting(default = 1, domain = AtLeast(1), search = 1..=100)]
+    min_samples_leaf: usize,
+    /// The least that a split must gain, times its node's share of all weight.
+    #[setting(default = 0.0, domain = NonNegative)]
+    min_impurity_decrease: f64,
+    /// How many columns each node draws: a word, a count, or a share.
+    #[setting(default = MaxFeatures::All, into)]
+    max_features: MaxFeatures,
+    /// Prunes the grown tree, charging this much impurity for each leaf.
+    #[setting(default = 0.0, domain = NonNegative)]
+    ccp_alpha: f64,
     /// Judges each split together with the best splits of its children, and so sees XOR.
     ///
     /// Each column offers its greedy split and up to 16 more thresholds, evenly spaced by rank, so
     /// growing takes up to 17 times the number of columns as long. Gain ratio counts as entropy.
-    #[must_use]
-    pub fn lookahead(self, lookahead: bool) -> Self {
-        Self { lookahead, ..self }
-    }
-
+    #[setting(ours)]
+    lookahead: bool,
     /// How much each class counts, in classification.
-    #[must_use]
-    pub fn class_weight(self, class_weight: ClassWeight) -> Self {
-        Self { class_weight, ..self }
+    #[setting(default = ClassWeight::Uniform)]
+    class_weight: ClassWeight,
+}
+
+impl Tree {
+    /// A tree with one split, the usual weak learner of boosting.
+    pub fn stump() -> Self {
+        Self::new().max_depth(1)
     }
 
     fn ranks(&self, features: &Features, context: &Context) -> Result<Ranks> {
@@ -210,6 +147,7 @@ impl Tree {
         n_outputs: usize,
         context: &Context,
     ) -> Result<Structure> {
+        self.check_domains()?;
         let Self {
             max_depth,
             max_leaf_nodes,
@@ -224,9 +162,8 @@ impl Tree {
             min_samples_split,
             min_samples_leaf,
             min_impurity_decrease,
-        }
-        .checked()?;
-        let alpha = non_negative("ccp_alpha", self.ccp_alpha)?;
+        };
+        let alpha = self.ccp_alpha;
         let options = Options {
             n_drawn: self.max_features.among(ranks.ranked.len())?,
             least_rows: min_samples_leaf,
@@ -295,6 +232,12 @@ macro_rules! learner {
             }
         }
     };
+}
+
+impl Estimator for Tree {
+    fn tags(&self) -> Tags {
+        Tags::tables()
+    }
 }
 
 learner!(usize, TreeClassifier, classifier);

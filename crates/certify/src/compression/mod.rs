@@ -6,11 +6,10 @@ mod svm;
 
 use learnable_bounds::{compression_stable_adaptive, preferent_upper};
 use learnable_core::prelude::*;
-use learnable_core::setting;
 use serde::{Deserialize, Serialize};
 
 use crate::division::{evidence, shuffled_rows};
-use crate::{Certificate, Certified, DELTA, Evidence, Method, delta_setting};
+use crate::{Certificate, Certified, Evidence, Method};
 
 /// Fits an SVM or a perceptron on all rows, and certifies it by how few of them it depends on. No
 /// row is held out, but the bound is many times the true error.
@@ -21,16 +20,12 @@ use crate::{Certificate, Certified, DELTA, Evidence, Method, delta_setting};
 ///   margin is at most 1 + √(2 × duality gap), which allows for the solver's inexactness.
 /// - A **perceptron** takes the rows in one random order, and must end without a mistake. It
 ///   depends on the rows that it was updated on.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct Compression {
+    /// The chance δ that the certificate is false.
+    #[setting(default = 0.05, domain = Fraction)]
     delta: f64,
-}
-
-impl Default for Compression {
-    fn default() -> Self {
-        Self { delta: DELTA }
-    }
 }
 
 /// The learners that [`Compression`] takes: `Svm`, `KernelPerceptron` and `Perceptron`.
@@ -54,13 +49,6 @@ pub trait Compress: Learner<usize> {
 }
 
 impl Compression {
-    /// δ = 0.05.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    delta_setting!();
-
     /// [`certify_with`](Self::certify_with) under the default [`Context`].
     pub fn certify<L: Compressible>(
         &self,
@@ -81,7 +69,8 @@ impl Compression {
         sample: &Sample<usize>,
         context: &Context,
     ) -> Result<Certified<L::Model>> {
-        let delta = setting::fraction("delta", self.delta)?;
+        self.check_domains()?;
+        let delta = self.delta;
         sample.refuse_weights("a compression certificate")?;
         let sample = sample.select(&shuffled_rows(sample, "compression", context)?)?;
         let (model, rows) = learner.compress(&sample, context)?;

@@ -7,13 +7,13 @@ pub use intervals::PredictionIntervals;
 pub(crate) use label_sets::shortfall;
 pub use label_sets::{LabelSets, labels_within};
 use learnable_bounds::{conformal_conditional, conformal_rank};
+use learnable_core::Target;
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::IndexedRandom;
-use learnable_core::{Target, setting};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::division::{Division, shuffled_units};
-use crate::{Certificate, Certified, DELTA, Evidence, Method, delta_setting};
+use crate::{Certificate, Certified, Evidence, Method};
 
 /// Widens a model's answers into sets of labels or intervals, just enough that they miss the truth
 /// at a mean rate of at most α. The certificate bounds the rate of the one model returned.
@@ -33,40 +33,21 @@ use crate::{Certificate, Certified, DELTA, Evidence, Method, delta_setting};
 /// assert!(low < high && certified.certificate().bound() < 0.15);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct Conformal {
+    /// The mean miss rate α. With fewer than 1/α − 1 held-out rows, the answers exclude nothing.
+    #[setting(default = 0.1, domain = Fraction)]
     alpha: f64,
+    /// The chance δ that the certificate is false.
+    #[setting(default = 0.05, domain = Fraction)]
     delta: f64,
+    /// The share of the rows or groups to calibrate with. By default the
+    /// [`default_share`](crate::default_share).
     share: Option<f64>,
 }
 
-impl Default for Conformal {
-    fn default() -> Self {
-        Self { alpha: 0.1, delta: DELTA, share: None }
-    }
-}
-
 impl Conformal {
-    /// α = 0.1, δ = 0.05, and the [`default_share`](crate::default_share).
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The mean miss rate α. With fewer than 1/α − 1 held-out rows, the answers exclude nothing.
-    #[must_use]
-    pub fn alpha(self, alpha: f64) -> Self {
-        Self { alpha, ..self }
-    }
-
-    delta_setting!();
-
-    /// The share of the rows or groups to calibrate with.
-    #[must_use]
-    pub fn share(self, share: f64) -> Self {
-        Self { share: Some(share), ..self }
-    }
-
     /// Fits a classifier, and calibrates sets of the labels that score near its best.
     ///
     /// # Errors
@@ -115,8 +96,9 @@ impl Conformal {
         context: &Context,
         gaps: impl Fn(&L::Model, &Sample<T>) -> Result<Vec<f64>>,
     ) -> Result<(L::Model, f64, Certificate)> {
-        let alpha = setting::fraction("alpha", self.alpha)?;
-        let delta = setting::fraction("delta", self.delta)?;
+        self.check_domains()?;
+        let alpha = self.alpha;
+        let delta = self.delta;
         let division = Division::new(sample, self.share, context)?;
         let model = learner.fit_with(&division.train, context)?;
         let gaps = gaps(&model, &division.held_out)?;

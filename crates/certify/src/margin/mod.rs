@@ -8,7 +8,7 @@ use learnable_core::setting;
 use serde::{Deserialize, Serialize};
 
 use crate::division::{count_of, evidence, shuffled_rows};
-use crate::{Certificate, Certified, DELTA, Evidence, Method, delta_setting};
+use crate::{Certificate, Certified, Evidence, Method};
 use separators::Direction;
 
 /// The distances from the origin that a learned prior may have. Each costs a share of δ.
@@ -20,17 +20,16 @@ const PRIOR_DISTANCES: [f64; 8] = [2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0
 /// direction (Langford, 2005; Ambroladze, Parrado-Hernández and Shawe-Taylor, 2006). The model
 /// itself errs at most twice as often, and that is the certificate's bound. The undoubled figure
 /// is only [`Evidence::gibbs_bound`]. A kernel SVM is fitted without a bias.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct Margin {
+    /// The chance δ that the certificate is false.
+    #[setting(default = 0.05, domain = Fraction)]
     delta: f64,
+    /// The share of the rows on which a second fit learns the prior. They are not scored. With 0
+    /// the prior lies at the origin.
+    #[setting(default = 0.5)]
     prior_share: f64,
-}
-
-impl Default for Margin {
-    fn default() -> Self {
-        Self { delta: DELTA, prior_share: 0.5 }
-    }
 }
 
 /// The learners that [`Margin`] takes: `Svm`, `LinearSvm` and `Perceptron`.
@@ -39,20 +38,6 @@ pub trait Separator: Direction {}
 impl<L: Direction> Separator for L {}
 
 impl Margin {
-    /// δ = 0.05, and a prior that is learned on half of the rows.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    delta_setting!();
-
-    /// The share of the rows on which a second fit learns the prior. They are not scored. With 0
-    /// the prior lies at the origin.
-    #[must_use]
-    pub fn prior_share(self, prior_share: f64) -> Self {
-        Self { prior_share, ..self }
-    }
-
     /// [`certify_with`](Self::certify_with) under the default [`Context`].
     pub fn certify<L: Separator>(
         &self,
@@ -73,7 +58,8 @@ impl Margin {
         sample: &Sample<usize>,
         context: &Context,
     ) -> Result<Certified<L::Model>> {
-        let delta = setting::fraction("delta", self.delta)?;
+        self.check_domains()?;
+        let delta = self.delta;
         let found = sample.class_totals().iter().filter(|&&total| total > 0.0).count();
         if (found, sample.n_classes()) != (2, 2) {
             let found = if found == 2 { sample.n_classes() } else { found };

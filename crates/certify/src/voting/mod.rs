@@ -5,13 +5,13 @@ mod weights;
 
 use learnable_bounds::{kl_lower, kl_upper, vote_cantelli, vote_first_order, vote_tandem};
 use learnable_core::prelude::*;
-use learnable_core::setting;
+use learnable_core::setting::SettingType;
 use learnable_ensemble::{Bag, Bagging, Forest, Vote};
 use learnable_tree::TreeClassifier;
 use serde::{Deserialize, Serialize};
 
 use crate::division::{evidence, require_independent};
-use crate::{Certificate, Certified, DELTA, Method, delta_setting};
+use crate::{Certificate, Certified, Method};
 use record::{Moments, Record};
 
 /// Fits a forest or any bagged learner on all rows, and certifies the vote of its members.
@@ -33,26 +33,26 @@ use record::{Moments, Record};
 /// assert!(certified.certificate().bound() < 0.5);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct Voting {
+    /// Which theorem bounds the vote.
+    #[setting(default = Inequality::Tandem, no_setter)]
     inequality: Inequality,
+    /// The chance δ that the certificate is false.
+    #[setting(default = 0.05, domain = Fraction)]
     delta: f64,
+    /// Whether the weights minimise the bound, or are equal.
+    #[setting(default = true)]
     optimize_weights: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 enum Inequality {
     FirstOrder,
     Tandem,
     Cantelli,
-}
-
-impl Default for Voting {
-    fn default() -> Self {
-        Self { inequality: Inequality::Tandem, delta: DELTA, optimize_weights: true }
-    }
 }
 
 /// The learners that [`Voting`] takes: `Forest` and `Bagging`.
@@ -118,14 +118,6 @@ impl Voting {
         Self { inequality: Inequality::Cantelli, ..Self::default() }
     }
 
-    delta_setting!();
-
-    /// Whether the weights minimise the bound, as by default, or are equal.
-    #[must_use]
-    pub fn optimize_weights(self, optimize_weights: bool) -> Self {
-        Self { optimize_weights, ..self }
-    }
-
     /// [`certify_with`](Self::certify_with) under the default [`Context`].
     pub fn certify<L: Voters>(
         &self,
@@ -145,7 +137,8 @@ impl Voting {
         sample: &Sample<usize>,
         context: &Context,
     ) -> Result<Certified<Vote<L::Member>>> {
-        let delta = setting::fraction("delta", self.delta)?;
+        self.check_domains()?;
+        let delta = self.delta;
         require_independent(sample, "a certificate for a vote")?;
         sample.refuse_weights("a certificate for a vote")?;
         let (members, bags) = learner.members(sample, context)?;

@@ -28,7 +28,7 @@ impl Cluster {
         let method = settings::apply(
             models::named(&self.method, AnyClusterer::named)?,
             &self.job.set,
-            AnyClusterer::set,
+            |it, name, value| it.set(name, value),
         )?;
         self.job.run(&method, method.needs_scaling(), global, |inputs, pipeline, rows| {
             let shares = self.proba.then(|| pipeline.model().probabilities(rows)).transpose()?;

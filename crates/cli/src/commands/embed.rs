@@ -24,7 +24,7 @@ impl Embed {
         let method = settings::apply(
             models::named(&self.method, AnyEmbedder::named)?,
             &self.job.set,
-            AnyEmbedder::set,
+            |it, name, value| it.set(name, value),
         )?;
         self.job.run(&method, method.needs_scaling(), global, |inputs, pipeline, rows| {
             let coordinates = pipeline.model().of_training_rows(rows)?.to_dense()?;

@@ -6,11 +6,11 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
+use learnable_core::setting::Settings;
 use learnable_graphical::files::{self as networks, Format, Network};
 use learnable_graphical::{
     Evidence, Explanation, FactorGraph, JunctionTree, Loopy, Posterior, Propagation,
 };
-use learnable_model::internal::change_setting;
 use serde_json::{Map, Value, json};
 
 use crate::output::{self, rounded};
@@ -65,9 +65,8 @@ struct Answer {
 impl Infer {
     pub(super) fn run(self, global: &Global) -> Result<Outcome> {
         ensure!(self.set.is_empty() || self.method == Method::Loopy, "--set is for --method loopy");
-        let loopy = settings::apply(Loopy::new(), &self.set, |it, name, value| {
-            change_setting(&it, "loopy", name, value)
-        })?;
+        let loopy =
+            settings::apply(Loopy::new(), &self.set, |it, name, value| it.set(name, value))?;
         files::check(
             &[
                 ("--plot", files::Kind::Picture, self.plot.as_deref()),

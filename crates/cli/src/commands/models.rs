@@ -2,17 +2,19 @@
 
 use anyhow::{Result, anyhow};
 use clap::Args;
+use learnable_core::setting::{Setting, Settings};
+use learnable_core::spelling::find_name;
+use learnable_core::{Estimator, Learner, Unsupervised};
 use learnable_graphical::BaumWelch;
-use learnable_model::internal::{find_name, list_settings};
 use learnable_model::{AnyClusterer, AnyEmbedder, AnyLearner, AnyPropagator};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::{Global, Outcome, output};
 
 #[derive(Args)]
 pub(crate) struct Models {
-    /// Lists this model's settings and their defaults
+    /// Lists this model's settings with their defaults and meanings
     model: Option<String>,
 }
 
@@ -21,10 +23,56 @@ struct Entry {
     model: &'static str,
     tasks: Vec<&'static str>,
     about: &'static str,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    sklearn: &'static [&'static str],
+    /// What it reads as it is, beside dense numbers.
+    takes: Vec<&'static str>,
+    /// The defaults.
     settings: Value,
-    /// The settings as `--set` takes them.
-    #[serde(skip)]
-    spelled: Vec<(String, String)>,
+    #[serde(serialize_with = "described")]
+    declarations: Vec<Setting>,
+}
+
+impl Entry {
+    fn new(
+        model: &'static str,
+        about: &'static str,
+        tasks: &[&'static str],
+        it: &dyn Settings,
+    ) -> Self {
+        let (declarations, sklearn) = (it.settings(), it.sklearn_classes());
+        let settings = declarations.iter().map(|it| (it.name, json!(it.value))).collect();
+        Self {
+            model,
+            tasks: tasks.into(),
+            about,
+            sklearn,
+            takes: Vec::new(),
+            settings,
+            declarations,
+        }
+    }
+
+    fn taking(self, it: &dyn Estimator, weights: bool) -> Self {
+        let tags = it.tags();
+        let takes = chosen([
+            (tags.categories, "categories"),
+            (tags.gaps, "gaps"),
+            (tags.sparse, "sparse rows"),
+            (weights, "weights"),
+        ]);
+        Self { takes, ..self }
+    }
+}
+
+fn described<S: Serializer>(settings: &[Setting], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(settings.iter().map(|it| {
+        let domain = it.domain.map(|domain| domain.to_string());
+        let search = it.search.as_ref().map(|range| [range.start(), range.end()]);
+        let (kind, about, sklearn) = (it.kind.to_string(), it.about, it.sklearn);
+        let all = json!({ "type": kind, "domain": domain, "about": about, "sklearn": sklearn, "search": search });
+        (it.name, all)
+    }))
 }
 
 impl Models {
@@ -42,29 +90,20 @@ impl Models {
 
 fn entries() -> Vec<Entry> {
     macro_rules! entry {
-        ($it:ident, $tasks:expr) => {{
-            let (model, about) = ($it.name(), $it.about());
-            Entry {
-                model,
-                tasks: $tasks,
-                about,
-                settings: json!($it)[model].take(),
-                spelled: $it.settings(),
-            }
-        }};
+        ($it:ident, $tasks:expr, $weights:expr) => {
+            Entry::new($it.name(), $it.about(), &$tasks, &$it).taking(&$it, $weights)
+        };
     }
-    let hmm = Entry {
-        model: "hmm",
-        tasks: vec!["sequence"],
-        about: "Hidden Markov model, learned by Baum-Welch",
-        settings: json!(BaumWelch::new()),
-        spelled: list_settings(&BaumWelch::new()),
-    };
-    (AnyLearner::all().map(|it| entry!(it, tasks(&it))))
-        .chain(AnyClusterer::all().map(|it| entry!(it, vec!["cluster"])))
-        .chain(AnyEmbedder::all().map(|it| entry!(it, vec!["embed"])))
-        .chain(AnyPropagator::all().map(|it| entry!(it, vec!["propagate"])))
-        .chain([hmm])
+    let uses_weights =
+        |it: &AnyLearner| Learner::<usize>::uses_weights(it) || Learner::<f64>::uses_weights(it);
+    let tasks =
+        |it: &AnyLearner| chosen([(it.classifies(), "classify"), (it.regresses(), "regress")]);
+    let about = "Hidden Markov model, learned by Baum-Welch";
+    (AnyLearner::all().map(|it| entry!(it, tasks(&it), uses_weights(&it))))
+        .chain(AnyClusterer::all().map(|it| entry!(it, ["cluster"], it.uses_weights())))
+        .chain(AnyEmbedder::all().map(|it| entry!(it, ["embed"], it.uses_weights())))
+        .chain(AnyPropagator::all().map(|it| entry!(it, ["propagate"], it.uses_weights())))
+        .chain([Entry::new("hmm", about, &["sequence"], &BaumWelch::new())])
         .collect()
 }
 
@@ -84,9 +123,8 @@ fn find<'a>(all: &'a [Entry], name: &str) -> Result<&'a Entry> {
     Ok(&all[find_name("model", name, &names)?])
 }
 
-fn tasks(learner: &AnyLearner) -> Vec<&'static str> {
-    let tasks = [(learner.classifies(), "classify"), (learner.regresses(), "regress")];
-    tasks.into_iter().filter_map(|(does_it, task)| does_it.then_some(task)).collect()
+fn chosen<const N: usize>(words: [(bool, &'static str); N]) -> Vec<&'static str> {
+    words.into_iter().filter_map(|(holds, word)| holds.then_some(word)).collect()
 }
 
 fn print_all(all: &[Entry]) -> Result<()> {
@@ -96,8 +134,18 @@ fn print_all(all: &[Entry]) -> Result<()> {
 }
 
 fn print_settings(entry: &Entry) -> Result<()> {
-    output::line(format_args!("{}: {}\n", entry.model, entry.about))?;
-    let mut rows = vec![["setting", "default"].map(String::from)];
-    rows.extend(entry.spelled.iter().cloned().map(<[String; 2]>::from));
-    if rows.len() == 1 { output::line("It has no settings.") } else { output::table(&rows) }
+    output::line(format_args!("{}: {}", entry.model, entry.about))?;
+    for (heading, words) in [("Also takes", &*entry.takes), ("In scikit-learn", entry.sklearn)] {
+        if !words.is_empty() {
+            output::line(format_args!("{heading}: {}", words.join(", ")))?;
+        }
+    }
+    for Setting { name, value, kind, domain, about, sklearn, .. } in &entry.declarations {
+        let domain = domain.map_or(String::new(), |domain| format!("; {domain}"));
+        let other = sklearn.filter(|other| other != name);
+        let other =
+            other.map_or(String::new(), |other| format!(" scikit-learn calls it `{other}`."));
+        output::line(format_args!("\n{name} = {value}    ({kind}{domain})\n  {about}{other}"))?;
+    }
+    if entry.declarations.is_empty() { output::line("It has no settings.") } else { Ok(()) }
 }

@@ -29,7 +29,7 @@ pub(crate) struct Propagate {
 impl Propagate {
     pub(super) fn run(self, global: &Global) -> Result<Outcome> {
         let named = models::named(&self.method, AnyPropagator::named)?;
-        let method = settings::apply(named, &self.job.set, AnyPropagator::set)?;
+        let method = settings::apply(named, &self.job.set, |it, name, value| it.set(name, value))?;
         let training = self.job.read(Training::read_labelled, Needs::FeatureOrLabel, global)?;
         let (classes, given) = without_minus_one(training.targets.classes()?);
         ensure!(

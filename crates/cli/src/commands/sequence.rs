@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
+use learnable_core::setting::Settings;
 use learnable_graphical::BaumWelch;
 use learnable_model::Model;
-use learnable_model::internal::change_setting;
 
 use crate::input::{Sequences, Source};
 use crate::progress::Bar;
@@ -45,9 +45,8 @@ enum Kind {
 impl Sequence {
     pub(super) fn run(self, global: &Global) -> Result<Outcome> {
         let Kind::Hmm = self.model;
-        let learner = settings::apply(BaumWelch::new(), &self.set, |it, name, value| {
-            change_setting(&it, "hmm", name, value)
-        })?;
+        let learner =
+            settings::apply(BaumWelch::new(), &self.set, |it, name, value| it.set(name, value))?;
         self.destination.check(&[Some(&self.data)], self.plot.as_deref(), global)?;
         let (symbols, sequences) = Sequences::read(&self.data, self.encoding.as_deref())?;
 

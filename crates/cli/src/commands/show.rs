@@ -9,7 +9,10 @@ use serde::Serialize;
 
 use crate::description::Description;
 use crate::output::Lines;
-use crate::{Global, Outcome, certificate, files, output};
+use crate::{Global, Outcome, certificate, files, learned, output};
+
+/// What was learned about more features would take too much memory to name.
+const MOST_NAMED: usize = 1 << 22;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  learnable show digits.model")]
@@ -30,6 +33,8 @@ struct Shown<'a> {
     /// Whoever has the file can read these.
     #[serde(skip_serializing_if = "Option::is_none")]
     training_rows_held: Option<usize>,
+    #[serde(flatten)]
+    learned: Option<serde_json::Map<String, serde_json::Value>>,
 }
 
 impl Shown<'_> {
@@ -53,17 +58,20 @@ impl Show {
         let columns = schema.iter().flat_map(|schema| schema.columns()).map(Column::name);
         let steps = model.steps().iter().map(|step| step.name());
         let training_rows_held = Some(model.summary().kept_rows).filter(|&rows| rows > 0);
+        let table = (model.inputs().n_features() <= MOST_NAMED).then(|| model.learned()).flatten();
         let shown = Shown {
             description,
             columns: columns.collect(),
             steps: steps.collect(),
             training_rows_held,
+            learned: table.as_ref().filter(|_| global.json).map(learned::json),
         };
         if global.json {
             output::json(&shown)?;
         } else {
             output::pairs(shown.lines())?;
             model.certificate().map_or(Ok(()), certificate::print)?;
+            table.as_ref().map_or(Ok(()), learned::print)?;
         }
         Ok(Outcome::Done)
     }

@@ -158,7 +158,11 @@ impl Job {
     }
 
     fn learner(&self) -> Result<AnyLearner> {
-        settings::apply(models::named(&self.model, AnyLearner::named)?, &self.set, AnyLearner::set)
+        settings::apply(
+            models::named(&self.model, AnyLearner::named)?,
+            &self.set,
+            |it, name, value| it.set(name, value),
+        )
     }
 
     fn check_files(&self) -> Result<()> {
@@ -220,7 +224,7 @@ impl Job {
 }
 
 fn is_precomputed(learner: &AnyLearner) -> bool {
-    learner.settings().iter().any(|(name, value)| name == "kernel" && value == "precomputed")
+    learnable_core::Estimator::tags(learner).pairwise
 }
 
 /// What `train` gives under a progress bar, and its seconds.

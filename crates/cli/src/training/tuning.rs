@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use learnable_model::internal::find_name;
+use learnable_core::setting::Settings;
 use learnable_model::{AnyLearner, Metric, Plan, Trained};
 use learnable_report::{Plot, drawing};
 use learnable_selection::{Candidates, CrossValidation};
@@ -60,11 +60,8 @@ impl Tuning {
             let (name, values) = axis.split_once('=').with_context(malformed)?;
             let (name, values) = (name.trim(), split_values(values));
             ensure!(!values.is_empty(), malformed());
-            let (known, _): (Vec<_>, Vec<_>) =
-                base.clone().set(name, values[0])?.settings().into_iter().unzip();
-            let place =
-                find_name("setting", name, &Vec::from_iter(known.iter().map(String::as_str)))?;
-            let name = known[place].clone();
+            base.clone().set(name, values[0])?;
+            let name = base.setting(name)?.name.to_owned();
             ensure!(
                 !names.contains(&name),
                 "--grid names `{name}` twice; list its values together"
@@ -83,7 +80,7 @@ impl Tuning {
             let mut settings = names.iter().zip(values);
             let learner = settings
                 .try_fold(base.clone(), |it, (name, value): (&String, &&str)| {
-                    it.set(name, value)
+                    it.set(name, *value)
                 })?;
             Ok((values.clone(), learner))
         };

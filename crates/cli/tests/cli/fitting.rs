@@ -101,6 +101,23 @@ fn a_seed_fixes_the_model_file_at_any_thread_count() {
 }
 
 #[test]
+fn show_prints_what_was_learned() {
+    let folder =
+        Folder::new().with("line.csv", "age,noise,cost\n1,7,12\n2,3,14\n3,9,16\n5,2,20\n8,5,26\n");
+    folder.run("fit least-squares line.csv --target cost --out line.model");
+    let shown = folder.json("show line.model");
+    assert_near(&shown["coefficients"]["cost"]["age"], 2.0, 1e-9);
+    assert_near(&shown["intercepts"]["cost"], 10.0, 1e-9);
+    let text = folder.run("show line.model").out;
+    assert!(text.contains("\ncoefficients  cost\nage           2"), "{text}");
+
+    folder.run("fit tree builtin:iris --set max_depth=1 --out stump.model");
+    let shares = folder.json("show stump.model")["importances"].take();
+    let shares = shares.as_object().unwrap().values();
+    assert_eq!(shares.filter(|&share| share == 1.0).count(), 1);
+}
+
+#[test]
 fn models_lists_names_and_defaults() {
     let folder = Folder::new();
     let all = folder.run("models").out;
@@ -108,7 +125,7 @@ fn models_lists_names_and_defaults() {
         assert!(all.contains(&format!("\n{name} ")), "{all}");
     }
     let listed = folder.run("models svm").out;
-    assert!(listed.lines().any(|line| line.split_whitespace().eq(["gamma", "scale"])));
+    assert!(listed.contains("\ngamma = scale    (`scale`, `auto` or a number)\n  The scale of"));
     assert_eq!(folder.json("models ridge")["settings"]["alpha"], 1.0);
     assert_eq!(folder.json("models")["models"][0]["tasks"], json!(["classify"]));
 }

@@ -5,8 +5,9 @@ mod model;
 mod stored;
 mod trees;
 
-use learnable_core::ClassWeight;
 use learnable_core::prelude::*;
+use learnable_core::setting::SettingType;
+use learnable_core::{ClassWeight, Tags};
 use learnable_tree::{Criterion, MaxFeatures, Tree};
 use serde::{Deserialize, Serialize};
 
@@ -35,23 +36,43 @@ use crate::bags::fit_on_bags;
 /// # Ok::<(), Error>(())
 /// ```
 #[doc(alias = "Forest-RI", alias = "RandomForest")]
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
+#[settings(sklearn = ["RandomForestClassifier", "RandomForestRegressor"])]
 pub struct Forest {
+    /// The number of trees.
+    #[setting(default = 100, domain = AtLeast(1))]
     n_estimators: usize,
+    /// How many of the d columns each node draws: a word, a count, or a share. `auto` is √d to
+    /// classify, and all to regress.
+    #[setting(default = Drawn::Auto, no_setter)]
     max_features: Drawn,
+    /// The draws for each bag, as a share of the rows.
+    #[setting(default = 1.0)]
     max_samples: f64,
+    /// What splits maximise. By default Gini to classify, and squared error to regress.
     criterion: Option<Criterion>,
+    /// The most tests on the way to a leaf.
+    #[setting(domain = AtLeast(1))]
     max_depth: Option<usize>,
+    /// The most leaves of a tree. With a limit, the leaf that gains most is split first.
+    #[setting(domain = AtLeast(2))]
     max_leaf_nodes: Option<usize>,
+    /// The fewest rows that a node needs to be split. A row that was drawn twice counts once.
+    #[setting(default = 2, domain = AtLeast(2))]
     min_samples_split: usize,
+    /// The fewest rows in a leaf. A row that was drawn twice counts once.
+    #[setting(default = 1, domain = AtLeast(1), search = 1..=20)]
     min_samples_leaf: usize,
+    /// How much each class counts. Balanced weights are worked out within each bag.
+    #[setting(default = ClassWeight::Uniform)]
     class_weight: ClassWeight,
+    /// Whether to compute the out-of-bag error.
     oob_score: bool,
 }
 
 /// The default is not an absent value, since scikit-learn takes that for all columns.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[serde(expecting = "`auto`, `all`, `sqrt`, `log2`, a count or a fraction")]
 enum Drawn {
@@ -60,87 +81,11 @@ enum Drawn {
     Chosen(MaxFeatures),
 }
 
-impl Default for Forest {
-    fn default() -> Self {
-        Self {
-            n_estimators: 100,
-            max_features: Drawn::Auto,
-            max_samples: 1.0,
-            criterion: None,
-            max_depth: None,
-            max_leaf_nodes: None,
-            min_samples_split: 2,
-            min_samples_leaf: 1,
-            class_weight: ClassWeight::Uniform,
-            oob_score: false,
-        }
-    }
-}
-
 impl Forest {
-    /// 100 trees, grown until their leaves are pure.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The number of trees.
-    #[must_use]
-    pub fn n_estimators(self, n_estimators: usize) -> Self {
-        Self { n_estimators, ..self }
-    }
-
     /// How many of the d columns each node draws. The default is √d to classify, and all to regress.
     #[must_use]
     pub fn max_features(self, max_features: impl Into<MaxFeatures>) -> Self {
         Self { max_features: Drawn::Chosen(max_features.into()), ..self }
-    }
-
-    /// The draws for each bag, as a share of the rows. The default is 1.
-    #[must_use]
-    pub fn max_samples(self, max_samples: f64) -> Self {
-        Self { max_samples, ..self }
-    }
-
-    /// As [`Tree::criterion`].
-    #[must_use]
-    pub fn criterion(self, criterion: impl Into<Option<Criterion>>) -> Self {
-        Self { criterion: criterion.into(), ..self }
-    }
-
-    /// As [`Tree::max_depth`].
-    #[must_use]
-    pub fn max_depth(self, max_depth: impl Into<Option<usize>>) -> Self {
-        Self { max_depth: max_depth.into(), ..self }
-    }
-
-    /// As [`Tree::max_leaf_nodes`].
-    #[must_use]
-    pub fn max_leaf_nodes(self, max_leaf_nodes: impl Into<Option<usize>>) -> Self {
-        Self { max_leaf_nodes: max_leaf_nodes.into(), ..self }
-    }
-
-    /// As [`Tree::min_samples_split`], counting a row that was drawn twice as one.
-    #[must_use]
-    pub fn min_samples_split(self, min_samples_split: usize) -> Self {
-        Self { min_samples_split, ..self }
-    }
-
-    /// As [`Tree::min_samples_leaf`], counting a row that was drawn twice as one.
-    #[must_use]
-    pub fn min_samples_leaf(self, min_samples_leaf: usize) -> Self {
-        Self { min_samples_leaf, ..self }
-    }
-
-    /// How much each class counts. Balanced weights are worked out within each bag.
-    #[must_use]
-    pub fn class_weight(self, class_weight: ClassWeight) -> Self {
-        Self { class_weight, ..self }
-    }
-
-    /// Whether to compute the out-of-bag error.
-    #[must_use]
-    pub fn oob_score(self, oob_score: bool) -> Self {
-        Self { oob_score, ..self }
     }
 
     fn tree(&self, default_features: MaxFeatures) -> Tree {
@@ -159,10 +104,17 @@ impl Forest {
     }
 }
 
+impl Estimator for Forest {
+    fn tags(&self) -> Tags {
+        Tags::tables()
+    }
+}
+
 impl Learner<usize> for Forest {
     type Model = ForestClassifier;
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<ForestClassifier> {
+        self.check_domains()?;
         let tree = self.tree(MaxFeatures::Sqrt);
         let (trees, bags) =
             fit_on_bags(&tree, sample, self.n_estimators, self.max_samples, context)?;
@@ -178,6 +130,7 @@ impl Learner<f64> for Forest {
     type Model = ForestRegressor;
 
     fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<ForestRegressor> {
+        self.check_domains()?;
         let tree = self.tree(MaxFeatures::All);
         let (trees, bags) =
             fit_on_bags(&tree, sample, self.n_estimators, self.max_samples, context)?;

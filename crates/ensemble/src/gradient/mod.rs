@@ -5,8 +5,8 @@ mod model;
 mod rounds;
 
 use learnable_core::prelude::*;
-use learnable_core::setting::{at_least, fraction, non_negative};
-use learnable_core::{ClassWeight, Splitter};
+use learnable_core::setting::SettingType;
+use learnable_core::{ClassWeight, Splitter, Tags};
 use learnable_tree::internal::Newton;
 use serde::{Deserialize, Serialize};
 
@@ -49,24 +49,52 @@ const LEAST_LEAVES: usize = 8;
 /// assert_eq!(model.predict(wine.features())?, wine.targets());
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
+#[settings(sklearn = ["HistGradientBoostingClassifier", "HistGradientBoostingRegressor"])]
 pub struct GradientBoosting {
+    /// The most rounds.
+    #[setting(default = 100, domain = AtLeast(1), sklearn = "max_iter")]
     n_estimators: usize,
+    /// The share of each Newton step that is taken.
+    #[setting(default = 0.1, domain = Positive, search = 0.01..=0.3)]
     learning_rate: f64,
+    /// The most leaves of a tree. The leaf that gains most is split first.
+    #[setting(default = Some(31), domain = AtLeast(2), search = 4..=128)]
     max_leaf_nodes: Option<usize>,
+    /// The most tests on the way to a leaf.
+    #[setting(domain = AtLeast(1))]
     max_depth: Option<usize>,
+    /// The fewest rows in a leaf, whatever they weigh. The default is 20, or an eighth of the rows
+    /// if that is less.
+    #[setting(domain = AtLeast(1), search = 2..=100)]
     min_samples_leaf: Option<usize>,
+    /// The penalty on the squares of the leaves' values.
+    #[setting(default = 0.0, domain = NonNegative)]
     l2_regularization: f64,
+    /// The most bins of a column.
+    #[setting(default = 255, domain = Between(2, 255))]
     max_bins: usize,
+    /// Whether to hold some rows out, stop when their loss stalls, and keep the rounds up to its
+    /// lowest point. `auto` does so above 10,000 rows.
+    #[setting(default = EarlyStopping::Auto, no_setter)]
     early_stopping: EarlyStopping,
+    /// The share of rows that early stopping holds out.
+    #[setting(default = 0.1, domain = Fraction)]
     validation_fraction: f64,
+    /// The rounds without progress after which to stop.
+    #[setting(default = 10, domain = AtLeast(1))]
     n_iter_no_change: usize,
+    /// The least fall of the held-out loss that counts as progress, as a share of the loss at the
+    /// start.
+    #[setting(default = 1e-7, domain = NonNegative)]
     tol: f64,
+    /// How much each class counts, in classification.
+    #[setting(default = ClassWeight::Uniform)]
     class_weight: ClassWeight,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case", expecting = "`auto`, `true` or `false`")]
 enum EarlyStopping {
     Auto,
@@ -74,104 +102,12 @@ enum EarlyStopping {
     Chosen(bool),
 }
 
-impl Default for GradientBoosting {
-    fn default() -> Self {
-        Self {
-            n_estimators: 100,
-            learning_rate: 0.1,
-            max_leaf_nodes: Some(31),
-            max_depth: None,
-            min_samples_leaf: None,
-            l2_regularization: 0.0,
-            max_bins: 255,
-            early_stopping: EarlyStopping::Auto,
-            validation_fraction: 0.1,
-            n_iter_no_change: 10,
-            tol: 1e-7,
-            class_weight: ClassWeight::Uniform,
-        }
-    }
-}
-
 impl GradientBoosting {
-    /// 100 rounds at rate 0.1, of trees with at most 31 leaves.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The most rounds.
-    #[must_use]
-    pub fn n_estimators(self, n_estimators: usize) -> Self {
-        Self { n_estimators, ..self }
-    }
-
-    /// The share of each Newton step that is taken.
-    #[must_use]
-    pub fn learning_rate(self, learning_rate: f64) -> Self {
-        Self { learning_rate, ..self }
-    }
-
-    /// The most leaves of a tree. The leaf that gains most is split first.
-    #[must_use]
-    pub fn max_leaf_nodes(self, max_leaf_nodes: impl Into<Option<usize>>) -> Self {
-        Self { max_leaf_nodes: max_leaf_nodes.into(), ..self }
-    }
-
-    /// The most tests on the way to a leaf. There is no limit by default.
-    #[must_use]
-    pub fn max_depth(self, max_depth: impl Into<Option<usize>>) -> Self {
-        Self { max_depth: max_depth.into(), ..self }
-    }
-
-    /// The fewest rows in a leaf, whatever they weigh. The default is 20, or an eighth of the rows
-    /// if that is less.
-    #[must_use]
-    pub fn min_samples_leaf(self, min_samples_leaf: impl Into<Option<usize>>) -> Self {
-        Self { min_samples_leaf: min_samples_leaf.into(), ..self }
-    }
-
-    /// The penalty on the squares of the leaves' values. The default is 0.
-    #[must_use]
-    pub fn l2_regularization(self, l2_regularization: f64) -> Self {
-        Self { l2_regularization, ..self }
-    }
-
-    /// The most bins of a column, from 2 to the default of 255.
-    #[must_use]
-    pub fn max_bins(self, max_bins: usize) -> Self {
-        Self { max_bins, ..self }
-    }
-
     /// Whether to hold some rows out, stop when their loss stalls, and keep the rounds up to its
     /// lowest point. By default this is on above 10,000 rows.
     #[must_use]
     pub fn early_stopping(self, early_stopping: bool) -> Self {
         Self { early_stopping: EarlyStopping::Chosen(early_stopping), ..self }
-    }
-
-    /// The share of rows that early stopping holds out. The default is 0.1.
-    #[must_use]
-    pub fn validation_fraction(self, validation_fraction: f64) -> Self {
-        Self { validation_fraction, ..self }
-    }
-
-    /// The rounds without progress after which to stop. The default is 10.
-    #[must_use]
-    pub fn n_iter_no_change(self, n_iter_no_change: usize) -> Self {
-        Self { n_iter_no_change, ..self }
-    }
-
-    /// The least fall of the held-out loss that counts as progress, as a share of the loss at the
-    /// start. The default is 1e-7.
-    #[must_use]
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
-    }
-
-    /// How much each class counts, in classification.
-    #[must_use]
-    pub fn class_weight(self, class_weight: ClassWeight) -> Self {
-        Self { class_weight, ..self }
     }
 
     /// `sample` has only rows of positive weight, and `splitter` splits it.
@@ -183,11 +119,11 @@ impl GradientBoosting {
         start: Vec<f64>,
         context: &Context,
     ) -> Result<Sum> {
-        let n_rounds = at_least("n_estimators", self.n_estimators, 1)?;
-        let held_out_share = fraction("validation_fraction", self.validation_fraction)?;
-        let rounds = at_least("n_iter_no_change", self.n_iter_no_change, 1)?;
-        let tol = non_negative("tol", self.tol)?;
-        let penalty = non_negative("l2_regularization", self.l2_regularization)?;
+        let n_rounds = self.n_estimators;
+        let held_out_share = self.validation_fraction;
+        let rounds = self.n_iter_no_change;
+        let tol = self.tol;
+        let penalty = self.l2_regularization;
         let stops_early = match self.early_stopping {
             EarlyStopping::Auto => sample.n_rows() > MOST_ROWS_WITHOUT_STOPPING,
             EarlyStopping::Chosen(chosen) => chosen,
@@ -218,10 +154,17 @@ impl GradientBoosting {
     }
 }
 
+impl Estimator for GradientBoosting {
+    fn tags(&self) -> Tags {
+        Tags::tables()
+    }
+}
+
 impl Learner<usize> for GradientBoosting {
     type Model = GradientBoostedClassifier;
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<Self::Model> {
+        self.check_domains()?;
         let weights = self.class_weight.row_weights(sample)?;
         // Rows of weight 0 would still move bin edges and fill leaves.
         let sample = sample.clone().with_weights(weights)?.without_weightless()?;
@@ -248,6 +191,7 @@ impl Learner<f64> for GradientBoosting {
     type Model = GradientBoostedRegressor;
 
     fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<Self::Model> {
+        self.check_domains()?;
         if self.class_weight != ClassWeight::Uniform {
             return Err(Error::setting("class_weight", "set", "left out for regression"));
         }

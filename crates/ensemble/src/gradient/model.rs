@@ -1,7 +1,7 @@
 //! Fitted gradient boosting.
 
 use learnable_core::prelude::*;
-use learnable_core::{MOST_CLASSES, Schema, best_classes};
+use learnable_core::{Learned, MOST_CLASSES, Schema, Summary, best_classes};
 use learnable_tree::internal::{
     Aligned, Batch, Columns, NewtonTree, for_each_part, importance_shares,
 };
@@ -126,7 +126,7 @@ impl TryFrom<StoredRegressor> for GradientBoostedRegressor {
 }
 
 macro_rules! boosted {
-    ($model:ty) => {
+    ($model:ty $(: $has:ident)?) => {
         impl $model {
             /// The number of rounds that were kept.
             pub fn n_rounds(&self) -> usize {
@@ -164,10 +164,32 @@ macro_rules! boosted {
                 importance_shares(gains)
             }
         }
+
+        impl Fitted for $model {
+            fn summary(&self) -> Summary {
+                let advice = "the loss was still falling in the last round; more `n_estimators` may \
+                              help, and `early_stopping` finds out how many";
+                let loss = self.validation_losses().get(self.n_rounds()).copied();
+                let summary = Summary::iterative(self.converged(), self.n_rounds());
+                summary.advising(advice).real("validation_loss", loss)
+            }
+
+            fn learned(&self) -> Option<Learned> {
+                Some(Learned::Importances(self.feature_importances()))
+            }
+
+            fn tested_columns(&self) -> Option<&Schema> {
+                self.schema()
+            }
+
+            $(fn as_probabilities(&self) -> Option<&dyn $has> {
+                Some(self)
+            })?
+        }
     };
 }
 
-boosted!(GradientBoostedClassifier);
+boosted!(GradientBoostedClassifier: Probabilities);
 boosted!(GradientBoostedRegressor);
 
 impl GradientBoostedClassifier {

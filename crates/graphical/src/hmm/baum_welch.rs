@@ -4,7 +4,6 @@ use std::borrow::{Borrow, Cow};
 
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
-use learnable_core::setting::at_least;
 use learnable_core::{ColumnNames, MOST_CLASSES};
 use learnable_mixture::{Climb, Covariance, Em, Gaussians, KMeans, LatentModel};
 use ndarray::{ArrayView2, Axis, concatenate};
@@ -31,67 +30,30 @@ const LEAST_VISITS: f64 = 1e-100;
 /// assert!(hmm.transitions()[(0, 1)] > 0.99 && hmm.transitions()[(1, 0)] > 0.99);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
-#[must_use]
 pub struct BaumWelch {
+    /// The number of hidden states.
+    #[setting(default = 2, domain = AtLeast(1))]
     n_states: usize,
+    /// The number of random starts, of which the most likely result is kept.
+    #[setting(default = 1, domain = AtLeast(1))]
     n_init: usize,
+    /// The most steps from each start.
+    #[setting(default = 1000, domain = AtLeast(1))]
     max_iter: usize,
+    /// Stops once a step gains less than this in total log-likelihood.
+    #[setting(default = 1e-3, domain = NonNegative)]
     tol: f64,
+    /// The form of Gaussian emissions' covariances.
+    #[setting(default = Covariance::Diag)]
     covariance_type: Covariance,
+    /// What is added to Gaussian emissions' variances.
+    #[setting(default = 1e-6, domain = NonNegative)]
     reg_covar: f64,
 }
 
-impl Default for BaumWelch {
-    fn default() -> Self {
-        Self {
-            n_states: 2,
-            n_init: 1,
-            max_iter: 1000,
-            tol: 1e-3,
-            covariance_type: Covariance::Diag,
-            reg_covar: 1e-6,
-        }
-    }
-}
-
 impl BaumWelch {
-    /// Two states from one start, in at most 1,000 steps.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Sets the number of hidden states.
-    pub fn n_states(self, n_states: usize) -> Self {
-        Self { n_states, ..self }
-    }
-
-    /// Sets the number of random starts, of which the most likely result is kept.
-    pub fn n_init(self, n_init: usize) -> Self {
-        Self { n_init, ..self }
-    }
-
-    /// Sets the most steps from each start.
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
-    }
-
-    /// Stops once a step gains less than `tol` in total log-likelihood. The default is 1e-3.
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
-    }
-
-    /// Sets the form of Gaussian emissions' covariances. The default is diagonal.
-    pub fn covariance_type(self, covariance_type: Covariance) -> Self {
-        Self { covariance_type, ..self }
-    }
-
-    /// Sets what is added to Gaussian emissions' variances. The default is 1e-6.
-    pub fn reg_covar(self, reg_covar: f64) -> Self {
-        Self { reg_covar, ..self }
-    }
-
     /// Learns categorical emissions, over the symbols up to the largest that occurs.
     ///
     /// # Errors
@@ -101,6 +63,7 @@ impl BaumWelch {
         sequences: &[impl Borrow<[usize]>],
         context: &Context,
     ) -> Result<(Hmm<Categorical>, Climb)> {
+        self.check_domains()?;
         let problem = symbol_problem(sequences, self.n_states, context)?;
         let largest = problem.sequences.iter().copied().flatten().fold(0, |most, &s| s.max(most));
         if largest >= MOST_CLASSES {
@@ -137,6 +100,7 @@ impl BaumWelch {
         sequences: &[impl Borrow<[usize]>],
         context: &Context,
     ) -> Result<(Hmm<Categorical>, Climb)> {
+        self.check_domains()?;
         self.em().run(&symbol_problem(sequences, start.start().len(), context)?, start, context)
     }
 
@@ -150,6 +114,7 @@ impl BaumWelch {
         sequences: &[Features],
         context: &Context,
     ) -> Result<(Hmm<Gaussians>, Climb)> {
+        self.check_domains()?;
         let (columns, sequences) = &alike(sequences)?;
         let (rows, states) = (joined(sequences)?, self.n_states);
         let problem = self.row_problem(sequences, &rows, states, context)?;
@@ -178,6 +143,7 @@ impl BaumWelch {
         sequences: &[Features],
         context: &Context,
     ) -> Result<(Hmm<Gaussians>, Climb)> {
+        self.check_domains()?;
         let arranged = |rows| start.emissions().arrange(rows).map(Cow::into_owned);
         let (columns, sequences) =
             &alike(&sequences.iter().map(arranged).collect::<Result<Vec<_>>>()?)?;
@@ -287,7 +253,6 @@ fn count_symbols(
 }
 
 fn allow(observations: usize, states: usize, context: &Context) -> Result<()> {
-    at_least("n_states", states, 1)?;
     if observations == 0 {
         return Err(Error::data("the sequences hold no observation"));
     }

@@ -1,7 +1,7 @@
 //! Belief propagation.
 
 use learnable_core::prelude::*;
-use learnable_core::setting::{at_least, non_negative};
+use learnable_core::setting::SettingType;
 use serde::{Deserialize, Serialize};
 
 use super::messages::{Messages, breadth_first};
@@ -10,7 +10,7 @@ use super::{Explanation, Posterior};
 use crate::{Evidence, FactorGraph};
 
 /// The order in which messages are sent within a round.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Schedule {
@@ -44,20 +44,22 @@ pub enum Schedule {
 /// assert!(run.converged && run.answer.marginals[0][0] > 0.5);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
-#[must_use]
 pub struct Loopy {
+    /// The order of the messages.
+    #[setting(default = Schedule::Sequential)]
     schedule: Schedule,
+    /// The share of an old message's logarithm that a new one keeps, from 0 to below 1. It calms
+    /// oscillation, and moves no fixed point.
+    #[setting(default = 0.0)]
     damping: f64,
+    /// The most rounds.
+    #[setting(default = 200, domain = AtLeast(1))]
     max_iter: usize,
+    /// Stops once no probability in a message changes by more than this.
+    #[setting(default = 1e-8, domain = NonNegative)]
     tol: f64,
-}
-
-impl Default for Loopy {
-    fn default() -> Self {
-        Self { schedule: Schedule::Sequential, damping: 0.0, max_iter: 200, tol: 1e-8 }
-    }
 }
 
 /// An approximate answer, and how the search for it ended.
@@ -82,32 +84,6 @@ impl<T> Propagation<T> {
 }
 
 impl Loopy {
-    /// At most 200 sequential rounds, without damping.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Sets the order of the messages.
-    pub fn schedule(self, schedule: Schedule) -> Self {
-        Self { schedule, ..self }
-    }
-
-    /// Sets the share of an old message's logarithm that a new one keeps, from 0 to below 1. It
-    /// calms oscillation, and moves no fixed point.
-    pub fn damping(self, damping: f64) -> Self {
-        Self { damping, ..self }
-    }
-
-    /// Sets the most rounds.
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
-    }
-
-    /// Stops once no probability in a message changes by more than `tol`. The default is 1e-8.
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
-    }
-
     /// Approximate marginals by sum-product, with the Bethe estimate of the evidence.
     ///
     /// # Errors
@@ -146,11 +122,11 @@ impl Loopy {
         order: &[usize],
         context: &Context,
     ) -> Result<Propagation<Messages<'a, S>>> {
+        self.check_domains()?;
         if !(0.0..1.0).contains(&self.damping) {
             return Err(Error::setting("damping", self.damping, "from 0 to below 1"));
         }
-        let (max_iter, tol) =
-            (at_least("max_iter", self.max_iter, 1)?, non_negative("tol", self.tol)?);
+        let (max_iter, tol) = (self.max_iter, self.tol);
         let at_once = if self.schedule == Schedule::Flooding { order.len().max(1) } else { 1 };
         let (mut messages, mut order) = (Messages::new(graph), order.to_vec());
         let (mut iterations, mut residual) = (0, f64::INFINITY);

@@ -3,8 +3,8 @@
 mod estimate;
 
 use learnable_core::prelude::*;
-use learnable_core::setting::{finite, non_negative, positive};
-use learnable_core::{ColumnNames, Row, best_classes};
+use learnable_core::setting::SettingType;
+use learnable_core::{ColumnNames, Learned, Row, Tags, best_classes};
 use learnable_linalg::InTasks;
 use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, Axis, Zip};
 use rayon::prelude::*;
@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use estimate::Shares;
 
 /// The law of a feature within a class.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Distribution {
@@ -40,54 +40,26 @@ pub enum Distribution {
 /// assert!((chances[(0, 0)] - 0.8).abs() < 1e-12);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
-#[must_use]
+#[settings(sklearn = ["GaussianNB", "MultinomialNB", "BernoulliNB"])]
 pub struct NaiveBayes {
+    /// The features' law.
+    #[setting(default = Distribution::Gaussian, ours)]
     distribution: Distribution,
+    /// What is added to every multinomial or Bernoulli count.
+    #[setting(default = 1.0, domain = Positive)]
     alpha: f64,
+    /// The value above which a Bernoulli feature is present.
+    #[setting(default = 0.0, domain = Finite)]
     binarize: f64,
+    /// The share of the largest feature variance that is added to every Gaussian variance. It
+    /// drowns a feature in far smaller units, so standardise those first.
+    #[setting(default = 1e-9, domain = NonNegative, search = 1e-12..=1e-2)]
     var_smoothing: f64,
 }
 
-impl Default for NaiveBayes {
-    fn default() -> Self {
-        Self {
-            distribution: Distribution::Gaussian,
-            alpha: 1.0,
-            binarize: 0.0,
-            var_smoothing: 1e-9,
-        }
-    }
-}
-
 impl NaiveBayes {
-    /// Gaussian features.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Sets the features' law.
-    pub fn distribution(self, distribution: Distribution) -> Self {
-        Self { distribution, ..self }
-    }
-
-    /// Sets what is added to every multinomial or Bernoulli count. The default is 1.
-    pub fn alpha(self, alpha: f64) -> Self {
-        Self { alpha, ..self }
-    }
-
-    /// Sets the value above which a Bernoulli feature is present. The default is 0.
-    pub fn binarize(self, binarize: f64) -> Self {
-        Self { binarize, ..self }
-    }
-
-    /// Sets the share of the largest feature variance that is added to every Gaussian variance.
-    /// The default is 1e-9. It drowns a feature in far smaller units, so standardise those first.
-    pub fn var_smoothing(self, var_smoothing: f64) -> Self {
-        Self { var_smoothing, ..self }
-    }
-
     /// Fits where row i belongs to class c with the weight `memberships[(i, c)]`, as the M-step of
     /// EM needs.
     ///
@@ -109,15 +81,23 @@ impl NaiveBayes {
     }
 
     fn estimate(&self, shares: &Shares<'_>) -> Result<NaiveBayesModel> {
-        let (alpha, threshold) =
-            (positive("alpha", self.alpha)?, finite("binarize", self.binarize)?);
-        let smoothing = non_negative("var_smoothing", self.var_smoothing)?;
+        self.check_domains()?;
+        let (alpha, threshold) = (self.alpha, self.binarize);
+        let smoothing = self.var_smoothing;
         let law = match self.distribution {
             Distribution::Gaussian => shares.gaussian(smoothing),
             Distribution::Multinomial => shares.multinomial(alpha)?,
             Distribution::Bernoulli => shares.bernoulli(alpha, threshold),
         };
         Parts { priors: shares.priors(), law, columns: shares.columns.clone() }.try_into()
+    }
+}
+
+impl Estimator for NaiveBayes {
+    fn tags(&self) -> Tags {
+        let tags = Tags::new().sparse();
+        // Counts and presences mean something only as they are.
+        if self.distribution == Distribution::Gaussian { tags } else { tags.unscaled() }
     }
 }
 
@@ -313,5 +293,15 @@ impl Probabilities for NaiveBayesModel {
             row /= row.sum();
         }
         Ok(table)
+    }
+}
+
+impl Fitted for NaiveBayesModel {
+    fn learned(&self) -> Option<Learned> {
+        Some(Learned::Centers(self.means()))
+    }
+
+    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        Some(self)
     }
 }

@@ -1,6 +1,7 @@
 //! The kernels that need no code from the user.
 
-use learnable_core::{Error, Result, Sample, setting};
+use learnable_core::setting::{SettingType, Settings};
+use learnable_core::{Error, Result, Sample, Tags};
 use learnable_linalg::pairwise::Shape;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{MapAccess, SeqAccess, Visitor};
@@ -12,18 +13,29 @@ use super::{AnyKernel, Form, Gamma, Resolve};
 ///
 /// Its serde form has the keys `kernel`, `gamma`, `degree`, `coef0` and `cosine`, which sit beside
 /// a learner's other settings.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, remote = "Self")]
+#[settings(sklearn = ["SVC", "SVR", "KernelPCA"])]
 pub struct Kernel {
-    #[serde(rename = "kernel")]
-    family: Family,
+    /// The form of K(u, v).
+    #[setting(default = Family::Rbf, no_setter)]
+    kernel: Family,
+    /// The scale of the kernel's argument, which a linear or precomputed one does not use. `auto` is
+    /// 1 / features, and `scale` that divided by the variance of all values.
+    #[setting(default = Gamma::Scale, search = 1e-4..=1e1, into)]
     gamma: Gamma,
+    /// The power of a polynomial kernel.
+    #[setting(default = 3, no_setter)]
     degree: u32,
+    /// The constant term of a polynomial or sigmoid kernel.
+    #[setting(domain = Finite, no_setter)]
     coef0: f64,
+    /// Whether every row gets length 1 in feature space.
+    #[setting(ours, no_setter)]
     cosine: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 enum Family {
     Linear,
@@ -33,21 +45,15 @@ enum Family {
     Precomputed,
 }
 
-impl Default for Kernel {
-    fn default() -> Self {
-        Self { family: Family::Rbf, gamma: Gamma::Scale, degree: 3, coef0: 0.0, cosine: false }
-    }
-}
-
 impl Kernel {
     /// u·v.
     pub fn linear() -> Self {
-        Self { family: Family::Linear, ..Self::default() }
+        Self { kernel: Family::Linear, ..Self::default() }
     }
 
     /// (`gamma` u·v + `coef0`) to the power `degree`.
     pub fn poly(degree: u32, gamma: impl Into<Gamma>, coef0: f64) -> Self {
-        Self { family: Family::Poly, degree, gamma: gamma.into(), coef0, ..Self::default() }
+        Self { kernel: Family::Poly, degree, gamma: gamma.into(), coef0, ..Self::default() }
     }
 
     /// exp(−`gamma` ‖u − v‖²).
@@ -58,7 +64,7 @@ impl Kernel {
     /// tanh(`gamma` u·v + `coef0`). It is not positive semi-definite, so an SVM finds only a
     /// stationary point, and its margin and duality gap mean little.
     pub fn sigmoid(gamma: impl Into<Gamma>, coef0: f64) -> Self {
-        Self { family: Family::Sigmoid, gamma: gamma.into(), coef0, ..Self::default() }
+        Self { kernel: Family::Sigmoid, gamma: gamma.into(), coef0, ..Self::default() }
     }
 
     /// The features are kernel values already: a row holds one for each training row.
@@ -66,7 +72,7 @@ impl Kernel {
     /// Wrap the training matrix with [`Features::gram`](learnable_core::Features::gram), so that
     /// splits cut both of its axes.
     pub fn precomputed() -> Self {
-        Self { family: Family::Precomputed, ..Self::default() }
+        Self { kernel: Family::Precomputed, ..Self::default() }
     }
 
     /// K(u, v) / √(K(u, u) K(v, v)), which gives every row length 1 in feature space. A row whose
@@ -76,12 +82,6 @@ impl Kernel {
         Self { cosine: true, ..self }
     }
 
-    /// The same kernel with another `gamma`, which a linear or precomputed one does not use.
-    #[must_use]
-    pub fn gamma(self, gamma: impl Into<Gamma>) -> Self {
-        Self { gamma: gamma.into(), ..self }
-    }
-
     /// The `gamma` setting. In a fitted model it is a number.
     pub fn gamma_value(&self) -> Gamma {
         self.gamma
@@ -89,12 +89,17 @@ impl Kernel {
 
     /// Whether the training rows shape the kernel, as they do under [`Gamma::Scale`].
     pub fn depends_on_rows(&self) -> bool {
-        self.gamma == Gamma::Scale && !matches!(self.family, Family::Linear | Family::Precomputed)
+        self.gamma == Gamma::Scale && !matches!(self.kernel, Family::Linear | Family::Precomputed)
+    }
+
+    /// Those of a learner under this kernel.
+    pub(crate) fn tags(&self) -> Tags {
+        Tags::new().sparse().pairwise_if(self.kernel == Family::Precomputed)
     }
 
     /// Whether K is sure to be an inner product under which each row has length 1, or else 0.
     pub fn is_normalized(&self) -> bool {
-        match self.family {
+        match self.kernel {
             Family::Rbf => true,
             Family::Linear => self.cosine,
             Family::Poly => self.cosine && self.coef0 >= 0.0,
@@ -107,7 +112,7 @@ impl AnyKernel for Kernel {}
 
 impl Resolve for Kernel {
     fn resolve<T>(&self, sample: &Sample<T>) -> Result<Self> {
-        let (features, is_precomputed) = (sample.features(), self.family == Family::Precomputed);
+        let (features, is_precomputed) = (sample.features(), self.kernel == Family::Precomputed);
         if is_precomputed && features.n_rows() != features.n_features() {
             return Err(Error::data(format!(
                 "a precomputed kernel needs a square matrix, but this one is {} × {}; \
@@ -116,7 +121,7 @@ impl Resolve for Kernel {
                 features.n_features()
             )));
         }
-        let gamma = match self.family {
+        let gamma = match self.kernel {
             // They use none, but a stored model needs a number there.
             Family::Linear | Family::Precomputed => Gamma::Value(1.0),
             Family::Poly | Family::Rbf | Family::Sigmoid => self.gamma.value_for(sample)?.into(),
@@ -125,10 +130,10 @@ impl Resolve for Kernel {
     }
 
     fn form(&self) -> Result<Form<'_>> {
-        let Self { degree, cosine, .. } = *self;
-        let coef0 = setting::finite("coef0", self.coef0)?;
+        self.check_domains()?;
+        let Self { degree, coef0, cosine, .. } = *self;
         let gamma = || self.gamma.number();
-        let shape = match self.family {
+        let shape = match self.kernel {
             Family::Linear => Shape::Product,
             Family::Poly => Shape::Polynomial { degree, gamma: gamma()?, coef0 },
             Family::Rbf => Shape::Gaussian { gamma: gamma()? },
@@ -172,8 +177,8 @@ impl<'de> Visitor<'de> for StoredKernel {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, seq: A) -> Result<Kernel, A::Error> {
-        let (family, gamma, degree, coef0, cosine) =
+        let (kernel, gamma, degree, coef0, cosine) =
             Deserialize::deserialize(SeqAccessDeserializer::new(seq))?;
-        Ok(Kernel { family, gamma: Gamma::Value(gamma), degree, coef0, cosine })
+        Ok(Kernel { kernel, gamma: Gamma::Value(gamma), degree, coef0, cosine })
     }
 }

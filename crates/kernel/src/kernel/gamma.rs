@@ -1,12 +1,13 @@
 //! The `gamma` setting.
 
+use learnable_core::setting::SettingType;
 use learnable_core::{Error, Result, Sample, setting};
 use serde::{Deserialize, Serialize};
 
 /// The scale of a kernel's argument. A number converts into it.
 ///
 /// The serde form is `"scale"`, `"auto"` or the number.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case", expecting = "`gamma` must be `scale`, `auto` or a number")]
 #[non_exhaustive]
 pub enum Gamma {

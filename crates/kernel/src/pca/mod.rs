@@ -4,7 +4,7 @@ mod triangle;
 
 use learnable_core::ndarray::{ArrayView1, ArrayView2, Axis};
 use learnable_core::prelude::*;
-use learnable_core::setting;
+use learnable_core::{Summary, Tags};
 use learnable_linalg::Lanczos;
 use learnable_linalg::vector::Real;
 use serde::{Deserialize, Serialize};
@@ -30,42 +30,22 @@ use triangle::triangle;
 /// assert!((scores[(1, 0)] - scores[(0, 0)] - 5.0).abs() < 1e-9);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
+#[serde(default, deny_unknown_fields)]
+#[settings(sklearn = ["KernelPCA"])]
 pub struct KernelPca<K = Kernel> {
+    /// The kernel K(u, v) = φ(u)·φ(v).
+    #[setting(flatten)]
     #[serde(flatten)]
     kernel: K,
-    #[serde(default = "default_components")]
+    /// The number of outputs. Those beyond the rank of the centred matrix are zero.
+    #[setting(default = 2, domain = AtLeast(1))]
     n_components: usize,
 }
 
-fn default_components() -> usize {
-    2
-}
-
-impl Default for KernelPca {
-    fn default() -> Self {
-        Self { kernel: Kernel::default(), n_components: default_components() }
-    }
-}
-
-impl KernelPca {
-    /// The default [`Kernel`], and two components.
-    pub fn new() -> Self {
-        Self::default()
-    }
-}
-
-impl<K> KernelPca<K> {
-    /// The kernel K(u, v) = φ(u)·φ(v).
-    pub fn kernel<L: AnyKernel>(self, kernel: L) -> KernelPca<L> {
-        KernelPca { kernel, n_components: self.n_components }
-    }
-
-    /// The number of outputs. Those beyond the rank of the centred matrix are zero.
-    #[must_use]
-    pub fn n_components(self, n_components: usize) -> Self {
-        Self { n_components, ..self }
+impl Estimator for KernelPca {
+    fn tags(&self) -> Tags {
+        self.kernel.tags()
     }
 }
 
@@ -76,9 +56,10 @@ impl<K: AnyKernel> Unsupervised for KernelPca<K> {
     /// If `n_components` is 0 or above the number of rows, the sample has weights, the kernel
     /// overflows, or the matrix does not fit the memory budget.
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<KernelPcaModel<K>> {
+        self.check_domains()?;
         sample.refuse_weights("kernel PCA")?;
         let n = sample.n_rows();
-        if setting::at_least("n_components", self.n_components, 1)? > n {
+        if self.n_components > n {
             let expected = format!("at most the number of rows, {n}");
             return Err(Error::setting("n_components", self.n_components, expected));
         }
@@ -195,5 +176,16 @@ impl<K: AnyKernel> KernelPcaModel<K> {
 impl<K: AnyKernel> Transform for KernelPcaModel<K> {
     fn transform(&self, features: &Features) -> Result<Features> {
         Features::new(self.0.expansion.values(features)?)
+    }
+}
+
+impl Fitted for KernelPcaModel {
+    fn summary(&self) -> Summary {
+        Summary::of_eigensolver(self.converged())
+            .keeping(self.support_vectors().map_or(0, Features::n_rows))
+    }
+
+    fn own_embedding(&self) -> Option<ArrayView2<'_, f64>> {
+        Some(self.embedding())
     }
 }

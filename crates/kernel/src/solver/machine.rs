@@ -1,5 +1,6 @@
 //! The solution of one dual problem.
 
+use learnable_core::Summary;
 use serde::{Deserialize, Serialize};
 
 use super::problem::{Demand, Rules, Variable};
@@ -125,4 +126,16 @@ fn bias(variables: &[Variable], rules: Rules) -> f64 {
         wishes.extend([at_least, at_most].into_iter().filter(|limit| limit.is_finite()));
     }
     wishes.iter().sum::<f64>() / wishes.len().max(1) as f64
+}
+
+/// `summary` with the figures of the dual problems that `machines` solved.
+pub(crate) fn with_duals(summary: Summary, machines: &[Machine]) -> Summary {
+    let sum = |figure: fn(&Machine) -> f64| machines.iter().map(figure).sum::<f64>();
+    let summary = summary
+        .real("dual_objective", sum(Machine::dual_objective))
+        .real("duality_gap", sum(Machine::duality_gap));
+    match machines {
+        [only] => summary.real("margin", only.margin()),
+        _ => summary.count("machines", machines.len()),
+    }
 }

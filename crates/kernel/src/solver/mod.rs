@@ -24,5 +24,6 @@ mod working_set;
 
 pub(crate) use batch::solve_each;
 pub use machine::Machine;
-pub(crate) use options::{Options, solver_settings};
+pub(crate) use machine::with_duals;
+pub(crate) use options::Options;
 pub(crate) use problem::{Problem, Variable};

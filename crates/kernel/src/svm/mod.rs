@@ -6,7 +6,8 @@ mod model;
 mod platt;
 mod training;
 
-use learnable_core::{ClassWeight, Context, Learner, Result, Sample};
+use learnable_core::setting::Settings;
+use learnable_core::{ClassWeight, Context, Estimator, Learner, Result, Sample, Tags};
 pub use model::SvmModel;
 use serde::{Deserialize, Serialize};
 use training::Training;
@@ -14,7 +15,7 @@ use training::Training;
 use crate::contests::{Contests, Multiclass};
 use crate::expansion::{Expansion, Precision};
 use crate::kernel::{AnyKernel, Kernel};
-use crate::solver::{Options, solver_settings};
+use crate::solver::Options;
 
 /// Settings for a support vector classifier (Boser, Guyon and Vapnik, 1992; Cortes and Vapnik, 1995).
 ///
@@ -42,78 +43,61 @@ use crate::solver::{Options, solver_settings};
 /// assert!((model.machines()[0].margin() - 1.5).abs() < 1e-3);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
+#[serde(default, deny_unknown_fields)]
+#[settings(sklearn = ["SVC"])]
 pub struct Svm<K = Kernel> {
+    /// The kernel K(u, v) = φ(u)·φ(v).
+    #[setting(flatten)]
     #[serde(flatten)]
     kernel: K,
-    #[serde(flatten)]
-    solver: Options,
-    #[serde(default)]
+    /// The cost C of a unit of slack in a row of weight 1.
+    #[setting(default = 1.0, domain = PositiveOrInfinite, search = 1e-1..=1e3, sklearn = "C")]
+    c: f64,
+    /// Whether the function has a bias b, which is not penalised.
+    #[setting(default = true, ours)]
+    fit_intercept: bool,
+    /// The largest violation of the optimality conditions that is accepted, measured as LIBSVM
+    /// does. With 0 the solver goes on until only rounding is left.
+    #[setting(default = 1e-3, domain = NonNegative)]
+    tol: f64,
+    /// The most steps for one machine, each of which moves one or two multipliers. By default ten
+    /// million, or 100 for each row if that is more.
+    #[setting(domain = AtLeast(1))]
+    max_iter: Option<usize>,
+    /// The mebibytes that the solver may use on all threads together, mostly for kernel values. It
+    /// changes the time and never the result.
+    ///
+    /// However small it is, a thread takes up to 10, and 256 bytes for each row.
+    #[setting(default = 200.0, domain = NonNegative, sklearn = "cache_size")]
+    cache_mb: f64,
+    /// How more than two classes are handled.
+    #[setting(ours)]
     multiclass: Multiclass,
-    #[serde(default)]
+    /// Multiplies `c` for the rows of each class.
     class_weight: ClassWeight,
-    #[serde(default)]
+    /// Whether to calibrate probabilities, by Platt's sigmoid on five seeded folds. That takes
+    /// about four more fits' time. The model then predicts the most probable class, which near the
+    /// boundary may differ from what the machines' signs say.
     probability: bool,
 }
 
-impl Default for Svm {
-    fn default() -> Self {
-        Self {
-            kernel: Kernel::default(),
-            solver: Options::default(),
-            multiclass: Multiclass::default(),
-            class_weight: ClassWeight::default(),
-            probability: false,
-        }
-    }
-}
-
-impl Svm {
-    /// The default [`Kernel`], C = 1, one against one.
-    pub fn new() -> Self {
-        Self::default()
-    }
-}
-
 impl<K> Svm<K> {
-    /// The kernel K(u, v) = φ(u)·φ(v).
-    pub fn kernel<L: AnyKernel>(self, kernel: L) -> Svm<L> {
-        let Self { solver, multiclass, class_weight, probability, .. } = self;
-        Svm { kernel, solver, multiclass, class_weight, probability }
-    }
-
     /// The kernel as it was set.
     pub fn kernel_settings(&self) -> &K {
         &self.kernel
     }
-
-    solver_settings!();
 
     /// Allows no slack, by setting `c` to infinity. Fitting fails if the classes are not separable.
     #[must_use]
     pub fn hard_margin(self) -> Self {
         self.c(f64::INFINITY)
     }
+}
 
-    /// How more than two classes are handled.
-    #[must_use]
-    pub fn multiclass(self, multiclass: Multiclass) -> Self {
-        Self { multiclass, ..self }
-    }
-
-    /// Multiplies `c` for the rows of each class.
-    #[must_use]
-    pub fn class_weight(self, class_weight: ClassWeight) -> Self {
-        Self { class_weight, ..self }
-    }
-
-    /// Whether to calibrate probabilities, by Platt's sigmoid on five seeded folds. That takes
-    /// about four more fits' time. The model then predicts the most probable class, which near
-    /// the boundary may differ from what the machines' signs say.
-    #[must_use]
-    pub fn probability(self, probability: bool) -> Self {
-        Self { probability, ..self }
+impl Estimator for Svm {
+    fn tags(&self) -> Tags {
+        self.kernel.tags()
     }
 }
 
@@ -124,11 +108,13 @@ impl<K: AnyKernel> Learner<usize> for Svm<K> {
     /// If a setting is outside its domain, if the kernel's values overflow or rounding swamps
     /// them, or if a hard margin does not exist.
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<SvmModel<K>> {
-        self.solver.check()?;
+        self.check_domains()?;
+        let Self { c, fit_intercept, tol, max_iter, cache_mb, .. } = *self;
+        let options = Options { c, fit_intercept, tol, max_iter, cache_mb };
         let kernel = self.kernel.resolve(sample)?;
         let weights = self.class_weight.row_weights(sample)?;
         let contests = Contests::new(sample, &weights, self.multiclass);
-        let training = Training::new(kernel.form()?, sample, weights, &contests, &self.solver);
+        let training = Training::new(kernel.form()?, sample, weights, &contests, &options);
         let ((machines, sigmoids), precision) = Precision::for_training(sample.features()).run(
             || training.run::<f32>(self.probability, context),
             || training.run::<f64>(self.probability, context),

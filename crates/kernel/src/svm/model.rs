@@ -1,7 +1,7 @@
 //! The fitted classifier.
 
-use learnable_core::best_classes;
 use learnable_core::prelude::*;
+use learnable_core::{Summary, best_classes};
 use serde::{Deserialize, Serialize};
 
 use super::coupling::couple;
@@ -140,5 +140,22 @@ impl<K: AnyKernel> Probabilities for SvmModel<K> {
             return Err(Error::unsupported(advice));
         }
         self.scores(features)
+    }
+}
+
+impl Fitted for SvmModel {
+    fn summary(&self) -> Summary {
+        let summary = Summary::iterative(self.converged(), self.iterations())
+            .count("support_vectors", self.support().len())
+            .keeping(self.support_vectors().map_or(0, Features::n_rows));
+        crate::solver::with_duals(summary, self.machines())
+    }
+
+    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        Some(self)
+    }
+
+    fn as_scores(&self) -> Option<&dyn Scores> {
+        Some(self)
     }
 }

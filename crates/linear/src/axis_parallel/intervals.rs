@@ -1,7 +1,7 @@
 //! Empirical risk minimisation over unions of intervals.
 
 use learnable_core::prelude::*;
-use learnable_core::{ColumnNames, setting};
+use learnable_core::{ColumnNames, Summary, Tags};
 use serde::{Deserialize, Serialize};
 
 use super::{is_interval, require_two_classes};
@@ -21,28 +21,17 @@ use crate::weighted::Weighted;
 /// assert_eq!(model.intervals(), [(1.0, 3.0), (5.0, 8.0)]);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct Intervals {
+    /// The most intervals, k.
+    #[setting(default = 1, domain = AtLeast(1))]
     max_intervals: usize,
 }
 
-impl Default for Intervals {
-    fn default() -> Self {
-        Self { max_intervals: 1 }
-    }
-}
-
-impl Intervals {
-    /// The default settings.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// k, the most intervals: 1 by default.
-    #[must_use]
-    pub fn max_intervals(self, max_intervals: usize) -> Self {
-        Self { max_intervals }
+impl Estimator for Intervals {
+    fn tags(&self) -> Tags {
+        Tags::new().unscaled()
     }
 }
 
@@ -50,7 +39,8 @@ impl Learner<usize> for Intervals {
     type Model = IntervalsModel;
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<IntervalsModel> {
-        let most = setting::at_least("max_intervals", self.max_intervals, 1)?;
+        self.check_domains()?;
+        let most = self.max_intervals;
         require_two_classes(sample, "intervals")?;
         if sample.n_features() != 1 {
             return Err(Error::unsupported(format!(
@@ -168,5 +158,11 @@ impl Classifier for IntervalsModel {
             usize::from(self.intervals().get(next).is_some_and(|&(low, _)| low <= x))
         };
         Ok(features.rows()?.iter().map(|row| class(row.get(0))).collect())
+    }
+}
+
+impl Fitted for IntervalsModel {
+    fn summary(&self) -> Summary {
+        Summary::direct().count("intervals", self.intervals().len())
     }
 }

@@ -1,7 +1,7 @@
 //! The tightest rectangle round the positive rows.
 
 use learnable_core::prelude::*;
-use learnable_core::{ColumnNames, Row};
+use learnable_core::{ColumnNames, Row, Tags};
 use serde::{Deserialize, Serialize};
 
 use super::{is_interval, require_two_classes};
@@ -20,15 +20,14 @@ use crate::weighted::spans;
 /// assert_eq!(model.sides(), Some(&[(1.0, 3.0), (2.0, 4.0)][..]));
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Rectangle {}
 
-impl Rectangle {
-    /// The learner, which has no settings.
-    pub fn new() -> Self {
-        Self::default()
+impl Estimator for Rectangle {
+    fn tags(&self) -> Tags {
+        Tags::new().unscaled()
     }
 }
 
@@ -105,3 +104,5 @@ impl Classifier for RectangleModel {
         Ok(rows.iter().map(class).collect())
     }
 }
+
+impl Fitted for RectangleModel {}

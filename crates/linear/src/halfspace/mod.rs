@@ -5,6 +5,7 @@ mod program;
 mod shatter;
 
 use learnable_core::prelude::*;
+use learnable_core::{Learned, Tags};
 use serde::{Deserialize, Serialize};
 
 use crate::hyperplanes::{Hyperplanes, Layout, linear_classifier, side};
@@ -31,28 +32,17 @@ use crate::hyperplanes::{Hyperplanes, Layout, linear_classifier, side};
 /// assert_eq!(halfspaces.fit(&and)?.predict(&square)?, and.targets());
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct Halfspace {
+    /// Whether there is a b, or every boundary passes through the origin.
+    #[setting(default = true)]
     fit_intercept: bool,
 }
 
-impl Default for Halfspace {
-    fn default() -> Self {
-        Self { fit_intercept: true }
-    }
-}
-
-impl Halfspace {
-    /// All halfspaces.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Whether there is a b, as by default, or every boundary passes through the origin.
-    #[must_use]
-    pub fn fit_intercept(self, fit_intercept: bool) -> Self {
-        Self { fit_intercept }
+impl Estimator for Halfspace {
+    fn tags(&self) -> Tags {
+        Tags::new().unscaled()
     }
 }
 
@@ -88,3 +78,9 @@ pub struct HalfspaceModel {
 }
 
 linear_classifier!(HalfspaceModel, planes);
+
+impl Fitted for HalfspaceModel {
+    fn learned(&self) -> Option<Learned> {
+        Some(self.planes.map().coefficients())
+    }
+}

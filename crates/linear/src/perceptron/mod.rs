@@ -4,7 +4,8 @@ mod model;
 mod votes;
 
 use learnable_core::prelude::*;
-use learnable_core::{Rows, setting};
+use learnable_core::setting::SettingType;
+use learnable_core::{Rows, Tags};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -19,7 +20,7 @@ use crate::weighted::Weighted;
 
 /// How the weight vectors v that training passed through make a prediction (Freund and Schapire,
 /// 1999). Each has a count c: the number of steps after which it was the current one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum PerceptronRule {
@@ -48,60 +49,29 @@ pub enum PerceptronRule {
 /// assert_eq!((model.mistakes(), model.iterations(), model.converged()), (3, 2, true));
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
+#[settings(sklearn = ["Perceptron"])]
 pub struct Perceptron {
+    /// Whether the last weights predict, or a vote or the mean of all.
+    #[setting(default = PerceptronRule::Last, ours)]
     rule: PerceptronRule,
+    /// Whether to append a constant feature 1. R and γ then include it.
+    #[setting(default = true)]
     fit_intercept: bool,
+    /// Whether each epoch takes the rows in a new random order, or as they are.
+    #[setting(default = true)]
     shuffle: bool,
+    /// The most epochs. Votes and averages count all of them, since those after a clean one would
+    /// only add to the last vector's count.
+    #[setting(default = 100, domain = AtLeast(1))]
     max_iter: usize,
+    /// Whether the model keeps its [`updates`](PerceptronModel::updates).
+    #[setting(ours)]
     keep_updates: bool,
 }
 
-impl Default for Perceptron {
-    fn default() -> Self {
-        let rule = PerceptronRule::Last;
-        Self { rule, fit_intercept: true, shuffle: true, max_iter: 100, keep_updates: false }
-    }
-}
-
 impl Perceptron {
-    /// The default settings.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// How to predict: with the last weights by default.
-    #[must_use]
-    pub fn rule(self, rule: PerceptronRule) -> Self {
-        Self { rule, ..self }
-    }
-
-    /// Whether to append a constant feature 1, as by default. R and γ then include it.
-    #[must_use]
-    pub fn fit_intercept(self, fit_intercept: bool) -> Self {
-        Self { fit_intercept, ..self }
-    }
-
-    /// Whether each epoch takes the rows in a new random order, as by default, or as they are.
-    #[must_use]
-    pub fn shuffle(self, shuffle: bool) -> Self {
-        Self { shuffle, ..self }
-    }
-
-    /// The most epochs: 100 by default. Votes and averages count all of them, since those after a
-    /// clean one would only add to the last vector's count.
-    #[must_use]
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
-    }
-
-    /// Whether the model keeps its [`updates`](PerceptronModel::updates); by default not.
-    #[must_use]
-    pub fn keep_updates(self, keep_updates: bool) -> Self {
-        Self { keep_updates, ..self }
-    }
-
     fn train(
         &self,
         rows: Rows<'_>,
@@ -162,12 +132,18 @@ impl Perceptron {
 /// One hyperplane's weights and intercept, and how it came by them.
 type Run = (Vec<f64>, Record, Vec<Update>);
 
+impl Estimator for Perceptron {
+    fn tags(&self) -> Tags {
+        Tags::new().sparse()
+    }
+}
+
 impl Learner<usize> for Perceptron {
     type Model = PerceptronModel;
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<PerceptronModel> {
+        self.check_domains()?;
         sample.refuse_weights("the perceptron")?;
-        setting::at_least("max_iter", self.max_iter, 1)?;
         let data = Weighted::of(sample)?.for_many_passes()?;
         let layout = Layout::new(&data.targets, sample, context)?;
         let train =

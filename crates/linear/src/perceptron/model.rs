@@ -1,6 +1,7 @@
 //! The fitted perceptron.
 
 use learnable_core::prelude::*;
+use learnable_core::{Learned, Summary};
 use serde::{Deserialize, Serialize};
 
 use super::votes::Votes;
@@ -76,5 +77,22 @@ impl PerceptronModel {
     /// [`keep_updates`](super::Perceptron::keep_updates) was set and that hyperplane was trained.
     pub fn updates(&self, plane: usize) -> Option<&[usize]> {
         self.0.records.get(plane)?.updates.as_deref()
+    }
+}
+
+impl Fitted for PerceptronModel {
+    fn summary(&self) -> Summary {
+        Summary::iterative(self.converged(), self.iterations())
+            .count("mistakes", self.mistakes())
+            .keeping(self.kept_rows())
+    }
+
+    fn learned(&self) -> Option<Learned> {
+        // A vote is no affine function.
+        self.0.votes.is_none().then(|| self.0.planes.map().coefficients())
+    }
+
+    fn as_scores(&self) -> Option<&dyn Scores> {
+        Some(self)
     }
 }

@@ -3,9 +3,9 @@
 mod model;
 mod residual;
 
+use learnable_core::Tags;
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::index;
-use learnable_core::setting;
 use learnable_neighbors::{NeighborGraph, NeighborIndex};
 use ndarray::{Axis, CowArray};
 use rayon::prelude::*;
@@ -26,50 +26,26 @@ use crate::scaling::Scaling;
 /// A graph in several pieces is joined by the shortest lines between them, and the model tells how
 /// many there were. Each axis's largest coordinate among the landmarks is positive.
 /// The [crate's page](crate) has an example.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
-#[must_use]
+#[settings(sklearn = ["Isomap"])]
 pub struct Isomap {
+    /// The number of axes. Those without a positive eigenvalue are zero.
+    #[setting(default = 2, domain = AtLeast(1))]
     n_components: usize,
+    /// Joins two rows if either is among this many nearest to the other.
+    #[setting(default = 5, domain = AtLeast(1))]
     n_neighbors: usize,
+    /// Joins all rows at most this far apart, in place of the nearest.
     radius: Option<f64>,
+    /// Measures paths only from this many rows, drawn at random. A hundred suit a few components.
+    #[setting(domain = AtLeast(1), ours)]
     n_landmarks: Option<usize>,
 }
 
-impl Default for Isomap {
-    fn default() -> Self {
-        Self { n_components: 2, n_neighbors: 5, radius: None, n_landmarks: None }
-    }
-}
-
 impl Isomap {
-    /// Two components and five neighbours, exactly.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The number of axes. Those without a positive eigenvalue are zero.
-    pub fn n_components(self, n_components: usize) -> Self {
-        Self { n_components, ..self }
-    }
-
-    /// Joins two rows if either is among this many nearest to the other.
-    pub fn n_neighbors(self, n_neighbors: usize) -> Self {
-        Self { n_neighbors, ..self }
-    }
-
-    /// Joins all rows at most this far apart, in place of the nearest.
-    pub fn radius(self, radius: f64) -> Self {
-        Self { radius: Some(radius), ..self }
-    }
-
-    /// Measures paths only from this many rows, drawn at random. A hundred suit a few components.
-    pub fn n_landmarks(self, n_landmarks: usize) -> Self {
-        Self { n_landmarks: Some(n_landmarks), ..self }
-    }
-
     fn landmarks(&self, n_rows: usize, context: &Context) -> Result<Vec<usize>> {
-        let count = setting::at_least("n_landmarks", self.n_landmarks.unwrap_or(usize::MAX), 1)?;
+        let count = self.n_landmarks.unwrap_or(usize::MAX);
         if count >= n_rows {
             spannable(self.n_components, n_rows, "rows")?;
             let alternative = "use landmarks: set `n_landmarks`, to 100 for a start";
@@ -82,6 +58,12 @@ impl Isomap {
     }
 }
 
+impl Estimator for Isomap {
+    fn tags(&self) -> Tags {
+        Tags::new().sparse()
+    }
+}
+
 impl Unsupervised for Isomap {
     type Model = IsomapModel;
 
@@ -89,6 +71,7 @@ impl Unsupervised for Isomap {
     /// If a setting is outside its domain or too large for the number of rows, the sample has
     /// weights, or the distances do not fit the memory budget.
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<IsomapModel> {
+        self.check_domains()?;
         sample.refuse_weights("Isomap")?;
         let landmarks = self.landmarks(sample.n_rows(), context)?;
         let index = NeighborIndex::new(sample.features())?;

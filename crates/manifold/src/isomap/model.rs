@@ -1,5 +1,6 @@
 //! The fitted Isomap.
 
+use learnable_core::Summary;
 use learnable_core::prelude::*;
 use learnable_linalg::InTasks;
 use learnable_neighbors::{Graph, NeighborGraph, NeighborIndex};
@@ -7,7 +8,7 @@ use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::checks::intact;
+use crate::checks::{intact, with_pieces};
 use crate::scaling::Scaling;
 
 /// Landmarks whose distances are in memory at once.
@@ -141,5 +142,19 @@ impl Transform for IsomapModel {
             Ok(())
         })?;
         Features::new(points)
+    }
+}
+
+impl Fitted for IsomapModel {
+    fn summary(&self) -> Summary {
+        let summary = Summary::of_eigensolver(self.converged())
+            .keeping(self.embedding().nrows())
+            .count("landmarks", self.landmarks().len())
+            .real("residual_variance", self.residual_variance().last().copied());
+        with_pieces(summary, self.connected_components(), 1, "which were joined by straight lines")
+    }
+
+    fn own_embedding(&self) -> Option<ArrayView2<'_, f64>> {
+        Some(self.embedding())
     }
 }

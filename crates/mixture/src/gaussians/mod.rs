@@ -9,6 +9,7 @@ use std::f64::consts::TAU;
 
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
+use learnable_core::setting::SettingType;
 use learnable_core::setting::non_negative;
 use learnable_core::{ColumnNames, Random};
 use learnable_linalg::pairwise::{Strip, TILE};
@@ -29,7 +30,7 @@ use tile::{Groups, add_scaled, transposed};
 const LEAST_WEIGHT: f64 = 1e-130;
 
 /// How much freedom the components' covariance matrices have.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Covariance {

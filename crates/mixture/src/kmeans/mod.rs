@@ -7,8 +7,7 @@ mod nearest;
 mod seeding;
 
 use learnable_core::prelude::*;
-use learnable_core::setting::{at_least, non_negative};
-use learnable_core::{ColumnNames, Storage};
+use learnable_core::{ColumnNames, Learned, Storage, Summary, Tags};
 use learnable_linalg::pairwise::Points;
 use learnable_linalg::vector::Real;
 use rayon::prelude::*;
@@ -34,49 +33,26 @@ use nearest::{distances, nearest_of_all};
 /// assert_eq!(model.inertia(), 1.0);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
-#[must_use]
+#[settings(sklearn = ["KMeans"])]
 pub struct KMeans {
+    /// The number of clusters.
+    #[setting(default = 8, domain = AtLeast(1))]
     n_clusters: usize,
+    /// The number of starts, of which the one with the least inertia is kept.
+    #[setting(default = 1, domain = AtLeast(1))]
     n_init: usize,
+    /// The most steps from each start.
+    #[setting(default = 300, domain = AtLeast(1))]
     max_iter: usize,
+    /// Stops once the centres' squared moves sum to no more than this times the features' mean
+    /// variance.
+    #[setting(default = 1e-4, domain = NonNegative)]
     tol: f64,
 }
 
-impl Default for KMeans {
-    fn default() -> Self {
-        Self { n_clusters: 8, n_init: 1, max_iter: 300, tol: 1e-4 }
-    }
-}
-
 impl KMeans {
-    /// Eight clusters from one start, in at most 300 steps.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Sets the number of clusters.
-    pub fn n_clusters(self, n_clusters: usize) -> Self {
-        Self { n_clusters, ..self }
-    }
-
-    /// Sets the number of starts, of which the one with the least inertia is kept.
-    pub fn n_init(self, n_init: usize) -> Self {
-        Self { n_init, ..self }
-    }
-
-    /// Sets the most steps from each start.
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
-    }
-
-    /// Stops once the centres' squared moves sum to no more than `tol` times the features' mean
-    /// variance. The default is 1e-4.
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
-    }
-
     /// Fits from the given `centres`, whose number replaces `n_clusters`.
     ///
     /// # Errors
@@ -98,10 +74,7 @@ impl KMeans {
         sample: &Sample<()>,
         context: &Context,
     ) -> Result<KMeansModel> {
-        at_least("n_clusters", self.n_clusters, 1)?;
-        at_least("n_init", self.n_init, 1)?;
-        at_least("max_iter", self.max_iter, 1)?;
-        non_negative("tol", self.tol)?;
+        self.check_domains()?;
         let sample = sample.without_weightless()?;
         if self.n_clusters > sample.n_rows() {
             let expected = format!("at most the number of rows, {}", sample.n_rows());
@@ -143,6 +116,12 @@ impl KMeans {
             }
         }
         if best.inertia.is_finite() { Ok(best) } else { Err(overflow()) }
+    }
+}
+
+impl Estimator for KMeans {
+    fn tags(&self) -> Tags {
+        Tags::new().sparse()
     }
 }
 
@@ -227,5 +206,15 @@ impl Transform for KMeansModel {
         let all = Vec::from_iter(0..centres.n_rows());
         let squared = distances(&centres, &all, &Points::new(features.rows()?)?);
         Features::new(squared.mapv_into(f64::sqrt)).map_err(|_| overflow())
+    }
+}
+
+impl Fitted for KMeansModel {
+    fn summary(&self) -> Summary {
+        Summary::iterative(self.converged(), self.iterations()).real("inertia", self.inertia())
+    }
+
+    fn learned(&self) -> Option<Learned> {
+        Some(Learned::Centers(self.cluster_centers()))
     }
 }

@@ -59,12 +59,6 @@ fn the_dual_objective_is_summed_over_machines() {
 }
 
 #[test]
-fn a_precomputed_kernel_is_not_scaled() {
-    assert!(named("svm").needs_scaling() && !named("lda").needs_scaling());
-    assert!(!named("svm").set("kernel", "precomputed").unwrap().needs_scaling());
-}
-
-#[test]
 fn parts_that_do_not_belong_together_make_no_model() {
     let model = &models()[0];
     let (pipeline, classes) = model.as_classifier().unwrap();

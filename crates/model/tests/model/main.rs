@@ -1,5 +1,6 @@
 //! Tests of the public API.
 
+mod declarations;
 mod files;
 mod kinds;
 mod learners;
@@ -9,6 +10,7 @@ mod settings;
 mod stored;
 mod tables;
 mod trees;
+mod typed;
 mod units;
 
 use learnable_core::prelude::*;

@@ -1,6 +1,7 @@
 //! Choosing and changing by name.
 
-use learnable_model::{AnyLearner, AnyStep};
+use learnable_core::setting::{Settings, Value};
+use learnable_model::AnyLearner;
 use rstest::rstest;
 
 #[rstest]
@@ -30,6 +31,9 @@ use rstest::rstest;
 #[case("convnet", "design", r#"{"layers": []}"#, r#"design={"layers":[]}"#)]
 #[case("forest", "max_features", "1", "max_features=1")]
 #[case("forest", "max_features", "1.0", "max_features=1.0")]
+#[case("forest", "max_features", "None", "max_features=all")]
+#[case("mlp", "hidden_layer_sizes", "8,4", "hidden=[8,4]")]
+#[case("gradient-boosting", "max_iter", "7", "n_estimators=7")]
 #[case("gradient-boosting", "early_stopping", "False", "early_stopping=false")]
 fn values_are_read_as_people_type_them(
     #[case] model: &str,
@@ -40,9 +44,10 @@ fn values_are_read_as_people_type_them(
     let default = AnyLearner::named(model).unwrap();
     let changed = default.clone().set(name, value).unwrap();
     let (name, value) = expected.split_once('=').unwrap();
-    let mut wanted = default.settings();
-    wanted.iter_mut().find(|(known, _)| known == name).unwrap().1 = value.into();
-    assert_eq!(changed.settings(), wanted);
+    for (old, new) in default.settings().into_iter().zip(changed.settings()) {
+        let wanted = if new.name == name { value.into() } else { old.value.to_string() };
+        assert_eq!(new.value.to_string(), wanted);
+    }
 }
 
 #[rstest]
@@ -57,9 +62,9 @@ fn values_are_read_as_people_type_them(
 #[case("ridge", "max_iter", "-1", "must be a whole number")]
 #[case("svm", "probability", "1", "must be `true` or `false`")]
 #[case("ridge", "fit_intercept", "maybe", "must be `true` or `false`")]
-#[case("svm", "kernel", "gauss", "must be one of `linear`, `poly`, `rbf`")]
-#[case("svm", "kernel", "1", "must be one of `linear`, `poly`, `rbf`")]
-#[case("mlp", "hidden", "8,2.5", "must be a list, each item a whole number")]
+#[case("svm", "kernel", "gauss", "must be `linear`, `poly`, `rbf`")]
+#[case("svm", "kernel", "1", "must be `linear`, `poly`, `rbf`")]
+#[case("mlp", "hidden", "8,2.5", "must be a list of whole numbers")]
 #[case("mlp", "epochs", "none", "must be a whole number")]
 #[case("mlp", "epochs", &"9".repeat(99), "99…`, but must be a whole number")]
 #[case("svm", "gamma", "big", "but must be `scale`, `auto` or a number")]
@@ -75,15 +80,10 @@ fn mistakes_are_explained(
 }
 
 #[test]
-fn every_listed_default_can_be_set() {
-    for learner in AnyLearner::all() {
-        for (name, value) in learner.settings() {
-            assert_eq!(learner.clone().set(&name, &value).unwrap().settings(), learner.settings());
-        }
-    }
-    for step in AnyStep::all() {
-        for (name, value) in step.settings() {
-            assert_eq!(step.clone().set(&name, &value).unwrap().settings(), step.settings());
-        }
-    }
+fn values_keep_their_rust_types() {
+    let drawn = |forest: AnyLearner| forest.setting("max_features").unwrap().value;
+    let forest = || AnyLearner::named("forest").unwrap();
+    assert_eq!(drawn(forest().set("max_features", 1).unwrap()), Value::Whole(1));
+    assert_eq!(drawn(forest().set("max_features", 1.0).unwrap()), Value::Number(1.0));
+    assert!(forest().set("oob_score", true).is_ok() && forest().set("oob_score", 1).is_err());
 }

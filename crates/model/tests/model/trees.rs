@@ -26,7 +26,8 @@ fn a_stored_model_takes_a_new_level_as_it_took_one_of_held_out_rows(
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/model/levels");
     let model = Model::load(folder.join(format!("{name}.model"))).unwrap();
     let (classifier, classes) = model.as_classifier().unwrap();
-    let known = classifier.model().tested_columns().unwrap().columns()[0].levels().unwrap();
+    let known =
+        classifier.model().fitted().tested_columns().unwrap().columns()[0].levels().unwrap();
     let rows = visits(&[known, &["new".into()]].concat());
     let (new, blank) = (known.len(), known.len() + 1);
 
@@ -49,6 +50,6 @@ fn only_the_levels_of_tested_columns_are_kept(
     let learner = AnyLearner::named(name).unwrap().set("min_samples_leaf", "1").unwrap();
     let model: AnyClassifier = learner.fit(&sample).unwrap();
     assert_eq!(model.predict(sample.features()).unwrap()[..300], [0; 300]);
-    let kept = model.tested_columns().unwrap().columns()[0].levels().unwrap();
+    let kept = model.fitted().tested_columns().unwrap().columns()[0].levels().unwrap();
     assert_eq!(kept, [""; 0], "only a gap tells the classes apart");
 }

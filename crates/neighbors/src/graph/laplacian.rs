@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use learnable_core::prelude::*;
+use learnable_core::setting::SettingType;
 use learnable_core::sprs::CsMat;
 use learnable_linalg::{Lanczos, PartialEigen, fix_signs};
 use ndarray::{Axis, concatenate};
@@ -13,7 +14,7 @@ use super::Graph;
 /// A Laplacian of the weights W, whose row sums are the diagonal of D (von Luxburg, 2007).
 ///
 /// A node without edges has a row of zeros in all three.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Laplacian {

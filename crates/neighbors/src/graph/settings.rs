@@ -1,7 +1,7 @@
 //! Which rows are joined, and how strongly.
 
 use learnable_core::prelude::*;
-use learnable_core::setting;
+use learnable_core::setting::SettingType;
 use serde::{Deserialize, Serialize};
 
 use super::{Edge, Graph};
@@ -13,7 +13,7 @@ const BLOCK_LINKS: usize = 1 << 22;
 const LEAST_QUERIES: usize = 256;
 
 /// What becomes of a pair in which only one row lists the other as a neighbour.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Symmetry {
@@ -40,48 +40,23 @@ pub enum Symmetry {
 /// assert_eq!(Vec::from_iter(graph.edges()), [(0, 1, 1.0), (1, 2, 0.5)]);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default)]
-#[must_use]
 pub struct NeighborGraph {
+    /// How many others each row lists. A row never lists itself, and ties go to the lower row.
+    #[setting(default = 10, domain = AtLeast(1))]
     n_neighbors: usize,
+    /// Joins all rows at most this far apart, in place of the nearest. It may be infinite.
     radius: Option<f64>,
+    /// Weights an edge of length d by exp(−γd²). With 0, all weigh the same.
+    #[setting(default = 0.0, domain = NonNegative)]
     gamma: f64,
+    /// What becomes of one-sided pairs.
+    #[setting(default = Symmetry::Mean)]
     symmetry: Symmetry,
 }
 
-impl Default for NeighborGraph {
-    fn default() -> Self {
-        Self { n_neighbors: 10, radius: None, gamma: 0.0, symmetry: Symmetry::Mean }
-    }
-}
-
 impl NeighborGraph {
-    /// Ten neighbours, all of weight 1, under [`Symmetry::Mean`].
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// How many others each row lists. A row never lists itself, and ties go to the lower row.
-    pub fn n_neighbors(self, n_neighbors: usize) -> Self {
-        Self { n_neighbors, ..self }
-    }
-
-    /// Joins all rows at most this far apart, in place of the nearest. It may be infinite.
-    pub fn radius(self, radius: f64) -> Self {
-        Self { radius: Some(radius), ..self }
-    }
-
-    /// Weights an edge of length d by exp(−γd²). With the default, 0, all weigh the same.
-    pub fn gamma(self, gamma: f64) -> Self {
-        Self { gamma, ..self }
-    }
-
-    /// What becomes of one-sided pairs.
-    pub fn symmetry(self, symmetry: Symmetry) -> Self {
-        Self { symmetry, ..self }
-    }
-
     /// The graph of the indexed rows, with distances as its values.
     ///
     /// # Errors
@@ -117,7 +92,7 @@ impl NeighborGraph {
         rows: &Features,
         mut visit: impl FnMut(usize, &[Vec<(usize, f64)>]) -> Result<()>,
     ) -> Result<()> {
-        self.check()?;
+        self.check_domains()?;
         let rows = &*index.arrange(rows)?;
         let (n_indexed, n_rows) = (index.features().n_rows(), rows.rows()?.n_rows());
         let longest = self.radius.map_or(self.n_neighbors.min(n_indexed), |_| n_indexed);
@@ -144,18 +119,13 @@ impl NeighborGraph {
         if self.gamma == 0.0 { 1.0 } else { (-self.gamma * squared_length).exp() }
     }
 
-    fn check(&self) -> Result<()> {
-        setting::at_least("n_neighbors", self.n_neighbors, 1)?;
-        setting::non_negative("gamma", self.gamma).map(drop)
-    }
-
     fn build(
         &self,
         index: &NeighborIndex,
         context: &Context,
         value: impl Fn(f64, bool) -> Option<f64>,
     ) -> Result<Graph> {
-        self.check()?;
+        self.check_domains()?;
         let n_rows = index.features().n_rows();
         let edges: Vec<Edge> = if let Some(radius) = self.radius {
             let lists = index.within(index.features(), radius, context)?.into_iter().enumerate();

@@ -3,6 +3,7 @@
 //! Within this layer a matrix has a row for each unit and a column for each sequence of the batch.
 //! So even a single unit fills the vector registers.
 
+use learnable_core::setting::SettingType;
 use learnable_core::{Result, setting};
 use learnable_linalg::add_product;
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,7 @@ use crate::Activation;
 use crate::float::{Float, matrix, matrix_mut, sized, zeroed};
 
 /// What a recurrent unit computes from the input x and the layer's last outputs h.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Cell {

@@ -1,13 +1,13 @@
 //! The autoencoder.
 
 use learnable_core::prelude::*;
-use learnable_core::{Splitter, setting};
+use learnable_core::{Splitter, Summary};
 use serde::{Deserialize, Serialize};
 
 use super::settings::{Training, dense_layers, network_settings};
 use super::task::{Goals, Task};
 use crate::stored::checked_on_loading;
-use crate::{Activation, Layer, Shape, TrainedNetwork};
+use crate::{Activation, Layer, Schedule, Shape, Solver, TrainedNetwork};
 
 network_settings! {
     /// Settings for a network that learns to repeat its input through a narrow layer, whose outputs
@@ -25,24 +25,28 @@ network_settings! {
     /// assert!((model.reconstruct(&line)?[(2, 1)] - 3.0).abs() < 0.02);
     /// # Ok::<(), Error>(())
     /// ```
-    Autoencoder, trained as Training::USUAL;
-    /// The linear units of the code: 2 by default.
-    n_components: usize = 2, from usize;
-    /// The units in each layer before the code, which those after it mirror: one of 100 by default.
-    hidden: Vec<usize> = vec![100], from impl Into<Vec<usize>>;
-    /// The function of the hidden units: the rectifier by default.
-    activation: Activation = Activation::Relu, from Activation;
+    pub struct Autoencoder {
+        /// The linear units of the code.
+        #[setting(default = 2, domain = AtLeast(1))]
+        n_components: usize,
+        /// The units in each layer before the code, which those after it mirror.
+        #[setting(default = vec![100], domain = AtLeast(1), into)]
+        hidden: Vec<usize>,
+        /// The function of the hidden units.
+        #[setting(default = Activation::Relu)]
+        activation: Activation,
+    }
+    epochs = 200, batch_size = 200, learning_rate = 1e-3, schedule = Constant
 }
+
+impl Estimator for Autoencoder {}
 
 impl Unsupervised for Autoencoder {
     type Model = AutoencoderModel;
 
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<AutoencoderModel> {
-        let code = Layer::dense(
-            setting::at_least("n_components", self.n_components, 1)?,
-            Activation::Identity,
-        );
-        let encoder = dense_layers(&self.hidden, self.activation)?;
+        let code = Layer::dense(self.n_components, Activation::Identity);
+        let encoder = dense_layers(&self.hidden, self.activation);
         let layers = encoder.iter().chain([&code]).chain(encoder.iter().rev()).cloned().collect();
         let (sample, training) = (sample.without_weightless()?, self.training()?);
         let task = Task::new(&sample, Goals::Inputs, Splitter::new, &training, context)?;
@@ -85,5 +89,11 @@ impl AutoencoderModel {
 impl Transform for AutoencoderModel {
     fn transform(&self, features: &Features) -> Result<Features> {
         Features::new(self.0.activity(self.0.network.layers().len() / 2 - 1, features)?)
+    }
+}
+
+impl Fitted for AutoencoderModel {
+    fn summary(&self) -> Summary {
+        self.trained().summary()
     }
 }

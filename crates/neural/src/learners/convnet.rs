@@ -1,11 +1,13 @@
 //! The convolutional network.
 
 use learnable_core::prelude::*;
+use learnable_core::setting::{Kind, SettingType, Value};
+use learnable_core::{Rescaling, Tags};
 use serde::{Deserialize, Serialize};
 
-use super::settings::{Training, dense_layers, network_settings, supervised, widths};
+use super::settings::{Training, dense_layers, network_settings, supervised};
 use super::training::Body;
-use crate::{Activation, Convolution, Layer, Pooling, Schedule, Shape};
+use crate::{Activation, Convolution, Layer, Pooling, Schedule, Shape, Solver};
 
 /// The hidden layers of a [`ConvNet`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,6 +22,22 @@ pub enum Design {
     Lecun1989,
     /// Any layers of your own. The linear output units are added.
     Layers(Vec<Layer>),
+}
+
+/// Its serde form: a word, or `{"layers": […]}`.
+impl SettingType for Design {
+    fn kind() -> Kind {
+        Kind::one_of([Kind::Word("pooled"), Kind::Word("lecun-1989"), Kind::Json("layers")])
+    }
+
+    fn to_value(&self) -> Value {
+        serde_json::to_string(self).unwrap_or_default().trim_matches('"').into()
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        let text = value.to_string();
+        serde_json::from_str(&text).or_else(|_| serde_json::from_value(text.into())).ok()
+    }
 }
 
 network_settings! {
@@ -38,22 +56,37 @@ network_settings! {
     /// assert!(learnable_core::metrics::error_rate(digits.targets(), &predicted)? < 0.1);
     /// # Ok::<(), Error>(())
     /// ```
-    ConvNet, trained as Training {
-        epochs: 10, batch_size: 64, learning_rate: 3e-3, schedule: Schedule::Linear, ..Training::USUAL
-    };
-    /// The images' height, width and perhaps channels, laid out as a [`Shape`] says. By default they
-    /// are squares of one channel or else of three; rows that are neither are signals of one line.
-    shape: Vec<usize> = Vec::new(), from impl Into<Vec<usize>>;
-    /// The hidden layers: [`Design::Pooled`] by default, which the next four settings describe.
-    design: Design = Design::Pooled, from Design;
-    /// The filters in each convolution: 16, then 32, by default.
-    filters: Vec<usize> = vec![16, 32], from impl Into<Vec<usize>>;
-    /// The side of a filter, an odd number: 3 by default.
-    kernel_size: usize = 3, from usize;
-    /// The units in each dense layer: one layer of 128 by default.
-    hidden: Vec<usize> = vec![128], from impl Into<Vec<usize>>;
-    /// The function of the hidden units: the rectifier by default.
-    activation: Activation = Activation::Relu, from Activation;
+    pub struct ConvNet {
+        /// The images' height, width and perhaps channels. By default they are squares of one channel
+        /// or else of three; rows that are neither are signals of one line.
+        ///
+        /// They are laid out as a [`Shape`] says.
+        #[setting(into)]
+        shape: Vec<usize>,
+        /// The hidden layers. The next four settings describe the design `pooled`.
+        #[setting(default = Design::Pooled)]
+        design: Design,
+        /// The filters in each convolution.
+        #[setting(default = vec![16, 32], domain = AtLeast(1), into)]
+        filters: Vec<usize>,
+        /// The side of a filter, an odd number.
+        #[setting(default = 3)]
+        kernel_size: usize,
+        /// The units in each dense layer.
+        #[setting(default = vec![128], domain = AtLeast(1), into)]
+        hidden: Vec<usize>,
+        /// The function of the hidden units.
+        #[setting(default = Activation::Relu)]
+        activation: Activation,
+    }
+    epochs = 10, batch_size = 64, learning_rate = 3e-3, schedule = Linear
+}
+
+impl Estimator for ConvNet {
+    fn tags(&self) -> Tags {
+        // Standardising would magnify the pixels that are seldom lit.
+        Tags::new().rescaled(Rescaling::Range)
+    }
 }
 
 supervised!(ConvNet);
@@ -74,7 +107,7 @@ impl ConvNet {
             return Err(Error::setting("kernel_size", self.kernel_size, "an odd number"));
         }
         let mut layers = Vec::new();
-        for &filters in widths("filters", &self.filters)? {
+        for &filters in &self.filters {
             // A filter that reached past both edges would only ever see padding there.
             let size = sides.map(|side| self.kernel_size.min(2 * side - 1));
             layers.push(
@@ -87,7 +120,7 @@ impl ConvNet {
             layers.extend((pool != [1, 1]).then(|| Pooling::max(pool).into()));
             sides = [sides[0] / pool[0], sides[1] / pool[1]];
         }
-        layers.extend(dense_layers(&self.hidden, self.activation)?);
+        layers.extend(dense_layers(&self.hidden, self.activation));
         Ok(layers)
     }
 }

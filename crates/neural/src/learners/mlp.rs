@@ -1,10 +1,11 @@
 //! The multilayer perceptron.
 
+use learnable_core::Tags;
 use learnable_core::prelude::*;
 
 use super::settings::{Training, dense_layers, network_settings, supervised};
 use super::training::Body;
-use crate::{Activation, Shape};
+use crate::{Activation, Schedule, Shape, Solver};
 
 network_settings! {
     /// Settings for a feed-forward network of dense layers (Rumelhart, Hinton and Williams, 1986),
@@ -22,17 +23,28 @@ network_settings! {
     /// assert_eq!(model.predict(xor.features())?, [0, 1, 1, 0]);
     /// # Ok::<(), Error>(())
     /// ```
-    Mlp, trained as Training::USUAL;
-    /// The units in each hidden layer: one layer of 100 by default.
-    hidden: Vec<usize> = vec![100], from impl Into<Vec<usize>>;
-    /// The function of the hidden units: the rectifier by default.
-    activation: Activation = Activation::Relu, from Activation;
+    #[settings(sklearn = ["MLPClassifier", "MLPRegressor"])]
+    pub struct Mlp {
+        /// The units in each hidden layer.
+        #[setting(default = vec![100], domain = AtLeast(1), sklearn = "hidden_layer_sizes", into)]
+        hidden: Vec<usize>,
+        /// The function of the hidden units.
+        #[setting(default = Activation::Relu)]
+        activation: Activation,
+    }
+    epochs = 200, batch_size = 200, learning_rate = 1e-3, schedule = Constant
+}
+
+impl Estimator for Mlp {
+    fn tags(&self) -> Tags {
+        Tags::new().sparse()
+    }
 }
 
 supervised!(Mlp);
 
 impl Mlp {
     fn body(&self, n_features: usize) -> Result<Body> {
-        Ok((Shape::flat(n_features), dense_layers(&self.hidden, self.activation)?))
+        Ok((Shape::flat(n_features), dense_layers(&self.hidden, self.activation)))
     }
 }

@@ -1,7 +1,7 @@
 //! Trained networks that classify or regress.
 
 use learnable_core::prelude::*;
-use learnable_core::{ColumnNames, MOST_CLASSES, Splitter, best_classes};
+use learnable_core::{ColumnNames, MOST_CLASSES, Splitter, Summary, best_classes};
 use serde::{Deserialize, Serialize};
 
 use super::settings::Training;
@@ -32,6 +32,30 @@ pub(super) struct Record {
 }
 
 impl TrainedNetwork {
+    pub(crate) fn summary(&self) -> Summary {
+        let (network, input) = (self.network(), self.network().input());
+        let held_out = self.validation_losses();
+        let best = (0..held_out.len()).min_by(|&a, &b| held_out[a].total_cmp(&held_out[b]));
+        let kept = best.unwrap_or(self.iterations().saturating_sub(1));
+        let at_kept = |losses: &[f64]| losses.get(kept).copied();
+        let summary = Summary::iterative(self.converged(), self.iterations())
+        .advising(
+            "the epochs ran out before the loss had settled; see the settings `epochs` and `learning_rate`",
+        )
+        .count("parameters", network.parameters().len())
+        .real("loss", at_kept(self.losses()))
+        .real("validation_loss", at_kept(held_out))
+        .real("input_scale", self.input_scale());
+        match (input.height, input.width) {
+            (1, 1) => summary,
+            (steps, 1) => summary.count("steps", steps),
+            (height, width) => summary
+                .count("height", height)
+                .count("width", width)
+                .count("channels", input.channels),
+        }
+    }
+
     /// The layers and their parameters. The last layer is linear.
     pub fn network(&self) -> &Network {
         &self.network
@@ -220,5 +244,21 @@ impl Regressor for NetworkRegressor {
             .iter()
             .map(|z| self.0.mean + self.0.deviation * z)
             .collect())
+    }
+}
+
+impl Fitted for NetworkClassifier {
+    fn summary(&self) -> Summary {
+        self.trained().summary()
+    }
+
+    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        Some(self)
+    }
+}
+
+impl Fitted for NetworkRegressor {
+    fn summary(&self) -> Summary {
+        self.trained().summary()
     }
 }

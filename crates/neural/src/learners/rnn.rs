@@ -2,9 +2,9 @@
 
 use learnable_core::prelude::*;
 
-use super::settings::{Training, network_settings, supervised, widths};
+use super::settings::{Training, network_settings, supervised};
 use super::training::Body;
-use crate::{Cell, Recurrent, Schedule, Shape};
+use crate::{Cell, Recurrent, Schedule, Shape, Solver};
 
 network_settings! {
     /// Settings for a recurrent network, which classifies or regresses on rows that are sequences of
@@ -25,18 +25,23 @@ network_settings! {
     /// assert_eq!(model.predict(sample.features())?, [0, 0, 1, 1]);
     /// # Ok::<(), Error>(())
     /// ```
-    Rnn, trained as Training {
-        epochs: 30, batch_size: 64, learning_rate: 1e-2, schedule: Schedule::Linear, ..Training::USUAL
-    };
-    /// How many consecutive features make one step: 1 by default.
-    step_width: usize = 1, from usize;
-    /// The kind of unit: LSTM with a forget gate by default. Plain units use tanh.
-    cell: Cell = Cell::Lstm, from Cell;
-    /// The units in each recurrent layer: one layer of 32 by default.
-    hidden: Vec<usize> = vec![32], from impl Into<Vec<usize>>;
-    /// Whether the gradient is [truncated](Recurrent::truncated). By default it is exact.
-    truncated: bool = false, from bool;
+    pub struct Rnn {
+        /// How many consecutive features make one step.
+        #[setting(default = 1, domain = AtLeast(1))]
+        step_width: usize,
+        /// The kind of unit. `lstm` has a forget gate, and plain units use tanh.
+        #[setting(default = Cell::Lstm)]
+        cell: Cell,
+        /// The units in each recurrent layer.
+        #[setting(default = vec![32], domain = AtLeast(1), into)]
+        hidden: Vec<usize>,
+        /// Whether the gradient is [`truncated`](Recurrent::truncated), or exact.
+        truncated: bool,
+    }
+    epochs = 30, batch_size = 64, learning_rate = 1e-2, schedule = Linear
 }
+
+impl Estimator for Rnn {}
 
 supervised!(Rnn);
 
@@ -46,7 +51,7 @@ impl Rnn {
             let expected = format!("a divisor of the {n_features} features");
             return Err(Error::setting("step_width", self.step_width, expected));
         }
-        let layers = widths("hidden", &self.hidden)?.iter().enumerate().map(|(at, &units)| {
+        let layers = self.hidden.iter().enumerate().map(|(at, &units)| {
             Recurrent::new(self.cell, units)
                 .every_step(at + 1 < self.hidden.len())
                 .truncated(self.truncated)

@@ -1,13 +1,12 @@
 //! The settings of training, which every learner here has.
 
-use learnable_core::prelude::*;
-use learnable_core::setting;
+use learnable_core::setting::SettingType;
 use serde::{Deserialize, Serialize};
 
 use crate::{Activation, Layer, Optimizer, Solver};
 
 /// How the learning rate changes in training.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Schedule {
@@ -35,32 +34,6 @@ pub(super) struct Training {
 }
 
 impl Training {
-    /// Those of scikit-learn's `MLPClassifier`.
-    pub(super) const USUAL: Self = Self {
-        epochs: 200,
-        batch_size: 200,
-        learning_rate: 1e-3,
-        schedule: Schedule::Constant,
-        solver: Solver::Adam,
-        momentum: 0.9,
-        alpha: 1e-4,
-        tol: 1e-4,
-        n_iter_no_change: 10,
-        early_stopping: false,
-        validation_fraction: 0.1,
-        rescale: true,
-    };
-
-    pub(super) fn checked(self) -> Result<Self> {
-        setting::at_least("epochs", self.epochs, 1)?;
-        setting::at_least("batch_size", self.batch_size, 1)?;
-        setting::at_least("n_iter_no_change", self.n_iter_no_change, 1)?;
-        setting::non_negative("alpha", self.alpha)?;
-        setting::non_negative("tol", self.tol)?;
-        setting::fraction("validation_fraction", self.validation_fraction)?;
-        self.optimizer().checked().map(|_| self)
-    }
-
     pub(super) fn optimizer(&self) -> Optimizer {
         Optimizer {
             solver: self.solver,
@@ -70,105 +43,85 @@ impl Training {
     }
 }
 
-/// The setting `name`, which lists the widths of some layers.
-pub(super) fn widths<'a>(name: &str, widths: &'a [usize]) -> Result<&'a [usize]> {
-    if widths.contains(&0) {
-        return Err(Error::setting(name, format!("{widths:?}"), "a list of numbers from 1"));
-    }
-    Ok(widths)
+pub(super) fn dense_layers(hidden: &[usize], activation: Activation) -> Vec<Layer> {
+    hidden.iter().map(|&units| Layer::dense(units, activation)).collect()
 }
 
-pub(super) fn dense_layers(hidden: &[usize], activation: Activation) -> Result<Vec<Layer>> {
-    Ok(widths("hidden", hidden)?.iter().map(|&units| Layer::dense(units, activation)).collect())
-}
-
-/// Declares a learner's settings: its own, then those of [`Training`], with a builder method each.
+/// Declares a learner's settings: its own, then those of [`Training`], some with its own defaults.
 ///
 /// They are one flat struct because serde's `flatten` could not refuse an unknown name.
 macro_rules! network_settings {
     (
-        $(#[$about:meta])*
-        $name:ident, trained as $usual:expr;
-        $($(#[doc = $doc:literal])* $(#[serde($serde:meta)])? $own:ident: $kind:ty = $default:expr, from $taken:ty;)*
+        $(#[$($about:tt)*])*
+        pub struct $name:ident { $($own:tt)* }
+        epochs = $epochs:literal, batch_size = $batch_size:literal,
+        learning_rate = $rate:literal, schedule = $schedule:ident
     ) => {
-        network_settings! {
-            @ $(#[$about])* $name, $usual;
-            [$($(#[doc = $doc])* $(#[serde($serde)])? $own: $kind = $default, from $taken;)*]
-            /// The most passes over the rows, each in a new random order.
-            epochs: usize;
-            /// The rows for each step.
-            batch_size: usize;
-            /// The size of a step, or of the first one if the [schedule](Self::schedule) lowers it.
-            learning_rate: f64;
-            /// How the learning rate changes.
-            schedule: $crate::Schedule;
-            /// The rule for a step: Adam by default.
-            solver: $crate::Solver;
-            /// The momentum of [`Solver::Sgd`](crate::Solver::Sgd): 0.9 by default.
-            momentum: f64;
-            /// Weight decay: ½α‖W‖² is added to a batch's summed loss. Biases are free. The default
-            /// is 1e-4.
-            alpha: f64;
-            /// The least fall of the mean loss that counts as progress: 1e-4 by default. At 0, only
-            /// early stopping ends training before the last epoch.
-            tol: f64;
-            /// How many epochs in a row may pass without progress: 10 by default.
-            n_iter_no_change: usize;
-            /// Whether to measure progress on held-out rows, and keep the weights of the epoch with
-            /// the least loss there. By default it is measured on the training rows.
-            early_stopping: bool;
-            /// The share of the rows that early stopping holds out: 0.1 by default.
-            validation_fraction: f64;
-            /// Whether, as by default, all features are divided by one power of two that brings the
-            /// root mean square of their non-zero values near 1. Raw pixels then need no scaling;
-            /// columns in different units still do.
-            rescale: bool;
-        }
-    };
-    (
-        @ $(#[$about:meta])* $name:ident, $usual:expr;
-        [$($(#[doc = $doc:literal])* $(#[serde($serde:meta)])? $own:ident: $kind:ty = $default:expr, from $taken:ty;)*]
-        $($(#[$shared_doc:meta])* $shared:ident: $shared_kind:ty;)*
-    ) => {
-        $(#[$about])*
-        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, Settings)]
         #[serde(default, deny_unknown_fields)]
+        $(#[$($about)*])*
         pub struct $name {
-            $($(#[serde($serde)])? $own: $kind,)*
-            $($shared: $shared_kind,)*
-        }
-
-        impl Default for $name {
-            fn default() -> Self {
-                let usual = $usual;
-                Self { $($own: $default,)* $($shared: usual.$shared,)* }
-            }
+            $($own)*
+            /// The most passes over the rows, each in a new random order.
+            #[setting(default = $epochs, domain = AtLeast(1), sklearn = "max_iter")]
+            epochs: usize,
+            /// The rows for each step.
+            #[setting(default = $batch_size, domain = AtLeast(1))]
+            batch_size: usize,
+            /// The size of a step, or of the first one if the `schedule` lowers it.
+            #[setting(default = $rate, domain = Positive, search = 1e-4..=3e-2)]
+            #[setting(sklearn = "learning_rate_init")]
+            learning_rate: f64,
+            /// How the learning rate changes.
+            #[setting(default = Schedule::$schedule, ours)]
+            schedule: Schedule,
+            /// The rule for a step.
+            #[setting(default = Solver::Adam)]
+            solver: Solver,
+            /// The momentum of the solver `sgd`.
+            #[setting(default = 0.9)]
+            momentum: f64,
+            /// Weight decay: ½α‖W‖² is added to a batch's summed loss. Biases are free.
+            #[setting(default = 1e-4, domain = NonNegative, search = 1e-6..=1e1)]
+            alpha: f64,
+            /// The least fall of the mean loss that counts as progress. At 0, only early stopping
+            /// ends training before the last epoch.
+            #[setting(default = 1e-4, domain = NonNegative)]
+            tol: f64,
+            /// How many epochs in a row may pass without progress.
+            #[setting(default = 10, domain = AtLeast(1))]
+            n_iter_no_change: usize,
+            /// Whether to measure progress on held-out rows rather than the training rows, and keep
+            /// the weights of the epoch with the least loss there.
+            early_stopping: bool,
+            /// The share of the rows that early stopping holds out.
+            #[setting(default = 0.1, domain = Fraction)]
+            validation_fraction: f64,
+            /// Whether all features are divided by one power of two that brings the root mean square
+            /// of their non-zero values near 1. Raw pixels then need no scaling; columns in different
+            /// units still do.
+            #[setting(default = true, ours)]
+            rescale: bool,
         }
 
         impl $name {
-            /// The default settings.
-            pub fn new() -> Self {
-                Self::default()
-            }
-
-            $(
-                $(#[doc = $doc])*
-                #[must_use]
-                pub fn $own(self, $own: $taken) -> Self {
-                    Self { $own: $own.into(), ..self }
-                }
-            )*
-
-            $(
-                $(#[$shared_doc])*
-                #[must_use]
-                pub fn $shared(self, $shared: $shared_kind) -> Self {
-                    Self { $shared, ..self }
-                }
-            )*
-
             fn training(&self) -> Result<Training> {
-                Training { $($shared: self.$shared,)* }.checked()
+                self.check_domains()?;
+                let training = Training {
+                    epochs: self.epochs,
+                    batch_size: self.batch_size,
+                    learning_rate: self.learning_rate,
+                    schedule: self.schedule,
+                    solver: self.solver,
+                    momentum: self.momentum,
+                    alpha: self.alpha,
+                    tol: self.tol,
+                    n_iter_no_change: self.n_iter_no_change,
+                    early_stopping: self.early_stopping,
+                    validation_fraction: self.validation_fraction,
+                    rescale: self.rescale,
+                };
+                training.optimizer().checked().map(|_| training)
             }
         }
     };
@@ -186,12 +139,8 @@ macro_rules! supervised {
             type Model = $crate::$model;
 
             fn fit_with(&self, sample: &Sample<$target>, context: &Context) -> Result<Self::Model> {
-                $crate::$model::train(
-                    self.body(sample.n_features())?,
-                    self.training()?,
-                    sample,
-                    context,
-                )
+                let training = self.training()?;
+                $crate::$model::train(self.body(sample.n_features())?, training, sample, context)
             }
 
             fn uses_weights(&self) -> bool {

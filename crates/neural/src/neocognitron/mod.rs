@@ -35,52 +35,28 @@ const IMAGES_PER_TASK: usize = 8;
 /// assert!(here.to_dense()?.sum() > 0.0 && (here.to_dense()? - there.to_dense()?).abs().sum() < 1e-12);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct Neocognitron {
-    shape: Vec<usize>,
-    stages: Vec<Stage>,
-    epochs: usize,
-}
-
-impl Default for Neocognitron {
-    fn default() -> Self {
-        Self { shape: Vec::new(), stages: vec![Stage::default()], epochs: 5 }
-    }
-}
-
-impl Neocognitron {
-    /// The default settings.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
     /// The images' shape, as for a [`ConvNet`](crate::ConvNet::shape).
-    #[must_use]
-    pub fn shape(self, shape: impl Into<Vec<usize>>) -> Self {
-        Self { shape: shape.into(), ..self }
-    }
-
-    /// The stages from the input up: by default one, with 12 planes of 3 × 3.
-    #[must_use]
-    pub fn stages(self, stages: impl Into<Vec<Stage>>) -> Self {
-        Self { stages: stages.into(), ..self }
-    }
-
-    /// How often each stage sees each image: 5 by default.
-    #[must_use]
-    pub fn epochs(self, epochs: usize) -> Self {
-        Self { epochs, ..self }
-    }
+    #[setting(into)]
+    shape: Vec<usize>,
+    /// The stages from the input up. The default one has 12 planes of 3 × 3.
+    #[setting(default = vec![Stage::default()], into, unlisted)]
+    stages: Vec<Stage>,
+    /// How often each stage sees each image.
+    #[setting(default = 5, domain = AtLeast(1))]
+    epochs: usize,
 }
 
 impl Unsupervised for Neocognitron {
     type Model = NeocognitronModel;
 
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<NeocognitronModel> {
+        self.check_domains()?;
         sample.refuse_weights("a neocognitron")?;
         setting::at_least("stages", self.stages.len(), 1)?;
-        let epochs = setting::at_least("epochs", self.epochs, 1)?;
+        let epochs = self.epochs;
         let (rows, input) =
             (sample.features().rows()?, Shape::of_image(&self.shape, sample.n_features())?);
         let mut trained: Vec<StageCells> = Vec::new();

@@ -1,6 +1,7 @@
 //! The units of a map: who wins a row, and who moves with the winner.
 
 use learnable_core::prelude::*;
+use learnable_core::setting::SettingType;
 use learnable_linalg::vector::vectorized;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,7 @@ use crate::float::combine;
 pub(super) const MOST_AXES: usize = 8;
 
 /// How the units of a [`Som`](crate::Som), with weights m, compete for a row x and move toward it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum SomRule {

@@ -35,40 +35,38 @@ const REPORT_EVERY: usize = 1024;
 /// assert!(places.iter().is_sorted() || places.iter().is_sorted_by(|a, b| a >= b));
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct Som {
+    /// The axes of the lattice.
+    #[setting(default = 2, domain = AtLeast(1))]
     n_components: usize,
+    /// The units along each axis, or one number for all.
+    #[setting(default = vec![10], into)]
     sides: Vec<usize>,
+    /// How units compete and move.
+    #[setting(default = SomRule::Euclidean)]
     rule: SomRule,
+    /// How many rows are shown. By default 500 for each unit, and at least every row once.
+    #[setting(domain = AtLeast(1))]
     steps: Option<usize>,
+    /// The rate α at the first step.
+    #[setting(default = 0.5, domain = Probability)]
     learning_rate: f64,
+    /// The rate that α falls to.
+    #[setting(default = 0.01, domain = Probability)]
     final_learning_rate: f64,
+    /// The radius at the first step: half the longest side by default. It shrinks toward 0, and is
+    /// rounded to whole units.
+    #[setting(domain = NonNegative)]
     radius: Option<f64>,
+    /// The radius below which it does not shrink. At 0 the map ends as k-means. It shrinks further
+    /// along an axis that it would span whole, since those units would merge.
+    #[setting(default = 1)]
     final_radius: usize,
 }
 
-impl Default for Som {
-    fn default() -> Self {
-        Self {
-            n_components: 2,
-            sides: vec![10],
-            rule: SomRule::Euclidean,
-            steps: None,
-            learning_rate: 0.5,
-            final_learning_rate: 0.01,
-            radius: None,
-            final_radius: 1,
-        }
-    }
-}
-
 impl Som {
-    /// The default settings: a grid of 10 × 10.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
     /// An open chain of so many units.
     pub fn chain(units: usize) -> Self {
         Self::new().n_components(1).sides([units])
@@ -77,56 +75,6 @@ impl Som {
     /// A grid of so many rows and columns of units.
     pub fn grid(rows: usize, columns: usize) -> Self {
         Self::new().sides([rows, columns])
-    }
-
-    /// The axes of the lattice: 2 by default.
-    #[must_use]
-    pub fn n_components(self, n_components: usize) -> Self {
-        Self { n_components, ..self }
-    }
-
-    /// The units along each axis, or one number for all: 10 by default.
-    #[must_use]
-    pub fn sides(self, sides: impl Into<Vec<usize>>) -> Self {
-        Self { sides: sides.into(), ..self }
-    }
-
-    /// How units compete and move: by Euclidean distance by default.
-    #[must_use]
-    pub fn rule(self, rule: SomRule) -> Self {
-        Self { rule, ..self }
-    }
-
-    /// How many rows are shown. By default 500 for each unit, and at least every row once.
-    #[must_use]
-    pub fn steps(self, steps: usize) -> Self {
-        Self { steps: Some(steps), ..self }
-    }
-
-    /// The rate α at the first step, up to 1: 0.5 by default.
-    #[must_use]
-    pub fn learning_rate(self, learning_rate: f64) -> Self {
-        Self { learning_rate, ..self }
-    }
-
-    /// The rate that α falls to: 0.01 by default.
-    #[must_use]
-    pub fn final_learning_rate(self, final_learning_rate: f64) -> Self {
-        Self { final_learning_rate, ..self }
-    }
-
-    /// The radius at the first step: half the longest side by default. It shrinks toward 0, and is
-    /// rounded to whole units.
-    #[must_use]
-    pub fn radius(self, radius: f64) -> Self {
-        Self { radius: Some(radius), ..self }
-    }
-
-    /// The radius below which it does not shrink: 1 by default. At 0 the map ends as k-means.
-    /// It shrinks further along an axis that it would span whole, since those units would merge.
-    #[must_use]
-    pub fn final_radius(self, final_radius: usize) -> Self {
-        Self { final_radius, ..self }
     }
 
     /// Trains from the weights `start`, which has a row for each unit, on the rows in their order.
@@ -141,6 +89,7 @@ impl Som {
         context: &Context,
         watch: impl FnMut(usize, ArrayView2<'_, f64>),
     ) -> Result<SomModel> {
+        self.check_domains()?;
         let lattice = Lattice::new(self.lattice_sides()?, start, self.rule)?;
         features.require_width(lattice.weights.ncols())?;
         let rows = Sample::unlabelled(features).and(features.rows())?;
@@ -186,9 +135,9 @@ impl Som {
         }
         let rows = features.rows()?;
         let longest = lattice.sides.iter().fold(0, |longest, &side| side.max(longest));
-        let radius = setting::non_negative("radius", self.radius.unwrap_or(longest as f64 / 2.0))?;
+        let radius = self.radius.unwrap_or(longest as f64 / 2.0);
         let usual = (STEPS_FOR_A_UNIT * lattice.weights.nrows()).max(rows.n_rows());
-        let steps = setting::at_least("steps", self.steps.unwrap_or(usual), 1)?;
+        let steps = self.steps.unwrap_or(usual);
 
         let mut input = Vec::new();
         for (step, row) in order.take(steps).enumerate() {
@@ -206,11 +155,14 @@ impl Som {
     }
 }
 
+impl Estimator for Som {}
+
 impl Unsupervised for Som {
     type Model = SomModel;
 
     /// Starts each unit on a random row, and shows the rows in a random order, over and over.
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<SomModel> {
+        self.check_domains()?;
         sample.refuse_weights("a self-organising map")?;
         let (sides, rows, mut random) =
             (self.lattice_sides()?, sample.features().rows()?, context.random());

@@ -2,7 +2,7 @@
 
 use learnable_core::ndarray::ArrayView2;
 use learnable_core::prelude::*;
-use learnable_core::{ColumnNames, Rows};
+use learnable_core::{ColumnNames, Learned, Rows, Summary};
 use learnable_linalg::InTasks;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -84,4 +84,16 @@ fn each_row<T: Send>(rows: Rows<'_>, read: impl Fn(&[f64]) -> T + Sync) -> Vec<T
         .in_tasks_of(ROWS_PER_TASK)
         .map_init(Vec::new, dense)
         .collect()
+}
+
+impl Fitted for SomModel {
+    fn summary(&self) -> Summary {
+        Summary::direct()
+            .count("units", self.weights().nrows())
+            .real("quantization_error", self.quantization_error())
+    }
+
+    fn learned(&self) -> Option<Learned> {
+        Some(Learned::Centers(self.weights().to_owned()))
+    }
 }

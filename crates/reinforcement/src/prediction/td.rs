@@ -2,14 +2,14 @@
 
 use learnable_core::ndarray::aview1;
 use learnable_core::prelude::*;
-use learnable_core::setting::{at_least, finite, non_negative, positive, probability};
+use learnable_core::setting::SettingType;
 use serde::{Deserialize, Serialize};
 
 use super::{Episode, LinearValues, value_after, width};
 use crate::Step;
 
 /// When the changes are applied.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Updates {
@@ -42,90 +42,40 @@ pub enum Updates {
 /// assert!((values.predict(&a)? - 0.5).abs() < 1e-4);
 /// # Ok::<(), learnable_core::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct Td {
+    /// The decay of the trace.
+    #[setting(default = 0.0, domain = Probability)]
     lambda: f64,
+    /// The step size. Changes are summed, so a batch needs a smaller one the more episodes it has.
+    #[setting(default = 0.1, domain = Positive)]
     alpha: f64,
+    /// The discount γ.
+    #[setting(default = 1.0, domain = Probability)]
     discount: f64,
+    /// Where every weight starts.
+    #[setting(default = 0.0, domain = Finite)]
     initial_weight: f64,
+    /// When the changes are applied.
+    #[setting(default = Updates::EachStep)]
     updates: Updates,
+    /// A batch has settled once no weight changes by this much.
+    #[setting(default = 1e-6, domain = NonNegative)]
     tol: f64,
+    /// The most passes over a batch.
+    #[setting(default = 1_000_000, domain = AtLeast(1))]
     max_iter: usize,
 }
 
-impl Default for Td {
-    fn default() -> Self {
-        Self {
-            lambda: 0.0,
-            alpha: 0.1,
-            discount: 1.0,
-            initial_weight: 0.0,
-            updates: Updates::EachStep,
-            tol: 1e-6,
-            max_iter: 1_000_000,
-        }
-    }
-}
-
 impl Td {
-    /// TD(0) with step size 0.1, no discount, and weights that start at 0.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The decay of the trace, from 0 to 1.
-    #[must_use]
-    pub fn lambda(self, lambda: f64) -> Self {
-        Self { lambda, ..self }
-    }
-
-    /// The step size. Changes are summed, so a batch needs a smaller one the more episodes it has.
-    #[must_use]
-    pub fn alpha(self, alpha: f64) -> Self {
-        Self { alpha, ..self }
-    }
-
-    /// γ, from 0 to 1.
-    #[must_use]
-    pub fn discount(self, discount: f64) -> Self {
-        Self { discount, ..self }
-    }
-
-    /// Where every weight starts.
-    #[must_use]
-    pub fn initial_weight(self, initial_weight: f64) -> Self {
-        Self { initial_weight, ..self }
-    }
-
-    /// When the changes are applied.
-    #[must_use]
-    pub fn updates(self, updates: Updates) -> Self {
-        Self { updates, ..self }
-    }
-
-    /// A batch has settled once no weight changes by this much. The default is 1e-6.
-    #[must_use]
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
-    }
-
-    /// The most passes over a batch. The default is a million.
-    #[must_use]
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
-    }
-
     /// Learns from `episodes`, whose states are feature vectors; see [`Trajectory::map`](crate::Trajectory::map).
     ///
     /// # Errors
     /// If a setting is outside its domain, there is no step, the vectors differ in length or are not
     /// finite, the weights diverge, or a batch's matrix exceeds the memory budget.
     pub fn fit_with(&self, episodes: &[Episode], context: &Context) -> Result<LinearValues> {
-        let start = LinearValues::new(vec![
-            finite("initial_weight", self.initial_weight)?;
-            width(episodes)?
-        ]);
+        let start = LinearValues::new(vec![self.initial_weight; width(episodes)?]);
         self.resume(start, episodes, context)
     }
 
@@ -141,9 +91,7 @@ impl Td {
         episodes: &[Episode],
         context: &Context,
     ) -> Result<LinearValues> {
-        probability("lambda", self.lambda)?;
-        probability("discount", self.discount)?;
-        positive("alpha", self.alpha)?;
+        self.check_domains()?;
         let mut weights = start.fitting(episodes)?;
         if self.updates == Updates::Batch {
             return self.settle(weights, episodes, context);
@@ -167,8 +115,7 @@ impl Td {
         episodes: &[Episode],
         context: &Context,
     ) -> Result<LinearValues> {
-        let (tol, max_iter) =
-            (non_negative("tol", self.tol)?, at_least("max_iter", self.max_iter, 1)?);
+        let (tol, max_iter) = (self.tol, self.max_iter);
         let width = weights.len();
         context.allow_table((width, width), "batch TD's matrix", "update after each step")?;
         let (mut a, mut b) = (Array2::<f64>::zeros((width, width)), Array1::zeros(width));

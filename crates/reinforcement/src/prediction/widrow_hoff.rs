@@ -2,44 +2,24 @@
 
 use learnable_core::ndarray::aview1;
 use learnable_core::prelude::*;
-use learnable_core::setting::{positive, probability};
 use serde::{Deserialize, Serialize};
 
 use super::{Episode, LinearValues, value_after, width};
 
 /// Settings for the Widrow-Hoff rule (1960). After each episode it moves each linear prediction
 /// towards the return that followed, in O(d) time a step for d features.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct WidrowHoff {
+    /// The step size.
+    #[setting(default = 0.1, domain = Positive)]
     alpha: f64,
+    /// The discount γ.
+    #[setting(default = 1.0, domain = Probability)]
     discount: f64,
 }
 
-impl Default for WidrowHoff {
-    fn default() -> Self {
-        Self { alpha: 0.1, discount: 1.0 }
-    }
-}
-
 impl WidrowHoff {
-    /// Step size 0.1, and no discount.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The step size.
-    #[must_use]
-    pub fn alpha(self, alpha: f64) -> Self {
-        Self { alpha, ..self }
-    }
-
-    /// γ, from 0 to 1.
-    #[must_use]
-    pub fn discount(self, discount: f64) -> Self {
-        Self { discount, ..self }
-    }
-
     /// Learns from `episodes`, starting at 0. An episode that did not terminate is completed by the
     /// prediction for its last state.
     ///
@@ -51,8 +31,8 @@ impl WidrowHoff {
 
     /// The same, from weights that were learned before.
     pub fn resume(&self, start: LinearValues, episodes: &[Episode]) -> Result<LinearValues> {
-        let (alpha, discount) =
-            (positive("alpha", self.alpha)?, probability("discount", self.discount)?);
+        self.check_domains()?;
+        let (alpha, discount) = (self.alpha, self.discount);
         let mut weights = start.fitting(episodes)?;
         for episode in episodes {
             let (held, mut later) = (weights.clone(), None);

@@ -24,36 +24,16 @@ pub use scaling::Scaling;
 /// assert_eq!(scaling.transform(&rows)?.to_dense()?, array![[-1.0, 0.0], [1.0, 0.0]]);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
+#[settings(sklearn = ["StandardScaler"])]
 pub struct StandardScaler {
+    /// Whether the mean is subtracted. Sparse rows need `false`, or they would turn dense.
+    #[setting(default = true)]
     with_mean: bool,
+    /// Whether columns are divided by their standard deviation.
+    #[setting(default = true)]
     with_std: bool,
-}
-
-impl Default for StandardScaler {
-    fn default() -> Self {
-        Self { with_mean: true, with_std: true }
-    }
-}
-
-impl StandardScaler {
-    /// A scaler that both centres and stretches.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Sets whether the mean is subtracted. Sparse rows need `false`, or they would turn dense.
-    #[must_use]
-    pub fn with_mean(self, with_mean: bool) -> Self {
-        Self { with_mean, ..self }
-    }
-
-    /// Sets whether columns are divided by their standard deviation.
-    #[must_use]
-    pub fn with_std(self, with_std: bool) -> Self {
-        Self { with_std, ..self }
-    }
 }
 
 impl Unsupervised for StandardScaler {
@@ -75,24 +55,16 @@ impl Unsupervised for StandardScaler {
 /// weight 0 do not count, and a constant column goes to the lower end.
 ///
 /// Sparse rows are taken only if zero stays zero; [`MaxAbsScaler`] suits the others.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
+#[settings(sklearn = ["MinMaxScaler"])]
 pub struct MinMaxScaler {
+    /// The least and the greatest value of each column.
+    #[setting(default = (0.0, 1.0), no_setter)]
     feature_range: (f64, f64),
 }
 
-impl Default for MinMaxScaler {
-    fn default() -> Self {
-        Self { feature_range: (0.0, 1.0) }
-    }
-}
-
 impl MinMaxScaler {
-    /// A scaler to the range from 0 to 1.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
     /// Sets the range.
     #[must_use]
     pub fn feature_range(self, low: f64, high: f64) -> Self {
@@ -123,17 +95,11 @@ impl Unsupervised for MinMaxScaler {
 
 /// Divides each column by its largest magnitude, so that sparse rows stay sparse. Rows of weight 0
 /// do not count.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[settings(sklearn = ["MaxAbsScaler"])]
 pub struct MaxAbsScaler {}
-
-impl MaxAbsScaler {
-    /// The scaler, which has no setting.
-    pub fn new() -> Self {
-        Self::default()
-    }
-}
 
 impl Unsupervised for MaxAbsScaler {
     type Model = Scaling;

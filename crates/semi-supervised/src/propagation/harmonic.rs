@@ -1,7 +1,7 @@
 //! Harmonic functions on a graph.
 
 use learnable_core::prelude::*;
-use learnable_core::setting;
+use learnable_core::setting::SettingType;
 use learnable_linalg::sparse_product;
 use learnable_neighbors::{Graph, NeighborGraph};
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Problem, Spread, propagator};
 
 /// How the harmonic function is found.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Solver {
@@ -36,44 +36,30 @@ pub enum Solver {
 /// assert_eq!(found.scores().row(1), array![0.75, 0.25]);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
-#[must_use]
+#[settings(sklearn = ["LabelPropagation"])]
 pub struct Harmonic {
+    /// Which rows are joined, and how strongly.
+    #[setting(flatten)]
     #[serde(flatten)]
     graph: NeighborGraph,
+    /// How the function is found.
+    #[setting(default = Solver::Direct, ours)]
     solver: Solver,
+    /// The most steps of the iterative solver.
+    #[setting(default = 10_000, domain = AtLeast(1))]
     max_iter: usize,
+    /// The iterative solver stops once no score moves by more than this.
+    #[setting(default = 1e-9, domain = NonNegative)]
     tol: f64,
-}
-
-impl Default for Harmonic {
-    fn default() -> Self {
-        Self { graph: NeighborGraph::new(), solver: Solver::Direct, max_iter: 10_000, tol: 1e-9 }
-    }
 }
 
 propagator!(Harmonic, "harmonic propagation");
 
 impl Harmonic {
-    /// How the function is found: directly by default.
-    pub fn solver(self, solver: Solver) -> Self {
-        Self { solver, ..self }
-    }
-
-    /// The most steps of [`Solver::Iterative`]: 10,000 by default.
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
-    }
-
-    /// [`Solver::Iterative`] stops once no score moves by more than this: 1e-9 by default.
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
-    }
-
     fn spread(&self, problem: &Problem, context: &Context) -> Result<Spread> {
-        setting::non_negative("tol", self.tol)?;
-        setting::at_least("max_iter", self.max_iter, 1)?;
+        self.check_domains()?;
         if self.solver == Solver::Direct {
             return Ok(Spread::direct(problem.with_free(&problem.harmonic(context)?.0)));
         }

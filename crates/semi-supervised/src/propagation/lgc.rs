@@ -1,7 +1,6 @@
 //! Learning with local and global consistency.
 
 use learnable_core::prelude::*;
-use learnable_core::setting;
 use learnable_core::sprs::CsMat;
 use learnable_linalg::{solve_sparse, sparse_product};
 use learnable_neighbors::{Graph, Laplacian, NeighborGraph};
@@ -27,32 +26,26 @@ const SETTLED: f64 = 1e-8;
 /// assert_eq!(found.labels(), [Some(0); 4]);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
-#[must_use]
+#[settings(sklearn = ["LabelSpreading"])]
 pub struct Lgc {
+    /// Which rows are joined, and how strongly.
+    #[setting(flatten)]
     #[serde(flatten)]
     graph: NeighborGraph,
+    /// How much a row follows its neighbours. The default is the paper's; scikit-learn's 0.2 lets
+    /// labels fade within a few edges.
+    #[setting(default = 0.99, domain = Fraction)]
     alpha: f64,
-}
-
-impl Default for Lgc {
-    fn default() -> Self {
-        Self { graph: NeighborGraph::new(), alpha: 0.99 }
-    }
 }
 
 propagator!(Lgc, "LGC");
 
 impl Lgc {
-    /// How much a row follows its neighbours, strictly between 0 and 1. The default is the paper's
-    /// 0.99; scikit-learn's 0.2 lets labels fade within a few edges.
-    pub fn alpha(self, alpha: f64) -> Self {
-        Self { alpha, ..self }
-    }
-
     fn spread(&self, problem: &Problem, context: &Context) -> Result<Spread> {
-        let alpha = setting::fraction("alpha", self.alpha)?;
+        self.check_domains()?;
+        let alpha = self.alpha;
         let identity = CsMat::<f64>::eye(problem.graph.n_nodes());
         let laplacian = problem.graph.laplacian(Laplacian::Symmetric);
         let step = (&identity - &laplacian).map(|weight| alpha * weight);

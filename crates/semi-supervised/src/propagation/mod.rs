@@ -19,17 +19,8 @@ pub use rmgt::Rmgt;
 macro_rules! propagator {
     ($settings:ident, $name:literal) => {
         impl $settings {
-            /// The default settings, on the default [`NeighborGraph`].
-            pub fn new() -> Self {
-                Self::default()
-            }
-
-            /// Which rows are joined, and how strongly.
-            pub fn graph(self, graph: NeighborGraph) -> Self {
-                Self { graph, ..self }
-            }
-
             /// Changes only the graph's number of neighbours.
+            #[must_use]
             pub fn n_neighbors(self, n_neighbors: usize) -> Self {
                 Self { graph: self.graph.n_neighbors(n_neighbors), ..self }
             }
@@ -64,6 +55,12 @@ macro_rules! propagator {
                 let found =
                     Problem::solve(graph, sample.targets(), sample.n_classes(), context, spread)?;
                 super::PropagationModel::new(found, sample.features(), &self.graph)
+            }
+        }
+
+        impl Estimator for $settings {
+            fn tags(&self) -> learnable_core::Tags {
+                learnable_core::Tags::new().sparse()
             }
         }
 

@@ -1,7 +1,7 @@
 //! What propagation finds for the graph's own nodes, and for new rows.
 
-use learnable_core::best_classes;
 use learnable_core::prelude::*;
+use learnable_core::{Summary, best_classes};
 use learnable_neighbors::{Interpolant, NeighborGraph, NeighborIndex};
 use ndarray::{ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
@@ -84,5 +84,29 @@ impl Classifier for PropagationModel {
 impl Probabilities for PropagationModel {
     fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
         self.probabilities.at(features)
+    }
+}
+
+impl Fitted for PropagationModel {
+    fn summary(&self) -> Summary {
+        let (found, unreached) = (self.transduction(), self.transduction().unreached().len());
+        let warning = (unreached > 0).then(|| {
+            format!(
+                "no label reaches {unreached} of the rows through the neighbour graph, so they \
+                 stay unlabelled; label one in each such component, or raise `n_neighbors`"
+            )
+        });
+        Summary::iterative(found.converged(), found.iterations())
+            .warning_of(warning)
+            .keeping(found.scores().nrows() - unreached)
+            .count("unreached", unreached)
+    }
+
+    fn as_probabilities(&self) -> Option<&dyn Probabilities> {
+        Some(self)
+    }
+
+    fn own_labels(&self) -> Option<Vec<Option<usize>>> {
+        Some(self.transduction().labels())
     }
 }

@@ -23,23 +23,21 @@ use super::{Problem, Spread, propagator};
 /// assert_eq!(found.labels()[2..], [Some(1), Some(0)]);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
-#[must_use]
 pub struct Rmgt {
+    /// Which rows are joined, and how strongly.
+    #[setting(flatten)]
     #[serde(flatten)]
     graph: NeighborGraph,
+    /// The classes' sizes, in any unit. By default all that have a label are equally large.
+    #[setting(into)]
     priors: Option<Vec<f64>>,
 }
 
 propagator!(Rmgt, "RMGT");
 
 impl Rmgt {
-    /// The classes' sizes, in any unit. By default all that have a label are equally large.
-    pub fn priors(self, priors: impl Into<Vec<f64>>) -> Self {
-        Self { priors: Some(priors.into()), ..self }
-    }
-
     fn shares(&self, counts: &Array1<f64>) -> Result<Array1<f64>> {
         let sizes = self.priors.clone().map_or_else(|| counts.mapv(|it| it.min(1.0)), Array1::from);
         let total = sizes.sum();

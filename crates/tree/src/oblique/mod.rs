@@ -6,7 +6,7 @@ mod standardised;
 
 use learnable_core::ClassWeight;
 use learnable_core::prelude::*;
-use learnable_core::setting::{at_least, non_negative, positive};
+use learnable_core::setting::SettingType;
 use serde::{Deserialize, Serialize};
 
 use crate::grow::{Grower, Limits};
@@ -17,7 +17,7 @@ use crate::tree::{class_items, pruned};
 use crate::{Criterion, Structure, TreeClassifier};
 
 /// How a node finds its hyperplane.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum ObliqueMethod {
@@ -58,107 +58,49 @@ pub enum ObliqueMethod {
 /// assert!(Tree::new().fit(&sample)?.structure().n_leaves() > 10);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct ObliqueTree {
+    /// How hyperplanes are found.
+    #[setting(default = ObliqueMethod::CartLc)]
     method: ObliqueMethod,
+    /// What splits maximise. Hyperplanes take gain ratio as entropy.
+    #[setting(default = Criterion::Gini)]
     criterion: Criterion,
+    /// The most tests on the way to a leaf.
+    #[setting(domain = AtLeast(1))]
     max_depth: Option<usize>,
+    /// The fewest rows in a leaf.
+    #[setting(default = 1, domain = AtLeast(1), search = 1..=50)]
     min_samples_leaf: usize,
+    /// Prunes the grown tree, charging this much impurity for each leaf.
+    #[setting(default = 0.0, domain = NonNegative)]
     ccp_alpha: f64,
+    /// OC1's climbs in each node, all but the first from a random hyperplane.
+    #[setting(default = 20, domain = AtLeast(1))]
     n_init: usize,
+    /// The random directions that OC1 tries at each local optimum.
+    #[setting(default = 5)]
     n_jumps: usize,
+    /// The inverse strength of the logistic fits' penalty.
+    #[setting(default = 1.0, domain = Positive)]
     c: f64,
+    /// How much each class counts.
+    #[setting(default = ClassWeight::Uniform)]
     class_weight: ClassWeight,
 }
 
-impl Default for ObliqueTree {
-    fn default() -> Self {
-        Self {
-            method: ObliqueMethod::CartLc,
-            criterion: Criterion::Gini,
-            max_depth: None,
-            min_samples_leaf: 1,
-            ccp_alpha: 0.0,
-            n_init: 20,
-            n_jumps: 5,
-            c: 1.0,
-            class_weight: ClassWeight::Uniform,
-        }
-    }
-}
-
-impl ObliqueTree {
-    /// CART-LC by Gini, without limits.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// How hyperplanes are found.
-    #[must_use]
-    pub fn method(self, method: ObliqueMethod) -> Self {
-        Self { method, ..self }
-    }
-
-    /// What splits maximise. Hyperplanes take gain ratio as entropy.
-    #[must_use]
-    pub fn criterion(self, criterion: Criterion) -> Self {
-        Self { criterion, ..self }
-    }
-
-    /// The most tests on the way to a leaf.
-    #[must_use]
-    pub fn max_depth(self, max_depth: impl Into<Option<usize>>) -> Self {
-        Self { max_depth: max_depth.into(), ..self }
-    }
-
-    /// The fewest rows in a leaf. The default is 1.
-    #[must_use]
-    pub fn min_samples_leaf(self, min_samples_leaf: usize) -> Self {
-        Self { min_samples_leaf, ..self }
-    }
-
-    /// As [`Tree::ccp_alpha`](crate::Tree::ccp_alpha).
-    #[must_use]
-    pub fn ccp_alpha(self, ccp_alpha: f64) -> Self {
-        Self { ccp_alpha, ..self }
-    }
-
-    /// OC1's climbs in each node, all but the first from a random hyperplane. The default is 20.
-    #[must_use]
-    pub fn n_init(self, n_init: usize) -> Self {
-        Self { n_init, ..self }
-    }
-
-    /// The random directions that OC1 tries at each local optimum. The default is 5.
-    #[must_use]
-    pub fn n_jumps(self, n_jumps: usize) -> Self {
-        Self { n_jumps, ..self }
-    }
-
-    /// The inverse strength of the logistic fits' penalty. The default is 1.
-    #[must_use]
-    pub fn c(self, c: f64) -> Self {
-        Self { c, ..self }
-    }
-
-    /// How much each class counts.
-    #[must_use]
-    pub fn class_weight(self, class_weight: ClassWeight) -> Self {
-        Self { class_weight, ..self }
-    }
-}
+impl Estimator for ObliqueTree {}
 
 impl Learner<usize> for ObliqueTree {
     type Model = TreeClassifier;
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<TreeClassifier> {
+        self.check_domains()?;
         let criterion = self.criterion.require_classification()?;
-        let alpha = non_negative("ccp_alpha", self.ccp_alpha)?;
-        at_least("n_init", self.n_init, 1)?;
-        positive("c", self.c)?;
+        let alpha = self.ccp_alpha;
         let Self { max_depth, min_samples_leaf, .. } = *self;
-        let limits = Limits { max_depth, min_samples_leaf, ..Limits::NONE }.checked()?;
+        let limits = Limits { max_depth, min_samples_leaf, ..Limits::NONE };
 
         let items = class_items(sample, &self.class_weight)?;
         let rows = sample.features().rows()?;

@@ -1,5 +1,7 @@
 //! Names as people type them.
 
+use crate::{Error, Result, quoted};
+
 /// The least Jaro-Winkler similarity at which a name is taken for a slip of the hand.
 const SIMILAR: f64 = 0.8;
 
@@ -36,9 +38,9 @@ fn plain(name: &str) -> String {
 ///
 /// # Errors
 /// If it is not there. The message gives the nearest name and all others.
-pub fn find_name(noun: &str, name: &str, known: &[&str]) -> learnable_core::Result<usize> {
+pub fn find_name(noun: &str, name: &str, known: &[&str]) -> Result<usize> {
     known.iter().position(|known| same(known, name)).ok_or_else(|| {
-        let (name, advice) = (learnable_core::quoted(name), advice(name, known));
-        learnable_core::Error::unsupported(format!("there is no {noun} {name}; {advice}"))
+        let (name, advice) = (quoted(name), advice(name, known));
+        Error::unsupported(format!("there is no {noun} {name}; {advice}"))
     })
 }

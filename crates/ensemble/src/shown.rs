@@ -1,0 +1,60 @@
+//! What the ensembles of trees show of themselves.
+
+use std::iter::repeat;
+
+use learnable_core::prelude::*;
+use learnable_core::{Learned, Schema, Summary};
+use learnable_tree::internal::importance_shares;
+use learnable_tree::{Structure, TreeClassifier, TreeRegressor};
+
+use crate::{Bagged, ForestClassifier, ForestRegressor, Vote};
+
+/// Each column's share of the trees' shares, each tree counting by its weight.
+fn importances<'a>(trees: impl Iterator<Item = (&'a Structure, f64)>) -> Learned {
+    let each = trees.map(|(tree, weight)| Array1::from(tree.feature_importances()) * weight);
+    let sums = each.reduce(|sums, more| sums + more).unwrap_or_default();
+    Learned::Importances(importance_shares(sums.to_vec()))
+}
+
+/// `None` also for trees that were fitted apart, and keep different levels.
+fn shared_schema<'a>(mut trees: impl Iterator<Item = &'a Structure>) -> Option<&'a Schema> {
+    let first = trees.next()?.schema()?;
+    let is_first = |own: &Schema| std::ptr::eq(own, first) || own == first;
+    trees.all(|tree| tree.schema().is_some_and(is_first)).then_some(first)
+}
+
+macro_rules! fitted_trees {
+    ($($model:ty $(: $has:ident)?, |$it:ident| $trees:expr, $weights:expr, $error:literal = $oob:expr;)*) => {$(
+        impl Fitted for $model {
+            fn summary(&self) -> Summary {
+                let $it = self;
+                Summary::direct().count("trees", $trees.len()).real($error, $oob)
+            }
+
+            fn learned(&self) -> Option<Learned> {
+                let $it = self;
+                Some(importances($trees.iter().map(|tree| tree.structure()).zip($weights)))
+            }
+
+            fn tested_columns(&self) -> Option<&Schema> {
+                let $it = self;
+                shared_schema($trees.iter().map(|tree| tree.structure()))
+            }
+
+            $(fn as_probabilities(&self) -> Option<&dyn $has> {
+                Some(self)
+            })?
+        }
+    )*};
+}
+
+fitted_trees! {
+    ForestClassifier: Probabilities, |it| it.trees(), repeat(1.0), "oob_error" = it.oob_error();
+    ForestRegressor, |it| it.trees(), repeat(1.0), "oob_rmse" = it.oob_error().map(f64::sqrt);
+    Vote<TreeClassifier>: Probabilities,
+        |it| it.members(), it.weights().iter().copied(), "oob_error" = None;
+    Bagged<TreeClassifier>: Probabilities,
+        |it| it.vote().members(), repeat(1.0), "oob_error" = it.oob_error();
+    Bagged<TreeRegressor>,
+        |it| it.vote().members(), repeat(1.0), "oob_rmse" = it.oob_error().map(f64::sqrt);
+}

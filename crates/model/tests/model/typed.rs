@@ -1,0 +1,86 @@
+//! What the typed API fits can be saved, and shows what it learned.
+
+use learnable_certify::{Conformal, HoldOut};
+use learnable_core::prelude::*;
+use learnable_core::{Column, Learned, Schema};
+use learnable_data::bundled::{diabetes, iris};
+use learnable_kernel::Svm;
+use learnable_linear::{LeastSquares, Logistic, Ridge};
+use learnable_manifold::Pca;
+use learnable_mixture::KMeans;
+use learnable_model::{AnyClusterer, Chain, Inputs, Layout, Model, Role};
+use learnable_selection::{
+    Candidates, MinMaxScaler, OneHotEncoder, Pipeline, Search, StandardScaler, loss,
+};
+
+fn reopened(model: Result<Model>) -> Model {
+    Model::from_bytes(&model.unwrap().to_bytes().unwrap()).unwrap()
+}
+
+#[test]
+fn a_certified_search_over_pipelines_is_saved_whole() {
+    let (sample, classes) = (iris().sample(), iris().classes().clone());
+    let behind_steps = |c| Pipeline::new(MinMaxScaler::new(), Pca::new()).then(Svm::new().c(c));
+    let search =
+        Search::new(Candidates::from_iter([1e-3, 10.0].map(behind_steps)), loss::error_rate);
+    let certified = HoldOut::new().certify(&search, &sample).unwrap();
+    let model = reopened(Model::classifier(Inputs::array(4), certified.clone(), classes));
+
+    assert_eq!(model.certificate(), Some(certified.certificate()));
+    assert_eq!(Vec::from_iter(model.steps().iter().map(|it| it.name())), ["scale", "pca"]);
+    let predicted = model.as_classifier().unwrap().0.predict(sample.features()).unwrap();
+    assert_eq!((model.name(), predicted), ("svm", certified.predict(sample.features()).unwrap()));
+}
+
+#[test]
+fn intervals_keep_their_reach() {
+    let sample = diabetes().sample();
+    let certified = Conformal::new().intervals(&Ridge::new(), &sample, &Context::new()).unwrap();
+    let reach = certified.model().reach();
+    let model = reopened(Model::regressor(Inputs::array(10), certified));
+    assert_eq!(model.conformal_reach(), Some(reach));
+}
+
+#[test]
+fn coefficients_are_in_the_table_s_own_names_and_units() {
+    let columns = vec![Column::numeric("metres"), Column::categorical("plan", ["plus", "basic"])];
+    let cells = array![[100.0, 0.0], [300.0, 1.0], [700.0, 0.0], [900.0, 1.0], [400.0, 1.0]];
+    let prices = cells.outer_iter().map(|row| 5.0 + 0.02 * row[0] - 3.0 * row[1]).collect();
+    let table = Features::table(cells, Schema::new(columns.clone()).unwrap()).unwrap();
+    let steps = Pipeline::new(StandardScaler::new(), OneHotEncoder::new());
+    let fitted = steps.then(LeastSquares::new()).fit(&Sample::new(table, prices).unwrap()).unwrap();
+    let roles = columns.into_iter().map(|column| (column, Role::Feature));
+    let layout =
+        Layout::new(roles.chain([(Column::numeric("price"), Role::Target)]), true).unwrap();
+
+    let table = Model::regressor(Inputs::Table(layout), fitted).unwrap().learned().unwrap();
+    assert_eq!(table.features, ["metres", "plan=basic", "plan=plus"]);
+    assert_eq!((&*table.rows[0], table.ranking[0]), ("price", 0));
+    let Learned::Coefficients { weights, intercepts } = table.array else { panic!() };
+    let found = [weights[(0, 0)], intercepts[0] + weights[(0, 1)], intercepts[0] + weights[(0, 2)]];
+    assert!(found.iter().zip([0.02, 2.0, 5.0]).all(|(a, b)| (a - b).abs() < 1e-9), "{found:?}");
+}
+
+#[test]
+fn the_one_function_of_two_classes_is_the_second_s() {
+    let (classes, labels) = Classes::encode(&["no", "no", "yes", "yes"]);
+    let sample = Sample::new(array![[0.0], [1.0], [2.0], [3.0]], labels).unwrap();
+    let model = Model::classifier(Inputs::array(1), Logistic::new().fit(&sample).unwrap(), classes);
+    let table = model.unwrap().learned().unwrap();
+    assert_eq!(table.rows, ["yes"]);
+    assert!(matches!(table.array, Learned::Coefficients { weights, .. } if weights[(0, 0)] > 0.0));
+}
+
+#[test]
+fn centres_are_scaled_back() {
+    let rows = Features::new(array![[10.0], [12.0], [500.0], [504.0]]).unwrap();
+    let steps = Chain::new([
+        StandardScaler::new().into(),
+        learnable_model::AnyStep::from(MinMaxScaler::new()),
+    ]);
+    let fitted = Pipeline::new(steps, AnyClusterer::from(KMeans::new().n_clusters(2))).fit(&rows);
+    let table = Model::clustering(Inputs::array(1), fitted.unwrap()).unwrap().learned().unwrap();
+    let Learned::Centers(centres) = table.array else { panic!() };
+    let (a, b) = (centres[(0, 0)], centres[(1, 0)]);
+    assert!((a.min(b) - 11.0).abs() < 1e-9 && (a.max(b) - 502.0).abs() < 1e-9, "{centres}");
+}
