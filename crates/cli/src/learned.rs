@@ -11,6 +11,9 @@ use crate::output::{self, counted, rounded, shortened};
 const MOST_FEATURES: usize = 20;
 const MOST_ROWS: usize = 10;
 
+/// A value below this share of its feature's largest is what rounding left of 0.
+const DUST: f64 = 1e-12;
+
 /// The array's name, and each of its rows under a heading.
 fn columns(table: &LearnedTable) -> (&'static str, Vec<(&str, Vec<f64>)>) {
     let (name, rows) = match &table.array {
@@ -47,14 +50,24 @@ pub(crate) fn print(table: &LearnedTable) -> Result<()> {
         Vec::from_iter([shortened(first)].into_iter().chain((0..shown.len()).map(cell)))
     };
     let mut lines = vec![line(name, &|row| shortened(shown[row].0))];
-    let features = table.ranking.iter().take(MOST_FEATURES);
-    lines.extend(features.map(|&at| line(&table.features[at], &|row| rounded(shown[row].1[at]))));
+    let mut features = table.ranking.clone().unwrap_or_else(|| (0..table.features.len()).collect());
+    features.truncate(MOST_FEATURES);
+    if !matches!(table.array, Learned::Importances(_)) {
+        // The levels of a column then stand together.
+        features.sort_unstable();
+    }
+    lines.extend(features.into_iter().map(|at| {
+        let largest = columns.iter().fold(0.0, |largest, it| it.1[at].abs().max(largest));
+        let without_dust = |value: f64| if value.abs() < DUST * largest { 0.0 } else { value };
+        line(&table.features[at], &|row| rounded(without_dust(shown[row].1[at])))
+    }));
     lines.extend(intercepts(table).map(|all| line("(intercept)", &|row| rounded(all[row]))));
     output::line("")?;
     output::table(&lines)?;
 
     let left = |all: usize, most, noun| (all > most).then(|| counted(all - most, noun));
-    let features = left(table.features.len(), MOST_FEATURES, "lesser feature");
+    let noun = if table.ranking.is_some() { "lesser feature" } else { "later feature" };
+    let features = left(table.features.len(), MOST_FEATURES, noun);
     let left = Vec::from_iter(features.into_iter().chain(left(columns.len(), MOST_ROWS, "column")));
     if left.is_empty() {
         return Ok(());

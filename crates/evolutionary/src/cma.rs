@@ -3,7 +3,6 @@
 use learnable_core::Random;
 use learnable_core::ndarray::{ArrayView1, ArrayView2, Axis, s};
 use learnable_core::prelude::*;
-use learnable_core::setting::{at_least, positive};
 use learnable_linalg::{inverse_cholesky, product};
 use serde::{Deserialize, Serialize};
 
@@ -22,42 +21,31 @@ const MOST_FLAT_GENERATIONS: usize = 10;
 /// and shrinks along the others', and σ grows while successive steps point the same way. Steps are
 /// drawn through a Cholesky factor of C, which serves as well as its eigenvectors (Krause, Arbonès
 /// and Igel, 2016). In n dimensions a generation of λ takes O(n³ + λn²) time and O(n²) memory.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(deny_unknown_fields)]
 pub struct CmaEs {
+    /// The point to search around.
+    #[setting(given, into)]
     start: Vec<f64>,
+    /// The first step size. The optimum should lie within about three of it in each coordinate.
+    #[setting(domain = Positive, given)]
     sigma: f64,
-    population: Option<usize>,
-    bounds: Option<Bounds>,
-}
-
-impl CmaEs {
-    /// Searches around `start`. The optimum should lie within about 3`sigma` in each coordinate.
-    pub fn new(start: impl Into<Vec<f64>>, sigma: f64) -> Self {
-        Self { start: start.into(), sigma, population: None, bounds: None }
-    }
-
     /// The candidates in a generation. The default is 4 + ⌊3 ln n⌋; more help with local minima.
-    #[must_use]
-    pub fn population(self, population: usize) -> Self {
-        Self { population: Some(population), ..self }
-    }
-
-    /// Keeps every candidate inside `bounds`.
-    #[must_use]
-    pub fn bounds(self, bounds: Bounds) -> Self {
-        Self { bounds: Some(bounds), ..self }
-    }
+    #[setting(domain = AtLeast(4))]
+    population: Option<usize>,
+    /// Keeps every candidate inside these bounds.
+    #[setting(unlisted)]
+    bounds: Option<Bounds>,
 }
 
 impl Optimizer for CmaEs {
     type Search = CmaState;
 
     fn initial(&self, context: &Context) -> Result<CmaState> {
+        self.check_domains()?;
         let mean = Array1::from(unfolded(self.bounds.as_ref(), &self.start)?);
         let n = mean.len();
         let population = self.population.unwrap_or(4 + (3.0 * (n as f64).ln()) as usize);
-        at_least("population", population, 4)?;
         context.allow_table(
             (3 * n, n + population),
             "CMA-ES's covariance",
@@ -67,7 +55,7 @@ impl Optimizer for CmaEs {
             rates: Rates::new(n as f64, population),
             bounds: self.bounds.clone(),
             mean,
-            sigma: positive("sigma", self.sigma)?,
+            sigma: self.sigma,
             least_step: 1e-14 * self.sigma,
             covariance: Array2::eye(n),
             whitening: Array2::eye(n),

@@ -2,7 +2,6 @@
 
 use learnable_core::Random;
 use learnable_core::prelude::*;
-use learnable_core::setting::at_least;
 use serde::{Deserialize, Serialize};
 
 use crate::{Genetics, Optimizer, Search, Stop};
@@ -16,31 +15,22 @@ use crate::{Genetics, Optimizer, Search, Stop};
 /// assert!(search.minimize(|x| x[0], Budget::evaluations(1000))?.value < 0.01);
 /// # Ok::<(), learnable_core::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(deny_unknown_fields)]
 pub struct RandomSearch<G> {
+    /// What draws the candidates, by [`Genetics::random`].
+    #[setting(given, unlisted)]
     genetics: G,
-    population: usize,
-}
-
-impl<G> RandomSearch<G> {
-    /// Draws from [`Genetics::random`], 50 at a time.
-    pub fn new(genetics: G) -> Self {
-        Self { genetics, population: 50 }
-    }
-
     /// The draws in a generation.
-    #[must_use]
-    pub fn population(self, population: usize) -> Self {
-        Self { population, ..self }
-    }
+    #[setting(default = 50, domain = AtLeast(1))]
+    population: usize,
 }
 
 impl<G: Genetics> Optimizer for RandomSearch<G> {
     type Search = Self;
 
     fn initial(&self, _: &Context) -> Result<Self> {
-        at_least("population", self.population, 1)?;
+        self.check_domains()?;
         self.genetics.check().map(|()| self.clone())
     }
 }

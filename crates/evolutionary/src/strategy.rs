@@ -4,7 +4,7 @@ use learnable_core::Random;
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::IndexedRandom;
 use learnable_core::setting::SettingType;
-use learnable_core::setting::{at_least, non_negative, positive};
+use learnable_core::setting::{at_least, };
 use serde::{Deserialize, Serialize};
 
 use crate::bounds::{folded, unfolded};
@@ -40,89 +40,44 @@ pub enum StepSizes {
 /// assert!(found.value < 1e-9);
 /// # Ok::<(), learnable_core::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(deny_unknown_fields)]
 pub struct EvolutionStrategy {
+    /// The point to start at.
+    #[setting(given, into)]
     start: Vec<f64>,
+    /// The first step size.
+    #[setting(domain = Positive, given)]
     sigma: f64,
-    parents: usize,
-    offspring: usize,
-    plus: bool,
-    recombine: bool,
-    step_sizes: StepSizes,
-    tau: Option<f64>,
-    bounds: Option<Bounds>,
-}
-
-impl EvolutionStrategy {
-    /// A (1, 10) strategy that starts at `start` with one step size, `sigma`.
-    pub fn new(start: impl Into<Vec<f64>>, sigma: f64) -> Self {
-        let start = start.into();
-        Self {
-            start,
-            sigma,
-            parents: 1,
-            offspring: 10,
-            plus: false,
-            recombine: false,
-            step_sizes: StepSizes::One,
-            tau: None,
-            bounds: None,
-        }
-    }
-
     /// μ, the number that survive each generation.
-    #[must_use]
-    pub fn parents(self, parents: usize) -> Self {
-        Self { parents, ..self }
-    }
-
+    #[setting(default = 1, domain = AtLeast(1))]
+    parents: usize,
     /// λ, the number of children in each generation.
-    #[must_use]
-    pub fn offspring(self, offspring: usize) -> Self {
-        Self { offspring, ..self }
-    }
-
+    #[setting(default = 10)]
+    offspring: usize,
     /// Whether parents compete with their children, so that the best is never lost.
-    #[must_use]
-    pub fn plus(self, plus: bool) -> Self {
-        Self { plus, ..self }
-    }
-
+    plus: bool,
     /// Whether children start from the mean of all parents, and not from one of them.
-    #[must_use]
-    pub fn recombine(self, recombine: bool) -> Self {
-        Self { recombine, ..self }
-    }
-
+    recombine: bool,
     /// How much of its steps' shape an individual carries.
-    #[must_use]
-    pub fn step_sizes(self, step_sizes: StepSizes) -> Self {
-        Self { step_sizes, ..self }
-    }
-
+    #[setting(default = StepSizes::One)]
+    step_sizes: StepSizes,
     /// The deviation of the log of the factor that all step sizes share. The default is 1/√(2n).
-    #[must_use]
-    pub fn tau(self, tau: f64) -> Self {
-        Self { tau: Some(tau), ..self }
-    }
-
-    /// Keeps every candidate inside `bounds`.
-    #[must_use]
-    pub fn bounds(self, bounds: Bounds) -> Self {
-        Self { bounds: Some(bounds), ..self }
-    }
+    #[setting(domain = NonNegative)]
+    tau: Option<f64>,
+    /// Keeps every candidate inside these bounds.
+    #[setting(unlisted)]
+    bounds: Option<Bounds>,
 }
 
 impl Optimizer for EvolutionStrategy {
     type Search = StrategyState;
 
     fn initial(&self, context: &Context) -> Result<StrategyState> {
-        at_least("parents", self.parents, 1)?;
+        self.check_domains()?;
         at_least("offspring", self.offspring, if self.plus { 1 } else { self.parents })?;
-        self.tau.map(|tau| non_negative("tau", tau)).transpose()?;
         let point = unfolded(self.bounds.as_ref(), &self.start)?;
-        let sigmas = vec![positive("sigma", self.sigma)?; point.len()];
+        let sigmas = vec![self.sigma; point.len()];
         let n_turned = if self.step_sizes == StepSizes::Correlated { point.len() } else { 0 };
         let angles = (self.parents.saturating_add(self.offspring), n_turned * n_turned / 2);
         context.allow_table(

@@ -3,7 +3,7 @@
 use learnable_core::Random;
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
-use learnable_core::setting::{at_least, non_negative, positive};
+use learnable_core::setting::{at_least, non_negative, };
 use serde::{Deserialize, Serialize};
 
 use crate::{Bounds, Optimizer, Search, Stop};
@@ -37,60 +37,37 @@ impl Inertia {
 /// The method is Kennedy and Eberhart's (1995), with Shi and Eberhart's inertia weight (1998).
 /// In each coordinate, v ← w·v + c₁r₁(own best − x) + c₂r₂(swarm's best − x), with r₁ and r₂ uniform
 /// on [0, 1], and then x ← x + v. The bests are updated once all particles have moved.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(deny_unknown_fields)]
 pub struct Swarm {
+    /// Where the particles start.
+    #[setting(given, unlisted)]
     bounds: Bounds,
+    /// Whether particles stop at the bounds. If not, those only say where they start.
+    #[setting(default = true)]
     confined: bool,
+    /// The number of particles.
+    #[setting(default = 40, domain = AtLeast(2))]
     population: usize,
+    /// The weight w.
+    #[setting(default = Inertia::constant(0.7298), unlisted)]
     inertia: Inertia,
+    /// The pull c₁ towards a particle's own best.
+    #[setting(default = 1.496_18, domain = NonNegative, no_setter)]
     cognitive: f64,
+    /// The pull c₂ towards the swarm's best.
+    #[setting(default = 1.496_18, domain = NonNegative, no_setter)]
     social: f64,
+    /// The longest move in each coordinate. The default is half of that side of the bounds.
+    #[setting(domain = Positive)]
     max_velocity: Option<f64>,
 }
 
 impl Swarm {
-    /// 40 particles that start anywhere in `bounds`, and stay there.
-    pub fn new(bounds: Bounds) -> Self {
-        Self {
-            bounds,
-            confined: true,
-            population: 40,
-            inertia: Inertia::constant(0.7298),
-            cognitive: 1.496_18,
-            social: 1.496_18,
-            max_velocity: None,
-        }
-    }
-
-    /// Whether particles stop at the bounds. If not, those only say where they start.
-    #[must_use]
-    pub fn confined(self, confined: bool) -> Self {
-        Self { confined, ..self }
-    }
-
-    /// The number of particles.
-    #[must_use]
-    pub fn population(self, population: usize) -> Self {
-        Self { population, ..self }
-    }
-
-    /// The weight w.
-    #[must_use]
-    pub fn inertia(self, inertia: Inertia) -> Self {
-        Self { inertia, ..self }
-    }
-
     /// The pulls c₁, towards a particle's own best, and c₂, towards the swarm's.
     #[must_use]
     pub fn pulls(self, cognitive: f64, social: f64) -> Self {
         Self { cognitive, social, ..self }
-    }
-
-    /// The longest move in each coordinate. The default is half of that side of the bounds.
-    #[must_use]
-    pub fn max_velocity(self, max_velocity: f64) -> Self {
-        Self { max_velocity: Some(max_velocity), ..self }
     }
 
     fn limits(&self) -> impl Iterator<Item = (f64, (f64, f64))> {
@@ -105,13 +82,10 @@ impl Optimizer for Swarm {
     type Search = SwarmState;
 
     fn initial(&self, _: &Context) -> Result<SwarmState> {
-        at_least("population", self.population, 2)?;
+        self.check_domains()?;
         at_least("moves", self.inertia.moves, 1)?;
         non_negative("inertia", self.inertia.from)?;
         non_negative("inertia", self.inertia.to)?;
-        non_negative("cognitive", self.cognitive)?;
-        non_negative("social", self.social)?;
-        self.max_velocity.map(|most| positive("max_velocity", most)).transpose()?;
         Ok(SwarmState { settings: self.clone(), particles: Vec::new(), moves: 0 })
     }
 }

@@ -22,6 +22,8 @@ pub(crate) struct Setting<'a> {
     pub(crate) search: Option<Expr>,
     /// `None` if scikit-learn has no such parameter.
     pub(crate) sklearn: Option<String>,
+    /// Whether it is an argument of `new`, which then stands for its setter.
+    pub(crate) is_given: bool,
     pub(crate) setter: Setter,
     pub(crate) listing: Listing,
 }
@@ -30,8 +32,6 @@ pub(crate) struct Setting<'a> {
 pub(crate) enum Setter {
     Plain,
     Into,
-    /// The value is an argument of `new`.
-    Given,
     Absent,
 }
 
@@ -86,6 +86,7 @@ impl<'a> Setting<'a> {
             domain: None,
             search: None,
             sklearn: Some(name.to_string()),
+            is_given: false,
             setter: Setter::Plain,
             listing: Listing::Own,
         };
@@ -98,7 +99,7 @@ impl<'a> Setting<'a> {
                     "sklearn" => it.sklearn = Some(key.value()?.parse::<LitStr>()?.value()),
                     "ours" => it.sklearn = None,
                     "into" => it.setter = Setter::Into,
-                    "given" => it.setter = Setter::Given,
+                    "given" => it.is_given = true,
                     "no_setter" => it.setter = Setter::Absent,
                     "flatten" => it.listing = Listing::Flattened,
                     "unlisted" => it.listing = Listing::Absent,

@@ -28,8 +28,14 @@ fn constructor(it: &Declaration<'_>) -> TokenStream {
     let open = it.generics.type_params().filter(|parameter| parameter.default.is_none());
     let open = Vec::from_iter(open.map(|parameter| &parameter.ident));
     let (given, others): (Vec<_>, Vec<_>) =
-        it.settings.iter().partition(|setting| setting.setter == Setter::Given);
-    let (given, types): (Vec<_>, Vec<_>) = given.iter().map(|it| (it.name, it.ty)).unzip();
+        it.settings.iter().partition(|setting| setting.is_given);
+    let argument = |Setting { name, ty, setter, .. }: &Setting<'_>| match setter {
+        Setter::Into => (quote!(#name: impl Into<#ty>), quote!(#name: #name.into())),
+        _ => (quote!(#name: #ty), quote!(#name)),
+    };
+    let (arguments, taken): (Vec<_>, Vec<_>) = given.iter().map(|it| argument(it)).unzip();
+    let described = given.iter().filter(|it| !it.docs.is_empty());
+    let described = described.map(|it| format!("\n- `{}`: {}", it.name, it.about()));
     let defaults = others.iter().map(|Setting { name, default, .. }| match default {
         Some(default) => quote!(#name: #default),
         None => quote!(#name: Default::default()),
@@ -46,9 +52,10 @@ fn constructor(it: &Declaration<'_>) -> TokenStream {
     quote! {
         impl<#(#open),*> #name<#(#open),*> {
             /// The default settings.
+            #(#[doc = #described])*
             #[must_use]
-            pub fn new(#(#given: #types),*) -> Self {
-                Self { #(#given,)* #(#defaults,)* }
+            pub fn new(#(#arguments),*) -> Self {
+                Self { #(#taken,)* #(#defaults,)* }
             }
         }
 
@@ -59,7 +66,8 @@ fn constructor(it: &Declaration<'_>) -> TokenStream {
 fn setter(it: &Declaration<'_>, setting: &Setting<'_>) -> Option<TokenStream> {
     let Setting { name, ty, docs, .. } = setting;
     let method = match (setting.setter, setting.optional()) {
-        (Setter::Given | Setter::Absent, _) => return None,
+        _ if setting.is_given => return None,
+        (Setter::Absent, _) => return None,
         _ if it.is_generic(setting) => retyping_setter(it, setting),
         (Setter::Into, Some(inner)) => {
             assigning(setting, quote!(impl Into<#inner>), quote!(Some(#name.into())))

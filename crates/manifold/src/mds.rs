@@ -57,7 +57,7 @@ pub struct Mds {
 
 impl Estimator for Mds {
     fn tags(&self) -> Tags {
-        Tags::new().pairwise_if(self.metric == Metric::Precomputed)
+        Tags::new().sparse().pairwise_if(self.metric == Metric::Precomputed)
     }
 }
 

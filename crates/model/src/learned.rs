@@ -17,8 +17,9 @@ pub struct LearnedTable {
     pub features: Vec<String>,
     /// Each row: a class, the target, or the number of a cluster or component.
     pub rows: Vec<String>,
-    /// The columns, from the one that matters most. Their units do not count, if a step scaled them.
-    pub ranking: Vec<usize>,
+    /// The columns, from the one that matters most. `None` if their sizes depend on units, as those of
+    /// a table do unless a step scaled them.
+    pub ranking: Option<Vec<usize>>,
 }
 
 /// A feature as the model sees it: (x − `shift`) / `scale`.
@@ -40,8 +41,13 @@ impl Model {
     pub fn learned(&self) -> Option<LearnedTable> {
         let scaled = self.fitted()?.learned()?;
         let sizes = sizes(&scaled);
-        let mut ranking = Vec::from_iter(0..sizes.len());
-        ranking.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
+        let is_scaled = !matches!(self.inputs(), Inputs::Table(_))
+            || self.steps().iter().any(|step| scaling(step).is_some());
+        let ranking = (is_scaled || matches!(scaled, Learned::Importances(_))).then(|| {
+            let mut ranking = Vec::from_iter(0..sizes.len());
+            ranking.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
+            ranking
+        });
         let inputs = self.inputs().feature_names().into_iter().map(Seen::new).collect();
         let seen = self.steps().iter().fold(inputs, |seen, step| behind(step, seen, sizes.len()));
         let (rows, array) = (self.row_names(&scaled), in_own_units(scaled, &seen)?);
@@ -92,22 +98,27 @@ impl Inputs {
     }
 }
 
+fn scaling(step: &AnyTransform) -> Option<&learnable_selection::Scaling> {
+    use AnyTransform::{MaxAbsScaler, MinMaxScaler, Scaling, StandardScaler};
+    match step {
+        StandardScaler(it) | MinMaxScaler(it) | MaxAbsScaler(it) | Scaling(it) => Some(it),
+        _ => None,
+    }
+}
+
 /// What `step` makes of the features. The model has `width` of them.
 fn behind(step: &AnyTransform, seen: Vec<Seen>, width: usize) -> Vec<Seen> {
-    use AnyTransform::{
-        Imputer, MaxAbsScaler, MinMaxScaler, OneHotEncoder, Scaling, StandardScaler,
-    };
+    if let Some(it) = scaling(step) {
+        let rescaled = |(old, (shift, scale)): (Seen, (&f64, &f64))| Seen {
+            shift: old.shift + old.scale * shift,
+            scale: old.scale * scale,
+            ..old
+        };
+        return seen.into_iter().zip(it.shifts().iter().zip(it.scales())).map(rescaled).collect();
+    }
     match step {
-        Imputer(_) => seen,
-        StandardScaler(it) | MinMaxScaler(it) | MaxAbsScaler(it) | Scaling(it) => {
-            let rescaled = |(old, (shift, scale)): (Seen, (&f64, &f64))| Seen {
-                shift: old.shift + old.scale * shift,
-                scale: old.scale * scale,
-                ..old
-            };
-            seen.into_iter().zip(it.shifts().iter().zip(it.scales())).map(rescaled).collect()
-        }
-        OneHotEncoder(it) => {
+        AnyTransform::Imputer(_) => seen,
+        AnyTransform::OneHotEncoder(it) => {
             let encoded = |(at, old): (usize, Seen)| {
                 let Some(levels) = it.levels(at) else { return vec![old] };
                 let gap = it.marks_gaps(at).then(|| format!("{} is missing", old.name));

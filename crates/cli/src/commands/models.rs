@@ -58,7 +58,7 @@ impl Entry {
         let takes = chosen([
             (tags.categories, "categories"),
             (tags.gaps, "gaps"),
-            (tags.sparse, "sparse rows"),
+            (tags.sparse, "wide sparse rows"),
             (weights, "weights"),
         ]);
         Self { takes, ..self }

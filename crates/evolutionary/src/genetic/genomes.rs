@@ -5,7 +5,6 @@ use std::borrow::Borrow;
 use learnable_core::Random;
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
-use learnable_core::setting::SettingType;
 use learnable_core::setting::{at_least, positive, probability};
 use serde::{Deserialize, Serialize};
 
@@ -40,7 +39,7 @@ pub trait Genetics: Clone {
 }
 
 /// Which genes of a vector a child takes from its second parent.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Crossover {

@@ -7,7 +7,7 @@ use learnable_core::Random;
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
 use learnable_core::rand::distr::weighted::WeightedIndex;
-use learnable_core::setting::{at_least, probability};
+use learnable_core::setting::{at_least, };
 use serde::{Deserialize, Serialize};
 
 pub use genomes::{Bits, Crossover, Genetics, Reals};
@@ -29,61 +29,31 @@ use crate::{Optimizer, Search, Stop, chance};
 /// assert_eq!(found.point, [true; 60]);
 /// # Ok::<(), learnable_core::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(deny_unknown_fields)]
 pub struct Genetic<G, S = Tournament> {
+    #[setting(given, unlisted)]
     genetics: G,
-    selection: S,
-    population: usize,
-    elites: usize,
-    crossover_rate: f64,
-}
-
-impl<G> Genetic<G> {
-    /// A population of 50 with one elite, tournaments of three, and crossover for 90% of children.
-    pub fn new(genetics: G) -> Self {
-        Self {
-            genetics,
-            selection: Tournament::new(3),
-            population: 50,
-            elites: 1,
-            crossover_rate: 0.9,
-        }
-    }
-}
-
-impl<G, S> Genetic<G, S> {
     /// How parents are picked.
-    pub fn selection<T>(self, selection: T) -> Genetic<G, T> {
-        let Self { genetics, population, elites, crossover_rate, .. } = self;
-        Genetic { genetics, selection, population, elites, crossover_rate }
-    }
-
+    #[setting(default = Tournament::new(3), unlisted)]
+    selection: S,
     /// The number of individuals, elites included.
-    #[must_use]
-    pub fn population(self, population: usize) -> Self {
-        Self { population, ..self }
-    }
-
+    #[setting(default = 50)]
+    population: usize,
     /// How many of the best live on.
-    #[must_use]
-    pub fn elites(self, elites: usize) -> Self {
-        Self { elites, ..self }
-    }
-
+    #[setting(default = 1)]
+    elites: usize,
     /// The share of children that have two parents. The others are mutated copies of one.
-    #[must_use]
-    pub fn crossover_rate(self, crossover_rate: f64) -> Self {
-        Self { crossover_rate, ..self }
-    }
+    #[setting(default = 0.9, domain = Probability)]
+    crossover_rate: f64,
 }
 
 impl<G: Genetics, S: Selection> Optimizer for Genetic<G, S> {
     type Search = GeneticState<G, S, G::Genome>;
 
     fn initial(&self, _: &Context) -> Result<Self::Search> {
+        self.check_domains()?;
         at_least("population", self.population, self.elites.saturating_add(1).max(2))?;
-        probability("crossover_rate", self.crossover_rate)?;
         self.genetics.check()?;
         self.selection.check()?;
         Ok(GeneticState { settings: self.clone(), population: Vec::new() })

@@ -7,7 +7,7 @@ mod species;
 use learnable_core::Random;
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::IndexedRandom;
-use learnable_core::setting::{at_least, non_negative, positive, probability};
+use learnable_core::setting::{non_negative, };
 use serde::{Deserialize, Serialize};
 
 use history::History;
@@ -45,42 +45,39 @@ const MEMBERS_PER_PARENT: usize = 5;
 /// assert!(or.activate(&[0.0, 1.0])?[0] > 0.9);
 /// # Ok::<(), learnable_core::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(deny_unknown_fields)]
 pub struct Neat {
+    /// The networks' inputs, besides a bias.
+    #[setting(given)]
     n_inputs: usize,
+    /// Their outputs.
+    #[setting(given)]
     n_outputs: usize,
+    /// The number of networks.
+    #[setting(default = 150, domain = AtLeast(2))]
     population: usize,
+    #[setting(default = [1.0, 1.0, 0.4], unlisted, no_setter)]
     distance_weights: [f64; 3],
+    /// The distance from which on networks are of different species.
+    #[setting(default = 3.0, domain = Positive, no_setter)]
     threshold: f64,
+    /// The chance that a child gains a node.
+    #[setting(default = 0.03, domain = Probability, no_setter)]
     node_rate: f64,
+    /// The chance that a child gains a link.
+    #[setting(default = 0.05, domain = Probability, no_setter)]
     link_rate: f64,
+    /// The deviation of a weight's mutation.
+    #[setting(default = 1.0, domain = Positive)]
     sigma: f64,
+    /// The generations without progress after which a species has no children, unless it holds the
+    /// best network.
+    #[setting(default = 15)]
     stagnation: usize,
 }
 
 impl Neat {
-    /// Evolves networks with so many inputs, besides a bias, and so many outputs.
-    pub fn new(n_inputs: usize, n_outputs: usize) -> Self {
-        Self {
-            n_inputs,
-            n_outputs,
-            population: 150,
-            distance_weights: [1.0, 1.0, 0.4],
-            threshold: 3.0,
-            node_rate: 0.03,
-            link_rate: 0.05,
-            sigma: 1.0,
-            stagnation: 15,
-        }
-    }
-
-    /// The number of networks. The default is 150.
-    #[must_use]
-    pub fn population(self, population: usize) -> Self {
-        Self { population, ..self }
-    }
-
     /// The weights of [`Network::distance`], 1, 1 and 0.4 by default, and the distance from which on
     /// networks are of different species, 3.
     #[must_use]
@@ -93,34 +90,17 @@ impl Neat {
     pub fn growth_rates(self, node_rate: f64, link_rate: f64) -> Self {
         Self { node_rate, link_rate, ..self }
     }
-
-    /// The deviation of a weight's mutation. The default is 1.
-    #[must_use]
-    pub fn sigma(self, sigma: f64) -> Self {
-        Self { sigma, ..self }
-    }
-
-    /// The generations without progress after which a species has no children, unless it holds the
-    /// best network. The default is 15.
-    #[must_use]
-    pub fn stagnation(self, stagnation: usize) -> Self {
-        Self { stagnation, ..self }
-    }
 }
 
 impl Optimizer for Neat {
     type Search = NeatState;
 
     fn initial(&self, context: &Context) -> Result<NeatState> {
+        self.check_domains()?;
         Network::new(self.n_inputs, self.n_outputs, Vec::new())?;
-        at_least("population", self.population, 2)?;
         self.distance_weights
             .iter()
             .try_for_each(|&c| non_negative("distance_weights", c).map(drop))?;
-        positive("threshold", self.threshold)?;
-        probability("node_rate", self.node_rate)?;
-        probability("link_rate", self.link_rate)?;
-        positive("sigma", self.sigma)?;
         let links = (self.population, 8 * (self.n_inputs + 1) * self.n_outputs);
         context.allow_table(links, "the first generation", "use fewer inputs or networks")?;
         let history = History::new(self.n_inputs, self.n_outputs);

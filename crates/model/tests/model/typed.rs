@@ -55,7 +55,7 @@ fn coefficients_are_in_the_table_s_own_names_and_units() {
 
     let table = Model::regressor(Inputs::Table(layout), fitted).unwrap().learned().unwrap();
     assert_eq!(table.features, ["metres", "plan=basic", "plan=plus"]);
-    assert_eq!((&*table.rows[0], table.ranking[0]), ("price", 0));
+    assert_eq!((&*table.rows[0], table.ranking.unwrap()[0]), ("price", 0));
     let Learned::Coefficients { weights, intercepts } = table.array else { panic!() };
     let found = [weights[(0, 0)], intercepts[0] + weights[(0, 1)], intercepts[0] + weights[(0, 2)]];
     assert!(found.iter().zip([0.02, 2.0, 5.0]).all(|(a, b)| (a - b).abs() < 1e-9), "{found:?}");
