@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::wide::Wide;
 use crate::columns::Columns;
-use crate::ranks::{Ranked, Ranks};
+use crate::ranks::{Code, Ranked, Ranks, with_codes};
 
 /// Columns are stored and summed this many at a time, to share the loads of a row's derivatives.
 pub(super) const LANES: usize = 4;
@@ -36,6 +36,13 @@ pub(super) struct Bins {
     pub(super) wide: Option<Wide>,
 }
 
+/// What is kept of a column's ranks while the other columns are read.
+enum Found {
+    /// With each row's bin.
+    Bins((Bins, Vec<u8>)),
+    Identifier(u32, Ranked),
+}
+
 impl Binned {
     /// Puts each column into at most `max_bins` bins.
     ///
@@ -49,25 +56,37 @@ impl Binned {
         if !(2..=255).contains(&max_bins) {
             return Err(Error::setting("max_bins", max_bins, "from 2 to 255"));
         }
-        let ranks = Ranks::new(sample.features(), context)?;
-        let identifiers = ranks.identifiers(0..ranks.n_rows as u32);
-        let Ranks { columns, ranked, n_rows, .. } = ranks;
-        // A node reads its totals from the first column, so that one stays.
-        let ranked = Vec::from_iter((0..).zip(&ranked).filter(|(at, it)| *at == 0 || it.varies()));
-        let block = |ranked: &[(u32, &Ranked)]| {
-            let mut cells = vec![[0; LANES]; n_rows];
-            let bins = ranked.iter().enumerate().map(|(lane, &(place, column))| {
-                let most = if identifiers.binary_search(&place).is_ok() { 1 } else { max_bins };
-                let (bins, bin_of_code) = Bins::of(place, column, sample, most);
-                for (cell, row) in cells.iter_mut().zip(0..) {
-                    cell[lane] = bin_of_code[column.code(row) as usize];
-                }
-                bins
+        let (features, n_rows) = (sample.features(), sample.n_rows());
+        let columns = Columns::of(features)?;
+        let binned = |place: u32, column: &Ranked, most: usize| {
+            let (bins, bin_of_code) = Bins::of(place, column, sample, most);
+            let cells = with_codes!(&column.codes, codes => {
+                codes.iter().map(|code| bin_of_code[code.index()]).collect()
             });
-            (bins.collect::<Vec<_>>(), cells)
+            (bins, cells)
         };
-        let (bins, blocks): (Vec<_>, _) = ranked.par_chunks(LANES).map(block).unzip();
-        Ok(Self { columns, bins: bins.into_iter().flatten().collect(), blocks, n_rows })
+        // Ranks take up to twelve times the bins' bytes, so each column's are dropped at once.
+        let found = Ranks::of_each_column(features, &columns, context, |place, column| {
+            if column.identifies(0..n_rows as u32) {
+                Some(Found::Identifier(place, column))
+            } else {
+                // A node reads its totals from the first column, so that one stays.
+                (place == 0 || column.varies())
+                    .then(|| Found::Bins(binned(place, &column, max_bins)))
+            }
+        })?;
+        // As in `Ranks::identifiers`, they are left whole if there is no other column.
+        let are_all = found.iter().all(|it| matches!(it, Some(Found::Identifier(..))));
+        let settle = |found| match found {
+            Found::Identifier(place, column) => {
+                binned(place, &column, if are_all { max_bins } else { 1 })
+            }
+            Found::Bins(bins) => bins,
+        };
+        let (bins, mut cells): (_, Vec<Vec<u8>>) = found.into_iter().flatten().map(settle).unzip();
+        let blocks =
+            cells.par_chunks_mut(LANES).map(|columns| interleaved(columns, n_rows)).collect();
+        Ok(Self { columns, bins, blocks, n_rows })
     }
 
     /// The columns, which rows must be aligned with before a tree is applied to them.
@@ -91,7 +110,7 @@ impl Bins {
 
         let n_bins = bin_of_code.iter().max().map_or(0, |&last| last + 1);
         let mut values = vec![Vec::new(); n_bins.into()];
-        for (&bin, &value) in bin_of_code.iter().zip(&column.values) {
+        for (&bin, value) in bin_of_code.iter().zip(column.values.iter()) {
             let members = &mut values[usize::from(bin)];
             if !column.is_categorical {
                 members.truncate(1);
@@ -108,6 +127,15 @@ impl Bins {
     pub(super) fn missing_bin(&self) -> u32 {
         self.values.len() as u32
     }
+}
+
+/// Moves up to [`LANES`] columns side by side.
+fn interleaved(columns: &mut [Vec<u8>], n_rows: usize) -> Vec<[u8; LANES]> {
+    let mut block = vec![[0; LANES]; n_rows];
+    for (lane, column) in columns.iter_mut().map(std::mem::take).enumerate() {
+        block.iter_mut().zip(column).for_each(|(cells, bin)| cells[lane] = bin);
+    }
+    block
 }
 
 /// The last bin takes the level that ranks `most` by weight, and all that are no heavier.

@@ -43,7 +43,7 @@ impl Wide {
             *code = missing + 1;
         }
         let repeated = counts[..missing as usize].iter().filter(|&&count| count > 1).count();
-        (repeated > 1).then(|| Self { codes, values: column.values.clone() })
+        (repeated > 1).then(|| Self { codes, values: column.values.iter().collect() })
     }
 
     pub(super) fn missing_code(&self) -> u32 {

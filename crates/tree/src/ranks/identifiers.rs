@@ -20,7 +20,7 @@ impl Ranks {
 }
 
 impl Ranked {
-    fn identifies(&self, rows: impl Iterator<Item = u32>) -> bool {
+    pub(crate) fn identifies(&self, rows: impl Iterator<Item = u32>) -> bool {
         if !self.is_categorical || (self.values.len() as f64) < LEAST_SHARE * LEAST_ROWS as f64 {
             return false;
         }

@@ -4,6 +4,7 @@
 //! are as exact as splits on values, but a node can count codes where it would have to sort values.
 
 mod by_row;
+mod distinct;
 mod identifiers;
 mod read;
 mod runs;
@@ -11,11 +12,13 @@ mod runs;
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
+use learnable_core::Storage;
 use learnable_core::prelude::*;
 use rayon::prelude::*;
 
 pub(crate) use by_row::ByRow;
-use read::{BLOCK, non_zeros, renumbered};
+use distinct::Distinct;
+use read::{block_width, non_zeros, renumbered};
 pub(crate) use runs::Runs;
 
 use crate::Structure;
@@ -36,7 +39,7 @@ pub(crate) struct Ranks {
 pub(crate) struct Ranked {
     /// The distinct values, ascending. A missing cell has the code `values.len()`.
     /// A level's value is its number in the tree's columns, and so is its code.
-    pub(crate) values: Vec<f64>,
+    pub(crate) values: Distinct,
     pub(crate) codes: Codes,
     pub(crate) is_categorical: bool,
     /// The code of the most common value, and the number of rows that have another.
@@ -107,26 +110,39 @@ impl Cell {
 impl Ranks {
     pub(crate) fn new(features: &Features, context: &Context) -> Result<Self> {
         let columns = Columns::of(features)?;
+        let ranked = Self::of_each_column(features, &columns, context, |_, ranked| ranked)?;
+        let n_rows = features.n_rows();
+        Ok(Self { ranked, columns, n_rows, by_row: None, twins: OnceLock::new() })
+    }
+
+    /// What `keep` makes of each column's number and ranks. Only a few columns are at hand at once.
+    pub(crate) fn of_each_column<T: Send>(
+        features: &Features,
+        columns: &Columns,
+        context: &Context,
+        keep: impl Fn(u32, Ranked) -> T + Sync,
+    ) -> Result<Vec<T>> {
         let (n_rows, width) = (features.n_rows(), features.n_features());
-        if features.storage() == learnable_core::Storage::Sparse {
+        if features.storage() == Storage::Sparse {
             // A code takes at least a byte, even for a cell that was not stored. Even an empty
             // column has a record, and those outweigh the codes of a few very wide rows.
             let size = (n_rows + COLUMN_BYTES, width.div_ceil(size_of::<f64>()));
             context.allow_table(size, "a tree's dense copy of sparse rows", "use fewer columns")?;
         }
-        let blocks = (0..width).into_par_iter().step_by(BLOCK).flat_map(|start| {
-            let block = start..width.min(start + BLOCK);
-            let (cells, columns) = (non_zeros(features.cells(), block.clone()), &columns);
+        let (step, keep) = (block_width(n_rows, width), &keep);
+        let blocks = (0..width).into_par_iter().step_by(step).flat_map(|start| {
+            let block = start..width.min(start + step);
+            let cells = non_zeros(features.cells(), block.clone());
             block.into_par_iter().zip(cells).map(move |(column, cells)| {
                 let given = features.schema().and_then(|it| it.columns()[column].levels());
                 let cells = match given.zip(columns.levels(column)).filter(|(a, b)| a != b) {
                     Some((given, own)) => renumbered(&cells, n_rows, Renumbering::new(given, own)),
                     None => cells,
                 };
-                Ranked::new(cells, n_rows, given.is_some())
+                keep(column as u32, Ranked::new(cells, n_rows, given.is_some(), features.storage()))
             })
         });
-        Ok(Self { ranked: blocks.collect(), columns, n_rows, by_row: None, twins: OnceLock::new() })
+        Ok(blocks.collect())
     }
 
     /// Makes `tree`, which was grown on `rows`, take a level that they
@@ -178,7 +194,12 @@ impl Ranks {
 }
 
 impl Ranked {
-    fn new(mut cells: Vec<(f64, u32)>, n_rows: usize, is_categorical: bool) -> Self {
+    fn new(
+        mut cells: Vec<(f64, u32)>,
+        n_rows: usize,
+        is_categorical: bool,
+        storage: Storage,
+    ) -> Self {
         let n_zeros = n_rows - cells.len();
         let has_zero = n_zeros > 0;
         let missing: Vec<_> = cells.extract_if(.., |(value, _)| value.is_nan()).collect();
@@ -206,7 +227,7 @@ impl Ranked {
         };
         let (n_uncommon, n_rows) = ((n_rows - n_common) as u32, n_rows as u32);
         Self {
-            values,
+            values: Distinct::new(values, storage == Storage::F32 && !is_categorical),
             codes,
             is_categorical,
             common,

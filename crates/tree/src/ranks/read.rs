@@ -7,9 +7,18 @@ use learnable_core::{Row, Rows};
 use crate::columns::Renumbering;
 
 /// Columns are read this many at a time, which is one or two cache lines of each row.
-pub(super) const BLOCK: usize = 16;
+const BLOCK: usize = 16;
 /// Rows are copied this many at a time before any is looked at, so their cache misses overlap.
 const ROWS_AT_ONCE: usize = 128;
+
+/// Up to this many rows, a whole block takes at most 16 MB.
+const FEW_ROWS: usize = 1 << 16;
+
+/// How many columns to read at a time. Their cells take 16 bytes each, which among many rows of few
+/// columns would be more than all the features do.
+pub(super) fn block_width(n_rows: usize, width: usize) -> usize {
+    if n_rows <= FEW_ROWS { BLOCK } else { (width / 24).clamp(2, BLOCK) }
+}
 
 /// The non-zero cells of each column in `block`, with their rows.
 pub(super) fn non_zeros(rows: Rows<'_>, block: Range<usize>) -> Vec<Vec<(f64, u32)>> {

@@ -208,7 +208,7 @@ impl<T: Task> Search<T> for AxisSearch<'_> {
 
     fn test(&self, (column, rule): Self::Choice, left_is_heavier: bool) -> Split {
         let ranked = &self.ranks.ranked[column as usize];
-        let values = |code: usize| &ranked.values[code..=code];
+        let values = |code: usize| [ranked.values.get(code)];
         rule.into_test(column, ranked.missing_code(), values, left_is_heavier)
     }
 }

@@ -29,11 +29,11 @@ impl Rule {
     }
 
     /// `values` gives the values that a code stands for, ascending.
-    pub(crate) fn into_test<'a>(
+    pub(crate) fn into_test<V: AsRef<[f64]>>(
         self,
         column: u32,
         missing_code: u32,
-        values: impl Fn(usize) -> &'a [f64],
+        values: impl Fn(usize) -> V,
         left_is_heavier: bool,
     ) -> Split {
         match self {
@@ -41,8 +41,9 @@ impl Rule {
                 Split::Threshold { column, threshold: f64::MAX, slack: 0.0, missing_left: false }
             }
             Self::Between { last_left, first_right, missing_left } => {
-                let below = values(last_left as usize);
-                let (low, high) = (below[below.len() - 1], values(first_right as usize)[0]);
+                let [below, above] = [last_left, first_right].map(|code| values(code as usize));
+                let (below, above) = (below.as_ref(), above.as_ref());
+                let (low, high) = (below[below.len() - 1], above[0]);
                 let missing_left = missing_left.unwrap_or(left_is_heavier);
                 Split::Threshold {
                     column,
@@ -53,10 +54,16 @@ impl Rule {
             }
             Self::Among(codes) => {
                 let known = codes.iter().filter(|&&code| code != missing_code);
-                let mut levels: Box<[u32]> =
-                    known.flat_map(|&code| values(code as usize)).map(|&v| v as u32).collect();
+                let mut levels = Vec::new();
+                for &code in known {
+                    levels.extend(values(code as usize).as_ref().iter().map(|&level| level as u32));
+                }
                 levels.sort_unstable();
-                Split::Levels { column, levels, missing_left: codes.contains(&missing_code) }
+                Split::Levels {
+                    column,
+                    levels: levels.into(),
+                    missing_left: codes.contains(&missing_code),
+                }
             }
         }
     }
