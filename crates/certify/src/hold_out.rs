@@ -56,10 +56,12 @@ impl HoldOut {
         sample: &Sample<usize>,
         context: &Context,
     ) -> Result<Certified<L::Model>> {
-        let division = self.divide(sample, context)?;
-        let model = learner.fit_with(&division.train, context)?;
-        let tally = Tally::of(&model, &division.held_out)?;
-        Ok(Certified { model, certificate: tally.certify(self.delta, division.evidence())? })
+        context.install(|| {
+            let division = self.divide(sample, context)?;
+            let model = learner.fit_with(&division.train, context)?;
+            let tally = Tally::of(&model, &division.held_out)?;
+            Ok(Certified { model, certificate: tally.certify(self.delta, division.evidence())? })
+        })
     }
 
     /// Fits every candidate, and keeps the first of those that err least on the held-out rows. Each
@@ -76,23 +78,26 @@ impl HoldOut {
         sample: &Sample<usize>,
         context: &Context,
     ) -> Result<Certified<L::Model>> {
-        let division = self.divide(sample, context)?;
-        let mut best: Option<(usize, L::Model, Tally)> = None;
-        for (place, candidate) in candidates.iter().enumerate() {
-            context.report("fits", place, Some(candidates.len()))?;
-            let model = candidate.fit_with(&division.train, &context.child(0))?;
-            let tally = Tally::of(&model, &division.held_out)?;
-            if best.as_ref().is_none_or(|(.., least)| tally.error < least.error) {
-                best = Some((place, model, tally));
+        context.install(|| {
+            let division = self.divide(sample, context)?;
+            let mut best: Option<(usize, L::Model, Tally)> = None;
+            for (place, candidate) in candidates.iter().enumerate() {
+                context.report("fits", place, Some(candidates.len()))?;
+                let model = candidate.fit_with(&division.train, &context.child(0))?;
+                let tally = Tally::of(&model, &division.held_out)?;
+                if best.as_ref().is_none_or(|(.., least)| tally.error < least.error) {
+                    best = Some((place, model, tally));
+                }
             }
-        }
-        let (winner, model, tally) = best.ok_or_else(|| Error::data("there is no candidate"))?;
-        let evidence = Evidence {
-            candidates: Some(candidates.len()),
-            best_index: Some(winner),
-            ..division.evidence()
-        };
-        Ok(Certified { model, certificate: tally.certify(self.delta, evidence)? })
+            let (winner, model, tally) =
+                best.ok_or_else(|| Error::data("there is no candidate"))?;
+            let evidence = Evidence {
+                candidates: Some(candidates.len()),
+                best_index: Some(winner),
+                ..division.evidence()
+            };
+            Ok(Certified { model, certificate: tally.certify(self.delta, evidence)? })
+        })
     }
 
     /// Certifies a `model` that is already fitted, on all of `unseen`. That it has seen none of

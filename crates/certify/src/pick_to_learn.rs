@@ -60,10 +60,12 @@ impl PickToLearn {
         sample: &Sample<usize>,
         context: &Context,
     ) -> Result<Certified<L::Model>> {
-        self.run(learner, sample, context, |model, rows| {
-            let predicted = model.predict(rows.features())?;
-            let pairs = predicted.iter().zip(rows.targets());
-            Ok(pairs.map(|(predicted, truth)| (predicted != truth).then_some(0.0)).collect())
+        context.install(|| {
+            self.run(learner, sample, context, |model, rows| {
+                let predicted = model.predict(rows.features())?;
+                let pairs = predicted.iter().zip(rows.targets());
+                Ok(pairs.map(|(predicted, truth)| (predicted != truth).then_some(0.0)).collect())
+            })
         })
     }
 
@@ -75,17 +77,19 @@ impl PickToLearn {
         sample: &Sample<usize>,
         context: &Context,
     ) -> Result<Certified<L::Model>> {
-        self.run(learner, sample, context, |model, rows| {
-            let scores = model.scores(rows.features())?;
-            let fault = |(row, (&best, &truth)): (usize, (&usize, &usize))| {
-                (best != truth).then(|| crate::conformal::shortfall(scores.row(row), truth))
-            };
-            Ok(best_classes(scores.view())
-                .iter()
-                .zip(rows.targets())
-                .enumerate()
-                .map(fault)
-                .collect())
+        context.install(|| {
+            self.run(learner, sample, context, |model, rows| {
+                let scores = model.scores(rows.features())?;
+                let fault = |(row, (&best, &truth)): (usize, (&usize, &usize))| {
+                    (best != truth).then(|| crate::conformal::shortfall(scores.row(row), truth))
+                };
+                Ok(best_classes(scores.view())
+                    .iter()
+                    .zip(rows.targets())
+                    .enumerate()
+                    .map(fault)
+                    .collect())
+            })
         })
     }
 

@@ -51,7 +51,7 @@ impl SetAside {
             Division::new(sample, Some(self.share), &context)?;
         let step = step.fit_with(&aside.without_targets(), &context)?;
         let Certified { model, certificate } =
-            certify(&rest.with_features(step.transform(rest.features())?)?)?;
+            certify(&rest.with_features(context.install(|| step.transform(rest.features()))?)?)?;
         Ok(Certified { model: PipelineModel::new(step, model), certificate })
     }
 }

@@ -47,33 +47,36 @@ impl Transfer {
         context: &Context,
     ) -> Result<Certified<L::Model>> {
         self.check_domains()?;
-        let delta = self.delta;
-        require_independent(sample, "transfer")?;
-        let unlabelled =
-            &*ColumnNames::of(sample.features()).arrange(unlabelled, sample.n_features())?;
-        let fresh = setting::at_least("unlabelled rows", unlabelled.n_rows(), 1)?;
-        let division = Division::new(sample, self.share, context)?;
-        let held_out = &division.held_out;
+        context.install(|| {
+            let delta = self.delta;
+            require_independent(sample, "transfer")?;
+            let unlabelled =
+                &*ColumnNames::of(sample.features()).arrange(unlabelled, sample.n_features())?;
+            let fresh = setting::at_least("unlabelled rows", unlabelled.n_rows(), 1)?;
+            let division = Division::new(sample, self.share, context)?;
+            let held_out = &division.held_out;
 
-        let first = learner.fit_with(&division.train, context)?;
-        let mistakes = metrics::mistakes(held_out.targets(), &first.predict(held_out.features())?)?;
-        let answers = first.predict(unlabelled)?;
-        drop(first);
-        let model = learner.fit_with(sample, context)?;
-        let differences = metrics::mistakes(&answers, &model.predict(unlabelled)?)?;
+            let first = learner.fit_with(&division.train, context)?;
+            let mistakes =
+                metrics::mistakes(held_out.targets(), &first.predict(held_out.features())?)?;
+            let answers = first.predict(unlabelled)?;
+            drop(first);
+            let model = learner.fit_with(sample, context)?;
+            let differences = metrics::mistakes(&answers, &model.predict(unlabelled)?)?;
 
-        let [k, n, j, u] = [mistakes, held_out.n_rows(), differences, fresh].map(|n| n as u64);
-        let evidence = Evidence {
-            training_rows: Some(sample.n_rows()),
-            mistakes: Some(mistakes),
-            unlabelled_rows: Some(fresh),
-            disagreements: Some(differences),
-            ..division.evidence()
-        };
-        let bound = disagreement_transfer(k, n, j, u, delta);
-        Ok(Certified {
-            model,
-            certificate: Certificate::new(Method::Transfer, bound, delta, evidence)?,
+            let [k, n, j, u] = [mistakes, held_out.n_rows(), differences, fresh].map(|n| n as u64);
+            let evidence = Evidence {
+                training_rows: Some(sample.n_rows()),
+                mistakes: Some(mistakes),
+                unlabelled_rows: Some(fresh),
+                disagreements: Some(differences),
+                ..division.evidence()
+            };
+            let bound = disagreement_transfer(k, n, j, u, delta);
+            Ok(Certified {
+                model,
+                certificate: Certificate::new(Method::Transfer, bound, delta, evidence)?,
+            })
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use learnable_core::prelude::*;
-use learnable_mixture::{Climb, Em, LatentModel};
+use learnable_linalg::{Em, EmHistory, LatentModel};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -54,7 +54,7 @@ impl TableLearning {
         start: &BayesianNetwork,
         rows: &[Evidence],
         context: &Context,
-    ) -> Result<(BayesianNetwork, Climb)> {
+    ) -> Result<(BayesianNetwork, EmHistory)> {
         self.check_domains()?;
         let (graph, alpha) = (start.graph(), self.alpha);
         let prior = |chance: &f64| if *chance > 0.0 { alpha } else { 0.0 };

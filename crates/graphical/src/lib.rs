@@ -43,7 +43,8 @@ pub use inference::{
 };
 pub use kalman::{Estimates, Kalman};
 pub use learnable_core::{self, prelude};
-pub use learnable_mixture::{Climb, Covariance, Gaussians};
+pub use learnable_linalg::EmHistory;
+pub use learnable_mixture::{Covariance, Gaussians};
 pub use learning::TableLearning;
 pub use naive_bayes::{Distribution, NaiveBayes, NaiveBayesModel};
 pub use network::BayesianNetwork;

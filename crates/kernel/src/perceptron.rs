@@ -66,29 +66,38 @@ impl<K: AnyKernel> Learner<usize> for KernelPerceptron<K> {
     /// If a setting is outside its domain, the sample has weights, or the kernel overflows.
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<Self::Model> {
         self.check_domains()?;
-        sample.refuse_weights("the kernel perceptron")?;
-        let max_iter = self.max_iter;
-        let kernel = self.kernel.resolve(sample)?;
-        let matrix = Matrix::square(kernel.form()?, sample.features())?;
-        let contests = Contests::new(sample, &vec![1.0; sample.n_rows()], Multiclass::Ovr);
-        let mut sweeps = Sweeps::new(sample, &contests, self.fit_intercept);
+        context.install(|| {
+            sample.refuse_weights("the kernel perceptron")?;
+            let max_iter = self.max_iter;
+            let kernel = self.kernel.resolve(sample)?;
+            let matrix = Matrix::square(kernel.form()?, sample.features())?;
+            let contests = Contests::new(sample, &vec![1.0; sample.n_rows()], Multiclass::Ovr);
+            let mut sweeps = Sweeps::new(sample, &contests, self.fit_intercept);
 
-        let (mut order, mut random) = ((0..sample.n_rows()).collect::<Vec<_>>(), context.random());
-        let (mut iterations, mut converged) = (0, false);
-        while iterations < max_iter && !converged {
-            if self.shuffle {
-                order.shuffle(&mut random);
+            let (mut order, mut random) =
+                ((0..sample.n_rows()).collect::<Vec<_>>(), context.random());
+            let (mut iterations, mut converged) = (0, false);
+            while iterations < max_iter && !converged {
+                if self.shuffle {
+                    order.shuffle(&mut random);
+                }
+                let before = sweeps.mistakes;
+                order.chunks(TILE).try_for_each(|rows| sweeps.visit(&matrix, rows))?;
+                (iterations, converged) = (iterations + 1, sweeps.mistakes == before);
+                context.report("epochs", iterations, Some(max_iter))?;
             }
-            let before = sweeps.mistakes;
-            order.chunks(TILE).try_for_each(|rows| sweeps.visit(&matrix, rows))?;
-            (iterations, converged) = (iterations + 1, sweeps.mistakes == before);
-            context.report("epochs", iterations, Some(max_iter))?;
-        }
 
-        let (functions, mistakes) = (sweeps.functions(), sweeps.mistakes);
-        let expansion =
-            Expansion::new(kernel.clone(), functions, sample.features(), Precision::Double)?;
-        Ok(KernelPerceptronModel(Parts { expansion, contests, mistakes, iterations, converged }))
+            let (functions, mistakes) = (sweeps.functions(), sweeps.mistakes);
+            let expansion =
+                Expansion::new(kernel.clone(), functions, sample.features(), Precision::Double)?;
+            Ok(KernelPerceptronModel(Parts {
+                expansion,
+                contests,
+                mistakes,
+                iterations,
+                converged,
+            }))
+        })
     }
 }
 

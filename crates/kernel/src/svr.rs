@@ -99,30 +99,49 @@ impl<K: AnyKernel> Learner<f64> for Svr<K> {
     /// If a setting is outside its domain, or the kernel's values overflow or rounding swamps them.
     fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<SvrModel<K>> {
         self.check_domains()?;
-        let (origin, unit) = self.target_units(sample);
-        let converted = |given: Option<f64>, default| given.map_or(default, |given| given / unit);
-        // A change of unit may overflow or underflow.
-        let c = setting::positive("c", converted(self.c, 1.0).min(f64::MAX))?;
-        let tol = setting::non_negative("tol", converted(self.tol, 1e-3))?;
-        let Self { fit_intercept, max_iter, cache_mb, .. } = *self;
-        let options = Options { c, fit_intercept, tol, max_iter, cache_mb };
+        context.install(|| {
+            let (origin, unit) = self.target_units(sample);
+            let converted =
+                |given: Option<f64>, default| given.map_or(default, |given| given / unit);
+            // A change of unit may overflow or underflow.
+            let c = setting::positive("c", converted(self.c, 1.0).min(f64::MAX))?;
+            let tol = setting::non_negative("tol", converted(self.tol, 1e-3))?;
+            let Self { fit_intercept, max_iter, cache_mb, .. } = *self;
+            let options = Options { c, fit_intercept, tol, max_iter, cache_mb };
 
-        let variable = |row: usize| {
-            let (cost, target) = (options.c * sample.weight(row), sample.targets()[row]);
-            (cost > 0.0).then(|| Variable::new(row, (target - origin) / unit, (-cost, cost)))
-        };
-        let variables: Vec<_> = (0..sample.n_rows()).filter_map(variable).collect();
-        let epsilon = converted(self.epsilon, 0.1);
-        let problem = |_| Problem { variables: variables.clone(), epsilon };
-        let (kernel, features) = (self.kernel.resolve(sample)?, sample.features());
-        let form = kernel.form()?;
-        let (machines, precision) = Precision::for_training(features).run(
-            || solve_each(&Matrix::<f32>::square(form, features)?, 1, &problem, &options, context),
-            || solve_each(&Matrix::<f64>::square(form, features)?, 1, &problem, &options, context),
-        )?;
-        let machines = machines.into_iter().map(|it| it.in_units(origin, unit)).collect();
-        let expansion = Expansion::new(kernel, machines, sample.features(), precision)?;
-        Ok(SvrModel(Parts { expansion }))
+            let variable = |row: usize| {
+                let (cost, target) = (options.c * sample.weight(row), sample.targets()[row]);
+                (cost > 0.0).then(|| Variable::new(row, (target - origin) / unit, (-cost, cost)))
+            };
+            let variables: Vec<_> = (0..sample.n_rows()).filter_map(variable).collect();
+            let epsilon = converted(self.epsilon, 0.1);
+            let problem = |_| Problem { variables: variables.clone(), epsilon };
+            let (kernel, features) = (self.kernel.resolve(sample)?, sample.features());
+            let form = kernel.form()?;
+            let (machines, precision) = Precision::for_training(features).run(
+                || {
+                    solve_each(
+                        &Matrix::<f32>::square(form, features)?,
+                        1,
+                        &problem,
+                        &options,
+                        context,
+                    )
+                },
+                || {
+                    solve_each(
+                        &Matrix::<f64>::square(form, features)?,
+                        1,
+                        &problem,
+                        &options,
+                        context,
+                    )
+                },
+            )?;
+            let machines = machines.into_iter().map(|it| it.in_units(origin, unit)).collect();
+            let expansion = Expansion::new(kernel, machines, sample.features(), precision)?;
+            Ok(SvrModel(Parts { expansion }))
+        })
     }
 
     fn uses_weights(&self) -> bool {

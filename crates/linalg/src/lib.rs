@@ -4,8 +4,9 @@
 //! - Dense products, solves and decompositions run on the embedded faer. With the feature
 //!   `openblas`, products, [`svd`] and [`symmetric_eigen`] run on the system's OpenBLAS.
 //! - [`Lanczos`] finds a few eigenpairs of a large matrix, and [`solve_sparse`] solves a sparse one.
-//! - The blocked kernels and vector loops beneath the learners serve learnable's own crates. They
-//!   are hidden from these docs, and may change in any release.
+//! - [`Em`] fits any [`LatentModel`].
+//! - L-BFGS, and the blocked kernels and vector loops beneath the learners, serve learnable's own
+//!   crates. They are hidden from these docs, and may change in any release.
 //!
 //! No result depends on the number of threads.
 //!
@@ -19,7 +20,10 @@
 //! ```
 
 mod dense;
+mod em;
 mod lanczos;
+#[doc(hidden)]
+pub mod lbfgs;
 #[doc(hidden)]
 pub mod pairwise;
 mod sparse;
@@ -28,6 +32,7 @@ mod tasks;
 pub mod vector;
 
 pub use dense::*;
+pub use em::{Em, EmHistory, LatentModel};
 pub use lanczos::{Lanczos, PartialEigen};
 pub use learnable_core::{self, prelude};
 pub use sparse::{solve_sparse, sparse_gram, sparse_product};

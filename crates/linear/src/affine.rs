@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use learnable_core::prelude::*;
-use learnable_core::{ColumnNames, Learned};
+use learnable_core::{ColumnNames, Learned, Target};
 use learnable_linalg::rows_product;
 use ndarray::{ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
@@ -69,6 +69,22 @@ impl Affine {
     /// `features` as the columns of training.
     pub(crate) fn arrange<'a>(&self, features: &'a Features) -> Result<Cow<'a, Features>> {
         self.0.names.arrange(features, self.n_features())
+    }
+
+    /// `sample` with the columns of training, for a fit that goes on from this map.
+    pub(crate) fn continued<T: Target>(&self, sample: &Sample<T>) -> Result<Sample<T>> {
+        let features = self.arrange(sample.features())?;
+        // A prediction may leave out a column that training lacked, but a fit must not.
+        sample.features().require_width(self.n_features())?;
+        sample.with_features(&*features)
+    }
+
+    /// A column for each of `outputs`: its weights, then its intercept.
+    pub(crate) fn columns(&self, outputs: &[usize]) -> Array2<f64> {
+        let Parts { weights, intercepts, .. } = &self.0;
+        Array2::from_shape_fn((self.n_features() + 1, outputs.len()), |(feature, place)| {
+            *weights.get((outputs[place], feature)).unwrap_or(&intercepts[outputs[place]])
+        })
     }
 
     /// A rows × outputs matrix of finite values.

@@ -1,14 +1,14 @@
 //! What the linear classifiers share: which hyperplanes to fit, and how they score classes.
 
 use learnable_core::prelude::*;
-use learnable_core::{ColumnNames, best_classes};
+use learnable_core::{ColumnNames, best_classes, softmax};
 use ndarray::{ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use crate::affine::Affine;
 
-/// The hyperplanes that a sample calls for.
-pub(crate) struct Layout {
+/// The hyperplanes that a sample calls for, each of which sets one class against the rest.
+pub(crate) struct Contrasts {
     /// Whether each class may be predicted.
     possible: Vec<bool>,
     /// The class on the positive side of each hyperplane that needs fitting.
@@ -16,7 +16,7 @@ pub(crate) struct Layout {
     names: ColumnNames,
 }
 
-impl Layout {
+impl Contrasts {
     /// Only classes that have rows will be predicted.
     pub(crate) fn new(labels: &[usize], sample: &Sample<usize>, context: &Context) -> Result<Self> {
         let n_classes = sample.n_classes();
@@ -62,7 +62,7 @@ impl Layout {
         self.gather(columns.columns().into_iter().collect())
     }
 
-    /// As [`Layout::assemble`], from separate vectors of one length.
+    /// As [`Contrasts::assemble`], from separate vectors of one length.
     pub(crate) fn assemble_each(&self, planes: &[Vec<f64>]) -> Result<Hyperplanes> {
         self.gather(planes.iter().map(ArrayView1::from).collect())
     }
@@ -123,6 +123,23 @@ impl Hyperplanes {
         self.0.possible.len()
     }
 
+    /// `sample` with the columns of training, for a fit that goes on from these hyperplanes.
+    pub(crate) fn continued(&self, sample: &Sample<usize>) -> Result<Sample<usize>> {
+        let (then, now) = (self.n_classes(), sample.n_classes());
+        if then != now {
+            return Err(Error::data(format!(
+                "the model has {then} classes, but the sample has {now}; to go on from a model, \
+                 give the sample its classes with `Sample::with_n_classes`"
+            )));
+        }
+        self.map().continued(sample)
+    }
+
+    /// The inverse of [`Contrasts::assemble`].
+    pub(crate) fn columns(&self, contrasts: &Contrasts) -> Array2<f64> {
+        self.map().columns(if contrasts.is_binary() { &[0] } else { &contrasts.positives })
+    }
+
     /// A score for each class, from a value for each hyperplane.
     pub(crate) fn scores(&self, values: &Array2<f64>) -> Array2<f64> {
         let score = |(row, class): (usize, usize)| match values.ncols() {
@@ -140,9 +157,8 @@ impl Hyperplanes {
         let scale = if self.map().n_outputs() == 1 { 0.5 } else { 1.0 };
         let winners = best_classes(table.view());
         for (mut row, winner) in table.rows_mut().into_iter().zip(winners) {
-            let top = row[winner];
-            row.mapv_inplace(|score| (scale * (score - top)).exp());
-            row /= row.sum();
+            row *= scale;
+            softmax(row.as_slice_mut().expect("a new array"));
             // Rounding may tie the winner with an earlier class, which would then seem to win.
             if row.iter().take(winner).any(|&other| other >= row[winner]) {
                 row[winner] = row[winner].next_up();

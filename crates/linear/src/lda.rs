@@ -11,7 +11,7 @@ use ndarray::{ArrayView1, Axis, concatenate, s};
 use serde::{Deserialize, Serialize};
 
 use crate::affine::Affine;
-use crate::hyperplanes::{Hyperplanes, Layout, linear_classifier};
+use crate::hyperplanes::{Contrasts, Hyperplanes, linear_classifier};
 use crate::weighted::{Moments, Weighted};
 
 /// Eigenvalues of the within-class correlation below this share of the largest are rounding error.
@@ -117,48 +117,53 @@ impl Learner<usize> for Lda {
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<LdaModel> {
         self.check_domains()?;
-        let most_axes = self.n_components.unwrap_or(usize::MAX);
-        let (data, d) = (Weighted::of(sample)?, sample.n_features());
-        let layout = Layout::new(&data.targets, sample, context)?;
-        if layout.has_one_class() {
-            return Err(Error::data("discriminant analysis needs rows of at least two classes"));
-        }
-        context.allow_table((6 * d, d), "the covariance", "use logistic regression")?;
-
-        let classes = Class::all(&data, sample, &self.priors)?;
-        let priors: Array1<f64> = classes.iter().map(|class| class.prior).collect();
-        let means = Array2::from_shape_fn((classes.len(), d), |(class, j)| classes[class].mean[j]);
-        let centre = (&means * &priors.view().insert_axis(Axis(1))).sum_axis(Axis(0));
-        let mut offsets = &means - &centre;
-        for (means, mut offsets) in means.columns().into_iter().zip(offsets.columns_mut()) {
-            let extreme = |pick: fn(f64, f64) -> f64| means.fold(means[0], |a, &b| pick(a, b));
-            if data.rows().is_constant(extreme(f64::min), extreme(f64::max)) {
-                offsets.fill(0.0);
+        context.install(|| {
+            let most_axes = self.n_components.unwrap_or(usize::MAX);
+            let (data, d) = (Weighted::of(sample)?, sample.n_features());
+            let contrasts = Contrasts::new(&data.targets, sample, context)?;
+            if contrasts.has_one_class() {
+                return Err(Error::data(
+                    "discriminant analysis needs rows of at least two classes",
+                ));
             }
-        }
-        let (covariance, freedom) = self.pooled_covariance(&data, &classes)?;
-        let whiten = sharpened_whitening(covariance, freedom, &offsets)?;
-        let spheres = product(offsets.view(), whiten.view())?;
+            context.allow_table((6 * d, d), "the covariance", "use logistic regression")?;
 
-        // ln(prior · density), less what all classes share.
-        let weights = product(whiten.view(), spheres.t())?;
-        let intercepts = priors.ln() - spheres.pow2().sum_axis(Axis(1)) / 2.0;
-        let intercepts = intercepts - project(&centre, &weights);
-        let mut columns = concatenate![Axis(0), weights, intercepts.insert_axis(Axis(0))];
-        if layout.is_binary() {
-            columns = &columns.slice(s![.., 1..]) - &columns.slice(s![.., ..1]);
-        }
+            let classes = Class::all(&data, sample, &self.priors)?;
+            let priors: Array1<f64> = classes.iter().map(|class| class.prior).collect();
+            let means =
+                Array2::from_shape_fn((classes.len(), d), |(class, j)| classes[class].mean[j]);
+            let centre = (&means * &priors.view().insert_axis(Axis(1))).sum_axis(Axis(0));
+            let mut offsets = &means - &centre;
+            for (means, mut offsets) in means.columns().into_iter().zip(offsets.columns_mut()) {
+                let extreme = |pick: fn(f64, f64) -> f64| means.fold(means[0], |a, &b| pick(a, b));
+                if data.rows().is_constant(extreme(f64::min), extreme(f64::max)) {
+                    offsets.fill(0.0);
+                }
+            }
+            let (covariance, freedom) = self.pooled_covariance(&data, &classes)?;
+            let whiten = sharpened_whitening(covariance, freedom, &offsets)?;
+            let spheres = product(offsets.view(), whiten.view())?;
 
-        let between = svd((spheres * priors.sqrt().insert_axis(Axis(1))).view())?;
-        let kept = most_axes.min(classes.len() - 1).min(between.values.len());
-        let axes = product(whiten.view(), between.right.slice(s![.., ..kept]))?;
-        let variances = between.values.pow2();
-        Parts {
-            planes: layout.assemble(columns.view())?,
-            projection: Affine::new(axes.t().to_owned(), -project(&centre, &axes), data.names)?,
-            explained: &variances.slice(s![..kept]) / variances.sum().max(f64::MIN_POSITIVE),
-        }
-        .try_into()
+            // ln(prior · density), less what all classes share.
+            let weights = product(whiten.view(), spheres.t())?;
+            let intercepts = priors.ln() - spheres.pow2().sum_axis(Axis(1)) / 2.0;
+            let intercepts = intercepts - project(&centre, &weights);
+            let mut columns = concatenate![Axis(0), weights, intercepts.insert_axis(Axis(0))];
+            if contrasts.is_binary() {
+                columns = &columns.slice(s![.., 1..]) - &columns.slice(s![.., ..1]);
+            }
+
+            let between = svd((spheres * priors.sqrt().insert_axis(Axis(1))).view())?;
+            let kept = most_axes.min(classes.len() - 1).min(between.values.len());
+            let axes = product(whiten.view(), between.right.slice(s![.., ..kept]))?;
+            let variances = between.values.pow2();
+            Parts {
+                planes: contrasts.assemble(columns.view())?,
+                projection: Affine::new(axes.t().to_owned(), -project(&centre, &axes), data.names)?,
+                explained: &variances.slice(s![..kept]) / variances.sum().max(f64::MIN_POSITIVE),
+            }
+            .try_into()
+        })
     }
 
     fn uses_weights(&self) -> bool {

@@ -1,8 +1,10 @@
 //! Ordinary least squares.
 
+use std::ops::Range;
+
 use learnable_core::prelude::*;
 use learnable_core::{Learned, Summary, Tags};
-use learnable_linalg::least_squares;
+use learnable_linalg::{least_squares_of_factor, rows_at_once, triangular_factor};
 use ndarray::{ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +18,8 @@ use crate::weighted::Weighted;
 /// column whose values differ only by rounding is constant.
 ///
 /// It decomposes X itself, not XᵀX, which would lose half the digits. For n rows of d features that
-/// takes O(nd·min(n, d)) time and O(nd) memory, even if the rows are sparse.
+/// takes O(nd·min(n, d)) time, even if the rows are sparse. It reads them in blocks, so each
+/// thread needs O(d·min(n, d + 4096)) memory.
 ///
 /// ```
 /// # use learnable_core::prelude::*;
@@ -51,33 +54,40 @@ impl Learner<f64> for LeastSquares {
     type Model = LeastSquaresModel;
 
     fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<LeastSquaresModel> {
-        let data = Weighted::of(sample)?;
-        let (n, d) = (data.targets.len(), data.n_features());
-        // The rows, the decomposition's working copies of them, and the singular vectors.
-        context.allow_table((4 * n, d), "least squares", "use ridge with a small `alpha`")?;
-        let (means, target_mean) = data.centre(self.fit_intercept)?;
-        let mut x = data.deviations(0, n, d, |row, out| data.subtract(row, &means, out));
-        let y = data.deviations(0, n, 1, |row, out| out[0] = data.targets[row] - target_mean);
-        let mut most_rank = d;
-        if self.fit_intercept {
-            let constant = data.constant_columns();
-            constant.iter().for_each(|&column| x.column_mut(column).fill(0.0));
-            most_rank = (d - constant.len()).min(n - 1);
-        }
-        let is_table = self.table_defaults || sample.features().schema().is_some();
-        let as_given = (!is_table).then(|| solve(x.view(), y.view())).transpose()?;
-        let (weights, rank) = match as_given {
-            Some(found) if found.1 >= most_rank.min(n) => found,
-            // A column in a small unit may have passed for a dependent one.
-            _ => {
-                let sizes = lengths(&x);
-                x /= &sizes;
-                let (weights, rank) = solve(x.view(), y.view())?;
-                as_given.filter(|found| found.1 >= rank).unwrap_or((weights / sizes, rank))
+        context.install(|| {
+            let data = Weighted::of(sample)?;
+            let (n, d) = (data.targets.len(), data.n_features());
+            // The rows at hand, the decomposition's working copies of them, and the singular vectors.
+            let held = n.min(rows_at_once(d.saturating_add(1)));
+            context.allow_table(
+                (4 * held, d),
+                "least squares",
+                "use ridge with a small `alpha`",
+            )?;
+            let (means, target_mean) = data.centre(self.fit_intercept)?;
+            let mut system = few_rows(&data, &means, target_mean);
+            let (mut x, y) = system.view_mut().split_at(Axis(1), d);
+            let mut most_rank = d;
+            if self.fit_intercept {
+                let constant = data.constant_columns();
+                constant.iter().for_each(|&column| x.column_mut(column).fill(0.0));
+                most_rank = (d - constant.len()).min(n - 1);
             }
-        };
-        let intercept = target_mean - (&weights * &means).sum();
-        Ok(LeastSquaresModel { plane: Plane::new(weights, intercept, data.names)?, rank })
+            let is_table = self.table_defaults || sample.features().schema().is_some();
+            let as_given = (!is_table).then(|| solve(x.view(), y.view(), n)).transpose()?;
+            let (weights, rank) = match as_given {
+                Some(found) if found.1 >= most_rank.min(n) => found,
+                // A column in a small unit may have passed for a dependent one.
+                _ => {
+                    let sizes = lengths(x.view());
+                    x /= &sizes;
+                    let (weights, rank) = solve(x.view(), y.view(), n)?;
+                    as_given.filter(|found| found.1 >= rank).unwrap_or((weights / sizes, rank))
+                }
+            };
+            let intercept = target_mean - (&weights * &means).sum();
+            Ok(LeastSquaresModel { plane: Plane::new(weights, intercept, data.names)?, rank })
+        })
     }
 
     fn uses_weights(&self) -> bool {
@@ -85,13 +95,31 @@ impl Learner<f64> for LeastSquares {
     }
 }
 
-/// The shortest minimiser, and the rank of `x`.
-fn solve(x: ArrayView2<'_, f64>, y: ArrayView2<'_, f64>) -> Result<(Array1<f64>, usize)> {
-    least_squares(x, y).map(|found| (found.solution.remove_axis(Axis(1)), found.rank))
+/// The centred and weighted rows, each followed by its target. Many rows are replaced by their
+/// triangular factor, which has the same minimisers and is never larger than d + 1 rows.
+fn few_rows(data: &Weighted<f64>, means: &Array1<f64>, target_mean: f64) -> Array2<f64> {
+    let (n, d) = (data.targets.len(), data.n_features());
+    let block = |rows: Range<usize>| {
+        data.deviations(rows.start, rows.len(), d + 1, |row, out| {
+            data.subtract(row, means, out);
+            out[d] = data.targets[row] - target_mean;
+        })
+    };
+    if n <= rows_at_once(d + 1) { block(0..n) } else { triangular_factor((n, d + 1), &block) }
+}
+
+/// The shortest minimiser, and the rank of `x`, which stands for `n_rows` rows.
+fn solve(
+    x: ArrayView2<'_, f64>,
+    y: ArrayView2<'_, f64>,
+    n_rows: usize,
+) -> Result<(Array1<f64>, usize)> {
+    let found = least_squares_of_factor(x, y, n_rows)?;
+    Ok((found.solution.remove_axis(Axis(1)), found.rank))
 }
 
 /// The length of each column, or 1 for a column of zeros.
-fn lengths(x: &Array2<f64>) -> Array1<f64> {
+fn lengths(x: ArrayView2<'_, f64>) -> Array1<f64> {
     let squares = x.fold_axis(Axis(0), 0.0, |sum, value| sum + value * value);
     squares.mapv(|square: f64| if square.is_normal() { square.sqrt() } else { 1.0 })
 }

@@ -22,6 +22,7 @@
 
 mod affine;
 mod axis_parallel;
+#[cfg(feature = "halfspace")]
 mod halfspace;
 mod hyperplanes;
 mod lda;
@@ -37,6 +38,7 @@ mod svm;
 mod weighted;
 
 pub use axis_parallel::{Intervals, IntervalsModel, Rectangle, RectangleModel};
+#[cfg(feature = "halfspace")]
 pub use halfspace::{Halfspace, HalfspaceModel};
 pub use lda::{Lda, LdaModel, Priors};
 pub use learnable_core::{self, prelude};

@@ -1,12 +1,12 @@
 //! Multinomial logistic regression.
 
 use learnable_core::prelude::*;
-use learnable_core::{ClassWeight, Learned, Summary, Tags};
+use learnable_core::{ClassWeight, Learned, Summary, Tags, softmax};
 use serde::{Deserialize, Serialize};
 
 use crate::Loss;
-use crate::hyperplanes::{Hyperplanes, Layout, linear_classifier};
-use crate::solver::{Curvature, Intercept, Problem, Progress, Stop, iterative, usable_penalty};
+use crate::hyperplanes::{Contrasts, Hyperplanes, linear_classifier};
+use crate::solver::{Convergence, Curvature, Intercept, Problem, Stop, iterative, usable_penalty};
 use crate::weighted::Weighted;
 
 /// Settings for logistic regression (Cox, 1958), as in scikit-learn's `LogisticRegression`.
@@ -45,35 +45,47 @@ impl Estimator for Logistic {
     }
 }
 
-impl Learner<usize> for Logistic {
-    type Model = LogisticModel;
-
-    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<LogisticModel> {
+impl Logistic {
+    fn fit_from(
+        &self,
+        start: Option<&Hyperplanes>,
+        sample: &Sample<usize>,
+        context: &Context,
+    ) -> Result<LogisticModel> {
         self.check_domains()?;
         let c = self.c;
         let stop = Stop::Largest(self.tol);
         let max_iter = self.max_iter;
         let weights = self.class_weight.row_weights(sample)?;
         let data = &Weighted::with(sample, weights)?.for_many_passes()?;
-        let layout = Layout::new(&data.targets, sample, context)?;
+        let contrasts = Contrasts::new(&data.targets, sample, context)?;
         let intercept = if self.fit_intercept { Intercept::Free } else { Intercept::Absent };
         let penalty = usable_penalty(1.0 / (c * data.total), "c", c)?;
-        let problem = Problem { data, penalty, intercept, stop, max_iter };
+        let start = start.map(|planes| planes.columns(&contrasts));
+        let problem = Problem { data, penalty, intercept, stop, max_iter, start };
 
-        let (planes, progress) = if layout.has_one_class() {
+        let (planes, progress) = if contrasts.has_one_class() {
             // The only class has probability 1 whatever the weights, so the penalty decides them.
-            (layout.assemble_each(&[vec![0.0; data.n_features() + 1]])?, Progress::DIRECT)
-        } else if layout.is_binary() {
-            problem.separate(Loss::Logistic, &layout, context)?
+            (contrasts.assemble_each(&[vec![0.0; data.n_features() + 1]])?, Convergence::DIRECT)
+        } else if contrasts.is_binary() {
+            problem.separate(Loss::Logistic, &contrasts, context)?
         } else {
-            let place = layout.spread(0..);
+            let place = contrasts.spread(0..);
             let loss =
                 |row: usize, scores: &mut [f64]| cross_entropy(scores, place[data.targets[row]]);
             let (columns, progress) =
-                problem.minimise(layout.positives.len(), Curvature::Softmax, loss, context)?;
-            (layout.assemble(columns.view())?, progress)
+                problem.minimise(contrasts.positives.len(), Curvature::Softmax, loss, context)?;
+            (contrasts.assemble(columns.view())?, progress)
         };
         Ok(LogisticModel { planes, progress })
+    }
+}
+
+impl Learner<usize> for Logistic {
+    type Model = LogisticModel;
+
+    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<LogisticModel> {
+        context.install(|| self.fit_from(None, sample, context))
     }
 
     fn uses_weights(&self) -> bool {
@@ -81,22 +93,46 @@ impl Learner<usize> for Logistic {
     }
 }
 
+/// The descent begins at the model's weights. It ends at the same optimum as a fresh fit, and
+/// sooner if the rows or `c` have changed little.
+///
+/// ```
+/// # use learnable_core::prelude::*;
+/// use learnable_linear::Logistic;
+///
+/// let sample = Sample::new(array![[-2.0], [0.5], [-0.5], [2.0]], vec![0, 0, 1, 1])?;
+/// let firm = Logistic::new().c(1.0).fit(&sample)?;
+/// let loose = Logistic::new().c(2.0).resume(&firm, &sample)?;
+/// assert!(loose.weights()[(0, 0)] > firm.weights()[(0, 0)]);
+/// # Ok::<(), Error>(())
+/// ```
+impl Resume<usize> for Logistic {
+    fn resume_with(
+        &self,
+        model: &LogisticModel,
+        sample: &Sample<usize>,
+        context: &Context,
+    ) -> Result<LogisticModel> {
+        let sample = model.planes.continued(sample)?;
+        context.install(|| self.fit_from(Some(&model.planes), &sample, context))
+    }
+}
+
 /// −ln softmax(scores)\[truth\]. Overwrites the scores with its derivatives.
 fn cross_entropy(scores: &mut [f64], truth: usize) -> f64 {
-    let top = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let deficit = top - scores[truth];
-    scores.iter_mut().for_each(|score| *score = (*score - top).exp());
-    let sum: f64 = scores.iter().sum();
-    scores.iter_mut().for_each(|score| *score /= sum);
+    // Measured from the true class's score, a small loss keeps its digits.
+    let own = scores[truth];
+    scores.iter_mut().for_each(|score| *score -= own);
+    let loss = softmax(scores);
     scores[truth] -= 1.0;
-    deficit + sum.ln()
+    loss
 }
 
 /// A fitted [`Logistic`]. For two classes, the decision value is the log odds of class 1.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LogisticModel {
     planes: Hyperplanes,
-    progress: Progress,
+    progress: Convergence,
 }
 
 linear_classifier!(LogisticModel, planes);

@@ -29,6 +29,10 @@ impl Plane {
         Affine::new(weights.insert_axis(Axis(0)), array![intercept], names).map(Self)
     }
 
+    pub(crate) fn map(&self) -> &Affine {
+        &self.0
+    }
+
     pub(crate) fn weights(&self) -> ArrayView1<'_, f64> {
         self.0.weights().index_axis_move(Axis(0), 0)
     }

@@ -7,7 +7,7 @@ use ndarray::{ArrayView2, Axis, NewAxis, s};
 use serde::{Deserialize, Serialize};
 
 use crate::plane::{Plane, linear_regressor};
-use crate::solver::{Curvature, Intercept, Problem, Progress, Stop, iterative};
+use crate::solver::{Convergence, Curvature, Intercept, Problem, Stop, iterative};
 use crate::weighted::Weighted;
 
 /// The most features, dense and sparse, for which forming XᵀX is the cheaper way.
@@ -51,19 +51,32 @@ impl Estimator for Ridge {
     }
 }
 
-impl Learner<f64> for Ridge {
-    type Model = RidgeModel;
-
-    fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<RidgeModel> {
+impl Ridge {
+    fn fit_from(
+        &self,
+        start: Option<&Plane>,
+        sample: &Sample<f64>,
+        context: &Context,
+    ) -> Result<RidgeModel> {
         self.check_domains()?;
         let alpha = self.alpha;
         let stop = Stop::Shrunk(self.tol);
         let max_iter = self.max_iter;
         let data = &Weighted::of(sample)?;
         let intercept = if self.fit_intercept { Intercept::Free } else { Intercept::Absent };
-        let problem = Problem { data, penalty: alpha / data.total, intercept, stop, max_iter };
+        let start = start.map(|plane| plane.map().columns(&[0]));
+        let problem =
+            Problem { data, penalty: alpha / data.total, intercept, stop, max_iter, start };
         let (plane, progress) = problem.regress(context)?;
         Ok(RidgeModel { plane, progress })
+    }
+}
+
+impl Learner<f64> for Ridge {
+    type Model = RidgeModel;
+
+    fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<RidgeModel> {
+        context.install(|| self.fit_from(None, sample, context))
     }
 
     fn uses_weights(&self) -> bool {
@@ -71,9 +84,23 @@ impl Learner<f64> for Ridge {
     }
 }
 
+/// On wide rows the descent begins at the model's weights. Narrower ones are solved directly, as in
+/// a fresh fit. Either way the optimum is the same.
+impl Resume<f64> for Ridge {
+    fn resume_with(
+        &self,
+        model: &RidgeModel,
+        sample: &Sample<f64>,
+        context: &Context,
+    ) -> Result<RidgeModel> {
+        let sample = model.plane.map().continued(sample)?;
+        context.install(|| self.fit_from(Some(&model.plane), &sample, context))
+    }
+}
+
 impl Problem<'_, f64> {
     /// Minimises under the loss ½(⟨w, x⟩ + b − y)², with a free intercept or none.
-    pub(crate) fn regress(&self, context: &Context) -> Result<(Plane, Progress)> {
+    pub(crate) fn regress(&self, context: &Context) -> Result<(Plane, Convergence)> {
         let (data, d) = (self.data, self.data.n_features());
         context.allow_table((16, d), "a weight for each feature", "drop features")?;
         // Centring keeps the intercept out of the penalty.
@@ -83,7 +110,10 @@ impl Problem<'_, f64> {
                 score[0] -= data.targets[row] - target_mean;
                 score[0] * score[0] / 2.0
             };
-            let (found, progress) = self.minimise(1, Curvature::AtMost(1.0), loss, context)?;
+            let mut start = self.start.clone();
+            start.iter_mut().for_each(|start| start[(d, 0)] -= target_mean);
+            let (found, progress) =
+                Self { start, ..*self }.minimise(1, Curvature::AtMost(1.0), loss, context)?;
             let (weights, intercept) = (found.slice(s![..d, 0]), found[(d, 0)] + target_mean);
             return Ok((Plane::new(weights.to_owned(), intercept, data.names.clone())?, progress));
         }
@@ -97,7 +127,7 @@ impl Problem<'_, f64> {
         let weights =
             solve_penalised(system, cross, self.penalty * data.total)?.remove_axis(Axis(1));
         let intercept = target_mean - (&weights * &means).sum();
-        Ok((Plane::new(weights, intercept, data.names.clone())?, Progress::DIRECT))
+        Ok((Plane::new(weights, intercept, data.names.clone())?, Convergence::DIRECT))
     }
 }
 
@@ -131,7 +161,7 @@ fn solve_penalised(
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RidgeModel {
     plane: Plane,
-    progress: Progress,
+    progress: Convergence,
 }
 
 linear_regressor!(RidgeModel);

@@ -5,9 +5,9 @@ use learnable_core::{Learned, Row, Summary, Tags, setting};
 use serde::{Deserialize, Serialize};
 
 use crate::Loss;
-use crate::hyperplanes::{Hyperplanes, Layout, linear_classifier};
+use crate::hyperplanes::{Contrasts, Hyperplanes, linear_classifier};
 use crate::plane::{Plane, linear_regressor};
-use crate::solver::{Intercept, Problem, Progress, Stop, iterative, usable_penalty};
+use crate::solver::{Convergence, Intercept, Problem, Stop, iterative, usable_penalty};
 use crate::weighted::{Weighted, overflow};
 
 /// Settings for regularised loss minimisation (Shalev-Shwartz and Ben-David, 2014, chapter 13).
@@ -107,6 +107,7 @@ impl Rlm {
                 tol => Stop::Largest(setting::non_negative("tol", tol.unwrap_or(1e-10))?),
             },
             max_iter: self.max_iter,
+            start: None,
         })
     }
 }
@@ -147,13 +148,15 @@ impl Learner<usize> for Rlm {
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<RlmClassifier> {
         self.check_domains()?;
-        let data = Weighted::of(sample)?.for_many_passes()?;
-        let loss = self.loss.unwrap_or(Loss::Hinge);
-        let problem =
-            self.problem((loss, Intercept::Penalised, Stop::Largest(1e-4)), sample, &data)?;
-        let layout = Layout::new(&data.targets, sample, context)?.by_sign_alone();
-        let (planes, progress) = problem.separate(loss, &layout, context)?;
-        Ok(RlmClassifier { planes, lambda: problem.penalty / 2.0, progress })
+        context.install(|| {
+            let data = Weighted::of(sample)?.for_many_passes()?;
+            let loss = self.loss.unwrap_or(Loss::Hinge);
+            let problem =
+                self.problem((loss, Intercept::Penalised, Stop::Largest(1e-4)), sample, &data)?;
+            let contrasts = Contrasts::new(&data.targets, sample, context)?.by_sign_alone();
+            let (planes, progress) = problem.separate(loss, &contrasts, context)?;
+            Ok(RlmClassifier { planes, lambda: problem.penalty / 2.0, progress })
+        })
     }
 
     fn uses_weights(&self) -> bool {
@@ -166,14 +169,16 @@ impl Learner<f64> for Rlm {
 
     fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<RlmRegressor> {
         self.check_domains()?;
-        if let Some(loss) = self.loss.filter(|&loss| loss != Loss::Squared) {
-            return Err(Error::setting("loss", loss, "`squared` for real targets"));
-        }
-        let data = Weighted::of(sample)?;
-        let problem =
-            self.problem((Loss::Squared, Intercept::Free, Stop::Shrunk(1e-8)), sample, &data)?;
-        let (plane, progress) = problem.regress(context)?;
-        Ok(RlmRegressor { plane, lambda: problem.penalty / 2.0, progress })
+        context.install(|| {
+            if let Some(loss) = self.loss.filter(|&loss| loss != Loss::Squared) {
+                return Err(Error::setting("loss", loss, "`squared` for real targets"));
+            }
+            let data = Weighted::of(sample)?;
+            let problem =
+                self.problem((Loss::Squared, Intercept::Free, Stop::Shrunk(1e-8)), sample, &data)?;
+            let (plane, progress) = problem.regress(context)?;
+            Ok(RlmRegressor { plane, lambda: problem.penalty / 2.0, progress })
+        })
     }
 
     fn uses_weights(&self) -> bool {
@@ -186,7 +191,7 @@ impl Learner<f64> for Rlm {
 pub struct RlmClassifier {
     planes: Hyperplanes,
     lambda: f64,
-    progress: Progress,
+    progress: Convergence,
 }
 
 linear_classifier!(RlmClassifier, planes);
@@ -204,7 +209,7 @@ impl RlmClassifier {
 pub struct RlmRegressor {
     plane: Plane,
     lambda: f64,
-    progress: Progress,
+    progress: Convergence,
 }
 
 linear_regressor!(RlmRegressor);

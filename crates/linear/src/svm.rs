@@ -5,8 +5,8 @@ use learnable_core::{ClassWeight, Learned, Summary, Tags};
 use serde::{Deserialize, Serialize};
 
 use crate::Loss;
-use crate::hyperplanes::{Hyperplanes, Layout, linear_classifier};
-use crate::solver::{Intercept, Problem, Progress, Stop, iterative, usable_penalty};
+use crate::hyperplanes::{Contrasts, Hyperplanes, linear_classifier};
+use crate::solver::{Convergence, Intercept, Problem, Stop, iterative, usable_penalty};
 use crate::weighted::Weighted;
 
 /// Settings for a linear SVM (Cortes and Vapnik, 1995), as in scikit-learn's `LinearSVC`.
@@ -58,10 +58,13 @@ impl Estimator for LinearSvm {
     }
 }
 
-impl Learner<usize> for LinearSvm {
-    type Model = LinearSvmModel;
-
-    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<LinearSvmModel> {
+impl LinearSvm {
+    fn fit_from(
+        &self,
+        start: Option<&Hyperplanes>,
+        sample: &Sample<usize>,
+        context: &Context,
+    ) -> Result<LinearSvmModel> {
         self.check_domains()?;
         let c = self.c;
         let tol = self.tol;
@@ -77,19 +80,47 @@ impl Learner<usize> for LinearSvm {
         };
         let totals = weighted.class_totals();
         let counted: Vec<_> = (0..totals.len()).filter(|&class| totals[class] > 0.0).collect();
-        let layout = Layout::new(&counted, sample, context)?;
+        let contrasts = Contrasts::new(&counted, sample, context)?;
         let factor = |&class: &usize| if is_binary { 1.0 } else { totals[class] / plain[class] };
-        let factors: Vec<_> = layout.positives.iter().map(factor).collect();
+        let factors: Vec<_> = contrasts.positives.iter().map(factor).collect();
         let intercept = if self.fit_intercept { Intercept::Penalised } else { Intercept::Absent };
         let penalty = usable_penalty(1.0 / (c * data.total), "c", c)?;
-        let problem = Problem { data, penalty, intercept, stop, max_iter };
+        let start = start.map(|planes| planes.columns(&contrasts));
+        let problem = Problem { data, penalty, intercept, stop, max_iter, start };
         let (planes, progress) =
-            problem.separate_favouring(self.loss, &layout, &factors, context)?;
+            problem.separate_favouring(self.loss, &contrasts, &factors, context)?;
         Ok(LinearSvmModel { planes, progress })
+    }
+}
+
+impl Learner<usize> for LinearSvm {
+    type Model = LinearSvmModel;
+
+    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<LinearSvmModel> {
+        context.install(|| self.fit_from(None, sample, context))
     }
 
     fn uses_weights(&self) -> bool {
         true
+    }
+}
+
+/// The descent begins at the model's weights, and ends at the same optimum as a fresh fit. The
+/// hinge loss is refused: its solver moves a multiplier for each row, which no model keeps.
+impl Resume<usize> for LinearSvm {
+    fn resume_with(
+        &self,
+        model: &LinearSvmModel,
+        sample: &Sample<usize>,
+        context: &Context,
+    ) -> Result<LinearSvmModel> {
+        if self.loss == Loss::Hinge {
+            return Err(Error::unsupported(
+                "the hinge loss cannot go on from a model; use `squared-hinge`, or fit afresh",
+            ));
+        }
+        let sample = model.planes.continued(sample)?;
+        context.install(|| self.fit_from(Some(&model.planes), &sample, context))
     }
 }
 
@@ -106,7 +137,7 @@ fn smallest_share(data: &Weighted<usize>, n_classes: usize) -> f64 {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LinearSvmModel {
     planes: Hyperplanes,
-    progress: Progress,
+    progress: Convergence,
 }
 
 linear_classifier!(LinearSvmModel, planes);

@@ -59,17 +59,19 @@ impl Unsupervised for Eigenmap {
     /// weights, or the graph does not fit the memory budget.
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<EigenmapModel> {
         self.check_domains()?;
-        sample.refuse_weights("a Laplacian eigenmap")?;
-        let count = spannable(self.n_components, sample.n_rows(), "rows")?;
-        let index = NeighborIndex::new(sample.features())?;
-        let graph = self.graph.weights(&index, context)?;
-        let eigen = graph.spectrum(Laplacian::RandomWalk, count + 1, context)?;
-        let embedding = eigen.vectors.slice(s![.., 1..]).to_owned();
-        Ok(EigenmapModel {
-            map: Interpolant::new(self.graph.clone(), index, embedding)?,
-            eigenvalues: eigen.values.slice(s![1..]).to_vec(),
-            connected_components: graph.components().count(),
-            converged: eigen.converged,
+        context.install(|| {
+            sample.refuse_weights("a Laplacian eigenmap")?;
+            let count = spannable(self.n_components, sample.n_rows(), "rows")?;
+            let index = NeighborIndex::new(sample.features())?;
+            let graph = self.graph.weights(&index, context)?;
+            let eigen = graph.spectrum(Laplacian::RandomWalk, count + 1, context)?;
+            let embedding = eigen.vectors.slice(s![.., 1..]).to_owned();
+            Ok(EigenmapModel {
+                map: Interpolant::new(self.graph.clone(), index, embedding)?,
+                eigenvalues: eigen.values.slice(s![1..]).to_vec(),
+                connected_components: graph.components().count(),
+                converged: eigen.converged,
+            })
         })
     }
 }

@@ -132,31 +132,34 @@ impl Unsupervised for Lle {
     /// weights, or the neighbourhoods do not fit the memory budget.
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<LleModel> {
         self.check_domains()?;
-        sample.refuse_weights("LLE")?;
-        let n_rows = sample.n_rows();
-        let count = spannable(self.n_components, n_rows, "rows")?;
-        // Rows that share a neighbourhood make an entry, which takes a few words on its way.
-        let partners = self.n_neighbors.saturating_mul(self.n_neighbors).min(n_rows);
-        context.allow_table((n_rows, 2 * partners), "LLE", "lower `n_neighbors`")?;
-        let index = NeighborIndex::new(sample.features())?;
-        let found = index.nearest_others(self.n_neighbors)?;
+        context.install(|| {
+            sample.refuse_weights("LLE")?;
+            let n_rows = sample.n_rows();
+            let count = spannable(self.n_components, n_rows, "rows")?;
+            // Rows that share a neighbourhood make an entry, which takes a few words on its way.
+            let partners = self.n_neighbors.saturating_mul(self.n_neighbors).min(n_rows);
+            context.allow_table((n_rows, 2 * partners), "LLE", "lower `n_neighbors`")?;
+            let index = NeighborIndex::new(sample.features())?;
+            let found = index.nearest_others(self.n_neighbors)?;
 
-        let cost = sparse_gram(residuals(&found, &self.weights(index.features(), &found)?).view());
-        let solver = Lanczos::new(count).excluding(constant(n_rows));
-        let links = found.rows.indexed_iter().map(|((row, _), &other)| (row, other, 1.0));
-        let (eigen, connected_components) = rayon::join(
-            || solver.smallest(cost.view(), context),
-            || Graph::from_edges(n_rows, links).map(|graph| graph.components().count()),
-        );
-        let eigen = eigen?;
-        Ok(LleModel(Parts {
-            settings: self.clone(),
-            index,
-            embedding: eigen.vectors,
-            reconstruction_error: eigen.values.sum().max(0.0),
-            connected_components: connected_components?,
-            converged: eigen.converged,
-        }))
+            let cost =
+                sparse_gram(residuals(&found, &self.weights(index.features(), &found)?).view());
+            let solver = Lanczos::new(count).excluding(constant(n_rows));
+            let links = found.rows.indexed_iter().map(|((row, _), &other)| (row, other, 1.0));
+            let (eigen, connected_components) = rayon::join(
+                || solver.smallest(cost.view(), context),
+                || Graph::from_edges(n_rows, links).map(|graph| graph.components().count()),
+            );
+            let eigen = eigen?;
+            Ok(LleModel(Parts {
+                settings: self.clone(),
+                index,
+                embedding: eigen.vectors,
+                reconstruction_error: eigen.values.sum().max(0.0),
+                connected_components: connected_components?,
+                converged: eigen.converged,
+            }))
+        })
     }
 }
 

@@ -69,23 +69,25 @@ impl Unsupervised for Mds {
     /// not symmetric, the sample has weights, or the distances do not fit the memory budget.
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<MdsModel> {
         self.check_domains()?;
-        sample.refuse_weights("MDS")?;
-        let (features, n_rows) = (sample.features(), sample.n_rows());
-        let count = spannable(self.n_components, n_rows, "rows")?;
-        let alternative = "use PCA, which gives the same for Euclidean distances";
-        context.allow_table((n_rows, n_rows), "MDS", alternative)?;
-        let rows = (self.metric == Metric::Euclidean).then(|| features.compact());
-        let squared = squared_distances(features, rows.as_ref())?;
-        if self.metric == Metric::Precomputed {
-            require_distance_matrix(&squared)?;
-        }
-        let scaling = Scaling::fit(squared.view(), count, context)?;
-        Ok(MdsModel(Parts {
-            embedding: scaling.place(squared.view())?,
-            scaling,
-            rows,
-            columns: ColumnNames::of(features),
-        }))
+        context.install(|| {
+            sample.refuse_weights("MDS")?;
+            let (features, n_rows) = (sample.features(), sample.n_rows());
+            let count = spannable(self.n_components, n_rows, "rows")?;
+            let alternative = "use PCA, which gives the same for Euclidean distances";
+            context.allow_table((n_rows, n_rows), "MDS", alternative)?;
+            let rows = (self.metric == Metric::Euclidean).then(|| features.compact());
+            let squared = squared_distances(features, rows.as_ref())?;
+            if self.metric == Metric::Precomputed {
+                require_distance_matrix(&squared)?;
+            }
+            let scaling = Scaling::fit(squared.view(), count, context)?;
+            Ok(MdsModel(Parts {
+                embedding: scaling.place(squared.view())?,
+                scaling,
+                rows,
+                columns: ColumnNames::of(features),
+            }))
+        })
     }
 }
 

@@ -54,41 +54,43 @@ impl Unsupervised for Pca {
     /// does not fit the memory budget.
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<PcaModel> {
         self.check_domains()?;
-        let (count, width) = (self.n_components, sample.n_features());
-        if setting::at_least("n_components", count, 1)? > width {
-            let expected = format!("at most the number of features, {width}");
-            return Err(Error::setting("n_components", count, expected));
-        }
-        let is_narrow = width <= NARROW.max(count.saturating_mul(12));
-        let table = (width, if is_narrow { 4 * width } else { 8 * count });
-        context.allow_table(table, "PCA", "lower `n_components`, or drop features")?;
-        let scatter = Scatter::new(sample)?;
-        let (values, vectors, converged) = if is_narrow {
-            let all = symmetric_eigen(scatter.matrix(context)?.view())?;
-            (all.values.slice_move(s![..count]), all.vectors.slice_move(s![.., ..count]), true)
-        } else {
-            let found =
-                Lanczos::new(count).largest(width, |block| scatter.times(block), context)?;
-            (found.values, found.vectors, found.converged)
-        };
-        // A variance that the last digits of the values would explain is none.
-        let sizes = vectors.pow2().t().dot(&scatter.mean.pow2()).sqrt();
-        let real = |(&value, &size): (&f64, &f64)| {
-            let deviation = (value / scatter.total_weight).sqrt();
-            let is_noise = value <= NOISE * values[0].abs()
-                || scatter.rows.is_constant(size, size + deviation);
-            if is_noise { 0.0 } else { value }
-        };
-        let variances = Array1::from_iter(values.iter().zip(&sizes).map(real));
-        Ok(PcaModel(Parts {
-            components: vectors.t().as_standard_layout().into_owned(),
-            variances: variances / scatter.degrees_of_freedom,
-            total_variance: scatter.trace() / scatter.degrees_of_freedom,
-            mean: scatter.mean,
-            whiten: self.whiten,
-            converged,
-            columns: ColumnNames::of(sample.features()),
-        }))
+        context.install(|| {
+            let (count, width) = (self.n_components, sample.n_features());
+            if setting::at_least("n_components", count, 1)? > width {
+                let expected = format!("at most the number of features, {width}");
+                return Err(Error::setting("n_components", count, expected));
+            }
+            let is_narrow = width <= NARROW.max(count.saturating_mul(12));
+            let table = (width, if is_narrow { 4 * width } else { 8 * count });
+            context.allow_table(table, "PCA", "lower `n_components`, or drop features")?;
+            let scatter = Scatter::new(sample)?;
+            let (values, vectors, converged) = if is_narrow {
+                let all = symmetric_eigen(scatter.matrix(context)?.view())?;
+                (all.values.slice_move(s![..count]), all.vectors.slice_move(s![.., ..count]), true)
+            } else {
+                let found =
+                    Lanczos::new(count).largest(width, |block| scatter.times(block), context)?;
+                (found.values, found.vectors, found.converged)
+            };
+            // A variance that the last digits of the values would explain is none.
+            let sizes = vectors.pow2().t().dot(&scatter.mean.pow2()).sqrt();
+            let real = |(&value, &size): (&f64, &f64)| {
+                let deviation = (value / scatter.total_weight).sqrt();
+                let is_noise = value <= NOISE * values[0].abs()
+                    || scatter.rows.is_constant(size, size + deviation);
+                if is_noise { 0.0 } else { value }
+            };
+            let variances = Array1::from_iter(values.iter().zip(&sizes).map(real));
+            Ok(PcaModel(Parts {
+                components: vectors.t().as_standard_layout().into_owned(),
+                variances: variances / scatter.degrees_of_freedom,
+                total_variance: scatter.trace() / scatter.degrees_of_freedom,
+                mean: scatter.mean,
+                whiten: self.whiten,
+                converged,
+                columns: ColumnNames::of(sample.features()),
+            }))
+        })
     }
 
     fn uses_weights(&self) -> bool {

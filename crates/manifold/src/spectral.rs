@@ -65,34 +65,37 @@ impl SpectralClustering {
     /// If a setting is outside its domain, or there are fewer nodes than clusters.
     pub fn partition(&self, graph: &Graph, context: &Context) -> Result<Partition> {
         self.check_domains()?;
-        let count = self.n_clusters;
-        if count > graph.n_nodes() {
-            let expected = format!("at most the number of rows, {}", graph.n_nodes());
-            return Err(Error::setting("n_clusters", count, expected));
-        }
-        let mut eigen = graph.spectrum(self.laplacian, count, context)?;
-        if self.laplacian == Laplacian::Symmetric {
-            for mut row in eigen.vectors.rows_mut() {
-                let length = row.dot(&row).sqrt();
-                row /= if length > 0.0 { length } else { 1.0 };
+        context.install(|| {
+            let count = self.n_clusters;
+            if count > graph.n_nodes() {
+                let expected = format!("at most the number of rows, {}", graph.n_nodes());
+                return Err(Error::setting("n_clusters", count, expected));
             }
-        }
-        let points = Sample::unlabelled(eigen.vectors)?;
-        let k_means = KMeans::new().n_clusters(count).n_init(self.n_init);
-        let centres = k_means.max_iter(self.max_iter).tol(self.tol).fit_with(&points, context)?;
-        let clusters = by_first_rows(centres.predict(points.features())?, count);
-        let (cuts, connected_components) = rayon::join(
-            || (ratio_cut(graph, &clusters), normalized_cut(graph, &clusters)),
-            || graph.weighted_components().count(),
-        );
-        Ok(Partition {
-            ratio_cut: cuts.0?,
-            normalized_cut: cuts.1?,
-            clusters,
-            eigenvalues: eigen.values.to_vec(),
-            connected_components,
-            converged: eigen.converged && centres.converged(),
-            iterations: centres.iterations(),
+            let mut eigen = graph.spectrum(self.laplacian, count, context)?;
+            if self.laplacian == Laplacian::Symmetric {
+                for mut row in eigen.vectors.rows_mut() {
+                    let length = row.dot(&row).sqrt();
+                    row /= if length > 0.0 { length } else { 1.0 };
+                }
+            }
+            let points = Sample::unlabelled(eigen.vectors)?;
+            let k_means = KMeans::new().n_clusters(count).n_init(self.n_init);
+            let centres =
+                k_means.max_iter(self.max_iter).tol(self.tol).fit_with(&points, context)?;
+            let clusters = by_first_rows(centres.predict(points.features())?, count);
+            let (cuts, connected_components) = rayon::join(
+                || (ratio_cut(graph, &clusters), normalized_cut(graph, &clusters)),
+                || graph.weighted_components().count(),
+            );
+            Ok(Partition {
+                ratio_cut: cuts.0?,
+                normalized_cut: cuts.1?,
+                clusters,
+                eigenvalues: eigen.values.to_vec(),
+                connected_components,
+                converged: eigen.converged && centres.converged(),
+                iterations: centres.iterations(),
+            })
         })
     }
 }
@@ -111,20 +114,23 @@ impl Unsupervised for SpectralClustering {
     /// [`partition`](SpectralClustering::partition).
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<SpectralModel> {
         self.check_domains()?;
-        sample.refuse_weights("spectral clustering")?;
-        let index = NeighborIndex::new(sample.features())?;
-        let graph = self.graph.weights(&index, context)?;
-        let mut partition = self.partition(&graph, context)?;
-        if partition.connected_components > self.n_clusters {
-            let clusters = grouped_pieces(&graph, index.features(), self.n_clusters)?;
-            partition = Partition { clusters, ratio_cut: 0.0, normalized_cut: 0.0, ..partition };
-        }
-        let is_member =
-            |(row, cluster): (usize, usize)| f64::from(partition.clusters[row] == cluster);
-        let members = Array2::from_shape_fn((sample.n_rows(), self.n_clusters), is_member);
-        Ok(SpectralModel {
-            votes: Interpolant::new(self.graph.clone(), index, members)?,
-            partition,
+        context.install(|| {
+            sample.refuse_weights("spectral clustering")?;
+            let index = NeighborIndex::new(sample.features())?;
+            let graph = self.graph.weights(&index, context)?;
+            let mut partition = self.partition(&graph, context)?;
+            if partition.connected_components > self.n_clusters {
+                let clusters = grouped_pieces(&graph, index.features(), self.n_clusters)?;
+                partition =
+                    Partition { clusters, ratio_cut: 0.0, normalized_cut: 0.0, ..partition };
+            }
+            let is_member =
+                |(row, cluster): (usize, usize)| f64::from(partition.clusters[row] == cluster);
+            let members = Array2::from_shape_fn((sample.n_rows(), self.n_clusters), is_member);
+            Ok(SpectralModel {
+                votes: Interpolant::new(self.graph.clone(), index, members)?,
+                partition,
+            })
         })
     }
 }

@@ -9,7 +9,7 @@ use learnable_linalg::{inverse_cholesky, product, solve_positive_definite, symme
 use ndarray::{ArrayView1, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
-use crate::{Climb, Em, LatentModel, overflow};
+use crate::{Em, EmHistory, LatentModel, overflow};
 
 /// The least share of a feature's variance that is noise. The likelihood can grow without limit
 /// as one tends to 0.
@@ -57,36 +57,42 @@ impl FactorAnalysis {
         rows: f64,
         context: &Context,
     ) -> Result<FactorAnalysisModel> {
-        let width = covariance.nrows();
-        if !(1..=width).contains(&self.n_components) {
-            let expected = format!("from 1 to the number of features, {width}");
-            return Err(Error::setting("n_components", self.n_components, expected));
-        }
-        let invalid =
-            || Error::data("a covariance matrix must be symmetric and positive semidefinite");
-        if !covariance.is_square() {
-            return Err(invalid());
-        }
-        let scales =
-            covariance.diag().mapv(|variance| if variance > 0.0 { variance.sqrt() } else { 1.0 });
-        let column = scales.view().insert_axis(Axis(1));
-        let correlations = &covariance / &scales / column;
-        let eigen = symmetric_eigen(correlations.view())?;
-        let is_lopsided =
-            correlations.iter().zip(correlations.t()).any(|(a, b)| (a - b).abs() > 1e-9);
-        if is_lopsided || eigen.values[width - 1] < -1e-9 * width as f64 {
-            return Err(invalid());
-        }
-        let loadings = eigen.vectors.slice(s![.., ..self.n_components]).to_owned();
-        let start = Factors { loadings, noise: Array1::ones(width) };
-        let problem =
-            Problem { correlations, log_scale: scales.ln().sum(), rows: positive("rows", rows)? };
-        let (found, climb) =
-            Em::new().max_iter(self.max_iter).tol(self.tol).run(&problem, start, context)?;
-        let factors =
-            Factors { loadings: found.loadings * column, noise: found.noise * scales.pow2() };
-        Parts { mean: Array1::zeros(width), factors, climb, columns: ColumnNames::default() }
-            .try_into()
+        context.install(|| {
+            let width = covariance.nrows();
+            if !(1..=width).contains(&self.n_components) {
+                let expected = format!("from 1 to the number of features, {width}");
+                return Err(Error::setting("n_components", self.n_components, expected));
+            }
+            let invalid =
+                || Error::data("a covariance matrix must be symmetric and positive semidefinite");
+            if !covariance.is_square() {
+                return Err(invalid());
+            }
+            let scales = covariance
+                .diag()
+                .mapv(|variance| if variance > 0.0 { variance.sqrt() } else { 1.0 });
+            let column = scales.view().insert_axis(Axis(1));
+            let correlations = &covariance / &scales / column;
+            let eigen = symmetric_eigen(correlations.view())?;
+            let is_lopsided =
+                correlations.iter().zip(correlations.t()).any(|(a, b)| (a - b).abs() > 1e-9);
+            if is_lopsided || eigen.values[width - 1] < -1e-9 * width as f64 {
+                return Err(invalid());
+            }
+            let loadings = eigen.vectors.slice(s![.., ..self.n_components]).to_owned();
+            let start = Factors { loadings, noise: Array1::ones(width) };
+            let problem = Problem {
+                correlations,
+                log_scale: scales.ln().sum(),
+                rows: positive("rows", rows)?,
+            };
+            let (found, history) =
+                Em::new().max_iter(self.max_iter).tol(self.tol).run(&problem, start, context)?;
+            let factors =
+                Factors { loadings: found.loadings * column, noise: found.noise * scales.pow2() };
+            Parts { mean: Array1::zeros(width), factors, history, columns: ColumnNames::default() }
+                .try_into()
+        })
     }
 }
 
@@ -101,32 +107,34 @@ impl Unsupervised for FactorAnalysis {
 
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<FactorAnalysisModel> {
         self.check_domains()?;
-        let (sample, width) = (sample.without_weightless()?, sample.n_features());
-        let shape = (sample.n_rows().max(4 * width), width);
-        context.allow_table(shape, "factor analysis", "use fewer features")?;
-        let total = sample.total_weight();
-        let shares =
-            Array2::from_shape_fn((sample.n_rows(), 1), |(row, _)| sample.weight(row) / total);
-        let mut rows = sample.features().to_dense()?;
-        // Measured from the first row, a constant column is exactly 0.
-        let first = rows.row(0).to_owned();
-        for (mut column, &value) in rows.columns_mut().into_iter().zip(&first) {
-            let (least, greatest) =
-                column.fold((value, value), |(a, b), &it| (it.min(a), it.max(b)));
-            if sample.features().cells().is_constant(least, greatest) {
-                column.fill(value);
+        context.install(|| {
+            let (sample, width) = (sample.without_weightless()?, sample.n_features());
+            let shape = (sample.n_rows().max(4 * width), width);
+            context.allow_table(shape, "factor analysis", "use fewer features")?;
+            let total = sample.total_weight();
+            let shares =
+                Array2::from_shape_fn((sample.n_rows(), 1), |(row, _)| sample.weight(row) / total);
+            let mut rows = sample.features().to_dense()?;
+            // Measured from the first row, a constant column is exactly 0.
+            let first = rows.row(0).to_owned();
+            for (mut column, &value) in rows.columns_mut().into_iter().zip(&first) {
+                let (least, greatest) =
+                    column.fold((value, value), |(a, b), &it| (it.min(a), it.max(b)));
+                if sample.features().cells().is_constant(least, greatest) {
+                    column.fill(value);
+                }
             }
-        }
-        rows -= &first;
-        let offset = shares.column(0).dot(&rows);
-        rows = (rows - &offset) * shares.sqrt();
-        let covariance = product(rows.t(), rows.view())?;
-        if !covariance.iter().all(|value| value.is_finite()) {
-            return Err(overflow());
-        }
-        let centred = self.fit_covariance(covariance.view(), total, context)?;
-        Parts { mean: first + offset, columns: ColumnNames::of(sample.features()), ..centred.0 }
-            .try_into()
+            rows -= &first;
+            let offset = shares.column(0).dot(&rows);
+            rows = (rows - &offset) * shares.sqrt();
+            let covariance = product(rows.t(), rows.view())?;
+            if !covariance.iter().all(|value| value.is_finite()) {
+                return Err(overflow());
+            }
+            let centred = self.fit_covariance(covariance.view(), total, context)?;
+            Parts { mean: first + offset, columns: ColumnNames::of(sample.features()), ..centred.0 }
+                .try_into()
+        })
     }
 
     fn uses_weights(&self) -> bool {
@@ -203,7 +211,8 @@ pub struct FactorAnalysisModel(Parts);
 struct Parts {
     mean: Array1<f64>,
     factors: Factors,
-    climb: Climb,
+    #[serde(rename = "climb")]
+    history: EmHistory,
     #[serde(default)]
     columns: ColumnNames,
 }
@@ -240,13 +249,13 @@ impl FactorAnalysisModel {
     }
 
     /// The training log-likelihood at each step, and whether EM converged.
-    pub fn climb(&self) -> &Climb {
-        &self.0.climb
+    pub fn history(&self) -> &EmHistory {
+        &self.0.history
     }
 
     /// False if EM stopped at its cap.
     pub fn converged(&self) -> bool {
-        self.0.climb.converged()
+        self.0.history.converged()
     }
 }
 
@@ -260,7 +269,7 @@ impl Transform for FactorAnalysisModel {
 
 impl Fitted for FactorAnalysisModel {
     fn summary(&self) -> Summary {
-        self.climb().summary("log_likelihood")
+        self.history().summary("log_likelihood")
     }
 
     fn learned(&self) -> Option<Learned> {

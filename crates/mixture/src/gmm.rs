@@ -6,7 +6,7 @@ use learnable_core::{Learned, Summary};
 use serde::{Deserialize, Serialize};
 
 use crate::gaussians::{Moments, Tiles, predicts_by_its_mixture};
-use crate::{Climb, Covariance, Em, KMeans, LatentModel, Mixture};
+use crate::{Covariance, Em, EmHistory, KMeans, LatentModel, Mixture};
 
 /// Settings for a Gaussian mixture.
 ///
@@ -62,9 +62,12 @@ impl GaussianMixture {
         sample: &Sample<()>,
         context: &Context,
     ) -> Result<GaussianMixtureModel> {
-        let sample = sample.with_features(&*start.components().arrange(sample.features())?)?;
-        let problem = self.problem(&sample.without_weightless()?, start.n_classes(), context)?;
-        self.em().run(&problem, start, context).map(|fit| problem.model(fit, &sample))
+        context.install(|| {
+            let sample = sample.with_features(&*start.components().arrange(sample.features())?)?;
+            let problem =
+                self.problem(&sample.without_weightless()?, start.n_classes(), context)?;
+            self.em().run(&problem, start, context).map(|fit| problem.model(fit, &sample))
+        })
     }
 
     fn problem(&self, sample: &Sample<()>, count: usize, context: &Context) -> Result<Problem> {
@@ -92,14 +95,21 @@ impl Unsupervised for GaussianMixture {
     /// If a setting is outside its domain, there are fewer distinct rows than components, or a
     /// component collapses in every start.
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<GaussianMixtureModel> {
-        let sample = sample.without_weightless()?;
-        let problem = self.problem(&sample, self.n_clusters, context)?;
-        let start = |context: &Context| {
-            problem.mixture(&k_means_moments(&sample, &problem.tiles, self.n_clusters, context)?)
-        };
-        self.em()
-            .best_of(self.n_init, &problem, start, context)
-            .map(|fit| problem.model(fit, &sample))
+        context.install(|| {
+            let sample = sample.without_weightless()?;
+            let problem = self.problem(&sample, self.n_clusters, context)?;
+            let start = |context: &Context| {
+                problem.mixture(&k_means_moments(
+                    &sample,
+                    &problem.tiles,
+                    self.n_clusters,
+                    context,
+                )?)
+            };
+            self.em()
+                .best_of(self.n_init, &problem, start, context)
+                .map(|fit| problem.model(fit, &sample))
+        })
     }
 
     fn uses_weights(&self) -> bool {
@@ -128,12 +138,12 @@ struct Problem {
 impl Problem {
     fn model(
         &self,
-        (mixture, climb): (Mixture, Climb),
+        (mixture, history): (Mixture, EmHistory),
         sample: &Sample<()>,
     ) -> GaussianMixtureModel {
         let mixture = mixture.fitted_on(sample);
         let (covariance_type, total_weight) = (self.covariance, self.total_weight);
-        GaussianMixtureModel { mixture, covariance_type, total_weight, climb }
+        GaussianMixtureModel { mixture, covariance_type, total_weight, history }
     }
 
     fn mixture(&self, moments: &Moments) -> Result<Mixture> {
@@ -167,7 +177,8 @@ pub struct GaussianMixtureModel {
     mixture: Mixture,
     covariance_type: Covariance,
     total_weight: f64,
-    climb: Climb,
+    #[serde(rename = "climb")]
+    history: EmHistory,
 }
 
 predicts_by_its_mixture!(GaussianMixtureModel);
@@ -179,13 +190,13 @@ impl GaussianMixtureModel {
     }
 
     /// The training log-likelihood at each step, and whether EM converged.
-    pub fn climb(&self) -> &Climb {
-        &self.climb
+    pub fn history(&self) -> &EmHistory {
+        &self.history
     }
 
     /// False if EM stopped at its cap.
     pub fn converged(&self) -> bool {
-        self.climb.converged()
+        self.history.converged()
     }
 
     /// The number of free parameters.
@@ -205,7 +216,7 @@ impl GaussianMixtureModel {
 
     /// The same on the training rows, with their weights.
     pub fn training_bic(&self) -> f64 {
-        self.criterion(self.total_weight, self.climb.log_likelihood())
+        self.criterion(self.total_weight, self.history.log_likelihood())
     }
 
     fn criterion(&self, rows: f64, log_likelihood: f64) -> f64 {
@@ -215,7 +226,7 @@ impl GaussianMixtureModel {
 
 impl Fitted for GaussianMixtureModel {
     fn summary(&self) -> Summary {
-        self.climb().summary("log_likelihood").real("bic", self.training_bic())
+        self.history().summary("log_likelihood").real("bic", self.training_bic())
     }
 
     fn learned(&self) -> Option<Learned> {

@@ -16,7 +16,6 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-mod em;
 mod factor;
 mod gaussians;
 mod gmm;
@@ -24,12 +23,12 @@ mod kmeans;
 mod linkage;
 mod variational;
 
-pub use em::{Climb, Em, LatentModel};
 pub use factor::{FactorAnalysis, FactorAnalysisModel};
 pub use gaussians::{Covariance, Gaussians, Mixture};
 pub use gmm::{GaussianMixture, GaussianMixtureModel};
 pub use kmeans::{KMeans, KMeansModel};
 pub use learnable_core::{self, prelude};
+pub use learnable_linalg::{Em, EmHistory, LatentModel};
 pub use linkage::GeneticLinkage;
 pub use variational::{Initialization, VariationalMixture, VariationalMixtureModel};
 

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::gaussians::{Moments, Tiles, predicts_by_its_mixture};
 use crate::gmm::k_means_moments;
-use crate::{Climb, Covariance, Em, Gaussians, LatentModel, Mixture};
+use crate::{Covariance, Em, EmHistory, Gaussians, LatentModel, Mixture};
 
 /// Where the first responsibilities come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
@@ -131,28 +131,34 @@ impl Unsupervised for VariationalMixture {
 
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<VariationalMixtureModel> {
         self.check_domains()?;
-        let (sample, count) = (sample.without_weightless()?, self.n_clusters);
-        if count > sample.n_rows() {
-            let expected = format!("at most the number of rows, {}", sample.n_rows());
-            return Err(Error::setting("n_clusters", count, expected));
-        }
-        let problem = self.problem(&sample, context)?;
-        let start = |context: &Context| {
-            problem.posterior(&match self.init_params {
-                Initialization::KMeans => k_means_moments(&sample, &problem.tiles, count, context)?,
-                Initialization::Random => {
-                    let (shape, mut random) = ((sample.n_rows(), count), context.random());
-                    let shares =
-                        Array2::from_shape_simple_fn(shape, || 1.0 - random.random::<f64>());
-                    let sums = shares.sum_axis(Axis(1));
-                    problem.tiles.moments_of(|row, component| shares[(row, component)] / sums[row])
-                }
-            })
-        };
-        let em = Em::new().max_iter(self.max_iter).tol(self.tol);
-        let (Posterior { mixture, weights, .. }, climb) =
-            em.best_of(self.n_init, &problem, start, context)?;
-        Ok(VariationalMixtureModel { mixture: mixture.fitted_on(&sample), weights, climb })
+        context.install(|| {
+            let (sample, count) = (sample.without_weightless()?, self.n_clusters);
+            if count > sample.n_rows() {
+                let expected = format!("at most the number of rows, {}", sample.n_rows());
+                return Err(Error::setting("n_clusters", count, expected));
+            }
+            let problem = self.problem(&sample, context)?;
+            let start = |context: &Context| {
+                problem.posterior(&match self.init_params {
+                    Initialization::KMeans => {
+                        k_means_moments(&sample, &problem.tiles, count, context)?
+                    }
+                    Initialization::Random => {
+                        let (shape, mut random) = ((sample.n_rows(), count), context.random());
+                        let shares =
+                            Array2::from_shape_simple_fn(shape, || 1.0 - random.random::<f64>());
+                        let sums = shares.sum_axis(Axis(1));
+                        problem
+                            .tiles
+                            .moments_of(|row, component| shares[(row, component)] / sums[row])
+                    }
+                })
+            };
+            let em = Em::new().max_iter(self.max_iter).tol(self.tol);
+            let (Posterior { mixture, weights, .. }, history) =
+                em.best_of(self.n_init, &problem, start, context)?;
+            Ok(VariationalMixtureModel { mixture: mixture.fitted_on(&sample), weights, history })
+        })
     }
 
     fn uses_weights(&self) -> bool {
@@ -299,7 +305,8 @@ fn digamma(x: f64) -> f64 {
 pub struct VariationalMixtureModel {
     mixture: Mixture,
     weights: Array1<f64>,
-    climb: Climb,
+    #[serde(rename = "climb")]
+    history: EmHistory,
 }
 
 predicts_by_its_mixture!(VariationalMixtureModel);
@@ -316,19 +323,19 @@ impl VariationalMixtureModel {
     }
 
     /// The lower bound F at each step, in the place of a log-likelihood.
-    pub fn climb(&self) -> &Climb {
-        &self.climb
+    pub fn history(&self) -> &EmHistory {
+        &self.history
     }
 
     /// False if EM stopped at its cap.
     pub fn converged(&self) -> bool {
-        self.climb.converged()
+        self.history.converged()
     }
 }
 
 impl Fitted for VariationalMixtureModel {
     fn summary(&self) -> Summary {
-        self.climb().summary("lower_bound")
+        self.history().summary("lower_bound")
     }
 
     fn learned(&self) -> Option<Learned> {

@@ -45,7 +45,8 @@ impl<S: Unsupervised<Model: Transform>> Unsupervised for Chain<S> {
         let (mut sample, mut fitted) = (sample.clone(), Vec::<S::Model>::new());
         for (index, step) in self.steps.iter().enumerate() {
             if let Some(previous) = fitted.last() {
-                sample = sample.with_features(previous.transform(sample.features())?)?;
+                sample = sample
+                    .with_features(context.install(|| previous.transform(sample.features()))?)?;
             }
             fitted.push(step.fit_with(&sample, &context.child(index))?);
         }

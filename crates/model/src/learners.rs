@@ -63,7 +63,7 @@ learners! {
     "rlm" => learnable_linear::Rlm in "linear",
         classifies as RlmClassifier, regresses as RlmRegressor;
     /// A hyperplane that separates two classes without error, by linear programming
-    "halfspace" => learnable_linear::Halfspace in "linear", classifies as HalfspaceModel;
+    "halfspace" => learnable_linear::Halfspace in "halfspace", classifies as HalfspaceModel;
     /// The union of intervals of one feature that errs least
     "intervals" => learnable_linear::Intervals in "linear", classifies as IntervalsModel;
     /// The tightest box around the second of two classes

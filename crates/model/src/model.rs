@@ -8,7 +8,7 @@ use learnable_core::prelude::*;
 #[cfg(feature = "graphical")]
 use learnable_graphical::{Categorical, Hmm};
 #[cfg(feature = "graphical")]
-use learnable_mixture::Climb;
+use learnable_mixture::EmHistory;
 use learnable_selection::PipelineModel;
 use serde::{Deserialize, Serialize};
 
@@ -83,7 +83,7 @@ enum Task {
     Sequence {
         symbols: Vec<String>,
         hmm: Hmm<Categorical>,
-        climb: Climb,
+        climb: EmHistory,
     },
 }
 
@@ -238,7 +238,7 @@ impl Model {
     /// # Errors
     /// If it has another number of symbols, or two have the same name.
     #[cfg(feature = "graphical")]
-    pub fn hmm(symbols: Vec<String>, hmm: Hmm<Categorical>, climb: Climb) -> Result<Self> {
+    pub fn hmm(symbols: Vec<String>, hmm: Hmm<Categorical>, climb: EmHistory) -> Result<Self> {
         let task = Task::Sequence { symbols, hmm, climb };
         Self::new(Inputs::array(1), task)
     }

@@ -125,43 +125,50 @@ impl Plan {
         sample: &Sample<usize>,
         context: &Context,
     ) -> Result<Trained> {
-        inputs.require_to_describe(sample.features())?;
-        let (names, count) = (classes.len(), sample.n_classes());
-        if names != count {
-            return Err(Error::data(format!("there are {names} names for {count} classes")));
-        }
-        let metric = self.metric.unwrap_or(Metric::Error);
-        let outcome = match (&self.choice, &self.certifier) {
-            (Choice::One(_), Some(Certifier::GridUnion(_))) => {
-                return Err(Error::unsupported("grid-union needs a grid to choose from"));
+        context.install(|| {
+            inputs.require_to_describe(sample.features())?;
+            let (names, count) = (classes.len(), sample.n_classes());
+            if names != count {
+                return Err(Error::data(format!("there are {names} names for {count} classes")));
             }
-            (Choice::Among(..), Some(Certifier::GridUnion(_))) if metric != Metric::Error => {
-                return Err(Error::setting("metric", metric.name(), "`error` for grid-union"));
-            }
-            (Choice::Among(candidates, _), Some(Certifier::GridUnion(method))) => {
-                let in_scope = |recipe| InScope::new(recipe, &inputs, &classes);
-                let candidates = Vec::from_iter(candidates.iter().map(in_scope));
-                let (pipeline, proof) =
-                    proven(method.certify_best(&candidates, sample, context)?);
-                let best_index = proof.certificate.evidence().best_index.unwrap_or(0);
-                Outcome { best_index, ..Outcome::new(pipeline, Some(proof)) }
-            }
-            (Choice::One(recipe), _) => {
-                let recipe = InScope::new(&**recipe, &inputs, &classes);
-                self.fit_labels(&recipe, sample, context, |certifier| {
-                    certifier.certify_from_within(&recipe, sample, context)
-                })?
-            }
-            (Choice::Among(candidates, validation), _) => {
-                let search = Search::new(candidates.clone(), metric.for_classes()?);
-                let void = "this method scores the rows that tuning would use; use hold-out";
-                let refuse = |_: &Certifier| Err(Error::unsupported(void));
-                let search = search.validation(validation.clone());
-                self.fit_labels(&InScope::new(&search, &inputs, &classes), sample, context, refuse)?
+            let metric = self.metric.unwrap_or(Metric::Error);
+            let outcome = match (&self.choice, &self.certifier) {
+                (Choice::One(_), Some(Certifier::GridUnion(_))) => {
+                    return Err(Error::unsupported("grid-union needs a grid to choose from"));
+                }
+                (Choice::Among(..), Some(Certifier::GridUnion(_))) if metric != Metric::Error => {
+                    return Err(Error::setting("metric", metric.name(), "`error` for grid-union"));
+                }
+                (Choice::Among(candidates, _), Some(Certifier::GridUnion(method))) => {
+                    let in_scope = |recipe| InScope::new(recipe, &inputs, &classes);
+                    let candidates = Vec::from_iter(candidates.iter().map(in_scope));
+                    let (pipeline, proof) =
+                        proven(method.certify_best(&candidates, sample, context)?);
+                    let best_index = proof.certificate.evidence().best_index.unwrap_or(0);
+                    Outcome { best_index, ..Outcome::new(pipeline, Some(proof)) }
+                }
+                (Choice::One(recipe), _) => {
+                    let recipe = InScope::new(&**recipe, &inputs, &classes);
+                    self.fit_labels(&recipe, sample, context, |certifier| {
+                        certifier.certify_from_within(&recipe, sample, context)
+                    })?
+                }
+                (Choice::Among(candidates, validation), _) => {
+                    let search = Search::new(candidates.clone(), metric.for_classes()?);
+                    let void = "this method scores the rows that tuning would use; use hold-out";
+                    let refuse = |_: &Certifier| Err(Error::unsupported(void));
+                    let search = search.validation(validation.clone());
+                    self.fit_labels(
+                        &InScope::new(&search, &inputs, &classes),
+                        sample,
+                        context,
+                        refuse,
+                    )?
                     .winner()
-            }
-        };
-        outcome.named(inputs, Model::classifier)
+                }
+            };
+            outcome.named(inputs, Model::classifier)
+        })
     }
 
     /// Trains a regressor.
@@ -174,19 +181,23 @@ impl Plan {
         sample: &Sample<f64>,
         context: &Context,
     ) -> Result<Trained> {
-        inputs.require_to_describe(sample.features())?;
-        let none = Classes::new::<&str>(&[]);
-        let outcome = match &self.choice {
-            Choice::One(recipe) => {
-                self.fit_numbers(&InScope::new(&**recipe, &inputs, &none), sample, context)?
-            }
-            Choice::Among(candidates, validation) => {
-                let loss = self.metric.unwrap_or(Metric::Rmse).for_numbers()?;
-                let search = Search::new(candidates.clone(), loss).validation(validation.clone());
-                self.fit_numbers(&InScope::new(&search, &inputs, &none), sample, context)?.winner()
-            }
-        };
-        outcome.named(inputs, |inputs, pipeline, _| Model::regressor(inputs, pipeline))
+        context.install(|| {
+            inputs.require_to_describe(sample.features())?;
+            let none = Classes::new::<&str>(&[]);
+            let outcome = match &self.choice {
+                Choice::One(recipe) => {
+                    self.fit_numbers(&InScope::new(&**recipe, &inputs, &none), sample, context)?
+                }
+                Choice::Among(candidates, validation) => {
+                    let loss = self.metric.unwrap_or(Metric::Rmse).for_numbers()?;
+                    let search =
+                        Search::new(candidates.clone(), loss).validation(validation.clone());
+                    self.fit_numbers(&InScope::new(&search, &inputs, &none), sample, context)?
+                        .winner()
+                }
+            };
+            outcome.named(inputs, |inputs, pipeline, _| Model::regressor(inputs, pipeline))
+        })
     }
 
     /// `otherwise` stands in for a certifier that does not take any learner.

@@ -147,9 +147,12 @@ impl NeighborIndex {
         radius: f64,
         context: &Context,
     ) -> Result<Vec<Vec<(usize, f64)>>> {
-        let mut lists = self.within_or_nearest(queries, 0..queries.n_rows(), radius, context)?;
-        lists.iter_mut().for_each(|list| list.retain(|found| found.1 <= radius));
-        Ok(lists)
+        context.install(|| {
+            let mut lists =
+                self.within_or_nearest(queries, 0..queries.n_rows(), radius, context)?;
+            lists.iter_mut().for_each(|list| list.retain(|found| found.1 <= radius));
+            Ok(lists)
+        })
     }
 
     /// `queries` as the columns of the indexed rows.

@@ -82,21 +82,23 @@ impl Estimator for Knn {
 impl Learner<usize> for Knn {
     type Model = KnnClassifier;
 
-    fn fit_with(&self, sample: &Sample<usize>, _: &Context) -> Result<KnnClassifier> {
+    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<KnnClassifier> {
         self.check_domains()?;
-        Ok(KnnClassifier(Labelled {
-            memory: self.memorise(sample)?,
-            n_classes: sample.n_classes(),
-        }))
+        context.install(|| {
+            Ok(KnnClassifier(Labelled {
+                memory: self.memorise(sample)?,
+                n_classes: sample.n_classes(),
+            }))
+        })
     }
 }
 
 impl Learner<f64> for Knn {
     type Model = KnnRegressor;
 
-    fn fit_with(&self, sample: &Sample<f64>, _: &Context) -> Result<KnnRegressor> {
+    fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<KnnRegressor> {
         self.check_domains()?;
-        self.memorise(sample).map(KnnRegressor)
+        context.install(|| self.memorise(sample).map(KnnRegressor))
     }
 }
 

@@ -25,12 +25,12 @@ impl Float for f64 {
 
 #[inline]
 pub(crate) fn matrix<T>(values: &[T], shape: (usize, usize)) -> ArrayView2<'_, T> {
-    ArrayView2::from_shape(shape, values).expect("the plan sized this slice")
+    ArrayView2::from_shape(shape, values).expect("the architecture sized this slice")
 }
 
 #[inline]
 pub(crate) fn matrix_mut<T>(values: &mut [T], shape: (usize, usize)) -> ArrayViewMut2<'_, T> {
-    ArrayViewMut2::from_shape(shape, values).expect("the plan sized this slice")
+    ArrayViewMut2::from_shape(shape, values).expect("the architecture sized this slice")
 }
 
 /// Makes `buffer` so many zeros. It allocates only to grow.

@@ -1,5 +1,6 @@
 //! How far a network's outputs are from their targets.
 
+use learnable_core::log_sum_exp;
 use serde::{Deserialize, Serialize};
 
 use crate::float::Float;
@@ -74,10 +75,4 @@ pub(crate) fn logistic(x: f64) -> f64 {
 /// ln(1 + eˣ), without overflow.
 pub(crate) fn softplus(x: f64) -> f64 {
     x.max(0.0) + (-x.abs()).exp().ln_1p()
-}
-
-/// ln Σ eˣ, without overflow.
-pub(crate) fn log_sum_exp(values: impl Iterator<Item = f64> + Clone) -> f64 {
-    let top = values.clone().fold(f64::NEG_INFINITY, f64::max);
-    top + values.map(|value| (value - top).exp()).sum::<f64>().ln()
 }

@@ -2,7 +2,7 @@
 
 use learnable_core::prelude::*;
 use learnable_core::setting::SettingType;
-use learnable_core::{Column, ColumnNames, Row, Schema};
+use learnable_core::{Column, ColumnNames, Row, Rows, Schema, Storage};
 use serde::{Deserialize, Serialize};
 
 use crate::scale::Moments;
@@ -158,10 +158,21 @@ impl Transform for Imputation {
                 _ => return Err(crate::one_hot::other_kind(column)),
             });
         }
-        let mut cells = features.cells().to_dense();
-        cells.zip_mut_with(&Array1::from(values), |cell, &fill| {
-            *cell = if cell.is_nan() { fill } else { *cell };
-        });
-        Features::table(cells, Schema::new(columns)?)
+        let (rows, schema) = (features.cells(), Schema::new(columns)?);
+        match features.storage() {
+            Storage::F32 => Features::table(filled(rows, &values, |cell| cell as f32)?, schema),
+            _ => Features::table(filled(rows, &values, |cell| cell)?, schema),
+        }
     }
+}
+
+/// Dense `rows` with their column's fill in each gap.
+fn filled<T>(rows: Rows<'_>, fills: &[f64], narrow: impl Fn(f64) -> T) -> Result<Array2<T>> {
+    let mut cells = Vec::with_capacity(rows.n_rows() * fills.len());
+    for row in rows.iter() {
+        cells.extend(
+            row.entries().map(|(at, cell)| narrow(if cell.is_nan() { fills[at] } else { cell })),
+        );
+    }
+    Array2::from_shape_vec((rows.n_rows(), fills.len()), cells).map_err(Error::other)
 }

@@ -97,40 +97,43 @@ where
     /// If no row has a label, a view is empty or beyond the columns, a setting is outside its
     /// domain, the sample has weights, or a learner fails.
     fn fit_with(&self, sample: &Sample<Option<usize>>, context: &Context) -> Result<Self::Model> {
-        sample.refuse_weights("co-training")?;
-        let pool_size = setting::at_least("pool_size", self.pool_size, 1)?;
-        let (mut labels, n_classes) = (known(sample.targets())?, sample.n_classes());
-        let picks = self.picks_for(&labels, n_classes)?;
-        let [first, second] = views(sample.features(), &self.columns)?;
-        let fit = |labels: &[(usize, usize)]| -> Result<_> {
-            let (a, b) =
-                (labelled(&first, labels, n_classes)?, labelled(&second, labels, n_classes)?);
-            let first = self.learners.0.fit_with(&a, &context.child(0))?;
-            Ok((first, self.learners.1.fit_with(&b, &context.child(1))?))
-        };
-        let (mut reserve, mut pool) = (unknown(sample.targets()), Vec::new());
-        reserve.shuffle(&mut context.random());
+        context.install(|| {
+            sample.refuse_weights("co-training")?;
+            let pool_size = setting::at_least("pool_size", self.pool_size, 1)?;
+            let (mut labels, n_classes) = (known(sample.targets())?, sample.n_classes());
+            let picks = self.picks_for(&labels, n_classes)?;
+            let [first, second] = views(sample.features(), &self.columns)?;
+            let fit = |labels: &[(usize, usize)]| -> Result<_> {
+                let (a, b) =
+                    (labelled(&first, labels, n_classes)?, labelled(&second, labels, n_classes)?);
+                let first = self.learners.0.fit_with(&a, &context.child(0))?;
+                Ok((first, self.learners.1.fit_with(&b, &context.child(1))?))
+            };
+            let (mut reserve, mut pool) = (unknown(sample.targets()), Vec::new());
+            reserve.shuffle(&mut context.random());
 
-        let (mut models, mut iterations) = (fit(&labels)?, 0);
-        while iterations < self.max_iter && reserve.len() + pool.len() > 0 {
-            pool.extend(reserve.drain(..reserve.len().min(pool_size - pool.len())));
-            let opinions = [
-                models.0.probabilities(&first.select(&pool)?)?,
-                models.1.probabilities(&second.select(&pool)?)?,
-            ];
-            let mut verdicts = vec![None; pool.len()];
-            for (at, label) in opinions.iter().flat_map(|opinion| surest(opinion, &picks)) {
-                verdicts[at].get_or_insert(label);
+            let (mut models, mut iterations) = (fit(&labels)?, 0);
+            while iterations < self.max_iter && reserve.len() + pool.len() > 0 {
+                pool.extend(reserve.drain(..reserve.len().min(pool_size - pool.len())));
+                let opinions = [
+                    models.0.probabilities(&first.select(&pool)?)?,
+                    models.1.probabilities(&second.select(&pool)?)?,
+                ];
+                let mut verdicts = vec![None; pool.len()];
+                for (at, label) in opinions.iter().flat_map(|opinion| surest(opinion, &picks)) {
+                    verdicts[at].get_or_insert(label);
+                }
+                labels
+                    .extend(pool.iter().zip(&verdicts).filter_map(|(&row, &it)| Some((row, it?))));
+                pool = unknown(&verdicts).into_iter().map(|at| pool[at]).collect();
+                models = fit(&labels)?;
+                iterations += 1;
+                context.report("rounds", iterations, Some(self.max_iter))?;
             }
-            labels.extend(pool.iter().zip(&verdicts).filter_map(|(&row, &it)| Some((row, it?))));
-            pool = unknown(&verdicts).into_iter().map(|at| pool[at]).collect();
-            models = fit(&labels)?;
-            iterations += 1;
-            context.report("rounds", iterations, Some(self.max_iter))?;
-        }
-        let (columns, n_features) = (self.columns.clone(), sample.n_features());
-        let names = ColumnNames::of(sample.features());
-        Ok(CoTrainingModel { models, columns, n_features, labels, iterations, names })
+            let (columns, n_features) = (self.columns.clone(), sample.n_features());
+            let names = ColumnNames::of(sample.features());
+            Ok(CoTrainingModel { models, columns, n_features, labels, iterations, names })
+        })
     }
 }
 

@@ -89,38 +89,49 @@ impl Learner<Option<usize>> for NbEm {
     /// If no row has a label, a setting is outside its domain, or as [`NaiveBayes`].
     fn fit_with(&self, sample: &Sample<Option<usize>>, context: &Context) -> Result<NbEmModel> {
         self.check_domains()?;
-        let factor = self.unlabelled_weight;
-        let tol = self.tol;
-        let (features, shape) = (sample.features(), (sample.n_rows(), sample.n_classes()));
-        context.allow_table((shape.0, 3 * shape.1), "the table of shares", "use fewer classes")?;
-        let mut shares = Array2::zeros(shape);
-        known(sample.targets())?.into_iter().for_each(|cell| shares[cell] = sample.weight(cell.0));
-        let open = crate::labels::unknown(sample.targets());
-        let open_weight: f64 = open.iter().map(|&row| factor * sample.weight(row)).sum();
+        context.install(|| {
+            let factor = self.unlabelled_weight;
+            let tol = self.tol;
+            let (features, shape) = (sample.features(), (sample.n_rows(), sample.n_classes()));
+            context.allow_table(
+                (shape.0, 3 * shape.1),
+                "the table of shares",
+                "use fewer classes",
+            )?;
+            let mut shares = Array2::zeros(shape);
+            known(sample.targets())?
+                .into_iter()
+                .for_each(|cell| shares[cell] = sample.weight(cell.0));
+            let open = crate::labels::unknown(sample.targets());
+            let open_weight: f64 = open.iter().map(|&row| factor * sample.weight(row)).sum();
 
-        let fit = |shares: &Array2<f64>| {
-            self.naive_bayes.fit_memberships(features, shares.view(), context)
-        };
-        let mut found =
-            NbEmModel { model: fit(&shares)?, converged: open_weight == 0.0, iterations: 0 };
-        while !found.converged && found.iterations < self.max_iter {
-            let (probabilities, mut moved) = (found.model.probabilities(features)?, 0.0);
-            for &row in &open {
-                let weight = factor * sample.weight(row);
-                shares.row_mut(row).zip_mut_with(&probabilities.row(row), |share, probability| {
-                    moved += (weight * probability - *share).abs() / 2.0;
-                    *share = weight * probability;
-                });
-            }
-            let iterations = found.iterations + 1;
-            found = NbEmModel {
-                model: fit(&shares)?,
-                converged: moved <= tol * open_weight,
-                iterations,
+            let fit = |shares: &Array2<f64>| {
+                self.naive_bayes.fit_memberships(features, shares.view(), context)
             };
-            context.report("steps", iterations, Some(self.max_iter))?;
-        }
-        Ok(found)
+            let mut found =
+                NbEmModel { model: fit(&shares)?, converged: open_weight == 0.0, iterations: 0 };
+            while !found.converged && found.iterations < self.max_iter {
+                let (probabilities, mut moved) = (found.model.probabilities(features)?, 0.0);
+                for &row in &open {
+                    let weight = factor * sample.weight(row);
+                    shares.row_mut(row).zip_mut_with(
+                        &probabilities.row(row),
+                        |share, probability| {
+                            moved += (weight * probability - *share).abs() / 2.0;
+                            *share = weight * probability;
+                        },
+                    );
+                }
+                let iterations = found.iterations + 1;
+                found = NbEmModel {
+                    model: fit(&shares)?,
+                    converged: moved <= tol * open_weight,
+                    iterations,
+                };
+                context.report("steps", iterations, Some(self.max_iter))?;
+            }
+            Ok(found)
+        })
     }
 
     fn uses_weights(&self) -> bool {

@@ -203,10 +203,12 @@ macro_rules! learner {
             type Model = $model;
 
             fn fit_with(&self, sample: &Sample<$target>, context: &Context) -> Result<$model> {
-                let mut model =
-                    self.$grow(&self.ranks(sample.features(), context)?, sample, context)?;
-                model.0 = model.0.without_spare_levels();
-                Ok(model)
+                context.install(|| {
+                    let mut model =
+                        self.$grow(&self.ranks(sample.features(), context)?, sample, context)?;
+                    model.0 = model.0.without_spare_levels();
+                    Ok(model)
+                })
             }
 
             fn uses_weights(&self) -> bool {

@@ -34,7 +34,7 @@ pub trait Compressible: Compress {}
 impl<L: Compress> Compressible for L {}
 
 /// Being out of reach, it also seals [`Compressible`].
-pub trait Compress: Learner<usize> {
+pub trait Compress: Learner<usize, Model: Send> {
     /// Whether the choice of rows ignores their order, which allows the tighter theorem.
     #[doc(hidden)]
     const IS_ORDER_FREE: bool;
@@ -70,22 +70,24 @@ impl Compression {
         context: &Context,
     ) -> Result<Certified<L::Model>> {
         self.check_domains()?;
-        let delta = self.delta;
-        sample.refuse_weights("a compression certificate")?;
-        let sample = sample.select(&shuffled_rows(sample, "compression", context)?)?;
-        let (model, rows) = learner.compress(&sample, context)?;
-        let chosen = count_with_every_class(rows, &sample);
+        context.install(|| {
+            let delta = self.delta;
+            sample.refuse_weights("a compression certificate")?;
+            let sample = sample.select(&shuffled_rows(sample, "compression", context)?)?;
+            let (model, rows) = learner.compress(&sample, context)?;
+            let chosen = count_with_every_class(rows, &sample);
 
-        let (k, n) = (chosen as u64, sample.n_rows() as u64);
-        let bound = match L::IS_ORDER_FREE {
-            true => preferent_upper(k, n, delta),
-            false if 2 * k < n => compression_stable_adaptive(k, n, delta),
-            false => Ok(1.0),
-        };
-        let rows = sample.n_rows();
-        let evidence = Evidence { chosen_rows: Some(chosen), ..evidence(&sample, rows, rows) };
-        let certificate = Certificate::new(Method::Compression, bound, delta, evidence)?;
-        Ok(Certified { model, certificate })
+            let (k, n) = (chosen as u64, sample.n_rows() as u64);
+            let bound = match L::IS_ORDER_FREE {
+                true => preferent_upper(k, n, delta),
+                false if 2 * k < n => compression_stable_adaptive(k, n, delta),
+                false => Ok(1.0),
+            };
+            let rows = sample.n_rows();
+            let evidence = Evidence { chosen_rows: Some(chosen), ..evidence(&sample, rows, rows) };
+            let certificate = Certificate::new(Method::Compression, bound, delta, evidence)?;
+            Ok(Certified { model, certificate })
+        })
     }
 }
 

@@ -58,13 +58,15 @@ impl Conformal {
         sample: &Sample<usize>,
         context: &Context,
     ) -> Result<Certified<LabelSets<L::Model>>> {
-        let (model, reach, certificate) =
-            self.calibrate(learner, sample, context, |model, rows| {
-                let scores = model.scores(rows.features())?;
-                let pairs = scores.outer_iter().zip(rows.targets());
-                Ok(pairs.map(|(scores, &truth)| shortfall(scores, truth)).collect())
-            })?;
-        Ok(Certified { model: LabelSets { model, reach }, certificate })
+        context.install(|| {
+            let (model, reach, certificate) =
+                self.calibrate(learner, sample, context, |model, rows| {
+                    let scores = model.scores(rows.features())?;
+                    let pairs = scores.outer_iter().zip(rows.targets());
+                    Ok(pairs.map(|(scores, &truth)| shortfall(scores, truth)).collect())
+                })?;
+            Ok(Certified { model: LabelSets { model, reach }, certificate })
+        })
     }
 
     /// Fits a regressor, and calibrates intervals of one width round its predictions.
@@ -77,15 +79,18 @@ impl Conformal {
         sample: &Sample<f64>,
         context: &Context,
     ) -> Result<Certified<PredictionIntervals<L::Model>>> {
-        let (model, reach, certificate) =
-            self.calibrate(learner, sample, context, |model, rows| {
-                let predicted = model.predict(rows.features())?;
-                // Rounding must not leave a residual that equals the reach outside its interval.
-                let residual =
-                    |(a, b): (&f64, &f64)| (a - b).abs() + 2.0 * f64::EPSILON * (a.abs() + b.abs());
-                Ok(predicted.iter().zip(rows.targets()).map(residual).collect())
-            })?;
-        Ok(Certified { model: PredictionIntervals { model, reach }, certificate })
+        context.install(|| {
+            let (model, reach, certificate) =
+                self.calibrate(learner, sample, context, |model, rows| {
+                    let predicted = model.predict(rows.features())?;
+                    // Rounding must not leave a residual that equals the reach outside its interval.
+                    let residual = |(a, b): (&f64, &f64)| {
+                        (a - b).abs() + 2.0 * f64::EPSILON * (a.abs() + b.abs())
+                    };
+                    Ok(predicted.iter().zip(rows.targets()).map(residual).collect())
+                })?;
+            Ok(Certified { model: PredictionIntervals { model, reach }, certificate })
+        })
     }
 
     /// The model, and the `gaps` between its answers and the truth that its sets must reach across.

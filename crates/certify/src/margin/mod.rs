@@ -59,46 +59,50 @@ impl Margin {
         context: &Context,
     ) -> Result<Certified<L::Model>> {
         self.check_domains()?;
-        let delta = self.delta;
-        let found = sample.class_totals().iter().filter(|&&total| total > 0.0).count();
-        if (found, sample.n_classes()) != (2, 2) {
-            let found = if found == 2 { sample.n_classes() } else { found };
-            return Err(Error::unsupported(format!(
-                "a margin certificate needs 2 classes, not {found}"
-            )));
-        }
-        let learner = learner.plain()?;
-        let rows = shuffled_rows(sample, "a margin certificate", context)?;
-        let (aside, scored) = rows.split_at(match self.prior_share {
-            0.0 => 0,
-            share => count_of("prior_share", share, rows.len())?,
-        });
-        setting::at_least("rows to score", scored.len(), 8)?;
-
-        let model = learner.fit_with(sample, &context.child(0))?;
-        let (distances, cosine) = match aside {
-            [] => (&[0.0][..], 0.0),
-            _ => {
-                let prior = learner.fit_with(&sample.select(aside)?, &context.child(1))?;
-                (&PRIOR_DISTANCES[..], cosine_of(L::cosine_between(&model, &prior)?))
+        context.install(|| {
+            let delta = self.delta;
+            let found = sample.class_totals().iter().filter(|&&total| total > 0.0).count();
+            if (found, sample.n_classes()) != (2, 2) {
+                let found = if found == 2 { sample.n_classes() } else { found };
+                return Err(Error::unsupported(format!(
+                    "a margin certificate needs 2 classes, not {found}"
+                )));
             }
-        };
-        let scored = sample.select(scored)?;
-        let signed =
-            |(&value, &label): (&f64, &usize)| cosine_of(if label == 1 { value } else { -value });
-        let margins: Vec<_> = L::cosines(&model, scored.features())?
-            .iter()
-            .zip(scored.targets())
-            .map(signed)
-            .collect();
+            let learner = learner.plain()?;
+            let rows = shuffled_rows(sample, "a margin certificate", context)?;
+            let (aside, scored) = rows.split_at(match self.prior_share {
+                0.0 => 0,
+                share => count_of("prior_share", share, rows.len())?,
+            });
+            setting::at_least("rows to score", scored.len(), 8)?;
 
-        let gibbs = least_gibbs_bound(&margins, distances, cosine, delta);
-        let gibbs_bound = gibbs.as_ref().ok().copied();
-        let evidence = Evidence { gibbs_bound, ..evidence(sample, sample.n_rows(), margins.len()) };
-        let bound = gibbs.map(|gibbs| 2.0 * gibbs);
-        Ok(Certified {
-            model,
-            certificate: Certificate::new(Method::Margin, bound, delta, evidence)?,
+            let model = learner.fit_with(sample, &context.child(0))?;
+            let (distances, cosine) = match aside {
+                [] => (&[0.0][..], 0.0),
+                _ => {
+                    let prior = learner.fit_with(&sample.select(aside)?, &context.child(1))?;
+                    (&PRIOR_DISTANCES[..], cosine_of(L::cosine_between(&model, &prior)?))
+                }
+            };
+            let scored = sample.select(scored)?;
+            let signed = |(&value, &label): (&f64, &usize)| {
+                cosine_of(if label == 1 { value } else { -value })
+            };
+            let margins: Vec<_> = L::cosines(&model, scored.features())?
+                .iter()
+                .zip(scored.targets())
+                .map(signed)
+                .collect();
+
+            let gibbs = least_gibbs_bound(&margins, distances, cosine, delta);
+            let gibbs_bound = gibbs.as_ref().ok().copied();
+            let evidence =
+                Evidence { gibbs_bound, ..evidence(sample, sample.n_rows(), margins.len()) };
+            let bound = gibbs.map(|gibbs| 2.0 * gibbs);
+            Ok(Certified {
+                model,
+                certificate: Certificate::new(Method::Margin, bound, delta, evidence)?,
+            })
         })
     }
 }

@@ -6,7 +6,7 @@ use crate::plain;
 
 /// Being out of reach, it also seals [`Separator`](super::Separator). A cosine that involves a
 /// vector of length 0 may come out as anything that is not finite.
-pub trait Direction: Learner<usize> + Sized {
+pub trait Direction: Learner<usize, Model: Send> + Sized {
     /// The settings in the form that the theorem covers.
     #[doc(hidden)]
     fn plain(&self) -> Result<Self>;

@@ -61,7 +61,7 @@ pub trait Voters: OnBags {}
 impl<L: OnBags> Voters for L {}
 
 /// Being out of reach, it also seals [`Voters`].
-pub trait OnBags {
+pub trait OnBags: Sync {
     /// One voter.
     #[doc(hidden)]
     type Member: Classifier;
@@ -138,38 +138,40 @@ impl Voting {
         context: &Context,
     ) -> Result<Certified<Vote<L::Member>>> {
         self.check_domains()?;
-        let delta = self.delta;
-        require_independent(sample, "a certificate for a vote")?;
-        sample.refuse_weights("a certificate for a vote")?;
-        let (members, bags) = learner.members(sample, context)?;
-        context.allow_table(
-            (bags.len(), bags.len()),
-            "a table of all pairs",
-            "use fewer members",
-        )?;
-        let record = Record::new(&members, &bags, sample)?;
-        let (method, fewest) = match self.inequality {
-            Inequality::FirstOrder => (Method::FirstOrder, record.least_single),
-            Inequality::Tandem => (Method::Tandem, record.least_pair),
-            Inequality::Cantelli => (Method::Cantelli, record.least_pair),
-        };
-        if fewest < 8 {
-            return Err(Error::data(format!(
-                "some members can be scored on only {fewest} out-of-bag rows, but 8 are needed; \
-                 lower `max_samples`, or use hold-out"
-            )));
-        }
+        context.install(|| {
+            let delta = self.delta;
+            require_independent(sample, "a certificate for a vote")?;
+            sample.refuse_weights("a certificate for a vote")?;
+            let (members, bags) = learner.members(sample, context)?;
+            context.allow_table(
+                (bags.len(), bags.len()),
+                "a table of all pairs",
+                "use fewer members",
+            )?;
+            let record = Record::new(&members, &bags, sample)?;
+            let (method, fewest) = match self.inequality {
+                Inequality::FirstOrder => (Method::FirstOrder, record.least_single),
+                Inequality::Tandem => (Method::Tandem, record.least_pair),
+                Inequality::Cantelli => (Method::Cantelli, record.least_pair),
+            };
+            if fewest < 8 {
+                return Err(Error::data(format!(
+                    "some members can be scored on only {fewest} out-of-bag rows, but 8 are needed; \
+                     lower `max_samples`, or use hold-out"
+                )));
+            }
 
-        let bound = |moments| self.bound(moments, &record);
-        let weights = match self.optimize_weights {
-            true => weights::minimising(&record, &bound).map_err(Error::other)?,
-            false => record.equal_weights(),
-        };
-        let evidence = evidence(sample, sample.n_rows(), fewest as usize);
-        let certificate =
-            Certificate::new(method, bound(record.moments(&weights)), delta, evidence)?;
-        let model = Vote::weighted(members, weights.to_vec())?.undivided();
-        Ok(Certified { model, certificate })
+            let bound = |moments| self.bound(moments, &record);
+            let weights = match self.optimize_weights {
+                true => weights::minimising(&record, &bound).map_err(Error::other)?,
+                false => record.equal_weights(),
+            };
+            let evidence = evidence(sample, sample.n_rows(), fewest as usize);
+            let certificate =
+                Certificate::new(method, bound(record.moments(&weights)), delta, evidence)?;
+            let model = Vote::weighted(members, weights.to_vec())?.undivided();
+            Ok(Certified { model, certificate })
+        })
     }
 
     fn bound(&self, moments: Moments, record: &Record) -> learnable_bounds::Result<f64> {

@@ -5,7 +5,8 @@ use std::borrow::{Borrow, Cow};
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
 use learnable_core::{ColumnNames, MOST_CLASSES};
-use learnable_mixture::{Climb, Covariance, Em, Gaussians, KMeans, LatentModel};
+use learnable_linalg::{Em, EmHistory, LatentModel};
+use learnable_mixture::{Covariance, Gaussians, KMeans};
 use ndarray::{ArrayView2, Axis, concatenate};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -62,7 +63,7 @@ impl BaumWelch {
         &self,
         sequences: &[impl Borrow<[usize]>],
         context: &Context,
-    ) -> Result<(Hmm<Categorical>, Climb)> {
+    ) -> Result<(Hmm<Categorical>, EmHistory)> {
         self.check_domains()?;
         let problem = symbol_problem(sequences, self.n_states, context)?;
         let largest = problem.sequences.iter().copied().flatten().fold(0, |most, &s| s.max(most));
@@ -99,7 +100,7 @@ impl BaumWelch {
         start: Hmm<Categorical>,
         sequences: &[impl Borrow<[usize]>],
         context: &Context,
-    ) -> Result<(Hmm<Categorical>, Climb)> {
+    ) -> Result<(Hmm<Categorical>, EmHistory)> {
         self.check_domains()?;
         self.em().run(&symbol_problem(sequences, start.start().len(), context)?, start, context)
     }
@@ -113,24 +114,27 @@ impl BaumWelch {
         &self,
         sequences: &[Features],
         context: &Context,
-    ) -> Result<(Hmm<Gaussians>, Climb)> {
+    ) -> Result<(Hmm<Gaussians>, EmHistory)> {
         self.check_domains()?;
-        let (columns, sequences) = &alike(sequences)?;
-        let (rows, states) = (joined(sequences)?, self.n_states);
-        let problem = self.row_problem(sequences, &rows, states, context)?;
-        let start = |context: &Context| {
-            let centres =
-                KMeans::new().n_clusters(states).fit_with(&Sample::unlabelled(&rows)?, context)?;
-            let memberships = Array2::eye(states).select(Axis(0), &centres.predict(&rows)?);
-            let transitions = Array2::from_elem((states, states), 1.0 / states as f64);
-            Hmm::new(
-                uniform(states),
-                transitions,
-                self.gaussians(&rows, memberships.view(), context)?,
-            )
-        };
-        let (hmm, climb) = self.em().best_of(self.n_init, &problem, start, context)?;
-        Ok((hmm.over(columns), climb))
+        context.install(|| {
+            let (columns, sequences) = &alike(sequences)?;
+            let (rows, states) = (joined(sequences)?, self.n_states);
+            let problem = self.row_problem(sequences, &rows, states, context)?;
+            let start = |context: &Context| {
+                let centres = KMeans::new()
+                    .n_clusters(states)
+                    .fit_with(&Sample::unlabelled(&rows)?, context)?;
+                let memberships = Array2::eye(states).select(Axis(0), &centres.predict(&rows)?);
+                let transitions = Array2::from_elem((states, states), 1.0 / states as f64);
+                Hmm::new(
+                    uniform(states),
+                    transitions,
+                    self.gaussians(&rows, memberships.view(), context)?,
+                )
+            };
+            let (hmm, history) = self.em().best_of(self.n_init, &problem, start, context)?;
+            Ok((hmm.over(columns), history))
+        })
     }
 
     /// Learns Gaussian emissions from `start`, whose zeros stay zero.
@@ -142,15 +146,17 @@ impl BaumWelch {
         start: Hmm<Gaussians>,
         sequences: &[Features],
         context: &Context,
-    ) -> Result<(Hmm<Gaussians>, Climb)> {
+    ) -> Result<(Hmm<Gaussians>, EmHistory)> {
         self.check_domains()?;
-        let arranged = |rows| start.emissions().arrange(rows).map(Cow::into_owned);
-        let (columns, sequences) =
-            &alike(&sequences.iter().map(arranged).collect::<Result<Vec<_>>>()?)?;
-        let rows = joined(sequences)?;
-        let problem = self.row_problem(sequences, &rows, start.start().len(), context)?;
-        let (hmm, climb) = self.em().run(&problem, start, context)?;
-        Ok((hmm.over(columns), climb))
+        context.install(|| {
+            let arranged = |rows| start.emissions().arrange(rows).map(Cow::into_owned);
+            let (columns, sequences) =
+                &alike(&sequences.iter().map(arranged).collect::<Result<Vec<_>>>()?)?;
+            let rows = joined(sequences)?;
+            let problem = self.row_problem(sequences, &rows, start.start().len(), context)?;
+            let (hmm, history) = self.em().run(&problem, start, context)?;
+            Ok((hmm.over(columns), history))
+        })
     }
 
     fn em(&self) -> Em {

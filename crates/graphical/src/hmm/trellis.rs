@@ -4,12 +4,13 @@
 //! to 0, which matters only if later observations favour it by a vast factor. The backward pass
 //! sees that, and the sequence is then done again in logarithms.
 
+use learnable_core::log_sum_exp;
 use learnable_core::prelude::*;
 use learnable_linalg::vector::{self, Arithmetic, Eight, vectorized};
 use ndarray::{ArrayView1, ArrayView2, Axis, s};
 
 use super::emissions::Likelihoods;
-use crate::{best_place, log_add};
+use crate::best_place;
 
 /// States are padded to groups of this many.
 const LANES: usize = 8;
@@ -263,7 +264,7 @@ impl Chain<'_> {
             (Array2::zeros((kinds.len(), predicted.len())), 0.0);
         for (mut now, &kind) in filtered.outer_iter_mut().zip(kinds.iter()) {
             predicted += &logs.row(kind);
-            let total = log_sum(predicted.iter().copied());
+            let total = log_sum_exp(predicted.iter().copied());
             log_likelihood += total;
             if log_likelihood == f64::NEG_INFINITY {
                 break;
@@ -338,12 +339,8 @@ impl Chain<'_> {
     }
 }
 
-fn log_sum(logs: impl Iterator<Item = f64>) -> f64 {
-    logs.fold(f64::NEG_INFINITY, log_add)
-}
-
 fn log_dot(a: ArrayView1<'_, f64>, b: ArrayView1<'_, f64>) -> f64 {
-    log_sum(a.iter().zip(b).map(|(a, b)| a + b))
+    log_sum_exp(a.iter().zip(b).map(|(a, b)| a + b))
 }
 
 fn require_possible(log_likelihood: f64) -> Result<()> {

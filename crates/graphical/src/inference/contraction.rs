@@ -16,11 +16,11 @@ const BLOCK: usize = 512;
 pub(super) struct Contraction {
     outer_sizes: Vec<usize>,
     block: usize,
-    layouts: Vec<Layout>,
+    walks: Vec<TableWalk>,
 }
 
 #[derive(Clone, Debug)]
-struct Layout {
+struct TableWalk {
     outer_strides: Vec<usize>,
     /// Empty if the table has none of the block's variables.
     offsets: Vec<usize>,
@@ -38,7 +38,7 @@ impl Contraction {
         scopes: impl Iterator<Item = &'a [usize]>,
     ) -> Self {
         let (outer, inner) = split_off_block(graph, variables);
-        let layout = |scope: &[usize]| {
+        let walk = |scope: &[usize]| {
             let stride = |variable: &usize| {
                 let place = scope.iter().position(|own| own == variable);
                 place.map_or(0, |place| graph.table_size(&scope[place + 1..]))
@@ -51,21 +51,20 @@ impl Contraction {
                     .collect()
             };
             let is_inside = inner.iter().any(|variable| scope.contains(variable));
-            Layout {
+            TableWalk {
                 outer_strides: outer.iter().map(stride).collect(),
                 offsets: if is_inside { inner.iter().fold(vec![0], widen) } else { Vec::new() },
             }
         };
         let outer_sizes = outer.iter().map(|&variable| graph.sizes[variable]).collect();
-        Self { outer_sizes, block: graph.table_size(inner), layouts: scopes.map(layout).collect() }
+        Self { outer_sizes, block: graph.table_size(inner), walks: scopes.map(walk).collect() }
     }
 
     /// Adds the product of the `inputs` onto each of the `outputs`.
     pub(super) fn run<S: Semiring>(&self, inputs: &[Input<'_>], outputs: &mut [Output<'_>]) {
-        let (mut digits, mut starts) =
-            (vec![0; self.outer_sizes.len()], vec![0; self.layouts.len()]);
+        let (mut digits, mut starts) = (vec![0; self.outer_sizes.len()], vec![0; self.walks.len()]);
         let (constant, mut varying): (Vec<_>, Vec<_>) =
-            inputs.iter().copied().partition(|input| self.layouts[input.0].offsets.is_empty());
+            inputs.iter().copied().partition(|input| self.walks[input.0].offsets.is_empty());
         let first = (!varying.is_empty()).then(|| varying.remove(0));
         let mut listed = Vec::from_iter((0..self.block).map(|state| (state, S::ONE)));
         let (mut live, mut listed_at, mut n_listed) = (listed.clone(), None, self.block);
@@ -87,7 +86,7 @@ impl Contraction {
             }
             for (table, values) in outputs.iter_mut() {
                 let (offsets, values) =
-                    (&self.layouts[*table].offsets, &mut values[starts[*table]..]);
+                    (&self.walks[*table].offsets, &mut values[starts[*table]..]);
                 if offsets.is_empty() {
                     values[0] =
                         live[..count].iter().fold(values[0], |sum, state| S::add(sum, state.1));
@@ -107,7 +106,7 @@ impl Contraction {
     /// Lists the block's states whose values are not zero, with those, and returns their count.
     fn list<S: Semiring>(&self, (table, values): Input<'_>, live: &mut [(usize, f64)]) -> usize {
         // Writing every state and advancing past only some avoids an unpredictable branch.
-        self.layouts[table].offsets.iter().enumerate().fold(0, |kept, (state, &offset)| {
+        self.walks[table].offsets.iter().enumerate().fold(0, |kept, (state, &offset)| {
             live[kept] = (state, values[offset]);
             kept + usize::from(values[offset] > S::ZERO)
         })
@@ -119,7 +118,7 @@ impl Contraction {
         (table, values): Input<'_>,
         live: &mut [(usize, f64)],
     ) -> usize {
-        let offsets = &self.layouts[table].offsets[..];
+        let offsets = &self.walks[table].offsets[..];
         (0..live.len()).fold(0, |kept, at| {
             let (state, product) = live[at];
             let value = values[offsets[state]];
@@ -133,8 +132,8 @@ impl Contraction {
         (0..digits.len()).rev().any(|axis| {
             let before = digits[axis];
             digits[axis] = (before + 1) % self.outer_sizes[axis];
-            for (start, layout) in starts.iter_mut().zip(&self.layouts) {
-                let stride = layout.outer_strides[axis];
+            for (start, walk) in starts.iter_mut().zip(&self.walks) {
+                let stride = walk.outer_strides[axis];
                 *start = *start - before * stride + digits[axis] * stride;
             }
             digits[axis] > 0

@@ -107,9 +107,11 @@ impl Learner<usize> for NaiveBayes {
     /// # Errors
     /// If a setting is outside its domain, or a multinomial feature is negative.
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<NaiveBayesModel> {
-        let labels = sample.targets().iter().enumerate();
-        let shares = labels.map(|(row, &class)| (row, class, sample.weight(row)));
-        self.estimate(&Shares::new(sample.features(), sample.n_classes(), shares, context)?)
+        context.install(|| {
+            let labels = sample.targets().iter().enumerate();
+            let shares = labels.map(|(row, &class)| (row, class, sample.weight(row)));
+            self.estimate(&Shares::new(sample.features(), sample.n_classes(), shares, context)?)
+        })
     }
 
     fn uses_weights(&self) -> bool {
@@ -288,9 +290,7 @@ impl Probabilities for NaiveBayesModel {
     fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
         let mut table = self.scores(features)?;
         for mut row in table.outer_iter_mut() {
-            let top = row.fold(f64::MIN, |top, &score| top.max(score));
-            row.mapv_inplace(|score| (score - top).exp());
-            row /= row.sum();
+            learnable_core::softmax(row.as_slice_mut().expect("row-major"));
         }
         Ok(table)
     }

@@ -57,23 +57,25 @@ impl<K: AnyKernel> Unsupervised for KernelPca<K> {
     /// overflows, or the matrix does not fit the memory budget.
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<KernelPcaModel<K>> {
         self.check_domains()?;
-        sample.refuse_weights("kernel PCA")?;
-        let n = sample.n_rows();
-        if self.n_components > n {
-            let expected = format!("at most the number of rows, {n}");
-            return Err(Error::setting("n_components", self.n_components, expected));
-        }
-        let alternative = "fit on a subset of the rows and transform the rest";
-        context.allow_table((n, n / 2), "kernel PCA", alternative)?;
-        let (kernel, features) = (self.kernel.resolve(sample)?, sample.features());
-        let count = self.n_components;
-        let (found, _) = Precision::for_training(features).run(
-            || decompose::<f32>(&Matrix::square(kernel.form()?, features)?, n, count, context),
-            || decompose::<f64>(&Matrix::square(kernel.form()?, features)?, n, count, context),
-        )?;
-        let Decomposition { functions, embedding, eigenvalues, converged } = found;
-        let expansion = Expansion::new(kernel, functions, features, Precision::Double)?;
-        Ok(KernelPcaModel(Parts { expansion, embedding, eigenvalues, converged }))
+        context.install(|| {
+            sample.refuse_weights("kernel PCA")?;
+            let n = sample.n_rows();
+            if self.n_components > n {
+                let expected = format!("at most the number of rows, {n}");
+                return Err(Error::setting("n_components", self.n_components, expected));
+            }
+            let alternative = "fit on a subset of the rows and transform the rest";
+            context.allow_table((n, n / 2), "kernel PCA", alternative)?;
+            let (kernel, features) = (self.kernel.resolve(sample)?, sample.features());
+            let count = self.n_components;
+            let (found, _) = Precision::for_training(features).run(
+                || decompose::<f32>(&Matrix::square(kernel.form()?, features)?, n, count, context),
+                || decompose::<f64>(&Matrix::square(kernel.form()?, features)?, n, count, context),
+            )?;
+            let Decomposition { functions, embedding, eigenvalues, converged } = found;
+            let expansion = Expansion::new(kernel, functions, features, Precision::Double)?;
+            Ok(KernelPcaModel(Parts { expansion, embedding, eigenvalues, converged }))
+        })
     }
 }
 

@@ -109,18 +109,21 @@ impl<K: AnyKernel> Learner<usize> for Svm<K> {
     /// them, or if a hard margin does not exist.
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<SvmModel<K>> {
         self.check_domains()?;
-        let Self { c, fit_intercept, tol, max_iter, cache_mb, .. } = *self;
-        let options = Options { c, fit_intercept, tol, max_iter, cache_mb };
-        let kernel = self.kernel.resolve(sample)?;
-        let weights = self.class_weight.row_weights(sample)?;
-        let contests = Contests::new(sample, &weights, self.multiclass);
-        let training = Training::new(kernel.form()?, sample, weights, &contests, &options);
-        let ((machines, sigmoids), precision) = Precision::for_training(sample.features()).run(
-            || training.run::<f32>(self.probability, context),
-            || training.run::<f64>(self.probability, context),
-        )?;
-        let expansion = Expansion::new(kernel, machines, sample.features(), precision)?;
-        Ok(SvmModel::new(expansion, contests, sigmoids))
+        context.install(|| {
+            let Self { c, fit_intercept, tol, max_iter, cache_mb, .. } = *self;
+            let options = Options { c, fit_intercept, tol, max_iter, cache_mb };
+            let kernel = self.kernel.resolve(sample)?;
+            let weights = self.class_weight.row_weights(sample)?;
+            let contests = Contests::new(sample, &weights, self.multiclass);
+            let training = Training::new(kernel.form()?, sample, weights, &contests, &options);
+            let ((machines, sigmoids), precision) = Precision::for_training(sample.features())
+                .run(
+                    || training.run::<f32>(self.probability, context),
+                    || training.run::<f64>(self.probability, context),
+                )?;
+            let expansion = Expansion::new(kernel, machines, sample.features(), precision)?;
+            Ok(SvmModel::new(expansion, contests, sigmoids))
+        })
     }
 
     fn uses_weights(&self) -> bool {

@@ -13,6 +13,7 @@ mod openblas;
 mod product;
 mod rows;
 mod solve;
+mod tall;
 pub(crate) mod thin;
 mod whiten;
 
@@ -31,7 +32,10 @@ use openblas as engine;
 pub(crate) use product::require_conformable;
 pub use product::{Real, product};
 pub use rows::{loss_and_gradient, rows_product};
-pub use solve::{LeastSquaresSolution, least_squares, solve, solve_positive_definite};
+pub use solve::{
+    LeastSquaresSolution, least_squares, least_squares_of_factor, solve, solve_positive_definite,
+};
+pub use tall::{rows_at_once, triangular_factor};
 pub use whiten::inverse_cholesky;
 
 /// The library that does dense products and decompositions. It prints as `embedded` or `openblas`.

@@ -69,9 +69,23 @@ pub fn least_squares(
     a: ArrayView2<'_, f64>,
     b: ArrayView2<'_, f64>,
 ) -> Result<LeastSquaresSolution> {
+    least_squares_of_factor(a, b, a.nrows())
+}
+
+/// The same for columns of the [`triangular_factor`](super::triangular_factor) of `n_rows` rows,
+/// whose number decides what is rounding error.
+///
+/// # Errors
+/// As [`least_squares`].
+#[doc(hidden)]
+pub fn least_squares_of_factor(
+    a: ArrayView2<'_, f64>,
+    b: ArrayView2<'_, f64>,
+    n_rows: usize,
+) -> Result<LeastSquaresSolution> {
     require_system(a, b)?;
     let svd = svd(a)?;
-    let noise = f64::EPSILON * a.nrows().max(a.ncols()) as f64;
+    let noise = f64::EPSILON * n_rows.max(a.ncols()) as f64;
     let rank = svd.values.iter().take_while(|&&value| value > noise * svd.values[0]).count();
     let coordinates = product(svd.left.slice(s![.., ..rank]).t(), b)?
         / svd.values.slice(s![..rank, ndarray::NewAxis]);

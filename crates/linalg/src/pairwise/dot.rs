@@ -2,7 +2,7 @@
 
 use pulp::{Simd, WithSimd};
 
-use super::points::{Entry, Layout};
+use super::points::{Entry, RowForm};
 use super::{Points, Strip};
 use crate::vector::{Real, dispatch};
 
@@ -16,9 +16,9 @@ impl<T: Real> Points<'_, T> {
     /// If the row does not exist, or there is not one value for each feature.
     pub fn dot(&self, row: usize, values: &[T]) -> T {
         assert_eq!(values.len(), self.n_features(), "the widths differ");
-        match &self.layout {
-            Layout::Dense(rows) => dispatch(Dense(&rows[row], values)),
-            Layout::Lists(rows) => listed(&rows[row], values),
+        match &self.form {
+            RowForm::Dense(rows) => dispatch(Dense(&rows[row], values)),
+            RowForm::Lists(rows) => listed(&rows[row], values),
         }
     }
 }

@@ -103,7 +103,7 @@ impl<T: Real> WithSimd for Pairing<'_, T> {
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { panel, shape, other, rows, out } = self;
         for (rows, out) in rows.chunks(BATCH).zip(out.chunks_mut(BATCH)) {
-            panel.transposed.multiply(simd, &other.layout, rows, out);
+            panel.transposed.multiply(simd, &other.form, rows, out);
             for (&row, strip) in rows.iter().zip(out) {
                 match shape {
                     Shape::Product => {}

@@ -22,14 +22,14 @@ const LEAST_ROWS: usize = 8;
 /// as lists of their other values.
 #[derive(Clone, Debug)]
 pub struct Points<'a, T: Real> {
-    pub(super) layout: Layout<'a, T>,
+    pub(super) form: RowForm<'a, T>,
     squared_norms: Vec<T>,
     n_features: usize,
     n_values: usize,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Layout<'a, T: Real> {
+pub(super) enum RowForm<'a, T: Real> {
     Dense(Vec<Cow<'a, [T]>>),
     Lists(Vec<Vec<Entry<T>>>),
 }
@@ -63,17 +63,17 @@ impl<'a, T: Real> Points<'a, T> {
         let each = || (0..n_rows).into_par_iter().in_tasks_of(task);
         let counts: Vec<usize> = each().map(|row| count_nonzero(rows.row(row))).collect();
         let listed: usize = counts.iter().sum();
-        let (layout, n_values): (Layout<T>, _) =
+        let (form, n_values): (RowForm<T>, _) =
             if listed * LIST_COST < n_rows.saturating_mul(n_features) {
                 let lists = each().map(|row| list(rows.row(row), counts[row]));
-                (Layout::Lists(lists.collect()), listed)
+                (RowForm::Lists(lists.collect()), listed)
             } else {
                 let whole = each().map(|row| dense(rows.row(row), n_features));
-                (Layout::Dense(whole.collect()), n_rows * n_features)
+                (RowForm::Dense(whole.collect()), n_rows * n_features)
             };
-        let norm = |row| T::nearest(layout.fold(row, 0.0, |sum, _, x| sum + x.into() * x.into()));
+        let norm = |row| T::nearest(form.fold(row, 0.0, |sum, _, x| sum + x.into() * x.into()));
         let squared_norms = each().map(norm).collect();
-        Ok(Self { layout, squared_norms, n_features, n_values })
+        Ok(Self { form, squared_norms, n_features, n_values })
     }
 
     /// The number of rows.
@@ -102,14 +102,14 @@ impl<'a, T: Real> Points<'a, T> {
     /// If either row does not exist.
     #[inline]
     pub fn squared_distance(&self, row: usize, other: &Points<'_, T>, other_row: usize) -> T {
-        match (&self.layout, &other.layout) {
-            (Layout::Dense(a), Layout::Dense(b)) => dense_distance(&a[row], &b[other_row]),
+        match (&self.form, &other.form) {
+            (RowForm::Dense(a), RowForm::Dense(b)) => dense_distance(&a[row], &b[other_row]),
             (a, b) => listed_distance(&a.entries(row), &b.entries(other_row)),
         }
     }
 }
 
-impl<T: Real> Layout<'_, T> {
+impl<T: Real> RowForm<'_, T> {
     /// Folds over the stored values of `row` with their columns, ascending.
     #[inline(always)]
     pub(super) fn fold<A>(

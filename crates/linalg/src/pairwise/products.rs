@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use pulp::Simd;
 
-use super::points::{Entry, Layout};
+use super::points::{Entry, RowForm};
 use super::{Points, Strip, TILE};
 use crate::vector::{Real, prefetch};
 
@@ -29,14 +29,14 @@ impl<T: Real> Transposed<T> {
         if points.n_features() > NARROW.max(TILE * points.values_per_row()) {
             let mut postings = Vec::new();
             for (lane, row) in lanes {
-                points.layout.fold(row, (), |(), at, x| postings.push((at as u32, lane as u8, x)));
+                points.form.fold(row, (), |(), at, x| postings.push((at as u32, lane as u8, x)));
             }
             postings.sort_by_key(|posting| posting.0);
             return Self::Postings(postings);
         }
         let mut strips = vec![Strip::default(); points.n_features()];
         for (lane, row) in lanes {
-            points.layout.fold(row, (), |(), column, value| strips[column][lane] = value);
+            points.form.fold(row, (), |(), column, value| strips[column][lane] = value);
         }
         Self::Strips(strips)
     }
@@ -46,19 +46,19 @@ impl<T: Real> Transposed<T> {
     pub(super) fn multiply<S: Simd>(
         &self,
         simd: S,
-        layout: &Layout<'_, T>,
+        form: &RowForm<'_, T>,
         rows: &[usize],
         out: &mut [Strip<T>],
     ) {
-        match (self, layout) {
+        match (self, form) {
             // The sums, one strip's part and one streamed value must all fit in registers.
-            (Self::Strips(tile), Layout::Dense(values)) if S::REGISTER_COUNT >= 32 => {
+            (Self::Strips(tile), RowForm::Dense(values)) if S::REGISTER_COUNT >= 32 => {
                 dense_rows::<S, T, 4>(simd, tile, values, rows, out);
             }
-            (Self::Strips(tile), Layout::Dense(values)) => {
+            (Self::Strips(tile), RowForm::Dense(values)) => {
                 dense_rows::<S, T, 2>(simd, tile, values, rows, out);
             }
-            (Self::Strips(tile), Layout::Lists(lists)) => {
+            (Self::Strips(tile), RowForm::Lists(lists)) => {
                 for (at, (&row, out)) in rows.iter().zip(out).enumerate() {
                     if let Some(&next) = rows.get(at + 1) {
                         prefetch(&lists[next]);
@@ -71,7 +71,7 @@ impl<T: Real> Transposed<T> {
             }
             (Self::Postings(postings), _) => {
                 for (&row, out) in rows.iter().zip(out) {
-                    *out = look_up(postings, &layout.entries(row));
+                    *out = look_up(postings, &form.entries(row));
                 }
             }
         }

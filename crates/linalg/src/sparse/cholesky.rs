@@ -15,7 +15,7 @@ use rayon::prelude::*;
 const LIGHT_FILL: usize = 24;
 
 /// One triangle of a matrix, and the shape of its factor.
-pub(super) struct Plan {
+pub(super) struct CholeskyAnalysis {
     /// The rows as they are ordered here: breadth first, which keeps neighbours near in memory.
     order: Vec<usize>,
     /// Each column ends with its diagonal entry.
@@ -25,11 +25,11 @@ pub(super) struct Plan {
 }
 
 pub(super) struct Factor<'a> {
-    plan: &'a Plan,
+    analysis: &'a CholeskyAnalysis,
     values: Vec<f64>,
 }
 
-impl Plan {
+impl CholeskyAnalysis {
     pub(super) fn new(matrix: CsMatView<'_, f64>) -> Result<Self> {
         let (order, places) = breadth_first(matrix);
         let band = |originals: &[usize]| {
@@ -90,13 +90,13 @@ impl Plan {
                 <_>::default(),
             )
             .ok()?;
-        Some(Factor { plan: self, values })
+        Some(Factor { analysis: self, values })
     }
 }
 
 impl Factor<'_> {
     pub(super) fn solve(&self, b: ArrayView2<'_, f64>) -> Array2<f64> {
-        let Plan { order, symbolic, .. } = self.plan;
+        let CholeskyAnalysis { order, symbolic, .. } = self.analysis;
         let mut x = Mat::from_fn(b.nrows(), b.ncols(), |place, column| b[(order[place], column)]);
         let room = symbolic.solve_in_place_scratch::<f64>(b.ncols(), Par::Seq);
         LltRef::new(symbolic, &self.values).solve_in_place_with_conj(

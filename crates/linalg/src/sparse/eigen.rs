@@ -4,7 +4,7 @@ use learnable_core::sprs::CsMatView;
 use learnable_core::{Context, Error, Result};
 use ndarray::{Array2, ArrayView2, Axis, s};
 
-use super::cholesky::Plan;
+use super::cholesky::CholeskyAnalysis;
 use super::{by_rows, sparse_product};
 use crate::{Lanczos, PartialEigen};
 
@@ -27,43 +27,45 @@ impl Lanczos {
     /// As [`Lanczos::largest`], or if the matrix is not square, not finite, or found to have a
     /// negative eigenvalue.
     pub fn smallest(&self, matrix: CsMatView<'_, f64>, context: &Context) -> Result<PartialEigen> {
-        let matrix = by_rows(matrix)?;
-        let size = matrix.rows();
-        self.room(size)?;
-        let sums = matrix.outer_iterator().map(|row| row.l1_norm());
-        let norm = sums.fold(0.0, f64::max);
-        let reflected = || {
-            let multiply = |x: ArrayView2<'_, f64>| Ok(&x * norm - sparse_product(matrix, x)?);
-            self.largest(size, multiply, context)
-        };
-        let mut found = if self.count == 0 || norm == 0.0 {
-            reflected()?
-        } else {
-            let plan = Plan::new(matrix)?;
-            match (!plan.is_light(context)).then(reflected).transpose()? {
-                Some(found) if found.converged || plan.fits(context).is_err() => found,
-                _ => self.inverted(&plan, size, norm, context)?,
-            }
-        };
-        let images = sparse_product(matrix, found.vectors.view())?;
-        let quotients = (images * &found.vectors).sum_axis(Axis(0));
-        let mut order: Vec<_> = (0..self.count).collect();
-        order.sort_by(|&a, &b| quotients[a].total_cmp(&quotients[b]));
-        found.values = quotients.select(Axis(0), &order);
-        found.vectors = found.vectors.select(Axis(1), &order);
-        Ok(found)
+        context.install(|| {
+            let matrix = by_rows(matrix)?;
+            let size = matrix.rows();
+            self.room(size)?;
+            let sums = matrix.outer_iterator().map(|row| row.l1_norm());
+            let norm = sums.fold(0.0, f64::max);
+            let reflected = || {
+                let multiply = |x: ArrayView2<'_, f64>| Ok(&x * norm - sparse_product(matrix, x)?);
+                self.largest(size, multiply, context)
+            };
+            let mut found = if self.count == 0 || norm == 0.0 {
+                reflected()?
+            } else {
+                let analysis = CholeskyAnalysis::new(matrix)?;
+                match (!analysis.is_light(context)).then(reflected).transpose()? {
+                    Some(found) if found.converged || analysis.fits(context).is_err() => found,
+                    _ => self.inverted(&analysis, size, norm, context)?,
+                }
+            };
+            let images = sparse_product(matrix, found.vectors.view())?;
+            let quotients = (images * &found.vectors).sum_axis(Axis(0));
+            let mut order: Vec<_> = (0..self.count).collect();
+            order.sort_by(|&a, &b| quotients[a].total_cmp(&quotients[b]));
+            found.values = quotients.select(Axis(0), &order);
+            found.vectors = found.vectors.select(Axis(1), &order);
+            Ok(found)
+        })
     }
 
     /// Eigenvalues near zero dwarf the others once inverted, so they are set aside as they are
     /// found, and the search is repeated for the rest.
     fn inverted(
         &self,
-        plan: &Plan,
+        analysis: &CholeskyAnalysis,
         size: usize,
         norm: f64,
         context: &Context,
     ) -> Result<PartialEigen> {
-        let factor = SHIFTS.iter().find_map(|shift| plan.factor(shift * norm));
+        let factor = SHIFTS.iter().find_map(|shift| analysis.factor(shift * norm));
         let factor =
             factor.ok_or_else(|| Error::numerical("the matrix has a negative eigenvalue"))?;
         let mut aside = self.excluded.clone().unwrap_or_else(|| Array2::zeros((size, 0)));

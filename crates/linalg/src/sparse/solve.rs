@@ -4,7 +4,7 @@ use learnable_core::sprs::CsMatView;
 use learnable_core::{Context, Error, Result};
 use ndarray::{Array1, Array2, ArrayView2, Axis, Zip};
 
-use super::cholesky::Plan;
+use super::cholesky::CholeskyAnalysis;
 use super::{by_rows, sparse_product};
 use crate::dense::{magnitude, require_conformable, require_finite};
 
@@ -25,22 +25,24 @@ pub fn solve_sparse(
     b: ArrayView2<'_, f64>,
     context: &Context,
 ) -> Result<Array2<f64>> {
-    let a = by_rows(a)?;
-    require_conformable(a.shape(), b.dim())?;
-    require_finite(b)?;
-    if b.is_empty() {
-        return Ok(b.to_owned());
-    }
-    let plan = Plan::new(a)?;
-    if !plan.is_light(context)
-        && let Some(solution) = conjugate_gradients(a, b, context)?
-    {
-        return Ok(solution);
-    }
-    plan.fits(context)?;
-    let solution = plan.factor(0.0).map(|factor| factor.solve(b));
-    solution.filter(|x| x.iter().all(|value| value.is_finite())).ok_or_else(|| {
-        Error::numerical("the matrix is not positive definite; add a little to its diagonal")
+    context.install(|| {
+        let a = by_rows(a)?;
+        require_conformable(a.shape(), b.dim())?;
+        require_finite(b)?;
+        if b.is_empty() {
+            return Ok(b.to_owned());
+        }
+        let analysis = CholeskyAnalysis::new(a)?;
+        if !analysis.is_light(context)
+            && let Some(solution) = conjugate_gradients(a, b, context)?
+        {
+            return Ok(solution);
+        }
+        analysis.fits(context)?;
+        let solution = analysis.factor(0.0).map(|factor| factor.solve(b));
+        solution.filter(|x| x.iter().all(|value| value.is_finite())).ok_or_else(|| {
+            Error::numerical("the matrix is not positive definite; add a little to its diagonal")
+        })
     })
 }
 

@@ -40,34 +40,42 @@ impl Learner<usize> for Intervals {
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<IntervalsModel> {
         self.check_domains()?;
-        let most = self.max_intervals;
-        require_two_classes(sample, "intervals")?;
-        if sample.n_features() != 1 {
-            return Err(Error::unsupported(format!(
-                "intervals take one feature, but these rows have {}",
-                sample.n_features()
-            )));
-        }
-        let (values, weights) = distinct_values(&Weighted::of(sample)?);
-        let stretches = 2 * most.min(values.len()) + 1;
-        context.allow_table((values.len(), stretches), "the search", "lower `max_intervals`")?;
-
-        // Rounding may put a midpoint on the outside value, and an interval holds its ends.
-        let end = |inside: usize, outside: Option<&f64>| {
-            let middle = outside.map(|outside| outside.midpoint(values[inside]));
-            middle.filter(|middle| Some(middle) != outside).unwrap_or(values[inside])
-        };
-        let (mut intervals, mut first) = (Vec::new(), 0);
-        for run in best_labels(&weights, stretches).chunk_by(PartialEq::eq) {
-            let next = first + run.len();
-            if run[0] == 1 {
-                intervals
-                    .push((end(first, values[..first].last()), end(next - 1, values.get(next))));
+        context.install(|| {
+            let most = self.max_intervals;
+            require_two_classes(sample, "intervals")?;
+            if sample.n_features() != 1 {
+                return Err(Error::unsupported(format!(
+                    "intervals take one feature, but these rows have {}",
+                    sample.n_features()
+                )));
             }
-            first = next;
-        }
-        let names = ColumnNames::of(sample.features());
-        Parts { intervals, n_classes: sample.n_classes(), names }.try_into()
+            let (values, weights) = distinct_values(&Weighted::of(sample)?);
+            let stretches = 2 * most.min(values.len()) + 1;
+            context.allow_table(
+                (values.len(), stretches),
+                "the search",
+                "lower `max_intervals`",
+            )?;
+
+            // Rounding may put a midpoint on the outside value, and an interval holds its ends.
+            let end = |inside: usize, outside: Option<&f64>| {
+                let middle = outside.map(|outside| outside.midpoint(values[inside]));
+                middle.filter(|middle| Some(middle) != outside).unwrap_or(values[inside])
+            };
+            let (mut intervals, mut first) = (Vec::new(), 0);
+            for run in best_labels(&weights, stretches).chunk_by(PartialEq::eq) {
+                let next = first + run.len();
+                if run[0] == 1 {
+                    intervals.push((
+                        end(first, values[..first].last()),
+                        end(next - 1, values.get(next)),
+                    ));
+                }
+                first = next;
+            }
+            let names = ColumnNames::of(sample.features());
+            Parts { intervals, n_classes: sample.n_classes(), names }.try_into()
+        })
     }
 
     fn uses_weights(&self) -> bool {

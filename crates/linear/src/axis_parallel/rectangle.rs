@@ -35,15 +35,17 @@ impl Learner<usize> for Rectangle {
     type Model = RectangleModel;
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<RectangleModel> {
-        context.allow_table((4, sample.n_features()), "the rectangle", "drop features")?;
-        sample.refuse_weights("a rectangle")?;
-        require_two_classes(sample, "a rectangle")?;
-        let (rows, n_features) = (sample.features().rows()?, sample.n_features());
-        let inside = rows.iter().zip(sample.targets()).filter(|&(_, &label)| label == 1);
-        let inside = inside.map(|(row, _)| row);
-        let sides = sample.targets().contains(&1).then(|| spans(inside, n_features));
-        let names = ColumnNames::of(sample.features());
-        Parts { sides, n_features, n_classes: sample.n_classes(), names }.try_into()
+        context.install(|| {
+            context.allow_table((4, sample.n_features()), "the rectangle", "drop features")?;
+            sample.refuse_weights("a rectangle")?;
+            require_two_classes(sample, "a rectangle")?;
+            let (rows, n_features) = (sample.features().rows()?, sample.n_features());
+            let inside = rows.iter().zip(sample.targets()).filter(|&(_, &label)| label == 1);
+            let inside = inside.map(|(row, _)| row);
+            let sides = sample.targets().contains(&1).then(|| spans(inside, n_features));
+            let names = ColumnNames::of(sample.features());
+            Parts { sides, n_features, n_classes: sample.n_classes(), names }.try_into()
+        })
     }
 }
 

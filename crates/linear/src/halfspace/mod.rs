@@ -8,7 +8,7 @@ use learnable_core::prelude::*;
 use learnable_core::{Learned, Tags};
 use serde::{Deserialize, Serialize};
 
-use crate::hyperplanes::{Hyperplanes, Layout, linear_classifier, side};
+use crate::hyperplanes::{Contrasts, Hyperplanes, linear_classifier, side};
 
 /// The hypothesis class sign(⟨w, x⟩ + b), learned by linear programming (Shalev-Shwartz and
 /// Ben-David, 2014, section 9.1).
@@ -50,24 +50,31 @@ impl Learner<usize> for Halfspace {
     type Model = HalfspaceModel;
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<HalfspaceModel> {
-        sample.refuse_weights("the halfspace program")?;
-        let rows = sample.features().rows()?;
-        // The simplex method keeps some dozens of numbers for each weight.
-        context.allow_table((64, sample.n_features()), "the linear program", "use a linear SVM")?;
-        let layout = Layout::new(sample.targets(), sample, context)?.by_sign_alone();
-        let separate = |(done, &class): (usize, &usize)| {
-            context.report("hyperplanes", done, Some(layout.positives.len()))?;
-            let sides: Vec<_> = sample.targets().iter().map(|&label| side(label, class)).collect();
-            program::separator(rows, &sides, self.fit_intercept)?.ok_or_else(|| {
-                Error::data(format!(
-                    "no hyperplane separates class {class} from the rest; \
-                     a linear SVM or logistic regression allows mistakes"
-                ))
-            })
-        };
-        let planes: Vec<_> =
-            layout.positives.iter().enumerate().map(separate).collect::<Result<_>>()?;
-        Ok(HalfspaceModel { planes: layout.assemble_each(&planes)? })
+        context.install(|| {
+            sample.refuse_weights("the halfspace program")?;
+            let rows = sample.features().rows()?;
+            // The simplex method keeps some dozens of numbers for each weight.
+            context.allow_table(
+                (64, sample.n_features()),
+                "the linear program",
+                "use a linear SVM",
+            )?;
+            let contrasts = Contrasts::new(sample.targets(), sample, context)?.by_sign_alone();
+            let separate = |(done, &class): (usize, &usize)| {
+                context.report("hyperplanes", done, Some(contrasts.positives.len()))?;
+                let sides: Vec<_> =
+                    sample.targets().iter().map(|&label| side(label, class)).collect();
+                program::separator(rows, &sides, self.fit_intercept)?.ok_or_else(|| {
+                    Error::data(format!(
+                        "no hyperplane separates class {class} from the rest; \
+                         a linear SVM or logistic regression allows mistakes"
+                    ))
+                })
+            };
+            let planes: Vec<_> =
+                contrasts.positives.iter().enumerate().map(separate).collect::<Result<_>>()?;
+            Ok(HalfspaceModel { planes: contrasts.assemble_each(&planes)? })
+        })
     }
 }
 

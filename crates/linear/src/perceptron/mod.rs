@@ -7,7 +7,6 @@ use learnable_core::prelude::*;
 use learnable_core::setting::SettingType;
 use learnable_core::{Rows, Tags};
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use model::PerceptronModel;
@@ -15,7 +14,7 @@ use model::{Parts, Record};
 use votes::{Update, Votes};
 
 use crate::affine::too_large;
-use crate::hyperplanes::{Layout, side};
+use crate::hyperplanes::{Contrasts, Hyperplanes, side};
 use crate::weighted::Weighted;
 
 /// How the weight vectors v that training passed through make a prediction (Freund and Schapire,
@@ -39,7 +38,8 @@ pub enum PerceptronRule {
 /// Starts from w = 0, and adds y·x whenever y⟨w, x⟩ ≤ 0, until an epoch passes without a mistake.
 /// If rows of norm at most R can be separated with margin γ, it makes at most (R/γ)² mistakes
 /// (Novikoff, 1962). More than two classes are fitted each against the rest. An epoch takes
-/// O(non-zero values × classes) time. Row weights are refused.
+/// O(non-zero values × classes) time. Row weights are refused. The loss that it reports is the share
+/// of an epoch's rows on which it erred.
 ///
 /// ```
 /// # use learnable_core::prelude::*;
@@ -76,17 +76,18 @@ impl Perceptron {
         &self,
         rows: Rows<'_>,
         labels: &[usize],
-        positive: usize,
+        (positive, mut last): (usize, Vec<f64>),
         context: &Context,
     ) -> Result<Run> {
         let (n, d) = (rows.n_rows(), rows.n_features());
         let (constant, all_steps) = (f64::from(self.fit_intercept), self.all_steps(n));
         let is_logged = self.keep_updates || self.rule == PerceptronRule::Voted;
-        let (mut last, mut sum) = (vec![0.0; d + 1], vec![0.0; d + 1]);
+        last[d] *= constant;
+        let mut sum = vec![0.0; d + 1];
         let (mut record, mut updates) = (Record::default(), Vec::new());
         let (mut order, mut random) = (Vec::from_iter(0..n), context.random());
         while !record.converged && record.epochs < self.max_iter {
-            context.report("epochs", record.epochs, Some(self.max_iter))?;
+            let mistakes_before = record.mistakes;
             if self.shuffle {
                 order.shuffle(&mut random);
             }
@@ -115,6 +116,8 @@ impl Perceptron {
                 record.converged = false;
             }
             record.epochs += 1;
+            let wrong = (record.mistakes - mistakes_before) as f64 / n as f64;
+            context.report_loss("epochs", record.epochs, Some(self.max_iter), wrong)?;
         }
         record.updates = self.keep_updates.then(|| updates.iter().map(|u| u.row).collect());
         let plane = match self.rule {
@@ -138,25 +141,58 @@ impl Estimator for Perceptron {
     }
 }
 
+impl Perceptron {
+    fn fit_from(
+        &self,
+        start: Option<&Hyperplanes>,
+        sample: &Sample<usize>,
+        context: &Context,
+    ) -> Result<PerceptronModel> {
+        self.check_domains()?;
+        sample.refuse_weights("the perceptron")?;
+        let data = Weighted::of(sample)?.for_many_passes()?;
+        let contrasts = Contrasts::new(&data.targets, sample, context)?;
+        let start = start.map(|planes| planes.columns(&contrasts));
+        let train = |place: usize| {
+            let (class, zeros) = (contrasts.positives[place], || vec![0.0; data.n_features() + 1]);
+            let first = start.as_ref().map_or_else(zeros, |start| start.column(place).to_vec());
+            self.train(data.rows(), &data.targets, (class, first), &context.child(class))
+        };
+        let (planes, records, updates): (Vec<_>, Vec<_>, Vec<_>) =
+            context.parallel_map(contrasts.positives.len(), train)?.into_iter().collect();
+
+        let all_steps = self.all_steps(sample.n_rows());
+        let votes = (self.rule == PerceptronRule::Voted).then(|| {
+            Votes::new(sample.features(), contrasts.spread(updates), self.fit_intercept, all_steps)
+        });
+        let (planes, records) = (contrasts.assemble_each(&planes)?, contrasts.spread(records));
+        Parts { planes, records, votes: votes.transpose()? }.try_into()
+    }
+}
+
 impl Learner<usize> for Perceptron {
     type Model = PerceptronModel;
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<PerceptronModel> {
-        self.check_domains()?;
-        sample.refuse_weights("the perceptron")?;
-        let data = Weighted::of(sample)?.for_many_passes()?;
-        let layout = Layout::new(&data.targets, sample, context)?;
-        let train =
-            |&class: &usize| self.train(data.rows(), &data.targets, class, &context.child(class));
-        let runs: Vec<_> = layout.positives.par_iter().map(train).collect();
-        let (planes, records, updates): (Vec<_>, Vec<_>, Vec<_>) =
-            runs.into_iter().collect::<Result<_>>()?;
+        context.install(|| self.fit_from(None, sample, context))
+    }
+}
 
-        let all_steps = self.all_steps(sample.n_rows());
-        let votes = (self.rule == PerceptronRule::Voted).then(|| {
-            Votes::new(sample.features(), layout.spread(updates), self.fit_intercept, all_steps)
-        });
-        let (planes, records) = (layout.assemble_each(&planes)?, layout.spread(records));
-        Parts { planes, records, votes: votes.transpose()? }.try_into()
+/// Training begins at the model's weights, and the new model counts only its own mistakes and
+/// epochs. The voted and averaged rules are refused, since they weigh every step from w = 0 on.
+impl Resume<usize> for Perceptron {
+    fn resume_with(
+        &self,
+        model: &PerceptronModel,
+        sample: &Sample<usize>,
+        context: &Context,
+    ) -> Result<PerceptronModel> {
+        if self.rule != PerceptronRule::Last {
+            return Err(Error::unsupported(
+                "only the perceptron's rule `last` can go on from a model; fit afresh",
+            ));
+        }
+        let sample = model.planes().continued(sample)?;
+        context.install(|| self.fit_from(Some(model.planes()), &sample, context))
     }
 }

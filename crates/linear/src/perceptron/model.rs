@@ -44,6 +44,10 @@ impl TryFrom<Parts> for PerceptronModel {
 linear_classifier!(PerceptronModel, 0 . planes, with its own decision_values);
 
 impl PerceptronModel {
+    pub(super) fn planes(&self) -> &Hyperplanes {
+        &self.0.planes
+    }
+
     /// The [rule](super::PerceptronRule)'s value for each row and hyperplane.
     pub fn decision_values(&self, features: &Features) -> Result<Array2<f64>> {
         match &self.0.votes {

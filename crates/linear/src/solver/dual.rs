@@ -7,7 +7,7 @@
 use learnable_core::prelude::*;
 use rand::seq::SliceRandom;
 
-use super::{Intercept, Problem, Progress, Stop};
+use super::{Convergence, Intercept, Problem, Stop};
 use crate::hyperplanes::side;
 use crate::weighted::overflow;
 
@@ -20,7 +20,7 @@ pub(super) fn minimise_hinge(
     problem: &Problem<'_, usize>,
     (positive, factor): (usize, f64),
     context: &Context,
-) -> Result<(Vec<f64>, Progress)> {
+) -> Result<(Vec<f64>, Convergence)> {
     let (data, rows) = (problem.data, problem.data.rows());
     let (n, d) = (rows.n_rows(), rows.n_features());
     let (Stop::Largest(tol) | Stop::Shrunk(tol)) = problem.stop;
@@ -30,21 +30,26 @@ pub(super) fn minimise_hinge(
         return Err(overflow());
     }
 
+    let weight_of =
+        |i: usize| data.weights[i] * if data.targets[i] == positive { factor } else { 1.0 };
     let (mut plane, mut multipliers) = (vec![0.0; d + 1], vec![0.0; n]);
     let (mut active, mut random) = (Vec::from_iter(0..n), context.random());
     let (mut visits, mut last_recall, mut converged) = (0, 0, false);
     let mut last_violation = f64::INFINITY;
+    // At w = 0 every margin is 0.
+    let mut risk = (0..n).map(weight_of).sum::<f64>() / data.total;
     while !converged && visits / n < problem.max_iter {
-        context.report("iterations", visits / n, Some(problem.max_iter))?;
+        context.report_loss("iterations", visits / n, Some(problem.max_iter), risk)?;
         let is_full_pass = active.len() == n;
-        let mut violation = 0.0_f64;
+        let (mut violation, mut loss) = (0.0_f64, 0.0);
         visits += active.len();
         active.shuffle(&mut random);
         active.retain(|&i| {
             let (row, y) = (rows.row(i), side(data.targets[i], positive));
-            let weight = data.weights[i] * if y > 0.0 { factor } else { 1.0 };
+            let weight = weight_of(i);
             let (alpha, cap) = (multipliers[i], weight / data.total / problem.penalty);
             let slope = y * (row.dot(&plane) + plane[d]) - 1.0;
+            loss -= weight * slope.min(0.0);
             if (alpha == 0.0 && slope >= 0.0) || (alpha == cap && slope <= 0.0) {
                 // A row that is pressed hard against its bound is likely to stay there.
                 return slope.abs() <= last_violation;
@@ -56,6 +61,11 @@ pub(super) fn minimise_hinge(
             plane[d] += constant * step;
             true
         });
+        if is_full_pass {
+            // Each row counts as it stood at its visit, which spares a pass of its own.
+            let squared_length: f64 = plane.iter().map(|weight| weight * weight).sum();
+            risk = loss / data.total + problem.penalty / 2.0 * squared_length;
+        }
         converged = is_full_pass && violation <= tol;
         last_violation = violation;
         if violation <= tol || visits - last_recall > PATIENCE * n {
@@ -65,5 +75,5 @@ pub(super) fn minimise_hinge(
         }
     }
     let iterations = visits.div_ceil(n).min(problem.max_iter);
-    Ok((plane, Progress { converged, iterations }))
+    Ok((plane, Convergence { converged, iterations }))
 }

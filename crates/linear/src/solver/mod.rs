@@ -2,15 +2,13 @@
 
 mod blocks;
 mod dual;
-mod lbfgs;
 mod smooth;
 
 use learnable_core::prelude::*;
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+pub(crate) use learnable_linalg::lbfgs::Convergence;
 
 use crate::Loss;
-use crate::hyperplanes::{Hyperplanes, Layout, side};
+use crate::hyperplanes::{Contrasts, Hyperplanes, side};
 use crate::weighted::Weighted;
 
 /// A penalised risk, but for its loss, and how hard to try.
@@ -21,6 +19,9 @@ pub(crate) struct Problem<'a, T> {
     pub(crate) intercept: Intercept,
     pub(crate) stop: Stop,
     pub(crate) max_iter: usize,
+    /// Where a smooth loss's descent begins, if not at zero. It has a column for each output: the
+    /// weights, then the intercept.
+    pub(crate) start: Option<Array2<f64>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,23 +62,6 @@ pub(crate) enum Stop {
     Shrunk(f64),
 }
 
-/// How a solver ended.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Progress {
-    pub(crate) converged: bool,
-    pub(crate) iterations: usize,
-}
-
-impl Progress {
-    /// For an answer in closed form.
-    pub(crate) const DIRECT: Self = Self { converged: true, iterations: 0 };
-
-    fn worse(self, other: Self) -> Self {
-        let iterations = self.iterations.max(other.iterations);
-        Self { converged: self.converged && other.converged, iterations }
-    }
-}
-
 /// Accepts a λ that the setting `name` led to, unless it overflowed or underflowed on the way.
 pub(crate) fn usable_penalty(penalty: f64, name: &str, value: f64) -> Result<f64> {
     if penalty.is_normal() {
@@ -87,35 +71,36 @@ pub(crate) fn usable_penalty(penalty: f64, name: &str, value: f64) -> Result<f64
 }
 
 impl Problem<'_, usize> {
-    /// Fits each hyperplane of `layout` to its class against the rest.
+    /// Fits each hyperplane of `contrasts` to its class against the rest.
     ///
     /// The hinge loss takes no free intercept.
     pub(crate) fn separate(
         &self,
         loss: Loss,
-        layout: &Layout,
+        contrasts: &Contrasts,
         context: &Context,
-    ) -> Result<(Hyperplanes, Progress)> {
-        self.separate_favouring(loss, layout, &vec![1.0; layout.positives.len()], context)
+    ) -> Result<(Hyperplanes, Convergence)> {
+        self.separate_favouring(loss, contrasts, &vec![1.0; contrasts.positives.len()], context)
     }
 
     /// The same, where the rows on each hyperplane's positive side count its `factors` times.
     pub(crate) fn separate_favouring(
         &self,
         loss: Loss,
-        layout: &Layout,
+        contrasts: &Contrasts,
         factors: &[f64],
         context: &Context,
-    ) -> Result<(Hyperplanes, Progress)> {
+    ) -> Result<(Hyperplanes, Convergence)> {
         let greatest = factors.iter().copied().fold(1.0, f64::max);
         let Some(curvature) = loss.smoothness().map(|it| Curvature::AtMost(it * greatest)) else {
-            let fit = |(&class, &factor): (&usize, &f64)| {
-                dual::minimise_hinge(self, (class, factor), &context.child(class))
+            let fit = |place: usize| {
+                let class = contrasts.positives[place];
+                dual::minimise_hinge(self, (class, factors[place]), &context.child(class))
             };
-            let fits: Vec<_> = layout.positives.par_iter().zip(factors).map(fit).collect();
-            let (planes, ends): (Vec<_>, Vec<_>) = fits.into_iter().collect::<Result<_>>()?;
-            let progress = ends.into_iter().fold(Progress::DIRECT, Progress::worse);
-            return Ok((layout.assemble_each(&planes)?, progress));
+            let (planes, ends): (Vec<_>, Vec<_>) =
+                context.parallel_map(factors.len(), fit)?.into_iter().unzip();
+            let progress = ends.into_iter().fold(Convergence::DIRECT, Convergence::worse);
+            return Ok((contrasts.assemble_each(&planes)?, progress));
         };
         let curvature = if loss == Loss::Logistic { Curvature::Sigmoid } else { curvature };
         // The hyperplanes are independent, but solving them together reads the rows once for all.
@@ -126,11 +111,11 @@ impl Problem<'_, usize> {
                 *score = factor * y * loss.derivative(margin);
                 factor * loss.value(margin)
             };
-            scores.iter_mut().zip(&layout.positives).zip(factors).map(of_plane).sum()
+            scores.iter_mut().zip(&contrasts.positives).zip(factors).map(of_plane).sum()
         };
         let (columns, progress) =
-            self.minimise(layout.positives.len(), curvature, of_row, context)?;
-        Ok((layout.assemble(columns.view())?, progress))
+            self.minimise(contrasts.positives.len(), curvature, of_row, context)?;
+        Ok((contrasts.assemble(columns.view())?, progress))
     }
 }
 

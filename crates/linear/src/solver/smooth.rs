@@ -6,12 +6,12 @@
 //! A logistic risk that proves slow moves on to the closer guess of [`Blocks`].
 
 use learnable_core::prelude::*;
+use learnable_linalg::lbfgs::{Objective, Point, Step, affordable_memory, descend, inner};
 use learnable_linalg::loss_and_gradient;
 use ndarray::{Axis, s};
 
 use super::blocks::Blocks;
-use super::lbfgs::{Objective, Point, Step, affordable_memory, descend, inner};
-use super::{Curvature, Intercept, Problem, Progress, Stop};
+use super::{Convergence, Curvature, Intercept, Problem, Stop};
 use crate::weighted::{Moments, overflow};
 
 /// The share of a gradient entry's natural size that is rounding error.
@@ -31,22 +31,24 @@ impl<T: Sync> Problem<'_, T> {
         curvature: Curvature,
         loss: impl Fn(usize, &mut [f64]) -> f64 + Sync,
         context: &Context,
-    ) -> Result<(Array2<f64>, Progress)> {
+    ) -> Result<(Array2<f64>, Convergence)> {
         let memory = affordable_memory((self.data.n_features() + 1) * outputs, context)?;
         let moments = &self.data.moments()?;
         let has_blocks =
             self.intercept == Intercept::Free && !matches!(curvature, Curvature::AtMost(_));
         let renewal = has_blocks.then(|| Blocks::price(self, outputs, context)).flatten();
         let mut risk = Risk { problem: self, moments, curvature, loss, blocks: None, renewal };
-        let start = risk.evaluate(Array2::zeros((self.data.n_features() + 1, outputs)))?;
-        let first_length = inner(&start.gradient, &start.gradient).sqrt();
-        if !(start.value.is_finite() && first_length.is_finite()) {
+        let origin = risk.evaluate(Array2::zeros((self.data.n_features() + 1, outputs)))?;
+        let first_length = inner(&origin.gradient, &origin.gradient).sqrt();
+        if !(origin.value.is_finite() && first_length.is_finite()) {
             return Err(overflow());
         }
         let Moments { means, variances } = moments;
         let squares = means.iter().zip(variances).map(|(mean, variance)| mean * mean + variance);
-        let noise: Vec<_> =
-            squares.chain([1.0]).map(|square| NOISE * square.sqrt() * start.value.sqrt()).collect();
+        let noise: Vec<_> = squares
+            .chain([1.0])
+            .map(|square| NOISE * square.sqrt() * origin.value.sqrt())
+            .collect();
         let is_flat = |gradient: &Array2<f64>| {
             let mut gradient = gradient.clone();
             if self.intercept == Intercept::Free {
@@ -63,8 +65,28 @@ impl<T: Sync> Problem<'_, T> {
                 }
             }
         };
-        descend(&mut risk, start, is_flat, (self.max_iter, memory), context)
+        // The rule for stopping is the origin's wherever the descent begins, so `tol` means the same.
+        let resumed = self.feasible_start(curvature).map(|at| risk.evaluate(at)).transpose()?;
+        let start = resumed.filter(|point| point.value <= origin.value).unwrap_or(origin);
+        descend(&mut risk, start, &is_flat, (self.max_iter, memory), context)
     }
+
+    /// The start, without the parts that no step would ever change.
+    fn feasible_start(&self, curvature: Curvature) -> Option<Array2<f64>> {
+        let mut start = self.start.clone()?;
+        if self.intercept == Intercept::Absent {
+            start.row_mut(self.data.n_features()).fill(0.0);
+        }
+        if curvature == Curvature::Softmax {
+            centre_outputs(&mut start);
+        }
+        Some(start)
+    }
+}
+
+/// Moving all outputs of a softmax alike changes no probability, and would only add to the penalty.
+fn centre_outputs(parameters: &mut Array2<f64>) {
+    *parameters -= &(parameters.sum_axis(Axis(1)) / parameters.ncols() as f64).insert_axis(Axis(1));
 }
 
 struct Risk<'a, T, L> {
@@ -134,8 +156,7 @@ impl<T: Sync, L: Fn(usize, &mut [f64]) -> f64 + Sync> Objective for Risk<'_, T, 
         let Some(blocks) = &self.blocks else { return self.solve_plain_guess(gradient, latest) };
         let mut result = blocks.solve(gradient, &self.moments.means);
         if self.curvature == Curvature::Softmax {
-            // Moving all outputs alike changes no probability, and would only add to the penalty.
-            result -= &(result.sum_axis(Axis(1)) / result.ncols() as f64).insert_axis(Axis(1));
+            centre_outputs(&mut result);
         }
         result
     }

@@ -72,34 +72,36 @@ impl Unsupervised for Isomap {
     /// weights, or the distances do not fit the memory budget.
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<IsomapModel> {
         self.check_domains()?;
-        sample.refuse_weights("Isomap")?;
-        let landmarks = self.landmarks(sample.n_rows(), context)?;
-        let index = NeighborIndex::new(sample.features())?;
-        let nearest = NeighborGraph::new().n_neighbors(self.n_neighbors);
-        let neighbors = self.radius.into_iter().fold(nearest, NeighborGraph::radius);
-        let graph = neighbors.lengths(&index, context)?;
-        let connected_components = graph.components().count();
-        let graph = graph.joined(index.features())?;
+        context.install(|| {
+            sample.refuse_weights("Isomap")?;
+            let landmarks = self.landmarks(sample.n_rows(), context)?;
+            let index = NeighborIndex::new(sample.features())?;
+            let nearest = NeighborGraph::new().n_neighbors(self.n_neighbors);
+            let neighbors = self.radius.into_iter().fold(nearest, NeighborGraph::radius);
+            let graph = neighbors.lengths(&index, context)?;
+            let connected_components = graph.components().count();
+            let graph = graph.joined(index.features())?;
 
-        let mut squared = graph.paths().from_nodes(&landmarks, context)?;
-        squared.as_slice_mut().expect("a new array").par_iter_mut().for_each(|d| *d *= *d);
-        let among_landmarks = match squared.is_square() {
-            true => CowArray::from(squared.view()),
-            false => squared.select(Axis(1), &landmarks).into(),
-        };
-        let scaling = Scaling::fit(among_landmarks.view(), self.n_components, context)?;
-        let embedding = scaling.place(squared.t())?;
-        let placed = embedding.select(Axis(0), &landmarks);
-        let residual_variance = residual::by_dimension(among_landmarks.view(), placed.view());
-        IsomapModel::try_from(model::Parts {
-            neighbors,
-            index,
-            graph,
-            landmarks,
-            scaling,
-            embedding,
-            residual_variance,
-            connected_components,
+            let mut squared = graph.paths().from_nodes(&landmarks, context)?;
+            squared.as_slice_mut().expect("a new array").par_iter_mut().for_each(|d| *d *= *d);
+            let among_landmarks = match squared.is_square() {
+                true => CowArray::from(squared.view()),
+                false => squared.select(Axis(1), &landmarks).into(),
+            };
+            let scaling = Scaling::fit(among_landmarks.view(), self.n_components, context)?;
+            let embedding = scaling.place(squared.t())?;
+            let placed = embedding.select(Axis(0), &landmarks);
+            let residual_variance = residual::by_dimension(among_landmarks.view(), placed.view());
+            IsomapModel::try_from(model::Parts {
+                neighbors,
+                index,
+                graph,
+                landmarks,
+                scaling,
+                embedding,
+                residual_variance,
+                connected_components,
+            })
         })
     }
 }

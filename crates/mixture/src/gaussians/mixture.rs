@@ -77,13 +77,8 @@ impl Mixture {
 
     fn posterior(&self, features: &Features) -> Result<(Array2<f64>, Vec<f64>)> {
         let mut table = self.log_joint(features)?;
-        let log_densities = Vec::from_iter(table.outer_iter_mut().map(|mut row| {
-            let top = row.fold(f64::MIN, |top, &value| top.max(value));
-            row.mapv_inplace(|value| (value - top).exp());
-            let sum = row.sum();
-            row /= sum;
-            top + sum.ln()
-        }));
+        let rows = table.outer_iter_mut().map(|row| row.into_slice().expect("row-major"));
+        let log_densities = rows.map(learnable_core::softmax).collect();
         Ok((table, log_densities))
     }
 

@@ -207,22 +207,28 @@ impl Gaussians {
         reg_covar: f64,
         context: &Context,
     ) -> Result<Self> {
-        let is_weight = |weight: &f64| weight.is_finite() && *weight >= 0.0;
-        let fits = memberships.nrows() == features.n_rows() && !memberships.is_empty();
-        if !fits || !memberships.iter().all(is_weight) {
-            return Err(Error::data("each row needs a weight of 0 or more for each component"));
-        }
-        let totals = memberships.sum_axis(Axis(0));
-        if let Some(component) = totals.iter().position(|&total| total < LEAST_WEIGHT) {
-            return Err(Error::numerical(format!(
-                "component {component} has no rows of any weight; leave it out"
-            )));
-        }
-        let tiles =
-            Tiles::new(&Sample::unlabelled(features)?, memberships.ncols(), covariance, context)?;
-        let moments = tiles.moments_of(|row, component| memberships[(row, component)]);
-        let found = moments.gaussians(covariance, non_negative("reg_covar", reg_covar)?)?;
-        Ok(found.over(ColumnNames::of(features)))
+        context.install(|| {
+            let is_weight = |weight: &f64| weight.is_finite() && *weight >= 0.0;
+            let fits = memberships.nrows() == features.n_rows() && !memberships.is_empty();
+            if !fits || !memberships.iter().all(is_weight) {
+                return Err(Error::data("each row needs a weight of 0 or more for each component"));
+            }
+            let totals = memberships.sum_axis(Axis(0));
+            if let Some(component) = totals.iter().position(|&total| total < LEAST_WEIGHT) {
+                return Err(Error::numerical(format!(
+                    "component {component} has no rows of any weight; leave it out"
+                )));
+            }
+            let tiles = Tiles::new(
+                &Sample::unlabelled(features)?,
+                memberships.ncols(),
+                covariance,
+                context,
+            )?;
+            let moments = tiles.moments_of(|row, component| memberships[(row, component)]);
+            let found = moments.gaussians(covariance, non_negative("reg_covar", reg_covar)?)?;
+            Ok(found.over(ColumnNames::of(features)))
+        })
     }
 
     /// The number of distributions.

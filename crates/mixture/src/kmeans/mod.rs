@@ -63,9 +63,12 @@ impl KMeans {
         sample: &Sample<()>,
         context: &Context,
     ) -> Result<KMeansModel> {
-        let centres = ColumnNames::of(sample.features()).arrange(centres, sample.n_features())?;
-        let settings = self.clone().n_clusters(centres.n_rows()).n_init(1);
-        settings.solve(Some(&centres.to_dense()?), sample, context)
+        context.install(|| {
+            let centres =
+                ColumnNames::of(sample.features()).arrange(centres, sample.n_features())?;
+            let settings = self.clone().n_clusters(centres.n_rows()).n_init(1);
+            settings.solve(Some(&centres.to_dense()?), sample, context)
+        })
     }
 
     fn solve(
@@ -131,7 +134,7 @@ impl Unsupervised for KMeans {
     /// # Errors
     /// If a setting is outside its domain, or there are fewer distinct rows than clusters.
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<KMeansModel> {
-        self.solve(None, sample, context)
+        context.install(|| self.solve(None, sample, context))
     }
 
     fn uses_weights(&self) -> bool {

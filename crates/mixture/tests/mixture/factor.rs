@@ -6,8 +6,8 @@ use learnable_mixture::FactorAnalysis;
 fn the_wines_likelihood_and_scores_are_right() {
     let wines = learnable_data::bundled::wine().sample().features().clone();
     let model = FactorAnalysis::new().tol(1e-12).fit(&wines).unwrap();
-    assert_abs_diff_eq!(model.climb().log_likelihood(), -3_477.042_559, epsilon = 1e-5);
-    assert!(model.climb().converged() && model.climb().worst_step() > -1e-9);
+    assert_abs_diff_eq!(model.history().log_likelihood(), -3_477.042_559, epsilon = 1e-5);
+    assert!(model.history().converged() && model.history().worst_step() > -1e-9);
 
     let loadings = model.loadings();
     let covariance = loadings.dot(&loadings.t()) + Array2::from_diag(&model.noise_variances());

@@ -19,7 +19,7 @@ fn start() -> Mixture {
 fn ten_steps_equal_scikit_learn_s(#[case] form: Covariance, #[case] height: f64, #[case] bic: f64) {
     let gmm = GaussianMixture::new().covariance_type(form).tol(0.0).max_iter(10);
     let model = gmm.fit_from(start(), &iris(), &Context::new()).unwrap();
-    assert_relative_eq!(model.climb().log_likelihood(), height, max_relative = 1e-10);
+    assert_relative_eq!(model.history().log_likelihood(), height, max_relative = 1e-10);
     assert_relative_eq!(model.bic(iris().features()).unwrap(), bic, max_relative = 1e-10);
     assert_relative_eq!(model.training_bic(), bic, max_relative = 1e-10);
 }
@@ -32,7 +32,11 @@ fn a_weight_is_a_repeated_row() {
     let rows = Vec::from_iter((0..150).flat_map(|row| vec![row; row % 3 * 30]));
     let [weighted, repeated] =
         [iris().with_weights(weights), iris().select(&rows)].map(|sample| fit(sample.unwrap()));
-    assert_relative_eq!(weighted.climb().trace(), repeated.climb().trace(), max_relative = 1e-10);
+    assert_relative_eq!(
+        weighted.history().trace(),
+        repeated.history().trace(),
+        max_relative = 1e-10
+    );
 }
 
 #[rstest]
@@ -84,7 +88,7 @@ fn draws_have_the_component_s_moments() {
 fn the_variational_posterior_equals_scikit_learn_s() {
     let bayes = VariationalMixture::new().n_clusters(2).reg_covar(0.0).tol(1e-14);
     let model = bayes.fit(iris().features()).unwrap();
-    assert!(model.climb().worst_step() > -1e-9);
+    assert!(model.history().worst_step() > -1e-9);
     let small = usize::from(model.weights()[1] < 0.5);
     let variance = model.components().covariances().nth(small).unwrap()[(0, 0)];
     let found = [model.weights()[small], model.components().means()[(small, 0)], variance];
@@ -97,7 +101,7 @@ fn with_one_component_the_bound_is_the_normal_gamma_evidence() {
     let evidence = 0.5 * 0.5f64.sqrt() / 1.5f64.powf(1.5) / 3f64.sqrt() / std::f64::consts::TAU;
     let bayes = VariationalMixture::new().n_clusters(1).reg_covar(0.0);
     let model = bayes.fit(&Features::new(array![[-1.0], [1.0]]).unwrap()).unwrap();
-    assert_abs_diff_eq!(model.climb().log_likelihood(), evidence.ln(), epsilon = 1e-12);
+    assert_abs_diff_eq!(model.history().log_likelihood(), evidence.ln(), epsilon = 1e-12);
 }
 
 #[rstest]

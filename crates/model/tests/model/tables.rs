@@ -57,6 +57,22 @@ fn assert_all_pass(outcomes: impl Iterator<Item = (&'static str, Result<(), Fail
 }
 
 #[test]
+fn every_learner_uses_the_contexts_threads_and_lets_go_of_a_shared_buffer() {
+    // `rectangle` takes only two classes, and `intervals` only one column.
+    let three_classes = Sample::new(Array2::<f64>::eye(5), vec![0, 1, 2, 1, 2]).unwrap();
+    let classifiers = learners().filter(|it| it.fit(&three_classes).is_ok());
+    assert_all_pass(
+        classifiers
+            .map(|it| (it.name(), Battery::classifier(it).with_resources().run_table_checks())),
+    );
+    assert_all_pass(
+        learners()
+            .filter(AnyLearner::regresses)
+            .map(|it| (it.name(), Battery::regressor(it).with_resources().run_table_checks())),
+    );
+}
+
+#[test]
 fn every_classifier_reads_names() {
     let classifiers = learners().filter(|it| it.classifies() && takes_several_columns(it));
     assert_all_pass(classifiers.map(|it| {

@@ -64,26 +64,28 @@ impl Graph {
         count: usize,
         context: &Context,
     ) -> Result<PartialEigen> {
-        let size = self.n_nodes();
-        if count > size {
-            return Err(Error::setting("count", count, format!("at most the {size} nodes")));
-        }
-        context.allow_table((size, count), "the eigenvectors", "ask for fewer")?;
-        let (solved, scales) = match kind {
-            Laplacian::Unnormalized => (kind, Array1::ones(size)),
-            _ => (Laplacian::Symmetric, self.root_degrees()),
-        };
-        let (null, laplacian) =
-            rayon::join(|| self.null_vectors(&scales, count), || self.laplacian(solved));
-        let solver = Lanczos::new(count - null.ncols()).excluding(null.clone());
-        let mut found = solver.smallest(laplacian.view(), context)?;
-        found.values = concatenate![Axis(0), Array1::zeros(null.ncols()), found.values];
-        found.vectors = concatenate![Axis(1), null, found.vectors];
-        if kind == Laplacian::RandomWalk {
-            found.vectors /= &scales.insert_axis(Axis(1));
-            fix_signs(&mut found.vectors);
-        }
-        Ok(found)
+        context.install(|| {
+            let size = self.n_nodes();
+            if count > size {
+                return Err(Error::setting("count", count, format!("at most the {size} nodes")));
+            }
+            context.allow_table((size, count), "the eigenvectors", "ask for fewer")?;
+            let (solved, scales) = match kind {
+                Laplacian::Unnormalized => (kind, Array1::ones(size)),
+                _ => (Laplacian::Symmetric, self.root_degrees()),
+            };
+            let (null, laplacian) =
+                rayon::join(|| self.null_vectors(&scales, count), || self.laplacian(solved));
+            let solver = Lanczos::new(count - null.ncols()).excluding(null.clone());
+            let mut found = solver.smallest(laplacian.view(), context)?;
+            found.values = concatenate![Axis(0), Array1::zeros(null.ncols()), found.values];
+            found.vectors = concatenate![Axis(1), null, found.vectors];
+            if kind == Laplacian::RandomWalk {
+                found.vectors /= &scales.insert_axis(Axis(1));
+                fix_signs(&mut found.vectors);
+            }
+            Ok(found)
+        })
     }
 
     /// √degree, or 1 for a node without edges.

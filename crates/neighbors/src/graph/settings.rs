@@ -63,7 +63,7 @@ impl NeighborGraph {
     /// If a setting is outside its domain, `n_neighbors` exceeds the number of other rows, a
     /// distance overflows, or the edges do not fit the memory budget.
     pub fn lengths(&self, index: &NeighborIndex, context: &Context) -> Result<Graph> {
-        self.build(index, context, |length, _| Some(length))
+        context.install(|| self.build(index, context, |length, _| Some(length)))
     }
 
     /// The graph of the indexed rows, with weights as its values. An edge whose weight underflows
@@ -72,9 +72,11 @@ impl NeighborGraph {
     /// # Errors
     /// As [`NeighborGraph::lengths`].
     pub fn weights(&self, index: &NeighborIndex, context: &Context) -> Result<Graph> {
-        self.build(index, context, |length, is_mutual| {
-            let share = if is_mutual || self.symmetry == Symmetry::Either { 1.0 } else { 0.5 };
-            Some(share * self.decay(length * length)).filter(|weight| weight.is_normal())
+        context.install(|| {
+            self.build(index, context, |length, is_mutual| {
+                let share = if is_mutual || self.symmetry == Symmetry::Either { 1.0 } else { 0.5 };
+                Some(share * self.decay(length * length)).filter(|weight| weight.is_normal())
+            })
         })
     }
 

@@ -33,7 +33,7 @@ pub struct Convolution {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Room<T> {
+pub(crate) struct ConvolutionScratch<T> {
     padded: Vec<T>,
     patches: Vec<T>,
     /// The weights with zeros for the channels that a filter does not read, and their gradient.
@@ -123,13 +123,13 @@ impl Convolution {
         &self,
         flow: &Flow<'_, T>,
         outputs: &mut [T],
-        room: &mut Room<T>,
+        scratch: &mut ConvolutionScratch<T>,
     ) {
         let Sizes { input, output, .. } = *flow.sizes;
         let (places, seen) = (output.places(), self.area() * input.channels);
         let (mut weights, biases) = flow.parameters.split_at(flow.sizes.n_weights());
         if self.channels_read.is_some() {
-            let spread = zeroed(&mut room.spread, seen * self.filters);
+            let spread = zeroed(&mut scratch.spread, seen * self.filters);
             self.spread_places(flow.sizes)
                 .zip(weights)
                 .for_each(|(at, &weight)| spread[at] = weight);
@@ -141,13 +141,13 @@ impl Convolution {
             self.window.lower(
                 (image, input),
                 T::nearest(self.background),
-                &mut room.padded,
-                &mut room.patches,
+                &mut scratch.padded,
+                &mut scratch.patches,
             );
             maps.chunks_exact_mut(biases.len()).for_each(|place| place.copy_from_slice(biases));
             add_product(
                 matrix_mut(maps, (places, self.filters)),
-                matrix(&room.patches, (places, seen)),
+                matrix(&scratch.patches, (places, seen)),
                 matrix(weights, (seen, self.filters)),
             );
             self.activation.apply(maps);
@@ -159,13 +159,13 @@ impl Convolution {
         flow: &Flow<'_, T>,
         outputs: &[T],
         mut slopes: Slopes<'_, T>,
-        room: &mut Room<T>,
+        scratch: &mut ConvolutionScratch<T>,
     ) {
         let Sizes { input, output, .. } = *flow.sizes;
         let (places, seen) = (output.places(), self.area() * input.channels);
-        let weights = if self.channels_read.is_some() { &room.spread } else { flow.parameters };
+        let weights = if self.channels_read.is_some() { &scratch.spread } else { flow.parameters };
         let (by_weights, by_biases) = slopes.by_parameters.split_at_mut(flow.sizes.n_weights());
-        let by_spread = zeroed(&mut room.by_spread, seen * self.filters);
+        let by_spread = zeroed(&mut scratch.by_spread, seen * self.filters);
 
         for (row, deltas) in slopes.by_outputs.chunks_exact_mut(output.n_values()).enumerate() {
             let pixels = row * input.n_values()..(row + 1) * input.n_values();
@@ -176,16 +176,16 @@ impl Convolution {
             self.window.lower(
                 image,
                 T::nearest(self.background),
-                &mut room.padded,
-                &mut room.patches,
+                &mut scratch.padded,
+                &mut scratch.patches,
             );
-            let patches = matrix(&room.patches, (places, seen));
+            let patches = matrix(&scratch.patches, (places, seen));
             add_product(matrix_mut(by_spread, (seen, self.filters)), patches.t(), deltas);
             if let Some(by_inputs) = &mut slopes.by_inputs {
-                let by_patches = zeroed(&mut room.patches, places * seen);
+                let by_patches = zeroed(&mut scratch.patches, places * seen);
                 let weights = matrix(weights, (seen, self.filters));
                 add_product(matrix_mut(by_patches, (places, seen)), deltas, weights.t());
-                self.window.raise(by_patches, &mut room.padded, (&mut by_inputs[pixels], input));
+                self.window.raise(by_patches, &mut scratch.padded, (&mut by_inputs[pixels], input));
             }
         }
         if self.channels_read.is_some() {

@@ -76,9 +76,9 @@ pub(crate) struct Slopes<'a, T> {
 
 /// The buffers that a layer keeps from batch to batch.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Room<T> {
-    convolution: convolution::Room<T>,
-    pub(crate) recurrent: recurrent::Room<T>,
+pub(crate) struct LayerScratch<T> {
+    convolution: convolution::ConvolutionScratch<T>,
+    pub(crate) recurrent: recurrent::RecurrentScratch<T>,
 }
 
 impl Layer {
@@ -126,31 +126,31 @@ impl Layer {
         &self,
         flow: &Flow<'_, T>,
         outputs: &mut [T],
-        room: &mut Room<T>,
+        scratch: &mut LayerScratch<T>,
     ) {
         match &self.0 {
             Kind::Dense(layer) => layer.forward(flow, outputs),
-            Kind::Convolution(layer) => layer.forward(flow, outputs, &mut room.convolution),
+            Kind::Convolution(layer) => layer.forward(flow, outputs, &mut scratch.convolution),
             Kind::Pooling(layer) => layer.forward(flow, outputs),
-            Kind::Recurrent(layer) => layer.forward(flow, outputs, &mut room.recurrent),
+            Kind::Recurrent(layer) => layer.forward(flow, outputs, &mut scratch.recurrent),
         }
     }
 
-    /// `outputs` and `room` are as [`Layer::forward`] left them.
+    /// `outputs` and `scratch` are as [`Layer::forward`] left them.
     pub(crate) fn backward<T: Float>(
         &self,
         flow: &Flow<'_, T>,
         outputs: &[T],
         slopes: Slopes<'_, T>,
-        room: &mut Room<T>,
+        scratch: &mut LayerScratch<T>,
     ) {
         match &self.0 {
             Kind::Dense(layer) => layer.backward(flow, outputs, slopes),
             Kind::Convolution(layer) => {
-                layer.backward(flow, outputs, slopes, &mut room.convolution)
+                layer.backward(flow, outputs, slopes, &mut scratch.convolution)
             }
             Kind::Pooling(layer) => layer.backward(flow, outputs, slopes),
-            Kind::Recurrent(layer) => layer.backward(flow, slopes, &mut room.recurrent),
+            Kind::Recurrent(layer) => layer.backward(flow, slopes, &mut scratch.recurrent),
         }
     }
 }

@@ -45,7 +45,7 @@ pub struct Recurrent {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Room<T> {
+pub(crate) struct RecurrentScratch<T> {
     /// For each step and one more: the inputs, the outputs of the step before, and a row of ones.
     joined: Vec<T>,
     gates: Vec<T>,
@@ -129,10 +129,10 @@ impl Recurrent {
         &self,
         flow: &Flow<'_, T>,
         outputs: &mut [T],
-        room: &mut Room<T>,
+        scratch: &mut RecurrentScratch<T>,
     ) {
-        let at = Layout::of(flow, self.units);
-        let joined = sized(&mut room.joined, (at.steps + 1) * at.joined);
+        let at = BlockLengths::of(flow, self.units);
+        let joined = sized(&mut scratch.joined, (at.steps + 1) * at.joined);
         for (step, joined) in joined.chunks_exact_mut(at.joined).take(at.steps).enumerate() {
             at.for_each_cell(at.width, at.steps, step, |row, column| {
                 joined[column] = flow.inputs[row]
@@ -140,10 +140,10 @@ impl Recurrent {
             joined[at.inputs + at.state..].fill(T::one());
         }
         joined[at.inputs..][..at.state].fill(T::zero());
-        let gates = zeroed(&mut room.gates, at.steps * at.gates);
+        let gates = zeroed(&mut scratch.gates, at.steps * at.gates);
         if self.cell != Cell::Plain {
-            sized(&mut room.states, (at.steps + 1) * at.state)[..at.state].fill(T::zero());
-            sized(&mut room.squashed, at.steps * at.state);
+            sized(&mut scratch.states, (at.steps + 1) * at.state)[..at.state].fill(T::zero());
+            sized(&mut scratch.squashed, at.steps * at.state);
         }
 
         let weights = matrix(flow.parameters, at.parameters).reversed_axes();
@@ -156,8 +156,8 @@ impl Recurrent {
                 self.activation.apply(gates);
                 next.copy_from_slice(gates);
             } else {
-                let (before, after) = room.states[step * at.state..].split_at_mut(at.state);
-                let squashed = &mut room.squashed[step * at.state..][..at.state];
+                let (before, after) = scratch.states[step * at.state..].split_at_mut(at.state);
+                let squashed = &mut scratch.squashed[step * at.state..][..at.state];
                 lstm::forward(gates, before, [&mut after[..at.state], squashed, next]);
             }
             if let Some(shown) = at.shown(step) {
@@ -172,16 +172,16 @@ impl Recurrent {
         &self,
         flow: &Flow<'_, T>,
         mut slopes: Slopes<'_, T>,
-        room: &mut Room<T>,
+        scratch: &mut RecurrentScratch<T>,
     ) {
-        let at = Layout::of(flow, self.units);
+        let at = BlockLengths::of(flow, self.units);
         let weights = matrix(flow.parameters, flow.sizes.weights);
         let mut by_parameters = matrix_mut(slopes.by_parameters, at.parameters);
-        let by_joined = zeroed(&mut room.by_joined, at.inputs + at.state);
-        let by_state = zeroed(&mut room.by_state, at.state);
-        let deltas = sized(&mut room.deltas, at.gates);
+        let by_joined = zeroed(&mut scratch.by_joined, at.inputs + at.state);
+        let by_state = zeroed(&mut scratch.by_state, at.state);
+        let deltas = sized(&mut scratch.deltas, at.gates);
 
-        for (step, gates) in room.gates.chunks_exact(at.gates).enumerate().rev() {
+        for (step, gates) in scratch.gates.chunks_exact(at.gates).enumerate().rev() {
             let by_outputs = &mut by_joined[at.inputs..];
             if self.truncated {
                 by_outputs.fill(T::zero());
@@ -197,12 +197,12 @@ impl Recurrent {
                 self.activation.pass_back(gates, deltas);
             } else {
                 let (before, squashed) =
-                    (&room.states[step * at.state..], &room.squashed[step * at.state..]);
+                    (&scratch.states[step * at.state..], &scratch.squashed[step * at.state..]);
                 lstm::backward([gates, before, squashed, by_outputs], by_state, deltas);
             }
 
             let deltas = matrix(deltas, (at.parameters.1, at.batch));
-            let joined = matrix(&room.joined[step * at.joined..], (at.parameters.0, at.batch));
+            let joined = matrix(&scratch.joined[step * at.joined..], (at.parameters.0, at.batch));
             add_product(by_parameters.view_mut(), joined, deltas.t());
             by_joined.fill(T::zero());
             add_product(matrix_mut(by_joined, (weights.nrows(), at.batch)), weights, deltas);
@@ -216,7 +216,7 @@ impl Recurrent {
 }
 
 /// The lengths of one step's blocks, for the whole batch.
-struct Layout {
+struct BlockLengths {
     batch: usize,
     steps: usize,
     steps_shown: usize,
@@ -230,7 +230,7 @@ struct Layout {
     gates: usize,
 }
 
-impl Layout {
+impl BlockLengths {
     fn of<T>(flow: &Flow<'_, T>, units: usize) -> Self {
         let (batch, Sizes { input, output, weights, .. }) = (flow.n_rows, *flow.sizes);
         Self {

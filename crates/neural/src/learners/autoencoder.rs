@@ -45,14 +45,17 @@ impl Unsupervised for Autoencoder {
     type Model = AutoencoderModel;
 
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<AutoencoderModel> {
-        let code = Layer::dense(self.n_components, Activation::Identity);
-        let encoder = dense_layers(&self.hidden, self.activation);
-        let layers = encoder.iter().chain([&code]).chain(encoder.iter().rev()).cloned().collect();
-        let (sample, training) = (sample.without_weightless()?, self.training()?);
-        let task = Task::new(&sample, Goals::Inputs, Splitter::new, &training, context)?;
-        training
-            .run((Shape::flat(sample.n_features()), layers), &task, context)
-            .map(AutoencoderModel)
+        context.install(|| {
+            let code = Layer::dense(self.n_components, Activation::Identity);
+            let encoder = dense_layers(&self.hidden, self.activation);
+            let layers =
+                encoder.iter().chain([&code]).chain(encoder.iter().rev()).cloned().collect();
+            let (sample, training) = (sample.without_weightless()?, self.training()?);
+            let task = Task::new(&sample, Goals::Inputs, Splitter::new, &training, context)?;
+            training
+                .run((Shape::flat(sample.n_features()), layers), &task, context)
+                .map(AutoencoderModel)
+        })
     }
 
     fn uses_weights(&self) -> bool {

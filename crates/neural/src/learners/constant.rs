@@ -1,11 +1,11 @@
 //! The best constant answer, which no trained network may do worse than.
 
 use learnable_core::best_classes;
+use learnable_core::log_sum_exp;
 use learnable_core::prelude::*;
 
 use super::task::{Goals, Task};
 use crate::Network;
-use crate::loss::log_sum_exp;
 
 /// Outputs are drawn toward the constant by this factor, up to so many times, and then all the way.
 const SHRINK: f64 = 0.8;

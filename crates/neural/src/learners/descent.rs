@@ -13,7 +13,7 @@ use super::settings::Training;
 use super::task::{Gathered, Task};
 use crate::Network;
 use crate::float::{Float, add_rows, sized};
-use crate::network::{Pass, Placed, Plan};
+use crate::network::{Architecture, Pass, Placed};
 
 /// A shard must have this many multiply-adds for each parameter, to repay a gradient of its own…
 const WORK_FOR_A_PARAMETER: usize = 100;
@@ -31,7 +31,7 @@ const MOST_INFLOW: f64 = 1024.0;
 const HIDDEN_SIZE: f64 = 0.5;
 
 pub(super) struct Descent<'a, T> {
-    plan: &'a Plan,
+    architecture: &'a Architecture,
     task: &'a Task<'a>,
     training: &'a Training,
     pub(super) parameters: Vec<T>,
@@ -54,13 +54,13 @@ struct Shard<T> {
 }
 
 /// Into how many shards a batch is cut: a power of two.
-fn shards(plan: &Plan, batch_size: usize) -> usize {
-    let work = batch_size.saturating_mul(plan.n_connections());
-    let repaid = work / (WORK_FOR_A_PARAMETER * plan.n_parameters()).max(LEAST_WORK);
+fn shards(architecture: &Architecture, batch_size: usize) -> usize {
+    let work = batch_size.saturating_mul(architecture.n_connections());
+    let repaid = work / (WORK_FOR_A_PARAMETER * architecture.n_parameters()).max(LEAST_WORK);
     1 << repaid.min(batch_size / LEAST_ROWS).clamp(1, MOST_SHARDS).ilog2()
 }
 
-fn paces(plan: &Plan, task: &Task<'_>) -> Vec<(Range<usize>, f64)> {
+fn paces(architecture: &Architecture, task: &Task<'_>) -> Vec<(Range<usize>, f64)> {
     let of_layer = |(at, placed): (usize, &Placed)| {
         let pace = match placed.sizes.weights.0 as f64 {
             ..=MOST_INFLOW => 1.0,
@@ -69,15 +69,22 @@ fn paces(plan: &Plan, task: &Task<'_>) -> Vec<(Range<usize>, f64)> {
         };
         (placed.span.clone(), pace.min(1.0))
     };
-    plan.layers.iter().enumerate().map(of_layer).collect()
+    architecture.layers.iter().enumerate().map(of_layer).collect()
 }
 
 /// Asks whether training fits the memory budget.
-pub(super) fn allow(plan: &Plan, batch_size: usize, context: &Context) -> Result<()> {
-    let (shards, rows) =
-        (shards(plan, batch_size), plan.values_per_row().saturating_mul(2 * batch_size));
-    let values =
-        rows.saturating_add((shards + 6) * plan.n_parameters() + shards * plan.values_per_pass());
+pub(super) fn allow(
+    architecture: &Architecture,
+    batch_size: usize,
+    context: &Context,
+) -> Result<()> {
+    let (shards, rows) = (
+        shards(architecture, batch_size),
+        architecture.values_per_row().saturating_mul(2 * batch_size),
+    );
+    let values = rows.saturating_add(
+        (shards + 6) * architecture.n_parameters() + shards * architecture.values_per_pass(),
+    );
     context.allow_table(
         (values, 1),
         "training this network",
@@ -89,19 +96,19 @@ impl<'a, T: Float> Descent<'a, T> {
     pub(super) fn new(start: &'a Network, task: &'a Task<'a>, training: &'a Training) -> Self {
         let [mut decays, means, squares] =
             [(); 3].map(|()| vec![T::zero(); start.parameters.len()]);
-        for placed in &start.plan.layers {
+        for placed in &start.architecture.layers {
             decays[placed.weights()].fill(T::nearest(training.alpha));
         }
-        let paces = paces(&start.plan, task);
+        let paces = paces(&start.architecture, task);
         let mut parameters = Vec::with_capacity(start.parameters.len());
         // A wide layer also starts smaller, since few rows never undo most of its random weights.
         for (span, pace) in &paces {
             parameters
                 .extend(start.parameters[span.clone()].iter().map(|it| T::nearest(pace * it)));
         }
-        let shards = vec![Shard::default(); shards(&start.plan, training.batch_size)];
+        let shards = vec![Shard::default(); shards(&start.architecture, training.batch_size)];
         Self {
-            plan: &start.plan,
+            architecture: &start.architecture,
             task,
             training,
             parameters,
@@ -117,11 +124,11 @@ impl<'a, T: Float> Descent<'a, T> {
     /// Takes a step on the rows of `batch`, at `pace` times the learning rate. Gives their summed loss
     /// before it.
     pub(super) fn step(&mut self, batch: &[usize], pace: f64) -> f64 {
-        let (plan, task, parameters) = (self.plan, self.task, &self.parameters);
+        let (architecture, task, parameters) = (self.architecture, self.task, &self.parameters);
         let shards = share_out(&mut self.shards, batch, |shard, rows| {
             let (batch, gradient) =
                 (task.batch(rows, &mut shard.rows), sized(&mut shard.gradient, parameters.len()));
-            shard.pass.differentiate(plan, parameters, task.loss(), &batch, gradient)
+            shard.pass.differentiate(architecture, parameters, task.loss(), &batch, gradient)
         });
         let loss = shards.iter().map(|shard| shard.loss).sum();
 
@@ -166,10 +173,15 @@ impl<'a, T: Float> Descent<'a, T> {
 
     /// The mean loss of `rows`, without learning from them.
     pub(super) fn mean_loss(&mut self, rows: &[usize]) -> f64 {
-        let (plan, task, parameters) = (self.plan, self.task, &self.parameters);
+        let (architecture, task, parameters) = (self.architecture, self.task, &self.parameters);
         let of_batch = |batch| -> f64 {
             let shards = share_out(&mut self.shards, batch, |shard, rows| {
-                shard.pass.error(plan, parameters, task.loss(), &task.batch(rows, &mut shard.rows))
+                shard.pass.error(
+                    architecture,
+                    parameters,
+                    task.loss(),
+                    &task.batch(rows, &mut shard.rows),
+                )
             });
             shards.iter().map(|shard| shard.loss).sum()
         };

@@ -1,5 +1,6 @@
 //! Trained networks that classify or regress.
 
+use learnable_core::log_sum_exp;
 use learnable_core::prelude::*;
 use learnable_core::{ColumnNames, MOST_CLASSES, Splitter, Summary, best_classes};
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,6 @@ use super::settings::Training;
 use super::task::{Goals, Task, relative_weights};
 use super::training::Body;
 use crate::Network;
-use crate::loss::log_sum_exp;
 use crate::stored::checked_on_loading;
 
 /// A network with the record of its training: the core of each fitted model here.

@@ -139,8 +139,15 @@ macro_rules! supervised {
             type Model = $crate::$model;
 
             fn fit_with(&self, sample: &Sample<$target>, context: &Context) -> Result<Self::Model> {
-                let training = self.training()?;
-                $crate::$model::train(self.body(sample.n_features())?, training, sample, context)
+                context.install(|| {
+                    let training = self.training()?;
+                    $crate::$model::train(
+                        self.body(sample.n_features())?,
+                        training,
+                        sample,
+                        context,
+                    )
+                })
             }
 
             fn uses_weights(&self) -> bool {

@@ -127,27 +127,27 @@ impl<'a> Task<'a> {
     pub(super) fn batch<'b, T: Float>(
         &self,
         chosen: &[usize],
-        room: &'b mut Gathered<T>,
+        scratch: &'b mut Gathered<T>,
     ) -> Batch<'b, T> {
-        gather(self.rows, chosen.iter().copied(), self.scale, &mut room.inputs);
+        gather(self.rows, chosen.iter().copied(), self.scale, &mut scratch.inputs);
         match &self.goals {
             Goals::Classes(labels, width) => {
                 let slots =
-                    zeroed(&mut room.targets, chosen.len() * width).chunks_exact_mut(*width);
+                    zeroed(&mut scratch.targets, chosen.len() * width).chunks_exact_mut(*width);
                 slots.zip(chosen).for_each(|(slot, &row)| slot[labels[row]] = T::one());
             }
             Goals::Numbers(numbers) => {
-                room.targets.clear();
-                room.targets.extend(chosen.iter().map(|&row| T::nearest(numbers[row])));
+                scratch.targets.clear();
+                scratch.targets.extend(chosen.iter().map(|&row| T::nearest(numbers[row])));
             }
-            Goals::Inputs => room.targets.clone_from(&room.inputs),
+            Goals::Inputs => scratch.targets.clone_from(&scratch.inputs),
         }
         let weights = self.weights.as_ref().map(|weights| {
-            room.weights.clear();
-            room.weights.extend(chosen.iter().map(|&row| weights[row]));
-            &room.weights[..]
+            scratch.weights.clear();
+            scratch.weights.extend(chosen.iter().map(|&row| weights[row]));
+            &scratch.weights[..]
         });
-        Batch { inputs: &room.inputs, targets: &room.targets, weights }
+        Batch { inputs: &scratch.inputs, targets: &scratch.targets, weights }
     }
 }
 

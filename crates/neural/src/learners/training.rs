@@ -11,7 +11,7 @@ use super::settings::{Schedule, Training};
 use super::task::Task;
 use crate::float::Float;
 use crate::layer::Kind;
-use crate::network::Plan;
+use crate::network::Architecture;
 use crate::{Activation, Layer, Network, Shape, Start, TrainedNetwork};
 
 /// An epoch has diverged if its loss is this many times both 1 and that of the random start.
@@ -35,15 +35,15 @@ impl Training {
         task: &Task<'_>,
         context: &Context,
     ) -> Result<TrainedNetwork> {
-        let plan = Plan::new(
+        let architecture = Architecture::new(
             input,
             hidden.into_iter().chain([Layer::dense(task.n_outputs(), Activation::Identity)]),
         )?;
-        plan.require_slopes()?;
+        architecture.require_slopes()?;
         self.batch_size = self.batch_size.min(task.train.len());
-        descent::allow(&plan, self.batch_size, context)?;
-        let start =
-            Network::zeros(plan).randomized(Start::scaled(), &context.named_child("start"))?;
+        descent::allow(&architecture, self.batch_size, context)?;
+        let start = Network::zeros(architecture)
+            .randomized(Start::scaled(), &context.named_child("start"))?;
         let constant = Constant::of(task);
         let ceiling = constant.as_ref().map(|constant| constant.loss);
         // From inside the pool, handing out a step's shards costs a microsecond and not dozens.
@@ -65,7 +65,7 @@ impl Training {
         }
         // Shared weights carry what they learn to other places of an image or a sequence. But a
         // table's constant column has no scale, so any other value there could be of any size.
-        let is_shared = !matches!(network.plan.layers[0].layer.0, Kind::Dense(_));
+        let is_shared = !matches!(network.architecture.layers[0].layer.0, Kind::Dense(_));
         let carries = is_shared && task.features.schema().is_none();
         let ignored = if carries { Vec::new() } else { task.silent_inputs() };
         let columns = ColumnNames::of(task.features);
@@ -88,7 +88,7 @@ impl Training {
         let mut descent = Descent::<T>::new(start, task, self);
         let (mut order, mut random, mut first_loss) = (task.train.clone(), context.random(), None);
         let mut record = Record::default();
-        let mut progress = Progress { least: f64::INFINITY, idle: 0 };
+        let mut patience = Patience { least: f64::INFINITY, idle: 0 };
         let mut best = Vec::new();
 
         for epoch in 0..self.epochs {
@@ -114,23 +114,23 @@ impl Training {
                 return Err(self.optimizer().diverged(&format!("in epoch {}", epoch + 1)));
             }
             record.losses.push(loss);
-            context.report("epochs", epoch + 1, Some(self.epochs))?;
+            context.report_loss("epochs", epoch + 1, Some(self.epochs), loss)?;
 
             if self.early_stopping {
                 loss = descent.mean_loss(&task.held_out);
                 record.validation_losses.push(loss);
-                if loss < progress.least || best.is_empty() {
+                if loss < patience.least || best.is_empty() {
                     best.clone_from(&descent.parameters);
                 }
             }
-            let is_idle = progress.idle_epochs(loss, self.tol) >= self.n_iter_no_change;
+            let is_idle = patience.idle_epochs(loss, self.tol) >= self.n_iter_no_change;
             // A loss that has overshot sets no record for a while either, but is far from settled.
             let untrained = ceiling.unwrap_or(record.losses[0]);
             let has_reached = |goal: f64| self.is_within(record.losses[epoch], goal, untrained);
             record.converged = match self.schedule {
                 _ if self.early_stopping && is_idle && has_reached(untrained) => true,
                 Schedule::Constant if self.early_stopping || self.tol == 0.0 => false,
-                Schedule::Constant => is_idle && has_reached(progress.least.min(untrained)),
+                Schedule::Constant => is_idle && has_reached(patience.least.min(untrained)),
                 Schedule::Linear => {
                     let late = record.losses[epoch / 2] - record.losses[epoch];
                     let whole = untrained.max(record.losses[0]) - record.losses[epoch];
@@ -148,12 +148,12 @@ impl Training {
     }
 }
 
-struct Progress {
+struct Patience {
     least: f64,
     idle: usize,
 }
 
-impl Progress {
+impl Patience {
     /// How many epochs in a row, with this one, have not lowered the least loss by more than `tol`.
     fn idle_epochs(&mut self, loss: f64, tol: f64) -> usize {
         self.idle = if loss < self.least - tol { 0 } else { self.idle + 1 };

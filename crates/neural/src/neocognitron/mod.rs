@@ -54,31 +54,35 @@ impl Unsupervised for Neocognitron {
 
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<NeocognitronModel> {
         self.check_domains()?;
-        sample.refuse_weights("a neocognitron")?;
-        setting::at_least("stages", self.stages.len(), 1)?;
-        let epochs = self.epochs;
-        let (rows, input) =
-            (sample.features().rows()?, Shape::of_image(&self.shape, sample.n_features())?);
-        let mut trained: Vec<StageCells> = Vec::new();
-        for (number, stage) in self.stages.iter().enumerate() {
-            let mut cells = stage
-                .cells(trained.last().map_or(input, StageCells::output), &context.child(number))?;
-            for epoch in 1..=epochs {
-                for row in rows.iter() {
-                    cells.compete(respond(&trained, input, row)?.view())?;
-                }
-                context.report(
-                    "epochs",
-                    number * epochs + epoch,
-                    Some(self.stages.len().saturating_mul(epochs)),
+        context.install(|| {
+            sample.refuse_weights("a neocognitron")?;
+            setting::at_least("stages", self.stages.len(), 1)?;
+            let epochs = self.epochs;
+            let (rows, input) =
+                (sample.features().rows()?, Shape::of_image(&self.shape, sample.n_features())?);
+            let mut trained: Vec<StageCells> = Vec::new();
+            for (number, stage) in self.stages.iter().enumerate() {
+                let mut cells = stage.cells(
+                    trained.last().map_or(input, StageCells::output),
+                    &context.child(number),
                 )?;
+                for epoch in 1..=epochs {
+                    for row in rows.iter() {
+                        cells.compete(respond(&trained, input, row)?.view())?;
+                    }
+                    context.report(
+                        "epochs",
+                        number * epochs + epoch,
+                        Some(self.stages.len().saturating_mul(epochs)),
+                    )?;
+                }
+                trained.push(cells);
             }
-            trained.push(cells);
-        }
-        Ok(NeocognitronModel(Stack {
-            stages: trained,
-            columns: ColumnNames::of(sample.features()),
-        }))
+            Ok(NeocognitronModel(Stack {
+                stages: trained,
+                columns: ColumnNames::of(sample.features()),
+            }))
+        })
     }
 }
 

@@ -48,7 +48,8 @@ impl<'a> Bishop<'a> {
     pub(super) fn add(&mut self, (inputs, targets): (&[f64], &[f64]), hessian: &mut Array2<f64>) {
         let layers = self.backpropagate(inputs, targets);
         for (layer, units) in layers.iter().enumerate() {
-            let (start, n_units) = (self.network.plan.layers[layer].span.start, units.sigmas.len());
+            let (start, n_units) =
+                (self.network.architecture.layers[layer].span.start, units.sigmas.len());
             for unit in 0..n_units {
                 let change = self.gradient_change(&layers, layer, unit, targets);
                 for (source, &z) in units.inputs.iter().enumerate() {
@@ -63,7 +64,7 @@ impl<'a> Bishop<'a> {
 
     /// Mirrors the blocks above the diagonal, and gives the count of multiply-adds.
     pub(super) fn finish(self, hessian: &mut Array2<f64>) -> usize {
-        for placed in &self.network.plan.layers {
+        for placed in &self.network.architecture.layers {
             for row in placed.span.clone() {
                 (0..placed.span.start)
                     .for_each(|column| hessian[(row, column)] = hessian[(column, row)]);
@@ -75,7 +76,7 @@ impl<'a> Bishop<'a> {
     fn backpropagate(&mut self, inputs: &[f64], targets: &[f64]) -> Vec<Units> {
         let (network, top) = (self.network, self.activations.len() - 1);
         let mut errors = vec![0.0; targets.len()];
-        let outputs = self.pass.forward(&network.plan, &network.parameters, inputs, top);
+        let outputs = self.pass.forward(&network.architecture, &network.parameters, inputs, top);
         self.loss.differentiate(outputs, targets, 1.0, &mut errors);
 
         let (mut errors, mut layers) = (Array1::from(errors), vec![Units::default(); top + 1]);
@@ -117,7 +118,7 @@ impl<'a> Bishop<'a> {
         let shift = (&layers[top].slopes * &g[top]).to_vec();
         self.loss.bend(self.pass.outputs(top), targets, &shift, &mut error_changes);
         let mut error_changes = Array1::from(error_changes);
-        let start = network.plan.layers[first].span.start;
+        let start = network.architecture.layers[first].span.start;
         let mut change = Array1::zeros(network.parameters.len() - start);
         for (layer, units) in layers.iter().enumerate().skip(first).rev() {
             let b = &units.bends * &g[layer] + &units.slopes * &error_changes;
@@ -127,7 +128,7 @@ impl<'a> Bishop<'a> {
                 error_changes = network.weights(layer).dot(&b);
                 self.work += network.weights(layer).len();
             }
-            let span = &network.plan.layers[layer].span;
+            let span = &network.architecture.layers[layer].span;
             for (at, entry) in
                 change.slice_mut(s![span.start - start..span.end - start]).indexed_iter_mut()
             {

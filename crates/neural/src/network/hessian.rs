@@ -86,7 +86,7 @@ impl Network {
     /// # Errors
     /// As [`Network::gradient`], if a layer is not dense, or if the matrix exceeds the memory budget.
     pub fn hessian(&self, loss: Loss, patterns: &Patterns, context: &Context) -> Result<Hessian> {
-        let (mut matrix, batch) = (self.square(context)?, patterns.batch_for(&self.plan)?);
+        let (mut matrix, batch) = (self.square(context)?, patterns.batch_for(&self.architecture)?);
         let mut bishop = Bishop::new(self, loss)?;
         let inputs = batch.inputs.chunks_exact(self.input().n_values());
         for (done, pattern) in
@@ -112,13 +112,14 @@ impl Network {
         step: f64,
         context: &Context,
     ) -> Result<Hessian> {
-        let (step, batch) = (setting::positive("step", step)?, patterns.batch_for(&self.plan)?);
+        let (step, batch) =
+            (setting::positive("step", step)?, patterns.batch_for(&self.architecture)?);
         let (mut matrix, mut pass, mut work) = (self.square(context)?, Pass::default(), 0);
         let (mut moved, mut gradient) = (self.parameters.clone(), self.parameters.clone());
         for (at, mut row) in matrix.rows_mut().into_iter().enumerate() {
             for side in [step, -step] {
                 moved[at] = self.parameters[at] + side;
-                pass.differentiate(&self.plan, &moved, loss, &batch, &mut gradient);
+                pass.differentiate(&self.architecture, &moved, loss, &batch, &mut gradient);
                 row.iter_mut()
                     .zip(&gradient)
                     .for_each(|(entry, slope)| *entry += slope / (2.0 * side));
@@ -131,7 +132,7 @@ impl Network {
     }
 
     fn square(&self, context: &Context) -> Result<Array2<f64>> {
-        self.plan.require_slopes()?;
+        self.architecture.require_slopes()?;
         let shape = (self.parameters.len(), self.parameters.len());
         context.allow_table(shape, "the Hessian", "use a smaller network")?;
         Ok(Array2::zeros(shape))

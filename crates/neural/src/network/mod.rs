@@ -1,10 +1,10 @@
 //! Layers in a row, with their parameters.
 
+mod architecture;
 mod bishop;
 mod hessian;
 mod pass;
 mod patterns;
-mod plan;
 mod rows;
 mod rtrl;
 mod start;
@@ -14,10 +14,10 @@ use learnable_core::ndarray::{ArrayView2, ArrayViewMut2};
 use learnable_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use architecture::{Architecture, Placed};
 pub use hessian::{Curvature, Hessian};
 pub(crate) use pass::{Batch, Pass};
 pub use patterns::Patterns;
-pub(crate) use plan::{Placed, Plan};
 pub(crate) use rows::gather;
 pub use rtrl::Rtrl;
 pub use start::Start;
@@ -46,7 +46,7 @@ use crate::{Cell, Layer, Loss, Shape};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Stored", into = "Stored")]
 pub struct Network {
-    pub(crate) plan: Plan,
+    pub(crate) architecture: Architecture,
     pub(crate) parameters: Vec<f64>,
 }
 
@@ -56,11 +56,11 @@ impl Network {
     /// # Errors
     /// If there is no layer, or one does not fit its input or has over 2³⁰ units or weights.
     pub fn new(input: Shape, layers: impl IntoIterator<Item = Layer>) -> Result<Self> {
-        Ok(Self::zeros(Plan::new(input, layers)?))
+        Ok(Self::zeros(Architecture::new(input, layers)?))
     }
 
-    pub(crate) fn zeros(plan: Plan) -> Self {
-        Self { parameters: vec![0.0; plan.n_parameters()], plan }
+    pub(crate) fn zeros(architecture: Architecture) -> Self {
+        Self { parameters: vec![0.0; architecture.n_parameters()], architecture }
     }
 
     /// The same layers with other parameters.
@@ -68,7 +68,7 @@ impl Network {
     /// # Errors
     /// If their number differs, or one is not finite.
     pub fn with_parameters(self, parameters: Vec<f64>) -> Result<Self> {
-        Self::checked(self.plan, parameters)
+        Self::checked(self.architecture, parameters)
     }
 
     /// The same layers and parameters on another input, such as a longer sequence.
@@ -76,19 +76,23 @@ impl Network {
     /// # Errors
     /// If a layer would need another number of parameters, as a dense one does for more inputs.
     pub fn with_input(self, input: Shape) -> Result<Self> {
-        let plan = Plan::new(input, self.layers().cloned())?;
-        match plan.layers.iter().zip(&self.plan.layers).position(|(new, old)| new.span != old.span)
+        let architecture = Architecture::new(input, self.layers().cloned())?;
+        match architecture
+            .layers
+            .iter()
+            .zip(&self.architecture.layers)
+            .position(|(new, old)| new.span != old.span)
         {
             Some(layer) => Err(Error::data(format!(
                 "the parameters of layer {layer} do not suit an input of {input}"
             ))),
-            None => Ok(Self { plan, ..self }),
+            None => Ok(Self { architecture, ..self }),
         }
     }
 
-    fn checked(plan: Plan, parameters: Vec<f64>) -> Result<Self> {
-        if parameters.len() != plan.n_parameters() {
-            let (given, needed) = (parameters.len(), plan.n_parameters());
+    fn checked(architecture: Architecture, parameters: Vec<f64>) -> Result<Self> {
+        if parameters.len() != architecture.n_parameters() {
+            let (given, needed) = (parameters.len(), architecture.n_parameters());
             return Err(Error::data(format!(
                 "there are {given} parameters for a network of {needed}"
             )));
@@ -98,23 +102,23 @@ impl Network {
                 "parameter {at} is {}, but must be finite",
                 parameters[at]
             ))),
-            None => Ok(Self { plan, parameters }),
+            None => Ok(Self { architecture, parameters }),
         }
     }
 
     /// The arrangement of a row of inputs.
     pub fn input(&self) -> Shape {
-        self.plan.input()
+        self.architecture.input()
     }
 
     /// The arrangement of a row of outputs.
     pub fn output(&self) -> Shape {
-        self.plan.output()
+        self.architecture.output()
     }
 
     /// The layers, from the input up.
     pub fn layers(&self) -> impl ExactSizeIterator<Item = &Layer> {
-        self.plan.layers.iter().map(|placed| &placed.layer)
+        self.architecture.layers.iter().map(|placed| &placed.layer)
     }
 
     /// Every weight and bias.
@@ -124,7 +128,7 @@ impl Network {
 
     /// The multiply-adds for one row, biases included. Shared weights count at each use.
     pub fn n_connections(&self) -> usize {
-        self.plan.n_connections()
+        self.architecture.n_connections()
     }
 
     /// A layer's weights, with a row for each input and a column for each unit or filter.
@@ -132,24 +136,24 @@ impl Network {
     /// # Panics
     /// If there is no such layer, as indexing does. So do the next three.
     pub fn weights(&self, layer: usize) -> ArrayView2<'_, f64> {
-        let placed = &self.plan.layers[layer];
+        let placed = &self.architecture.layers[layer];
         matrix(&self.parameters[placed.weights()], placed.sizes.weights)
     }
 
     /// A layer's weights, to set.
     pub fn weights_mut(&mut self, layer: usize) -> ArrayViewMut2<'_, f64> {
-        let placed = &self.plan.layers[layer];
+        let placed = &self.architecture.layers[layer];
         matrix_mut(&mut self.parameters[placed.weights()], placed.sizes.weights)
     }
 
     /// A layer's biases.
     pub fn biases(&self, layer: usize) -> &[f64] {
-        &self.parameters[self.plan.layers[layer].biases()]
+        &self.parameters[self.architecture.layers[layer].biases()]
     }
 
     /// A layer's biases, to set.
     pub fn biases_mut(&mut self, layer: usize) -> &mut [f64] {
-        &mut self.parameters[self.plan.layers[layer].biases()]
+        &mut self.parameters[self.architecture.layers[layer].biases()]
     }
 
     /// The last layer's outputs for each row of `inputs`.
@@ -157,7 +161,7 @@ impl Network {
     /// # Errors
     /// If the rows have another width than the input, or a value is not finite.
     pub fn outputs(&self, inputs: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
-        self.activity(self.plan.layers.len() - 1, inputs)
+        self.activity(self.architecture.layers.len() - 1, inputs)
     }
 
     /// The outputs of any one layer for each row of `inputs`.
@@ -173,7 +177,7 @@ impl Network {
     /// # Errors
     /// As [`Network::outputs`], or if that layer is no LSTM.
     pub fn cell_states(&self, layer: usize, inputs: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
-        let placed = self.plan.layer(layer)?;
+        let placed = self.architecture.layer(layer)?;
         if !matches!(&placed.layer.0, Kind::Recurrent(it) if it.cell != Cell::Plain) {
             return Err(Error::unsupported(format!(
                 "layer {layer} is no LSTM, so it has no cell states"
@@ -181,7 +185,7 @@ impl Network {
         }
         let units = placed.sizes.output.channels;
         self.read_batches(&Features::new(inputs)?, 1.0, units, |pass, inputs, out| {
-            pass.forward(&self.plan, &self.parameters, inputs, layer);
+            pass.forward(&self.architecture, &self.parameters, inputs, layer);
             let (states, n_rows) = (pass.last_states(layer, out.len()), out.len() / units);
             matrix_mut(out, (n_rows, units)).assign(&matrix(states, (units, n_rows)).t());
         })
@@ -202,7 +206,7 @@ impl Network {
             self.input().n_values(),
             |pass, inputs, out| {
                 out.copy_from_slice(pass.sensitivities(
-                    &self.plan,
+                    &self.architecture,
                     &self.parameters,
                     inputs,
                     output,
@@ -217,10 +221,10 @@ impl Network {
     /// If the patterns have another width than the input or the output.
     pub fn error(&self, loss: Loss, patterns: &Patterns) -> Result<f64> {
         Ok(Pass::default().error(
-            &self.plan,
+            &self.architecture,
             &self.parameters,
             loss,
-            &patterns.batch_for(&self.plan)?,
+            &patterns.batch_for(&self.architecture)?,
         ))
     }
 
@@ -230,10 +234,16 @@ impl Network {
     /// # Errors
     /// As [`Network::error`], or if the network has threshold units.
     pub fn gradient(&self, loss: Loss, patterns: &Patterns) -> Result<Vec<f64>> {
-        self.plan.require_slopes()?;
+        self.architecture.require_slopes()?;
         let (batch, mut gradient) =
-            (patterns.batch_for(&self.plan)?, vec![0.0; self.parameters.len()]);
-        Pass::default().differentiate(&self.plan, &self.parameters, loss, &batch, &mut gradient);
+            (patterns.batch_for(&self.architecture)?, vec![0.0; self.parameters.len()]);
+        Pass::default().differentiate(
+            &self.architecture,
+            &self.parameters,
+            loss,
+            &batch,
+            &mut gradient,
+        );
         Ok(gradient)
     }
 }
@@ -259,6 +269,6 @@ impl TryFrom<Stored> for Network {
     type Error = Error;
 
     fn try_from(stored: Stored) -> Result<Self> {
-        Self::checked(Plan::new(stored.input, stored.layers)?, stored.parameters)
+        Self::checked(Architecture::new(stored.input, stored.layers)?, stored.parameters)
     }
 }

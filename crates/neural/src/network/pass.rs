@@ -1,10 +1,10 @@
 //! A batch's way up through the layers, and its error's way back.
 
-use super::Plan;
-use super::plan::Placed;
+use super::Architecture;
+use super::architecture::Placed;
 use crate::Loss;
 use crate::float::{Float, sized, zeroed};
-use crate::layer::{Flow, Room, Slopes};
+use crate::layer::{Flow, LayerScratch, Slopes};
 
 /// Rows of inputs and of targets, as wide as the network's.
 pub(crate) struct Batch<'a, T> {
@@ -17,7 +17,7 @@ pub(crate) struct Batch<'a, T> {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Pass<T> {
     outputs: Vec<Vec<T>>,
-    rooms: Vec<Room<T>>,
+    scratches: Vec<LayerScratch<T>>,
     /// The derivatives by the outputs of the layer at hand, and by its inputs.
     errors: Vec<T>,
     errors_below: Vec<T>,
@@ -27,22 +27,23 @@ impl<T: Float> Pass<T> {
     /// Runs the layers up to number `last`, and gives its outputs.
     pub(crate) fn forward(
         &mut self,
-        plan: &Plan,
+        architecture: &Architecture,
         parameters: &[T],
         inputs: &[T],
         last: usize,
     ) -> &[T] {
-        self.outputs.resize_with(plan.layers.len(), Vec::new);
-        self.rooms.resize_with(plan.layers.len(), Room::default);
+        self.outputs.resize_with(architecture.layers.len(), Vec::new);
+        self.scratches.resize_with(architecture.layers.len(), LayerScratch::default);
         let mut below = inputs;
-        for (placed, (outputs, room)) in
-            plan.layers[..=last].iter().zip(self.outputs.iter_mut().zip(&mut self.rooms))
+        for (placed, (outputs, scratch)) in architecture.layers[..=last]
+            .iter()
+            .zip(self.outputs.iter_mut().zip(&mut self.scratches))
         {
             let flow = flow(placed, parameters, below);
             placed.layer.forward(
                 &flow,
                 sized(outputs, flow.n_rows * placed.sizes.output.n_values()),
-                room,
+                scratch,
             );
             below = outputs;
         }
@@ -52,13 +53,13 @@ impl<T: Float> Pass<T> {
     /// The summed error.
     pub(crate) fn error(
         &mut self,
-        plan: &Plan,
+        architecture: &Architecture,
         parameters: &[T],
         loss: Loss,
         batch: &Batch<'_, T>,
     ) -> f64 {
-        let (top, width) = (plan.layers.len() - 1, plan.output().n_values());
-        self.forward(plan, parameters, batch.inputs, top);
+        let (top, width) = (architecture.layers.len() - 1, architecture.output().n_values());
+        self.forward(architecture, parameters, batch.inputs, top);
         let pairs = self.outputs[top].chunks_exact(width).zip(batch.targets.chunks_exact(width));
         let rows = pairs.zip(sized(&mut self.errors, batch.targets.len()).chunks_exact_mut(width));
         let weight = |row: usize| batch.weights.map_or(1.0, |weights| weights[row]);
@@ -70,36 +71,44 @@ impl<T: Float> Pass<T> {
     /// The summed error. Overwrites `gradient` with its derivatives.
     pub(crate) fn differentiate(
         &mut self,
-        plan: &Plan,
+        architecture: &Architecture,
         parameters: &[T],
         loss: Loss,
         batch: &Batch<'_, T>,
         gradient: &mut [T],
     ) -> f64 {
-        let error = self.error(plan, parameters, loss, batch);
+        let error = self.error(architecture, parameters, loss, batch);
         gradient.fill(T::zero());
-        self.backward(plan, parameters, batch.inputs, gradient, false);
+        self.backward(architecture, parameters, batch.inputs, gradient, false);
         error
     }
 
     /// The derivatives of one output by the inputs, row by row.
     pub(crate) fn sensitivities(
         &mut self,
-        plan: &Plan,
+        architecture: &Architecture,
         parameters: &[T],
         inputs: &[T],
         output: usize,
     ) -> &[T] {
-        let length = self.forward(plan, parameters, inputs, plan.layers.len() - 1).len();
-        let rows = zeroed(&mut self.errors, length).chunks_exact_mut(plan.output().n_values());
+        let length =
+            self.forward(architecture, parameters, inputs, architecture.layers.len() - 1).len();
+        let rows =
+            zeroed(&mut self.errors, length).chunks_exact_mut(architecture.output().n_values());
         rows.for_each(|errors| errors[output] = T::one());
-        self.backward(plan, parameters, inputs, &mut vec![T::zero(); parameters.len()], true);
+        self.backward(
+            architecture,
+            parameters,
+            inputs,
+            &mut vec![T::zero(); parameters.len()],
+            true,
+        );
         &self.errors
     }
 
     /// The `length` states of an LSTM layer after its last step, unit by unit.
     pub(crate) fn last_states(&self, layer: usize, length: usize) -> &[T] {
-        let states = &self.rooms[layer].recurrent.states;
+        let states = &self.scratches[layer].recurrent.states;
         &states[states.len() - length..]
     }
 
@@ -111,13 +120,13 @@ impl<T: Float> Pass<T> {
     /// Carries `errors` from the outputs down, to the first layer or on to the inputs.
     fn backward(
         &mut self,
-        plan: &Plan,
+        architecture: &Architecture,
         parameters: &[T],
         inputs: &[T],
         gradient: &mut [T],
         reaches_inputs: bool,
     ) {
-        for (at, placed) in plan.layers.iter().enumerate().rev() {
+        for (at, placed) in architecture.layers.iter().enumerate().rev() {
             let below = if at == 0 { inputs } else { &self.outputs[at - 1] };
             let slopes = Slopes {
                 by_outputs: &mut self.errors,
@@ -129,7 +138,7 @@ impl<T: Float> Pass<T> {
                 &flow(placed, parameters, below),
                 &self.outputs[at],
                 slopes,
-                &mut self.rooms[at],
+                &mut self.scratches[at],
             );
             std::mem::swap(&mut self.errors, &mut self.errors_below);
         }

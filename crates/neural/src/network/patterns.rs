@@ -4,7 +4,7 @@ use learnable_core::ndarray::AsArray;
 use learnable_core::ndarray::Ix2;
 use learnable_core::prelude::*;
 
-use super::{Batch, Plan};
+use super::{Architecture, Batch};
 
 /// Rows of inputs, each with a row of targets for a [`Network`](crate::Network)'s outputs.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,10 +48,11 @@ impl Patterns {
         self.n_rows
     }
 
-    pub(crate) fn batch_for(&self, plan: &Plan) -> Result<Batch<'_, f64>> {
-        for (name, values, shape) in
-            [("inputs", &self.inputs, plan.input()), ("outputs", &self.targets, plan.output())]
-        {
+    pub(crate) fn batch_for(&self, architecture: &Architecture) -> Result<Batch<'_, f64>> {
+        for (name, values, shape) in [
+            ("inputs", &self.inputs, architecture.input()),
+            ("outputs", &self.targets, architecture.output()),
+        ] {
             if values.len() != self.n_rows * shape.n_values() {
                 let (expected, found) = (shape.n_values(), values.len() / self.n_rows);
                 return Err(Error::data(format!(

@@ -52,12 +52,12 @@ impl Network {
         scale: f64,
         ignored: &[usize],
     ) -> Result<Array2<f64>> {
-        let width = self.plan.layer(layer)?.sizes.output.n_values();
+        let width = self.architecture.layer(layer)?.sizes.output.n_values();
         self.read_batches(features, scale, width, |pass, inputs, out| {
             for row in inputs.chunks_mut(self.input().n_values()) {
                 ignored.iter().for_each(|&column| row[column] = 0.0);
             }
-            out.copy_from_slice(pass.forward(&self.plan, &self.parameters, inputs, layer));
+            out.copy_from_slice(pass.forward(&self.architecture, &self.parameters, inputs, layer));
         })
     }
 
@@ -71,7 +71,7 @@ impl Network {
     ) -> Result<Array2<f64>> {
         features.require_width(self.input().n_values())?;
         let (rows, size) =
-            (features.rows()?, (CACHED_VALUES / self.plan.values_per_row()).clamp(8, 256));
+            (features.rows()?, (CACHED_VALUES / self.architecture.values_per_row()).clamp(8, 256));
         let mut found = Array2::zeros((rows.n_rows(), width));
         let batches = found.as_slice_mut().expect("a new array").par_chunks_mut(size * width);
         batches.enumerate().in_tasks_of(1).for_each_init(

@@ -55,7 +55,7 @@ impl Rtrl {
     /// Unless the network is one [`Recurrent`](crate::Recurrent) layer of plain units with a slope,
     /// whose sensitivities fit the memory budget.
     pub fn new(network: Network, context: &Context) -> Result<Self> {
-        let activation = match &network.plan.layers[..] {
+        let activation = match &network.architecture.layers[..] {
             [only] if matches!(only.layer.0, Kind::Recurrent(_)) => only.layer.activation(),
             _ => None,
         };
@@ -64,7 +64,7 @@ impl Rtrl {
                 "RTRL needs a single layer of plain recurrent units; use a `Trainer`",
             )
         })?;
-        network.plan.require_slopes()?;
+        network.architecture.require_slopes()?;
         let ((n_signals, n_units), n_parameters) =
             (network.weights(0).dim(), network.parameters.len());
         context.allow_table((2 * n_units, n_parameters), "RTRL", "use a `Trainer`")?;

@@ -46,9 +46,9 @@ impl Network {
     pub fn randomized(mut self, start: Start, context: &Context) -> Result<Self> {
         setting::non_negative("deviation", start.weights.unwrap_or(0.0))?;
         setting::non_negative("deviation", start.biases)?;
-        let gain = if self.plan.uses(Activation::Relu) { 2.0 } else { 1.0 };
+        let gain = if self.architecture.uses(Activation::Relu) { 2.0 } else { 1.0 };
         let mut random = context.random();
-        for placed in &self.plan.layers {
+        for placed in &self.architecture.layers {
             let weights = start.weights.unwrap_or((gain / placed.sizes.weights.0 as f64).sqrt());
             for (span, deviation) in [(placed.weights(), weights), (placed.biases(), start.biases)]
             {

@@ -44,7 +44,7 @@ impl Trainer {
     /// # Errors
     /// If a setting of the optimizer is outside its domain, or the network has threshold units.
     pub fn new(network: Network, loss: Loss, optimizer: Optimizer) -> Result<Self> {
-        network.plan.require_slopes()?;
+        network.architecture.require_slopes()?;
         let [gradient, means, squares, trial] =
             [(); 4].map(|()| vec![0.0; network.parameters.len()]);
         let (optimizer, pass) = (optimizer.checked()?, Pass::default());
@@ -74,10 +74,15 @@ impl Trainer {
     /// If the patterns do not fit the network, or the numbers overflow because the learning rate is
     /// too high. The network then keeps its last finite parameters, and the optimizer starts anew.
     pub fn step(&mut self, patterns: &Patterns) -> Result<f64> {
-        let Network { plan, parameters } = &mut self.network;
-        let batch = patterns.batch_for(plan)?;
-        let mut error =
-            self.pass.differentiate(plan, parameters, self.loss, &batch, &mut self.gradient);
+        let Network { architecture, parameters } = &mut self.network;
+        let batch = patterns.batch_for(architecture)?;
+        let mut error = self.pass.differentiate(
+            architecture,
+            parameters,
+            self.loss,
+            &batch,
+            &mut self.gradient,
+        );
         if self.is_averaged {
             let count = patterns.n_rows() as f64;
             self.gradient.iter_mut().chain([&mut error]).for_each(|sum| *sum /= count);

@@ -163,19 +163,22 @@ impl Unsupervised for Som {
     /// Starts each unit on a random row, and shows the rows in a random order, over and over.
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<SomModel> {
         self.check_domains()?;
-        sample.refuse_weights("a self-organising map")?;
-        let (sides, rows, mut random) =
-            (self.lattice_sides()?, sample.features().rows()?, context.random());
-        let n_units = sides.iter().fold(1, |units: usize, &side| units.saturating_mul(side));
-        context.allow_table((n_units, rows.n_features()), "the map", "use shorter `sides`")?;
-        let chosen: Vec<_> = (0..n_units).map(|_| random.random_range(0..rows.n_rows())).collect();
-        let lattice =
-            Lattice::new(sides, sample.features().select(&chosen)?.to_dense()?, self.rule)?;
-        let passes = std::iter::repeat_with(|| {
-            let mut order: Vec<_> = (0..rows.n_rows()).collect();
-            order.shuffle(&mut random);
-            order
-        });
-        self.train(lattice, sample.features(), passes.flatten(), context, |_, _| {})
+        context.install(|| {
+            sample.refuse_weights("a self-organising map")?;
+            let (sides, rows, mut random) =
+                (self.lattice_sides()?, sample.features().rows()?, context.random());
+            let n_units = sides.iter().fold(1, |units: usize, &side| units.saturating_mul(side));
+            context.allow_table((n_units, rows.n_features()), "the map", "use shorter `sides`")?;
+            let chosen: Vec<_> =
+                (0..n_units).map(|_| random.random_range(0..rows.n_rows())).collect();
+            let lattice =
+                Lattice::new(sides, sample.features().select(&chosen)?.to_dense()?, self.rule)?;
+            let passes = std::iter::repeat_with(|| {
+                let mut order: Vec<_> = (0..rows.n_rows()).collect();
+                order.shuffle(&mut random);
+                order
+            });
+            self.train(lattice, sample.features(), passes.flatten(), context, |_, _| {})
+        })
     }
 }

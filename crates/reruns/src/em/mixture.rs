@@ -4,7 +4,7 @@ use learnable_core::ndarray::{ArrayView2, Axis};
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
 use learnable_data::read::Reader;
-use learnable_mixture::{Climb, GaussianMixture, GaussianMixtureModel, Gaussians, Mixture};
+use learnable_mixture::{EmHistory, GaussianMixture, GaussianMixtureModel, Gaussians, Mixture};
 use learnable_report::{Claim, Findings, Plot};
 use rand_distr::StandardNormal;
 
@@ -72,14 +72,14 @@ fn measure(run: &Run) -> anyhow::Result<Findings> {
     let points = book_points()?;
     let from = |rows: &[usize; 3], steps| fit(start(&points, rows)?, &points, steps, &run.context);
     let all = |steps| RESTARTS.iter().map(|rows| from(rows, steps)).collect::<Result<Vec<_>>>();
-    let height = |model: &GaussianMixtureModel| model.climb().log_likelihood();
+    let height = |model: &GaussianMixtureModel| model.history().log_likelihood();
     let (single, mut capped, finished) =
         (from(&SINGLE, MOST_STEPS)?, all(BOOK_STEPS)?, all(MOST_STEPS)?);
     capped.sort_by(|a, b| height(a).total_cmp(&height(b)));
-    let (best, trace) = (&capped[19], single.climb().trace());
+    let (best, trace) = (&capped[19], single.history().trace());
     anyhow::ensure!(trace.len() > 50, "the single run ended after {} steps", trace.len());
     let poor = Vec::from_iter(finished.iter().filter(|model| height(model) < height(best) - 0.01));
-    let in_time = capped[..8].iter().filter(|model| model.climb().converged()).count();
+    let in_time = capped[..8].iter().filter(|model| model.history().converged()).count();
     let mut returned = 0;
     for (index, model) in poor.iter().enumerate() {
         let again = fit(
@@ -92,8 +92,11 @@ fn measure(run: &Run) -> anyhow::Result<Findings> {
     }
 
     let (means, rows) = (best.mixture().components().means(), points.features().to_dense()?);
-    let worst_steps =
-        finished.iter().chain([&single]).map(GaussianMixtureModel::climb).map(Climb::worst_step);
+    let worst_steps = finished
+        .iter()
+        .chain([&single])
+        .map(GaussianMixtureModel::history)
+        .map(EmHistory::worst_step);
     Ok(Findings::new()
         .claim(
             Claim::new("climb", "L₁ to L₆, and L₅₀, of the single run")
@@ -109,7 +112,7 @@ fn measure(run: &Run) -> anyhow::Result<Findings> {
                 .book("stated")
                 .measured(trace[50] - trace[49])
                 .below(1e-8)
-                .not_reproduced(format!("It is on a plateau, and climbs on to the best solution: {:.4} after {} steps.", height(&single), single.climb().iterations())),
+                .not_reproduced(format!("It is on a plateau, and climbs on to the best solution: {:.4} after {} steps.", height(&single), single.history().iterations())),
         )
         .claim(
             Claim::new("restarts", "The twenty restarts' results at the cap, sorted")

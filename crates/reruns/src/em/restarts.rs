@@ -4,7 +4,7 @@ use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
 use learnable_core::rand::seq::index;
 use learnable_linalg::symmetric_eigen;
-use learnable_mixture::{Climb, Gaussians};
+use learnable_mixture::{EmHistory, Gaussians};
 use learnable_report::{Claim, Findings, Plot};
 
 use super::mixture::{MOST_STEPS, book_points, fit, start};
@@ -31,7 +31,7 @@ fn measure(run: &Run) -> anyhow::Result<Findings> {
     let book = climbs(&book_points()?, &run.context.child(0))?;
     let fresh = climbs(&fresh_points(&run.context.child(1))?, &run.context.child(2))?;
     let [book_ends, fresh_ends] = [&book, &fresh].map(|climbs| {
-        let mut ends = Vec::from_iter(climbs.iter().map(Climb::log_likelihood));
+        let mut ends = Vec::from_iter(climbs.iter().map(EmHistory::log_likelihood));
         ends.sort_by(|a, b| b.total_cmp(a));
         ends
     });
@@ -66,7 +66,7 @@ fn measure(run: &Run) -> anyhow::Result<Findings> {
                 .measured(gap)
                 .above(20),
         )
-        .claim(monotone(book.iter().chain(&fresh).map(Climb::worst_step), 1e-8))
+        .claim(monotone(book.iter().chain(&fresh).map(EmHistory::worst_step), 1e-8))
         .plot(
             Plot::new("Where the runs end", "rank", "log-likelihood")
                 .line("the book's points", ranks(&book_ends), book_ends)
@@ -87,7 +87,7 @@ fn fresh_points(context: &Context) -> Result<Sample<()>> {
     Sample::unlabelled(points)
 }
 
-fn climbs(points: &Sample<()>, context: &Context) -> Result<Vec<Climb>> {
+fn climbs(points: &Sample<()>, context: &Context) -> Result<Vec<EmHistory>> {
     let (mut kept, mut random) = (Vec::new(), context.random());
     for done in 0..STARTS {
         context.report("starts", done, Some(STARTS))?;
@@ -100,7 +100,7 @@ fn climbs(points: &Sample<()>, context: &Context) -> Result<Vec<Climb>> {
             symmetric_eigen(covariance.view()).is_ok_and(|e| e.values[1] >= 1e-4)
         };
         if model.mixture().components().covariances().all(is_whole) {
-            kept.push(model.climb().clone());
+            kept.push(model.history().clone());
         }
     }
     Ok(kept)

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use learnable_core::ndarray::{Axis, indices};
 use learnable_core::prelude::*;
-use learnable_mixture::{Climb, Initialization, VariationalMixture};
+use learnable_mixture::{EmHistory, Initialization, VariationalMixture};
 use learnable_report::{Claim, Findings, Plot};
 
 use crate::frame::{Rerun, Run};
@@ -30,8 +30,9 @@ const PRIOR_VARIANCE: f64 = 10.0;
 fn measure(run: &Run) -> anyhow::Result<Findings> {
     let climbs =
         (0..20).map(|start| climb(2, &run.context.child(start))).collect::<Result<Vec<_>>>()?;
-    let worst_step = climbs.iter().map(Climb::worst_step).fold(f64::INFINITY, f64::min);
-    let highest = climbs.iter().flat_map(Climb::trace).fold(f64::MIN, |top, &bound| top.max(bound));
+    let worst_step = climbs.iter().map(EmHistory::worst_step).fold(f64::INFINITY, f64::min);
+    let highest =
+        climbs.iter().flat_map(EmHistory::trace).fold(f64::MIN, |top, &bound| top.max(bound));
     let (evidence, first) = (log_evidence(2), &climbs[0].trace()[..climbs[0].iterations().min(25)]);
     let single_gap = log_evidence(1) - climb(1, &run.context)?.log_likelihood();
     Ok(Findings::new()
@@ -47,7 +48,7 @@ fn measure(run: &Run) -> anyhow::Result<Findings> {
         .note("Of the gap, ln 2 = 0.69 is because the exact posterior has both orders of the two components, and the approximation only one."))
 }
 
-fn climb(components: usize, context: &Context) -> Result<Climb> {
+fn climb(components: usize, context: &Context) -> Result<EmHistory> {
     let mixture = VariationalMixture::new()
         .n_clusters(components)
         .known_variance(1.0)
@@ -58,7 +59,7 @@ fn climb(components: usize, context: &Context) -> Result<Climb> {
         .max_iter(200)
         .tol(0.0);
     let sample = Sample::unlabelled(Array1::from_iter(DATA).insert_axis(Axis(1)))?;
-    Ok(mixture.fit_with(&sample, context)?.climb().clone())
+    Ok(mixture.fit_with(&sample, context)?.history().clone())
 }
 
 /// Given the assignments, each number is predicted from the earlier ones of its component.

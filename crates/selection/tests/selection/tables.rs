@@ -132,3 +132,16 @@ fn the_imputer_fills_a_gap_but_not_a_new_level() {
     let filled = Imputer::new().fit(&train).unwrap().transform(&new).unwrap();
     assert_eq!(filled.cells().to_dense(), array![[2., 5.], [0., 6.]]);
 }
+
+#[test]
+fn a_table_of_f32_is_filled_and_scaled_in_f32() {
+    let schema = Schema::new(vec![Column::numeric("age")]).unwrap();
+    let table = Features::table(array![[20f32], [f32::NAN], [40.0]], schema).unwrap();
+    let steps = learnable_selection::Pipeline::new(
+        Imputer::new(),
+        learnable_selection::MinMaxScaler::new(),
+    );
+    let prepared = steps.fit(&table).unwrap().transform(&table).unwrap();
+    assert_eq!(prepared.storage(), learnable_core::Storage::F32);
+    assert_eq!(prepared.to_dense().unwrap(), array![[0.0], [0.5], [1.0]]);
+}

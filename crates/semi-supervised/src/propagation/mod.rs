@@ -36,7 +36,11 @@ macro_rules! propagator {
                 labels: &[Option<usize>],
                 context: &Context,
             ) -> Result<super::Transduction> {
-                Problem::solve(graph, labels, 0, context, |problem| self.spread(problem, context))
+                context.install(|| {
+                    Problem::solve(graph, labels, 0, context, |problem| {
+                        self.spread(problem, context)
+                    })
+                })
             }
 
             /// Fits on your own graph of the rows. The [`NeighborGraph`] then only says how new rows
@@ -50,11 +54,18 @@ macro_rules! propagator {
                 sample: &Sample<Option<usize>>,
                 context: &Context,
             ) -> Result<super::PropagationModel> {
-                sample.refuse_weights($name)?;
-                let spread = |problem: &Problem| self.spread(problem, context);
-                let found =
-                    Problem::solve(graph, sample.targets(), sample.n_classes(), context, spread)?;
-                super::PropagationModel::new(found, sample.features(), &self.graph)
+                context.install(|| {
+                    sample.refuse_weights($name)?;
+                    let spread = |problem: &Problem| self.spread(problem, context);
+                    let found = Problem::solve(
+                        graph,
+                        sample.targets(),
+                        sample.n_classes(),
+                        context,
+                        spread,
+                    )?;
+                    super::PropagationModel::new(found, sample.features(), &self.graph)
+                })
             }
         }
 
@@ -74,8 +85,10 @@ macro_rules! propagator {
                 sample: &Sample<Option<usize>>,
                 context: &Context,
             ) -> Result<Self::Model> {
-                let index = learnable_neighbors::NeighborIndex::new(sample.features())?;
-                self.fit_on(&self.graph.weights(&index, context)?, sample, context)
+                context.install(|| {
+                    let index = learnable_neighbors::NeighborIndex::new(sample.features())?;
+                    self.fit_on(&self.graph.weights(&index, context)?, sample, context)
+                })
             }
         }
     };

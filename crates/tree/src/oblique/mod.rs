@@ -97,39 +97,41 @@ impl Learner<usize> for ObliqueTree {
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<TreeClassifier> {
         self.check_domains()?;
-        let criterion = self.criterion.require_classification()?;
-        let alpha = self.ccp_alpha;
-        let Self { max_depth, min_samples_leaf, .. } = *self;
-        let limits = Limits { max_depth, min_samples_leaf, ..Limits::NONE };
+        context.install(|| {
+            let criterion = self.criterion.require_classification()?;
+            let alpha = self.ccp_alpha;
+            let Self { max_depth, min_samples_leaf, .. } = *self;
+            let limits = Limits { max_depth, min_samples_leaf, ..Limits::NONE };
 
-        let items = class_items(sample, &self.class_weight)?;
-        let rows = sample.features().rows()?;
-        let shape = (sample.n_rows(), sample.n_features());
-        context.allow_table(
-            shape,
-            "an oblique tree's copy of the rows",
-            "use an axis-parallel tree",
-        )?;
-        let ranks = Ranks::new(sample.features(), context)?;
-        let standardised = standardised::Standardised::new(rows, &items);
-        let options = Options {
-            n_drawn: sample.n_features(),
-            least_rows: min_samples_leaf,
-            by_gain_ratio: criterion == Criterion::GainRatio,
-            lookahead: false,
-        };
-        let search = search::ObliqueSearch {
-            settings: self,
-            features: sample.features(),
-            standardised,
-            axis: AxisSearch::new(&ranks, &items, options, context),
-            context,
-            n_searches: 0,
-        };
-        let task = Classification::new(sample.targets(), sample.n_classes(), criterion);
-        let empty = Structure::empty(ranks.columns.clone(), sample.n_classes());
-        let tree = Grower::new(task, items, search, limits, empty).grow(context)?;
-        Ok(TreeClassifier(pruned(tree, alpha)))
+            let items = class_items(sample, &self.class_weight)?;
+            let rows = sample.features().rows()?;
+            let shape = (sample.n_rows(), sample.n_features());
+            context.allow_table(
+                shape,
+                "an oblique tree's copy of the rows",
+                "use an axis-parallel tree",
+            )?;
+            let ranks = Ranks::new(sample.features(), context)?;
+            let standardised = standardised::Standardised::new(rows, &items);
+            let options = Options {
+                n_drawn: sample.n_features(),
+                least_rows: min_samples_leaf,
+                by_gain_ratio: criterion == Criterion::GainRatio,
+                lookahead: false,
+            };
+            let search = search::ObliqueSearch {
+                settings: self,
+                features: sample.features(),
+                standardised,
+                axis: AxisSearch::new(&ranks, &items, options, context),
+                context,
+                n_searches: 0,
+            };
+            let task = Classification::new(sample.targets(), sample.n_classes(), criterion);
+            let empty = Structure::empty(ranks.columns.clone(), sample.n_classes());
+            let tree = Grower::new(task, items, search, limits, empty).grow(context)?;
+            Ok(TreeClassifier(pruned(tree, alpha)))
+        })
     }
 
     fn uses_weights(&self) -> bool {

@@ -41,20 +41,26 @@ impl Graph {
     /// # Errors
     /// If the table does not fit the memory budget.
     pub fn floyd(&self, context: &Context) -> Result<Array2<f64>> {
-        let size = self.n_nodes();
-        context.allow_table((size, size), "the table of distances", "search from a few nodes")?;
-        let mut table = Array2::from_elem((size, size), f64::INFINITY);
-        table.diag_mut().fill(0.0);
-        self.matrix().iter().for_each(|(&length, pair)| table[pair] = length);
-        for via in 0..size {
-            context.report("nodes", via, Some(size))?;
-            let onward = table.row(via).to_owned();
-            for mut row in table.rows_mut() {
-                let so_far = row[via];
-                row.zip_mut_with(&onward, |best, rest| *best = best.min(so_far + rest));
+        context.install(|| {
+            let size = self.n_nodes();
+            context.allow_table(
+                (size, size),
+                "the table of distances",
+                "search from a few nodes",
+            )?;
+            let mut table = Array2::from_elem((size, size), f64::INFINITY);
+            table.diag_mut().fill(0.0);
+            self.matrix().iter().for_each(|(&length, pair)| table[pair] = length);
+            for via in 0..size {
+                context.report("nodes", via, Some(size))?;
+                let onward = table.row(via).to_owned();
+                for mut row in table.rows_mut() {
+                    let so_far = row[via];
+                    row.zip_mut_with(&onward, |best, rest| *best = best.min(so_far + rest));
+                }
             }
-        }
-        Ok(table)
+            Ok(table)
+        })
     }
 }
 
@@ -64,32 +70,34 @@ impl Paths {
     /// # Errors
     /// If a source does not exist, or the table does not fit the memory budget.
     pub fn from_nodes(&self, sources: &[usize], context: &Context) -> Result<Array2<f64>> {
-        let shape = (sources.len(), self.places.len());
-        context.allow_table(shape, "the table of distances", "search from fewer nodes")?;
-        let sources =
-            sources.iter().map(|&node| self.place(node, 0.0)).collect::<Result<Vec<_>>>()?;
-        let (mut table, done) = (Array2::zeros(shape), AtomicUsize::new(0));
-        let rows = table.as_slice_mut().expect("a new array").chunks_mut(shape.1.max(1));
-        let mut rows = Vec::from_iter(rows);
-        let with_rows = |batch: Vec<usize>| -> (Vec<_>, Vec<_>) {
-            batch.iter().map(|&at| (sources[at], std::mem::take(&mut rows[at]))).unzip()
-        };
-        let batches = Vec::from_iter(self.batches(&sources).into_iter().map(with_rows));
-        batches.into_par_iter().try_for_each_init(
-            Sweeps::default,
-            |sweeps, (places, mut rows)| {
-                if sweeps.run(self, &places) {
-                    sweeps.copy_to(self, &mut rows);
-                } else {
-                    rows.into_par_iter().zip(&places).for_each(|(row, &place)| {
-                        row.copy_from_slice(&self.by_node(&self.search([(place, 0.0)], drop)));
-                    });
-                }
-                let done = done.fetch_add(places.len(), Ordering::Relaxed);
-                context.report("shortest paths", done, Some(shape.0))
-            },
-        )?;
-        Ok(table)
+        context.install(|| {
+            let shape = (sources.len(), self.places.len());
+            context.allow_table(shape, "the table of distances", "search from fewer nodes")?;
+            let sources =
+                sources.iter().map(|&node| self.place(node, 0.0)).collect::<Result<Vec<_>>>()?;
+            let (mut table, done) = (Array2::zeros(shape), AtomicUsize::new(0));
+            let rows = table.as_slice_mut().expect("a new array").chunks_mut(shape.1.max(1));
+            let mut rows = Vec::from_iter(rows);
+            let with_rows = |batch: Vec<usize>| -> (Vec<_>, Vec<_>) {
+                batch.iter().map(|&at| (sources[at], std::mem::take(&mut rows[at]))).unzip()
+            };
+            let batches = Vec::from_iter(self.batches(&sources).into_iter().map(with_rows));
+            batches.into_par_iter().try_for_each_init(
+                Sweeps::default,
+                |sweeps, (places, mut rows)| {
+                    if sweeps.run(self, &places) {
+                        sweeps.copy_to(self, &mut rows);
+                    } else {
+                        rows.into_par_iter().zip(&places).for_each(|(row, &place)| {
+                            row.copy_from_slice(&self.by_node(&self.search([(place, 0.0)], drop)));
+                        });
+                    }
+                    let done = done.fetch_add(places.len(), Ordering::Relaxed);
+                    context.report("shortest paths", done, Some(shape.0))
+                },
+            )?;
+            Ok(table)
+        })
     }
 
     /// The distance to every node from a point outside the graph, which has edges of the given

@@ -8,7 +8,7 @@ use crate::layer::{Kind, Sizes};
 use crate::{Activation, Layer, Shape};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Plan {
+pub(crate) struct Architecture {
     /// Never empty.
     pub(crate) layers: Vec<Placed>,
 }
@@ -30,7 +30,7 @@ impl Placed {
     }
 }
 
-impl Plan {
+impl Architecture {
     pub(crate) fn new(input: Shape, layers: impl IntoIterator<Item = Layer>) -> Result<Self> {
         let (mut shape, mut start, mut placed) = (input.checked()?, 0, Vec::new());
         for layer in layers {

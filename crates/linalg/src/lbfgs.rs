@@ -3,8 +3,7 @@
 use std::collections::VecDeque;
 
 use learnable_core::prelude::*;
-
-use super::Progress;
+use serde::{Deserialize, Serialize};
 
 /// Steps remembered. A pass over the data costs far more than they do.
 const MEMORY: usize = 20;
@@ -15,21 +14,41 @@ const WORKING: usize = 10;
 const MOST_TRIALS: usize = 40;
 
 /// A place, with the function's value and gradient there.
-pub(super) struct Point {
-    pub(super) at: Array2<f64>,
-    pub(super) value: f64,
-    pub(super) gradient: Array2<f64>,
+pub struct Point {
+    pub at: Array2<f64>,
+    pub value: f64,
+    pub gradient: Array2<f64>,
 }
 
 /// A move, and what it did to the gradient.
-pub(super) struct Step {
-    pub(super) moved: Array2<f64>,
-    pub(super) change: Array2<f64>,
+pub struct Step {
+    pub moved: Array2<f64>,
+    pub change: Array2<f64>,
     /// The inner product of the two, which is positive.
-    pub(super) curvature: f64,
+    pub curvature: f64,
 }
 
-pub(super) trait Objective {
+/// How a solver ended.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Convergence {
+    pub converged: bool,
+    pub iterations: usize,
+}
+
+impl Convergence {
+    /// For an answer in closed form.
+    pub const DIRECT: Self = Self { converged: true, iterations: 0 };
+
+    /// For two solves that make one model.
+    #[must_use]
+    pub fn worse(self, other: Self) -> Self {
+        let iterations = self.iterations.max(other.iterations);
+        Self { converged: self.converged && other.converged, iterations }
+    }
+}
+
+/// A smooth convex function of a row-major matrix.
+pub trait Objective {
     fn evaluate(&self, at: Array2<f64>) -> Result<Point>;
 
     /// Lets the guess at the Hessian be renewed, before each iteration.
@@ -40,7 +59,7 @@ pub(super) trait Objective {
 }
 
 /// The steps that the budget allows to be remembered, for a function of `size` variables.
-pub(super) fn affordable_memory(size: usize, context: &Context) -> Result<usize> {
+pub fn affordable_memory(size: usize, context: &Context) -> Result<usize> {
     let allow =
         |steps| context.allow_table((WORKING + 2 * steps, size), "the solver", "drop features");
     allow(LEAST_MEMORY)?;
@@ -48,17 +67,17 @@ pub(super) fn affordable_memory(size: usize, context: &Context) -> Result<usize>
 }
 
 /// Descends from `point` until `is_flat`, for at most `max_iter` steps, remembering `memory` of them.
-pub(super) fn descend(
-    objective: &mut impl Objective,
+pub fn descend(
+    objective: &mut dyn Objective,
     mut point: Point,
-    is_flat: impl Fn(&Array2<f64>) -> bool,
+    is_flat: &dyn Fn(&Array2<f64>) -> bool,
     (max_iter, memory): (usize, usize),
     context: &Context,
-) -> Result<(Array2<f64>, Progress)> {
+) -> Result<(Array2<f64>, Convergence)> {
     let mut history = VecDeque::with_capacity(memory + 1);
     let mut iterations = 0;
+    context.report_loss("iterations", 0, Some(max_iter), point.value)?;
     while iterations < max_iter && !is_flat(&point.gradient) {
-        context.report("iterations", iterations, Some(max_iter))?;
         objective.prepare(iterations, &point.at);
         let downhill = -inverse_hessian_times(objective, &history, &point.gradient);
         let Some(next) = search_line(objective, &point, &downhill)? else {
@@ -76,14 +95,15 @@ pub(super) fn descend(
         }
         point = next;
         iterations += 1;
+        context.report_loss("iterations", iterations, Some(max_iter), point.value)?;
     }
     let converged = is_flat(&point.gradient);
-    Ok((point.at, Progress { converged, iterations }))
+    Ok((point.at, Convergence { converged, iterations }))
 }
 
 /// The two-loop recursion. `history` has the latest step first.
 fn inverse_hessian_times(
-    objective: &impl Objective,
+    objective: &dyn Objective,
     history: &VecDeque<Step>,
     gradient: &Array2<f64>,
 ) -> Array2<f64> {
@@ -112,7 +132,7 @@ fn inverse_hessian_times(
 /// slopes steer the search, as in Hager and Zhang (2005). A convex function has fallen wherever it
 /// is still falling, whatever its rounded value says.
 fn search_line(
-    objective: &impl Objective,
+    objective: &dyn Objective,
     from: &Point,
     direction: &Array2<f64>,
 ) -> Result<Option<Point>> {
@@ -147,7 +167,7 @@ fn search_line(
 }
 
 /// Summed in lanes, so that it vectorises, and by us, so that no BLAS thread count can change it.
-pub(super) fn inner(a: &Array2<f64>, b: &Array2<f64>) -> f64 {
+pub fn inner(a: &Array2<f64>, b: &Array2<f64>) -> f64 {
     let (a, b) = (a.as_slice().expect("row-major"), b.as_slice().expect("row-major"));
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let mut lanes = [0.0; 8];

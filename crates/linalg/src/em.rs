@@ -9,7 +9,7 @@ use rayon::prelude::*;
 ///
 /// ```
 /// use learnable_core::prelude::*;
-/// use learnable_mixture::{Em, LatentModel};
+/// use learnable_linalg::{Em, LatentModel};
 ///
 /// /// Exponential lifetimes: three ended after 6 years in all, and two still ran after 3 each.
 /// struct Censored;
@@ -27,8 +27,8 @@ use rayon::prelude::*;
 ///     }
 /// }
 ///
-/// let (mean, climb) = Em::new().tol(1e-12).monotone(1e-9).run(&Censored, 1.0, &Context::new())?;
-/// assert!(climb.converged() && (mean - 4.0).abs() < 1e-4);
+/// let (mean, history) = Em::new().tol(1e-12).monotone(1e-9).run(&Censored, 1.0, &Context::new())?;
+/// assert!(history.converged() && (mean - 4.0).abs() < 1e-4);
 /// # Ok::<(), Error>(())
 /// ```
 pub trait LatentModel: Sync {
@@ -101,7 +101,7 @@ impl Em {
         Self { monotone: Some(slack), ..self }
     }
 
-    /// Climbs from `start`.
+    /// Climbs from `start`. The loss that it reports is the negative log-likelihood of an observation.
     ///
     /// # Errors
     /// If a step fails, or the log-likelihood is not finite or falls against [`Em::monotone`].
@@ -110,28 +110,32 @@ impl Em {
         model: &M,
         start: M::Parameters,
         context: &Context,
-    ) -> Result<(M::Parameters, Climb)> {
-        at_least("max_iter", self.max_iter, 1)?;
-        let least_change = non_negative("tol", self.tol)? * model.observations();
-        self.monotone.map(|slack| non_negative("monotone", slack)).transpose()?;
+    ) -> Result<(M::Parameters, EmHistory)> {
+        context.install(|| {
+            at_least("max_iter", self.max_iter, 1)?;
+            let least_change = non_negative("tol", self.tol)? * model.observations();
+            self.monotone.map(|slack| non_negative("monotone", slack)).transpose()?;
 
-        let (mut parameters, mut climb) = (start, Climb { trace: Vec::new(), converged: false });
-        let mut is_still = false;
-        loop {
-            let steps = climb.trace.len();
-            let (statistics, height) = model.expect(&parameters)?;
-            let change = climb.trace.last().map_or(f64::INFINITY, |before| height - before);
-            self.inspect(steps, height, change)?;
-            climb.trace.push(height);
-            climb.converged = is_still || change.abs() < least_change;
-            context.report("EM steps", steps, Some(self.max_iter))?;
-            if climb.converged || steps == self.max_iter {
-                return Ok((parameters, climb));
+            let (mut parameters, mut history) =
+                (start, EmHistory { trace: Vec::new(), converged: false });
+            let mut is_still = false;
+            loop {
+                let steps = history.trace.len();
+                let (statistics, height) = model.expect(&parameters)?;
+                let change = history.trace.last().map_or(f64::INFINITY, |before| height - before);
+                self.inspect(steps, height, change)?;
+                history.trace.push(height);
+                history.converged = is_still || change.abs() < least_change;
+                let loss = -height / model.observations();
+                context.report_loss("EM steps", steps, Some(self.max_iter), loss)?;
+                if history.converged || steps == self.max_iter {
+                    return Ok((parameters, history));
+                }
+                let next = model.maximize(statistics, &parameters)?;
+                is_still = next == parameters;
+                parameters = next;
             }
-            let next = model.maximize(statistics, &parameters)?;
-            is_still = next == parameters;
-            parameters = next;
-        }
+        })
     }
 
     /// The best of `n_init` runs, made in parallel. `start` gets a context with its own seed.
@@ -146,19 +150,24 @@ impl Em {
         model: &M,
         start: impl Fn(&Context) -> Result<M::Parameters> + Sync,
         context: &Context,
-    ) -> Result<(M::Parameters, Climb)> {
+    ) -> Result<(M::Parameters, EmHistory)> {
         at_least("n_init", n_init, 1)?;
         let run = |index| {
             let own = context.child(index);
             // A lone run's steps are the caller's progress.
             self.run(model, start(&own)?, if n_init == 1 { context } else { &own })
         };
-        let better = |first: Result<(_, Climb)>, second: Result<(_, Climb)>| match (first, second) {
-            (Ok(a), Ok(b)) => Ok(if b.1.log_likelihood() > a.1.log_likelihood() { b } else { a }),
-            (kept, Err(Error::Numerical(_))) | (Err(Error::Numerical(_)), kept) => kept,
-            (Err(error), _) | (_, Err(error)) => Err(error),
-        };
-        (0..n_init).into_par_iter().map(run).reduce_with(better).expect("there is a run")
+        let better =
+            |first: Result<(_, EmHistory)>, second: Result<(_, EmHistory)>| match (first, second) {
+                (Ok(a), Ok(b)) => {
+                    Ok(if b.1.log_likelihood() > a.1.log_likelihood() { b } else { a })
+                }
+                (kept, Err(Error::Numerical(_))) | (Err(Error::Numerical(_)), kept) => kept,
+                (Err(error), _) | (_, Err(error)) => Err(error),
+            };
+        context.install(|| {
+            (0..n_init).into_par_iter().map(run).reduce_with(better).expect("there is a run")
+        })
     }
 
     fn inspect(&self, steps: usize, height: f64, change: f64) -> Result<()> {
@@ -180,12 +189,12 @@ impl Em {
 
 /// How a run of EM went.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Climb {
+pub struct EmHistory {
     trace: Vec<f64>,
     converged: bool,
 }
 
-impl Climb {
+impl EmHistory {
     /// How the fit ended. `height` names what EM raised.
     pub fn summary(&self, height: &'static str) -> Summary {
         Summary::iterative(self.converged(), self.iterations()).real(height, self.log_likelihood())
