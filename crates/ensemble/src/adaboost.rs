@@ -182,6 +182,7 @@ impl fmt::Display for Ending {
 
 /// Fitted [`AdaBoost`]. Probabilities are shares of the vote.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(bound(serialize = "Vote<M>: Serialize", deserialize = "Vote<M>: Deserialize<'de>"))]
 pub struct AdaBoosted<M> {
     vote: Vote<M>,
     rounds: Vec<Round>,

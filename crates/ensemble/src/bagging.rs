@@ -106,6 +106,7 @@ impl<L: Learner<f64, Model: Regressor>> Learner<f64> for Bagging<L> {
 
 /// Fitted [`Bagging`]: the members' plurality vote, or their mean. Probabilities are vote shares.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(bound(serialize = "Vote<M>: Serialize", deserialize = "Vote<M>: Deserialize<'de>"))]
 pub struct Bagged<M> {
     vote: Vote<M>,
     bags: Vec<Bag>,

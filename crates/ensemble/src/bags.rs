@@ -16,6 +16,7 @@ use crate::trainer::Trainer;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bag {
     n_rows: usize,
+    #[serde(with = "learnable_core::packed")]
     bits: Vec<u64>,
 }
 

@@ -1,10 +1,10 @@
 //! What `learnable-ensemble` builds on. It is no part of the public API and may change in any
 //! release, so that crate asks for exactly this version.
 
-pub use crate::columns::{Aligned, Columns, sharing_columns, unite};
+pub use crate::columns::{Aligned, Columns, unite};
 pub use crate::histogram::{Binned, Newton, NewtonTree};
 pub use crate::importance::importance_shares;
-pub use crate::structure::{Batch, for_each_part};
+pub use crate::structure::{Batch, for_each_part, members};
 use crate::{Structure, TreeClassifier, TreeRegressor};
 
 /// A fitted tree of any kind, in an ensemble.

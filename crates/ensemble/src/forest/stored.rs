@@ -1,7 +1,7 @@
-//! The serde form of a forest. The columns' names and levels stand once, since they can outweigh
+//! The stored form of a forest. The columns' names and levels stand once, since they can outweigh
 //! a tree.
 
-use learnable_tree::internal::{Columns, Member};
+use learnable_tree::internal::{Columns, Member, members};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::trees::Trees;
@@ -15,18 +15,15 @@ struct Stored<T, B> {
     oob_error: Option<f64>,
 }
 
-/// Writes trees without their columns' names, copying one at a time.
 struct Unnamed<'a, M>(&'a [M]);
 
-impl<M: Member + Serialize> Serialize for Unnamed<'_, M> {
+impl<M: Member> Serialize for Unnamed<'_, M> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.iter().map(|tree| {
-            tree.clone().with_columns(tree.columns().without_names()).expect("the width is its own")
-        }))
+        members::serialize_unnamed(self.0, serializer)
     }
 }
 
-impl<M: Member + Serialize> Serialize for Trees<M> {
+impl<M: Member> Serialize for Trees<M> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (columns, trees) = (self.trees[0].columns().clone(), Unnamed(&self.trees));
         Stored { columns, trees, bags: &self.bags, oob_error: self.oob_error }.serialize(serializer)

@@ -5,9 +5,8 @@ mod margins;
 
 use learnable_core::best_classes;
 use learnable_core::prelude::*;
-use learnable_tree::internal::sharing_columns;
 use rayon::prelude::*;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 pub use decomposition::BiasVariance;
 pub use margins::StrengthCorrelation;
@@ -39,34 +38,26 @@ const LEAST_PARALLEL_ROWS: usize = 256;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(
     try_from = "Stored<M>",
-    bound(serialize = "M: Serialize", deserialize = "M: Deserialize<'de>")
+    bound(serialize = "M: Serialize + 'static", deserialize = "M: Deserialize<'de> + 'static")
 )]
 pub struct Vote<M> {
-    #[serde(serialize_with = "write_members")]
+    #[serde(with = "learnable_tree::internal::members")]
     members: Vec<M>,
+    #[serde(with = "learnable_core::packed")]
     weights: Vec<f64>,
     /// Whether a member may divide its weight.
     divides: bool,
 }
 
 #[derive(Deserialize)]
-#[serde(bound = "M: Deserialize<'de>")]
+#[serde(bound = "M: Deserialize<'de> + 'static")]
 struct Stored<M> {
-    #[serde(deserialize_with = "read_members")]
+    #[serde(with = "learnable_tree::internal::members")]
     members: Vec<M>,
+    #[serde(with = "learnable_core::packed")]
     weights: Vec<f64>,
     #[serde(default)]
     divides: bool,
-}
-
-fn write_members<M: Serialize, S: Serializer>(members: &[M], to: S) -> Result<S::Ok, S::Error> {
-    sharing_columns(|| members.serialize(to))
-}
-
-fn read_members<'de, M: Deserialize<'de>, D: Deserializer<'de>>(
-    from: D,
-) -> Result<Vec<M>, D::Error> {
-    sharing_columns(|| Vec::deserialize(from))
 }
 
 impl<M> TryFrom<Stored<M>> for Vote<M> {

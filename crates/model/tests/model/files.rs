@@ -7,10 +7,13 @@ use std::panic::catch_unwind;
 use ciborium::Value;
 use learnable_core::ndarray::{ArrayD, Axis};
 use learnable_core::prelude::*;
-use learnable_model::{FileError, Model};
+use learnable_core::{Column, Schema};
+use learnable_model::{
+    AnyLearner, AnyStep, Chain, FileError, Inputs, Layout, Model, Pipeline, Role,
+};
 
 use crate::kinds::kinds;
-use crate::stored::answers;
+use crate::stored::{answers, earlier_body};
 use crate::{models, outputs, rows};
 
 const HEADER: usize = 24;
@@ -80,6 +83,38 @@ fn errors_name_the_path_once_and_convert_to_the_error_of_the_prelude() {
     assert!(std::error::Error::source(&unsaved).is_none());
 }
 
+#[test]
+fn each_name_and_level_stands_once() {
+    let shops = ["north shop", "south shop", "harbour shop"];
+    let columns = vec![Column::categorical("outlet", shops), Column::numeric("turnover")];
+    let layout = Layout::new(columns.iter().map(|it| (it.clone(), Role::Feature)), true).unwrap();
+    let cells = Array2::from_shape_fn((30, 2), |(row, at)| [row % 3, row % 7][at] as f64);
+    let features = Features::table(cells, Schema::new(columns).unwrap()).unwrap();
+    let sample = Sample::new(features, Vec::from_iter((0..30).map(|row| row % 3 / 2))).unwrap();
+    for (name, steps) in [("forest", ""), ("adaboost", ""), ("logistic", "one-hot standard")] {
+        let steps = Chain::new(steps.split_whitespace().map(|it| AnyStep::named(it).unwrap()));
+        let fitted = Pipeline::new(steps, AnyLearner::named(name).unwrap()).fit(&sample).unwrap();
+        let (inputs, classes) = (Inputs::Table(layout.clone()), Classes::encode(&["a", "b"]).0);
+        let bytes = Model::classifier(inputs, fitted, classes).unwrap().to_bytes().unwrap();
+        for text in shops.into_iter().chain(["outlet", "turnover"]) {
+            // With its head, so that the name of an indicator column does not count.
+            let item = [&[0x60 + text.len() as u8], text.as_bytes()].concat();
+            let count = bytes.windows(item.len()).filter(|&window| window == item).count();
+            assert_eq!(count, 1, "{text} in {name}");
+        }
+    }
+}
+
+#[test]
+fn a_reference_to_no_text_or_to_a_long_one_is_refused() {
+    let long = [&[0x79, 1, 0][..], &[b'a'; 256]].concat();
+    for (first, number) in [(&b"\x63abc"[..], 1), (b"\x43abc", 0), (&long, 0)] {
+        let body = [b"\xd9\x01\x00\x82", first, &[0xd8, 25, number]].concat();
+        let error = Model::from_bytes(&framed(3, &body)).unwrap_err();
+        assert!(error.to_string().contains("not well-formed"), "{error}");
+    }
+}
+
 /// If `value` is an array, whole arrays that are longer or shorter along one axis.
 fn reshaped(value: &Value) -> Vec<Value> {
     let Ok(array) = value.deserialized::<ArrayD<Value>>() else { return vec![] };
@@ -112,6 +147,16 @@ fn forgeries(value: &Value) -> Vec<Value> {
         Value::Integer(_) => [0, 1, 2, 3, 100, 1 << 40, u64::MAX].map(Value::from).into(),
         Value::Float(_) => [0.0, -1.0, 1e308, f64::INFINITY, f64::NAN].map(Value::from).into(),
         Value::Bool(flag) => vec![Value::Bool(!flag)],
+        Value::Bytes(bytes) => {
+            let places = (0..bytes.len()).filter(|&it| it < 12 || it + 2 >= bytes.len());
+            let changed = places.flat_map(|place| {
+                [0, 1, 2, 0x7f, 0xff]
+                    .map(|new| [&bytes[..place], &[new], &bytes[place + 1..]].concat())
+            });
+            let shorter = [1, 4, 8].map(|by| bytes[..bytes.len().saturating_sub(by)].to_vec());
+            let longer = [1, 4, 8].map(|by| [bytes, &[0; 8][..by]].concat());
+            changed.chain(shorter).chain(longer).map(Value::Bytes).collect()
+        }
         Value::Array(items) => {
             let resized =
                 [vec![], items.iter().skip(1).cloned().collect(), [&items[..]; 2].concat()];
@@ -146,7 +191,9 @@ fn a_changed_model_with_a_correct_checksum_is_refused_or_safe_to_use() {
     let mut unsafe_kinds = BTreeSet::new();
     for (name, model) in kinds() {
         let mut refused = 0;
-        for forged in forgeries(&ciborium::from_reader(&body(&model)[..]).unwrap()) {
+        // In the plain lists of format 2, each number and each shape can be changed on its own.
+        let bodies = [Some(Value::serialized(&model).unwrap()), earlier_body("stored/2", &name)];
+        for forged in bodies.iter().flatten().flat_map(forgeries) {
             let mut body = Vec::new();
             ciborium::into_writer(&forged, &mut body).unwrap();
             match catch_unwind(|| Model::from_bytes(&framed(3, &body)).map(|it| put_to_use(&it))) {

@@ -1,15 +1,18 @@
 //! Files that earlier releases wrote, which every later one must open and use alike.
 //!
-//! `stored/` has a file of each kind in format 1, and `stored/2/` in format 2. Beside them,
+//! `stored/` has a file of each kind in format 1, and `stored/N/` in format N. Beside them,
 //! `answers.json` has what each said when it was written. They are never rewritten.
 //! `LEARNABLE_STORE=1 cargo test` adds the kinds that the newest format lacks.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use ciborium::Value;
 use learnable_core::prelude::*;
 use learnable_model::{Inputs, Model, Role};
+use serde_json::Value as Json;
 
 use crate::kinds::{Form, SYMBOLS, kinds};
 
@@ -45,6 +48,19 @@ pub(crate) fn answers(model: &Model) -> Result<Vec<f64>> {
     Ok(answers)
 }
 
+fn folder_named(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/model").join(name)
+}
+
+fn body_of(file: &Path) -> Option<Value> {
+    Some(ciborium::from_reader(&fs::read(file).ok()?[24..]).unwrap())
+}
+
+/// The body of a file of format 1 or 2, if there is one of this kind.
+pub(crate) fn earlier_body(folder: &str, kind: &str) -> Option<Value> {
+    body_of(&folder_named(folder).join(format!("{kind}.model")))
+}
+
 /// The files of one format.
 struct Stored {
     folder: PathBuf,
@@ -54,7 +70,7 @@ struct Stored {
 impl Stored {
     fn of_each_format() -> [Self; 2] {
         ["stored", "stored/2"].map(|folder| {
-            let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/model").join(folder);
+            let folder = folder_named(folder);
             let answers = serde_json::from_slice(&fs::read(folder.join("answers.json")).unwrap());
             Self { folder, answers: answers.unwrap() }
         })
@@ -101,5 +117,55 @@ fn a_model_of_format_1_finds_its_columns_by_name() {
         let model = Model::load(first.file(name)).unwrap();
         let swapped = crate::outputs(&model, &rows.select_columns(&[1, 0]).unwrap());
         assert_eq!(swapped.unwrap(), crate::outputs(&model, &rows).unwrap(), "{name}");
+    }
+}
+
+/// Where `new` lacks or differs from something in `old`. It may have further fields.
+fn first_loss(old: &Json, new: &Json) -> Option<String> {
+    let within = |place: &dyn Display, old, new| Some(format!("/{place}{}", first_loss(old, new)?));
+    match (old, new) {
+        // The members of an ensemble now share one table of columns.
+        (Json::Object(_), Json::String(name)) if name == "as-first" => None,
+        (Json::Object(old), Json::Object(_)) => old.iter().find_map(|(key, value)| {
+            within(key, value, &new[if key == "first" { "table" } else { key }])
+        }),
+        (Json::Array(old), Json::Array(new)) if old.len() == new.len() => {
+            (0..).zip(old.iter().zip(new)).find_map(|(at, (old, new))| within(&at, old, new))
+        }
+        _ => (old != new).then(|| format!(": {old} became {new}")),
+    }
+}
+
+#[test]
+fn a_file_of_an_earlier_format_loses_nothing_when_it_is_saved_again() {
+    let folders =
+        ["stored", "stored/2", "levels"].map(|it| fs::read_dir(folder_named(it)).unwrap());
+    let files = folders.into_iter().flatten().map(|entry| entry.unwrap().path());
+    let (mut tried, mut read_as_json) = (0, 0);
+    for file in files.filter(|file| file.extension().is_some_and(|ending| ending == "model")) {
+        let old = serde_json::to_value(body_of(&file).unwrap()).unwrap();
+        let again = Model::from_bytes(&Model::load(&file).unwrap().to_bytes().unwrap()).unwrap();
+        let new = serde_json::to_value(&again).unwrap();
+        for part in ["task", "proof"].into_iter().filter(|&part| old.get(part).is_some()) {
+            assert_eq!(first_loss(&old[part], &new[part]), None, "{}", file.display());
+        }
+        tried += 1;
+
+        // `old` is also the JSON that a program wrote at the time, unless it lost an infinity.
+        if !has_unwritable_number(&body_of(&file).unwrap()) {
+            let read: Model = serde_json::from_str(&old.to_string()).unwrap();
+            assert_eq!(serde_json::to_value(read).unwrap(), new, "{}", file.display());
+            read_as_json += 1;
+        }
+    }
+    assert!(tried > 200 && read_as_json > 180, "{read_as_json} of {tried}");
+}
+
+fn has_unwritable_number(value: &Value) -> bool {
+    match value {
+        Value::Float(number) => !number.is_finite(),
+        Value::Array(items) => items.iter().any(has_unwritable_number),
+        Value::Map(fields) => fields.iter().any(|(_, value)| has_unwritable_number(value)),
+        _ => false,
     }
 }

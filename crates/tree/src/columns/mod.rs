@@ -9,14 +9,16 @@ use std::sync::Arc;
 
 use learnable_core::prelude::*;
 use learnable_core::{Column, Schema};
+use serde::{Deserialize, Serialize};
 
 pub use aligned::Aligned;
 pub(crate) use numbers::{Renumbering, Twins, is_named};
-pub use stored::sharing_columns;
+pub(crate) use stored::StoredColumns;
 pub use union::unite;
 
 /// The number of training columns and, for a table, their names and levels. Clones share them.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "StoredColumns", into = "StoredColumns")]
 pub struct Columns(Kind);
 
 #[derive(Clone, Debug, PartialEq)]

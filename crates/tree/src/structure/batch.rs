@@ -42,8 +42,17 @@ pub(super) struct Step {
 }
 
 impl Step {
-    /// `None` if the node's test is not a threshold.
-    pub(super) fn of(node: Node<'_>) -> Option<Self> {
+    /// One for each node, unless some test is not a threshold.
+    pub(super) fn of_all(tree: &Structure) -> Option<Box<[Self]>> {
+        let mut steps = Vec::with_capacity(tree.nodes().len());
+        for node in tree.nodes() {
+            steps.push(Self::of(node)?);
+        }
+        Some(steps.into())
+    }
+
+    #[inline]
+    fn of(node: Node<'_>) -> Option<Self> {
         match node.split().zip(node.children()) {
             None => {
                 Some(Self { threshold: f64::INFINITY, column_and_side: 0, left: node.index as u32 })

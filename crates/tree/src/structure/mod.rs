@@ -7,11 +7,11 @@ mod test;
 
 use learnable_core::Schema;
 use learnable_core::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use batch::Step;
 pub use batch::{Batch, for_each_part};
 pub use node::Node;
+pub use stored::members;
 pub(crate) use test::Split;
 pub use test::Test;
 
@@ -25,8 +25,7 @@ const ROWS_PER_TASK: usize = 4096;
 const FEW_LEAVES: usize = 4;
 
 /// The nodes and tests of a fitted tree.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "stored::Stored", into = "stored::Stored")]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Structure {
     columns: Columns,
     /// The number of classes, or 1 in regression.
@@ -243,6 +242,7 @@ impl Structure {
     }
 
     /// Makes `left` and the node after it the children of `node`.
+    #[inline]
     pub(crate) fn fork(&mut self, node: usize, test: Split, left: usize) {
         self.is_oblique |= test.column().is_none();
         self.forks[node] = Some(Fork { test, left: left as u32 });
@@ -253,7 +253,7 @@ impl Structure {
         self.summaries.shrink_to_fit();
         self.outputs.shrink_to_fit();
         self.output_starts.shrink_to_fit();
-        self.steps = self.nodes().map(Step::of).collect();
+        self.steps = Step::of_all(&self);
         self
     }
 

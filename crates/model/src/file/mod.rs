@@ -1,11 +1,14 @@
 //! The model file, whose layout stands on [`Model::to_bytes`].
 
+mod strings;
+
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use crate::Model;
 use crate::replace::replace_file;
+use strings::{Unshared, write_shared};
 
 /// The first byte and the line end show a file that was passed through a text filter.
 const MAGIC: &[u8] = b"\x89LEARNABLE\r\n";
@@ -119,7 +122,9 @@ impl Model {
     pub fn to_bytes(&self) -> Result<Vec<u8>, FileError> {
         let mut bytes = [MAGIC, &VERSION.to_le_bytes(), &0u64.to_le_bytes()].concat();
         let start = bytes.len();
-        ciborium::into_writer(self, &mut bytes).map_err(io::Error::other)?;
+        let mut cbor = Vec::new();
+        ciborium::into_writer(self, &mut cbor).map_err(io::Error::other)?;
+        write_shared(&cbor, &mut bytes)?;
         let length = (bytes.len() - start) as u64;
         bytes[start - size_of::<u64>()..start].copy_from_slice(&length.to_le_bytes());
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
@@ -129,12 +134,12 @@ impl Model {
     /// As [`load`](Self::load), from a file's bytes.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, FileError> {
         use ciborium::de::Error::{RecursionLimitExceeded, Semantic};
-        ciborium::from_reader(body(bytes)?).map_err(|error| {
-            FileError::Invalid(match error {
-                Semantic(_, reason) => reason,
-                RecursionLimitExceeded => "it is nested too deeply".into(),
-                _ => "it is not well-formed CBOR".into(),
-            })
+        let malformed = || FileError::Invalid("it is not well-formed CBOR".into());
+        let cbor = Unshared::new(body(bytes)?).ok_or_else(malformed)?;
+        ciborium::from_reader(cbor).map_err(|error| match error {
+            Semantic(_, reason) => FileError::Invalid(reason),
+            RecursionLimitExceeded => FileError::Invalid("it is nested too deeply".into()),
+            _ => malformed(),
         })
     }
 }
