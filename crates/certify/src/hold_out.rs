@@ -58,7 +58,7 @@ impl HoldOut {
     ) -> Result<Certified<L::Model>> {
         context.install(|| {
             let division = self.divide(sample, context)?;
-            let model = learner.fit_with(&division.train, context)?;
+            let model = learner.fit_with(&division.train, &context.clone().keep_finished(false))?;
             let tally = Tally::of(&model, &division.held_out)?;
             Ok(Certified { model, certificate: tally.certify(self.delta, division.evidence())? })
         })

@@ -56,12 +56,12 @@ impl Transfer {
             let division = Division::new(sample, self.share, context)?;
             let held_out = &division.held_out;
 
-            let first = learner.fit_with(&division.train, context)?;
+            let first = learner.fit_with(&division.train, &context.clone().keep_finished(false))?;
             let mistakes =
                 metrics::mistakes(held_out.targets(), &first.predict(held_out.features())?)?;
             let answers = first.predict(unlabelled)?;
             drop(first);
-            let model = learner.fit_with(sample, context)?;
+            let model = learner.fit_with(sample, &context.clone().keep_finished(false))?;
             let differences = metrics::mistakes(&answers, &model.predict(unlabelled)?)?;
 
             let [k, n, j, u] = [mistakes, held_out.n_rows(), differences, fresh].map(|n| n as u64);

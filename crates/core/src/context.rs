@@ -31,12 +31,20 @@ pub struct Context {
     memory_budget: usize,
     observer: Option<Arc<Observer>>,
     threads: Option<Arc<Threads>>,
+    keeps_finished: bool,
 }
 
 impl Default for Context {
     fn default() -> Self {
         let memory_budget = 4usize.saturating_mul(1 << 30);
-        Self { seed: 0, depth: 0, memory_budget, observer: None, threads: None }
+        Self {
+            seed: 0,
+            depth: 0,
+            memory_budget,
+            observer: None,
+            threads: None,
+            keeps_finished: true,
+        }
     }
 }
 
@@ -55,7 +63,7 @@ impl Context {
     /// Sets who hears of progress, possibly from several threads at once.
     ///
     /// An observer that returns [`ControlFlow::Break`](std::ops::ControlFlow::Break) ends the work
-    /// with [`Error::Stopped`].
+    /// with [`Error::Stopped`], unless an ensemble [keeps](Self::keep_finished) its finished members.
     ///
     /// ```
     /// use std::ops::ControlFlow;
@@ -75,6 +83,22 @@ impl Context {
         observer: impl Fn(Progress<'_>) -> R + Send + Sync + 'static,
     ) -> Self {
         Self { observer: Some(Arc::new(move |progress| observer(progress).stops())), ..self }
+    }
+
+    /// Sets whether a forest, bagging or boosting that the observer stops gives a model of its
+    /// finished members, which says that it was stopped. If not, it fails with [`Error::Stopped`].
+    ///
+    /// This is on in a new context and off in a [`child`](Self::child), since the result of a
+    /// sub-task is usually taken for a whole one. Searches and certificates turn it off, and so
+    /// should any code that states something about the learner that it fits.
+    #[must_use]
+    pub fn keep_finished(self, keeps_finished: bool) -> Self {
+        Self { keeps_finished, ..self }
+    }
+
+    /// What [`keep_finished`](Self::keep_finished) sets.
+    pub fn keeps_finished(&self) -> bool {
+        self.keeps_finished
     }
 
     /// Gives the work a pool of `count` threads, or of one for each core if `count` is 0. The
@@ -108,7 +132,12 @@ impl Context {
         let mut source = self.random();
         // Stream 0 is this context's own.
         source.set_stream((task as u64).wrapping_add(1));
-        Self { seed: source.next_u64(), depth: self.depth + 1, ..self.clone() }
+        Self {
+            seed: source.next_u64(),
+            depth: self.depth + 1,
+            keeps_finished: false,
+            ..self.clone()
+        }
     }
 
     /// The context of the sub-task called `name`, for tasks whose positions may change.

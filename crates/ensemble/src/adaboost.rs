@@ -7,7 +7,9 @@ use learnable_core::{Learned, Schema, Summary, best_classes};
 use serde::{Deserialize, Serialize};
 
 use crate::Vote;
-use crate::trainer::{Trainer, mean, shares};
+use crate::resuming::{Digest, members_to_add, require_classes, require_columns};
+use crate::shown::STOPPED;
+use crate::trainer::{Trainer, goes_on, mean, shares};
 use crate::vote::ballot;
 
 /// No row's share falls below this, so that an error of 0 means that no row is wrong.
@@ -24,6 +26,10 @@ const LEAST_EDGE: f64 = 1e-12;
 ///
 /// A learner that takes no weights is fitted to rows drawn by weight. [`Tree`](crate::Tree)
 /// ranks its features once for all rounds, and a stump never visits a column's most common value.
+///
+/// [`Resume`] adds rounds to a fitted model until it has `n_estimators`, and a fit that is stopped
+/// keeps its finished rounds. Progress carries the exponential loss, which for two classes is
+/// [`Round::bound`] without its cap.
 ///
 /// **Cost.** A round is one fit, one prediction, and O(nK) time for n rows of K classes, with O(nK)
 /// memory. With stumps on d columns a round takes O(dn) time and memory, after O(dn log n) to rank.
@@ -60,32 +66,41 @@ impl Default for AdaBoost<learnable_tree::Tree> {
     }
 }
 
-impl<L: Learner<usize, Model: Classifier>> Learner<usize> for AdaBoost<L> {
-    type Model = AdaBoosted<L::Model>;
-
-    /// # Errors
-    /// Also if the very first member is no better than guessing.
-    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<Self::Model> {
-        self.check_domains()?;
-        let n_rounds = self.n_estimators;
-        let rate = self.learning_rate;
+impl<L: Learner<usize, Model: Classifier>> AdaBoost<L> {
+    /// Adds rounds to those of `members`, which `tally` has counted. `knows_more` says that they
+    /// were fitted on other rows.
+    fn boost(
+        &self,
+        mut members: Vec<L::Model>,
+        mut tally: Tally<'_>,
+        knows_more: bool,
+        context: &Context,
+    ) -> Result<AdaBoosted<L::Model>> {
+        let (sample, n_present, rate) = (tally.sample, tally.n_present, self.learning_rate);
+        let numbers = members_to_add(members.len(), self.n_estimators)?;
         let trainer = Trainer::new(&self.estimator, sample, context)?;
-        let (truth, first_shares) = (sample.targets(), shares(sample));
-        let n_present = sample.class_totals().iter().filter(|&&total| total > 0.0).count() as f64;
-
-        let mut log_weights: Vec<f64> = first_shares.iter().map(|share| share.ln()).collect();
-        let mut votes = Array2::zeros((sample.n_rows(), sample.n_classes()));
-        let (mut members, mut rounds, mut log_bound) = (Vec::new(), Vec::new(), 0.0);
         let mut ending = Ending::AllRounds;
-        for round in 0..n_rounds {
-            let shares = normalised(&log_weights);
-            let member = trainer.fit_distribution(&shares, &context.child(round))?;
+        for round in numbers {
+            let shares = normalised(&tally.log_weights);
+            let member = match trainer.fit_distribution(&shares, &context.child(round)) {
+                Err(Error::Stopped) if context.keeps_finished() && round > 0 => {
+                    ending = Ending::Stopped;
+                    break;
+                }
+                member => member?,
+            };
             let labels = ballot(&member, sample.features(), sample.n_classes())?;
-            let error = mean(&shares, |row| f64::from(labels[row] != truth[row]));
+            let error = tally.error(&labels, &shares);
+            if error == 0.0 && knows_more {
+                return Err(Error::data(
+                    "a new member makes no mistake on these rows, so it would replace all that the \
+                     model has learned from others; go on with more rows, or fit anew",
+                ));
+            }
             if error == 0.0 {
                 // Its vote would be infinite, so it decides alone.
                 let alone = Round { error, weight: 1.0, training_error: 0.0, bound: 0.0 };
-                (members, rounds, ending) = (vec![member], vec![alone], Ending::Perfect);
+                (members, tally.rounds, ending) = (vec![member], vec![alone], Ending::Perfect);
                 break;
             }
             if error > 1.0 - 1.0 / n_present - LEAST_EDGE {
@@ -100,29 +115,111 @@ impl<L: Learner<usize, Model: Classifier>> Learner<usize> for AdaBoost<L> {
             if weight > 1e6 {
                 return Err(Error::setting("learning_rate", rate, "lower, as the votes overflow"));
             }
-            for (row, &label) in labels.iter().enumerate() {
-                votes[(row, label)] += weight;
-                log_weights[row] += if label == truth[row] { 0.0 } else { weight };
-            }
-            // A row is wrong only if half the votes on it are, so the product of these bounds the error.
-            log_bound += weight / 2.0 + (error + (1.0 - error) * (-weight).exp()).ln();
-            let winners = best_classes(votes.view());
-            let training_error = mean(&first_shares, |row| f64::from(winners[row] != truth[row]));
-            rounds.push(Round {
-                error,
-                weight,
-                training_error,
-                bound: f64::exp(log_bound).min(1.0),
-            });
+            tally.add(&labels, error, weight);
             members.push(member);
-            context.report("boosting", round + 1, Some(n_rounds))?;
+            let loss = tally.log_loss.exp();
+            if !goes_on(context, round + 1, self.n_estimators, loss)? {
+                ending = Ending::Stopped;
+                break;
+            }
         }
         self.estimator.unite(members.iter_mut().collect());
-        AdaBoosted::new(members, rounds, ending)
+        let weights = tally.rounds.iter().map(|round| round.weight).collect();
+        let vote = Vote::weighted(members, weights)?.undivided();
+        let columns = Some(Digest::of_columns(sample.features()));
+        Ok(AdaBoosted { vote, rounds: tally.rounds, ending, columns })
+    }
+}
+
+impl<L: Learner<usize, Model: Classifier>> Learner<usize> for AdaBoost<L> {
+    type Model = AdaBoosted<L::Model>;
+
+    /// # Errors
+    /// Also if the very first member is no better than guessing.
+    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<Self::Model> {
+        self.check_domains()?;
+        context.install(|| self.boost(Vec::new(), Tally::new(sample), false, context))
     }
 
     fn uses_weights(&self) -> bool {
         self.estimator.uses_weights()
+    }
+}
+
+/// Keeps the members and their votes, and adds rounds until there are `n_estimators`. With the same
+/// sample and seed, that gives the model of one fit. The errors and bounds of the earlier
+/// [rounds](AdaBoosted::rounds) are worked out again, for this sample.
+impl<L: Learner<usize, Model: Classifier + Clone>> Resume<usize> for AdaBoost<L> {
+    fn resume_with(
+        &self,
+        model: &Self::Model,
+        sample: &Sample<usize>,
+        context: &Context,
+    ) -> Result<Self::Model> {
+        self.check_domains()?;
+        context.install(|| {
+            let (vote, features) = (&model.vote, sample.features());
+            require_columns(model.columns, features, || vote.members()[0].predict(features))?;
+            require_classes(model, sample)?;
+            let mut tally = Tally::new(sample);
+            vote.for_each_ballot(features, |member, labels| {
+                let error = tally.error(labels, &normalised(&tally.log_weights));
+                tally.add(labels, error, vote.weights()[member]);
+            })?;
+            if model.ending == Ending::Perfect && tally.rounds[0].error == 0.0 {
+                return Ok(model.clone());
+            }
+            let knows_more = tally.rounds != model.rounds;
+            self.boost(vote.members().to_vec(), tally, knows_more, context)
+        })
+    }
+}
+
+/// What the members so far make of the training rows.
+struct Tally<'a> {
+    sample: &'a Sample<usize>,
+    n_present: f64,
+    first_shares: Vec<f64>,
+    log_weights: Vec<f64>,
+    votes: Array2<f64>,
+    rounds: Vec<Round>,
+    log_bound: f64,
+    log_loss: f64,
+}
+
+impl<'a> Tally<'a> {
+    fn new(sample: &'a Sample<usize>) -> Self {
+        let first_shares = shares(sample);
+        Self {
+            sample,
+            n_present: sample.class_totals().iter().filter(|&&total| total > 0.0).count() as f64,
+            log_weights: first_shares.iter().map(|share| share.ln()).collect(),
+            first_shares,
+            votes: Array2::zeros((sample.n_rows(), sample.n_classes())),
+            rounds: Vec::new(),
+            log_bound: 0.0,
+            log_loss: 0.0,
+        }
+    }
+
+    fn error(&self, labels: &[usize], shares: &[f64]) -> f64 {
+        let truth = self.sample.targets();
+        mean(shares, |row| f64::from(labels[row] != truth[row]))
+    }
+
+    /// Counts a member that gives these `labels`, with this `error` under the present weights.
+    fn add(&mut self, labels: &[usize], error: f64, weight: f64) {
+        for (row, (&label, &truth)) in labels.iter().zip(self.sample.targets()).enumerate() {
+            self.votes[(row, label)] += weight;
+            self.log_weights[row] += if label == truth { 0.0 } else { weight };
+        }
+        let log_shrinkage = (error + (1.0 - error) * (-weight).exp()).ln();
+        // A row is wrong only if half the votes on it are, so the product of these bounds the error.
+        self.log_bound += weight / 2.0 + log_shrinkage;
+        self.log_loss += weight / self.n_present + log_shrinkage;
+        let training_error = self.error(&best_classes(self.votes.view()), &self.first_shares);
+        let bound = self.log_bound.exp().min(1.0);
+        self.rounds.push(Round { error, weight, training_error, bound });
     }
 }
 
@@ -168,6 +265,8 @@ pub enum Ending {
     Perfect,
     /// The next member was no better than chance, and was left out.
     NoEdge,
+    /// The observer stopped the fit.
+    Stopped,
 }
 
 impl fmt::Display for Ending {
@@ -176,6 +275,7 @@ impl fmt::Display for Ending {
             Self::AllRounds => "all rounds ran",
             Self::Perfect => "a member made no mistake",
             Self::NoEdge => "the next member was no better than chance",
+            Self::Stopped => "the fit was stopped",
         })
     }
 }
@@ -187,14 +287,11 @@ pub struct AdaBoosted<M> {
     vote: Vote<M>,
     rounds: Vec<Round>,
     ending: Ending,
+    /// Formats 1 and 2 have none.
+    columns: Option<Digest>,
 }
 
 impl<M> AdaBoosted<M> {
-    fn new(members: Vec<M>, rounds: Vec<Round>, ending: Ending) -> Result<Self> {
-        let vote = Vote::weighted(members, rounds.iter().map(|round| round.weight).collect())?;
-        Ok(Self { vote: vote.undivided(), rounds, ending })
-    }
-
     /// The members and their votes, with margins and errors after each round.
     pub fn vote(&self) -> &Vote<M> {
         &self.vote
@@ -215,10 +312,17 @@ crate::vote::classifies_by_vote!(AdaBoosted);
 
 impl Fitted for AdaBoosted<learnable_tree::TreeClassifier> {
     fn summary(&self) -> Summary {
-        let advice = "boosting ended early, as a tree did no better than chance; see the setting `max_depth`";
+        let advice = match self.ending {
+            Ending::Stopped => STOPPED,
+            _ => {
+                "boosting ended early, as a tree did no better than chance; see the setting \
+                 `max_depth`"
+            }
+        };
         let last = self.rounds().last();
         // A fit that found no stump better than chance did not get as far as was asked.
-        Summary::iterative(self.ending() != Ending::NoEdge, self.rounds().len())
+        let converged = matches!(self.ending, Ending::AllRounds | Ending::Perfect);
+        Summary::iterative(converged, self.rounds().len())
             .advising(advice)
             .real("training_error", last.map(|last| last.training_error))
             .real("training_error_bound", last.map(|last| last.bound))

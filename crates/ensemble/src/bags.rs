@@ -1,12 +1,13 @@
 //! Bootstrap samples, and the rows that they leave out.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use learnable_core::Target;
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
-use learnable_core::setting::at_least;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -74,20 +75,23 @@ impl Units {
     }
 }
 
-/// Fits `n_estimators` members in parallel, each to a bag of its own.
+/// Fits the `members` with these numbers in parallel, each to a bag of its own. There are fewer if
+/// the observer stopped the fit, and `context` keeps what is finished.
 pub(crate) fn fit_on_bags<T: Target, L: Learner<T, Model: Send>>(
     learner: &L,
     sample: &Sample<T>,
-    n_estimators: usize,
+    members: Range<usize>,
     max_samples: f64,
     context: &Context,
 ) -> Result<(Vec<L::Model>, Vec<Bag>)> {
-    at_least("n_estimators", n_estimators, 1)?;
     if !(max_samples > 0.0 && max_samples <= 1.0) {
         return Err(Error::setting("max_samples", max_samples, "a share in (0, 1]"));
     }
+    if members.is_empty() {
+        return Ok(Default::default());
+    }
     context.allow_table(
-        (n_estimators, sample.n_rows().div_ceil(64) + 32),
+        (members.len(), sample.n_rows().div_ceil(64) + 32),
         "the ensemble",
         "lower `n_estimators`",
     )?;
@@ -95,22 +99,48 @@ pub(crate) fn fit_on_bags<T: Target, L: Learner<T, Model: Send>>(
     let units = Units::new(sample);
     let draws = ((max_samples * units.count as f64).round() as usize).max(1);
 
-    let done = AtomicUsize::new(0);
-    let fit = |member| {
-        let own = context.child(member);
+    // Members begin in order, and count as finished once all before them are. So those of a
+    // stopped fit are the first of a whole one, and not just the quickest.
+    let (n_begun, finished) = (AtomicUsize::new(0), Mutex::new(InOrder::new()));
+    let fit_next = |_| {
+        let place = n_begun.fetch_add(1, Ordering::Relaxed);
+        let own = context.child(members.start + place);
         let counts = units.draw(draws, &own);
-        let model = trainer.fit_repeated(&counts, &own.child(0))?;
-        context.report(
-            "fitting members",
-            done.fetch_add(1, Ordering::Relaxed) + 1,
-            Some(n_estimators),
-        )?;
-        Ok((model, Bag::of(&counts)))
+        let member = (trainer.fit_repeated(&counts, &own.child(0))?, Bag::of(&counts));
+        let done = finished.lock().unwrap_or_else(PoisonError::into_inner).insert(place, member);
+        context.report("fitting members", members.start + done, Some(members.end))
     };
-    let (mut members, bags): (Vec<_>, _) =
-        (0..n_estimators).into_par_iter().with_max_len(1).map(fit).collect::<Result<_>>()?;
-    learner.unite(members.iter_mut().collect());
-    Ok((members, bags))
+    let ending = members.clone().into_par_iter().with_max_len(1).try_for_each(fit_next);
+    let finished = finished.into_inner().unwrap_or_else(PoisonError::into_inner).first;
+    match ending {
+        Err(Error::Stopped) if context.keeps_finished() && !finished.is_empty() => {}
+        ending => ending?,
+    }
+    let (mut models, bags): (Vec<_>, _) = finished.into_iter().unzip();
+    learner.unite(models.iter_mut().collect());
+    Ok((models, bags))
+}
+
+/// Items that arrive in any order.
+struct InOrder<I> {
+    /// Those before the first gap.
+    first: Vec<I>,
+    later: BTreeMap<usize, I>,
+}
+
+impl<I> InOrder<I> {
+    fn new() -> Self {
+        Self { first: Vec::new(), later: BTreeMap::new() }
+    }
+
+    /// Returns the number of items before the first gap.
+    fn insert(&mut self, place: usize, item: I) -> usize {
+        self.later.insert(place, item);
+        while let Some(next) = self.later.remove(&self.first.len()) {
+            self.first.push(next);
+        }
+        self.first.len()
+    }
 }
 
 /// The weighted mean of `loss` over the rows for which it is known, if there are any.

@@ -43,10 +43,12 @@ impl<L: Learner<usize, Model: Classifier>> Learner<usize> for Filtering<L> {
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<Self::Model> {
         self.check_domains()?;
-        let trainer = Trainer::new(&self.estimator, sample, context)?;
-        let mut model = boost(&trainer, sample, &shares(sample), self.depth, context)?;
-        self.estimator.unite(model.members_mut());
-        Ok(model)
+        context.install(|| {
+            let trainer = Trainer::new(&self.estimator, sample, context)?;
+            let mut model = boost(&trainer, sample, &shares(sample), self.depth, context)?;
+            self.estimator.unite(model.members_mut());
+            Ok(model)
+        })
     }
 
     fn uses_weights(&self) -> bool {

@@ -31,6 +31,15 @@ pub struct BaggedTrees {
     min_samples_leaf: usize,
 }
 
+impl BaggedTrees {
+    fn bagging(&self) -> Bagging<Tree> {
+        Bagging::new(tree(self.max_features, self.max_depth, self.min_samples_leaf))
+            .n_estimators(self.n_estimators)
+            .max_samples(self.max_samples)
+            .oob_score(self.oob_score)
+    }
+}
+
 impl Estimator for BaggedTrees {
     fn tags(&self) -> Tags {
         Tags::tables()
@@ -44,15 +53,25 @@ where
     type Model = <Bagging<Tree> as Learner<T>>::Model;
 
     fn fit_with(&self, sample: &Sample<T>, context: &Context) -> Result<Self::Model> {
-        Bagging::new(tree(self.max_features, self.max_depth, self.min_samples_leaf))
-            .n_estimators(self.n_estimators)
-            .max_samples(self.max_samples)
-            .oob_score(self.oob_score)
-            .fit_with(sample, context)
+        self.bagging().fit_with(sample, context)
     }
 
     fn uses_weights(&self) -> bool {
         true
+    }
+}
+
+impl<T> Resume<T> for BaggedTrees
+where
+    Bagging<Tree>: Resume<T>,
+{
+    fn resume_with(
+        &self,
+        model: &Self::Model,
+        sample: &Sample<T>,
+        context: &Context,
+    ) -> Result<Self::Model> {
+        self.bagging().resume_with(model, sample, context)
     }
 }
 
@@ -78,6 +97,14 @@ pub struct BoostedTrees {
     min_samples_leaf: usize,
 }
 
+impl BoostedTrees {
+    fn boosting(&self) -> AdaBoost<Tree> {
+        AdaBoost::new(tree(self.max_features, self.max_depth, self.min_samples_leaf))
+            .n_estimators(self.n_estimators)
+            .learning_rate(self.learning_rate)
+    }
+}
+
 impl Estimator for BoostedTrees {
     fn tags(&self) -> Tags {
         Tags::tables()
@@ -88,14 +115,22 @@ impl Learner<usize> for BoostedTrees {
     type Model = AdaBoosted<TreeClassifier>;
 
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<Self::Model> {
-        AdaBoost::new(tree(self.max_features, self.max_depth, self.min_samples_leaf))
-            .n_estimators(self.n_estimators)
-            .learning_rate(self.learning_rate)
-            .fit_with(sample, context)
+        self.boosting().fit_with(sample, context)
     }
 
     fn uses_weights(&self) -> bool {
         true
+    }
+}
+
+impl Resume<usize> for BoostedTrees {
+    fn resume_with(
+        &self,
+        model: &Self::Model,
+        sample: &Sample<usize>,
+        context: &Context,
+    ) -> Result<Self::Model> {
+        self.boosting().resume_with(model, sample, context)
     }
 }
 

@@ -9,6 +9,8 @@ use learnable_tree::{Structure, TreeClassifier, TreeRegressor};
 
 use crate::{Bagged, ForestClassifier, ForestRegressor, Vote};
 
+pub(crate) const STOPPED: &str = "the fit was stopped, and has only the members that were finished";
+
 /// Each column's share of the trees' shares, each tree counting by its weight.
 fn importances<'a>(trees: impl Iterator<Item = (&'a Structure, f64)>) -> Learned {
     let each = trees.map(|(tree, weight)| Array1::from(tree.feature_importances()) * weight);
@@ -24,11 +26,13 @@ fn shared_schema<'a>(mut trees: impl Iterator<Item = &'a Structure>) -> Option<&
 }
 
 macro_rules! fitted_trees {
-    ($($model:ty $(: $has:ident)?, |$it:ident| $trees:expr, $weights:expr, $error:literal = $oob:expr;)*) => {$(
+    ($($model:ty $(: $has:ident)?, |$it:ident| $trees:expr, $weights:expr, $error:literal = $oob:expr, $stopped:expr;)*) => {$(
         impl Fitted for $model {
             fn summary(&self) -> Summary {
                 let $it = self;
-                Summary::direct().count("trees", $trees.len()).real($error, $oob)
+                let mut summary = Summary::direct().count("trees", $trees.len()).real($error, $oob);
+                summary.converged = !$stopped;
+                summary.advising(STOPPED)
             }
 
             fn learned(&self) -> Option<Learned> {
@@ -49,12 +53,15 @@ macro_rules! fitted_trees {
 }
 
 fitted_trees! {
-    ForestClassifier: Probabilities, |it| it.trees(), repeat(1.0), "oob_error" = it.oob_error();
-    ForestRegressor, |it| it.trees(), repeat(1.0), "oob_rmse" = it.oob_error().map(f64::sqrt);
+    ForestClassifier: Probabilities,
+        |it| it.trees(), repeat(1.0), "oob_error" = it.oob_error(), it.was_stopped();
+    ForestRegressor,
+        |it| it.trees(), repeat(1.0), "oob_rmse" = it.oob_error().map(f64::sqrt), it.was_stopped();
     Vote<TreeClassifier>: Probabilities,
-        |it| it.members(), it.weights().iter().copied(), "oob_error" = None;
+        |it| it.members(), it.weights().iter().copied(), "oob_error" = None, false;
     Bagged<TreeClassifier>: Probabilities,
-        |it| it.vote().members(), repeat(1.0), "oob_error" = it.oob_error();
+        |it| it.vote().members(), repeat(1.0), "oob_error" = it.oob_error(), it.was_stopped();
     Bagged<TreeRegressor>,
-        |it| it.vote().members(), repeat(1.0), "oob_rmse" = it.oob_error().map(f64::sqrt);
+        |it| it.vote().members(), repeat(1.0), "oob_rmse" = it.oob_error().map(f64::sqrt),
+        it.was_stopped();
 }

@@ -50,6 +50,15 @@ impl<'a, T: Target, L: Learner<T>> Trainer<'a, T, L> {
     }
 }
 
+/// Reports that `done` of `total` rounds of boosting have left this `loss`. It is false if the fit
+/// must end before its last round, and keep those that are done.
+pub(crate) fn goes_on(context: &Context, done: usize, total: usize, loss: f64) -> Result<bool> {
+    match context.report_loss("boosting", done, Some(total), loss) {
+        Err(Error::Stopped) if context.keeps_finished() => Ok(done == total),
+        reply => reply.map(|()| true),
+    }
+}
+
 /// Each row's share of the sample's weight.
 pub(crate) fn shares<T>(sample: &Sample<T>) -> Vec<f64> {
     let total = sample.total_weight();

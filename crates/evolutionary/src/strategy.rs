@@ -4,7 +4,7 @@ use learnable_core::Random;
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::IndexedRandom;
 use learnable_core::setting::SettingType;
-use learnable_core::setting::{at_least, };
+use learnable_core::setting::at_least;
 use serde::{Deserialize, Serialize};
 
 use crate::bounds::{folded, unfolded};

@@ -3,7 +3,7 @@
 use learnable_core::Random;
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
-use learnable_core::setting::{at_least, non_negative, };
+use learnable_core::setting::{at_least, non_negative};
 use serde::{Deserialize, Serialize};
 
 use crate::{Bounds, Optimizer, Search, Stop};

@@ -15,6 +15,7 @@ pub(crate) struct Affine(Parts);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Parts {
+    #[serde(with = "learnable_core::packed")]
     weights: Array2<f64>,
     intercepts: Array1<f64>,
     #[serde(default)]

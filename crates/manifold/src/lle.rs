@@ -173,6 +173,7 @@ pub struct LleModel(Parts);
 struct Parts {
     settings: Lle,
     index: NeighborIndex,
+    #[serde(with = "learnable_core::packed")]
     embedding: Array2<f64>,
     reconstruction_error: f64,
     connected_components: usize,

@@ -144,6 +144,7 @@ struct Parts {
     /// The training rows, unless distances are precomputed.
     rows: Option<Features>,
     scaling: Scaling,
+    #[serde(with = "learnable_core::packed")]
     embedding: Array2<f64>,
     #[serde(default)]
     columns: ColumnNames,

@@ -180,7 +180,9 @@ pub struct PcaModel(Parts);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Parts {
+    #[serde(with = "learnable_core::packed")]
     mean: Array1<f64>,
+    #[serde(with = "learnable_core::packed")]
     components: Array2<f64>,
     variances: Array1<f64>,
     total_variance: f64,

@@ -17,8 +17,10 @@ const NOISE: f64 = 1e-13;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Scaling {
     /// Each reference's mean squared distance to them all.
+    #[serde(with = "learnable_core::packed")]
     means: Array1<f64>,
     /// References × components.
+    #[serde(with = "learnable_core::packed")]
     axes: Array2<f64>,
     pub(crate) eigenvalues: Vec<f64>,
     pub(crate) converged: bool,

@@ -170,6 +170,7 @@ fn grouped_pieces(graph: &Graph, rows: &Features, count: usize) -> Result<Vec<us
 /// The clusters of a graph's own nodes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Partition {
+    #[serde(with = "learnable_core::packed")]
     clusters: Vec<usize>,
     eigenvalues: Vec<f64>,
     ratio_cut: f64,

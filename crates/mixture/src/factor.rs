@@ -144,7 +144,9 @@ impl Unsupervised for FactorAnalysis {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Factors {
+    #[serde(with = "learnable_core::packed")]
     loadings: Array2<f64>,
+    #[serde(with = "learnable_core::packed")]
     noise: Array1<f64>,
 }
 
@@ -209,6 +211,7 @@ pub struct FactorAnalysisModel(Parts);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Parts {
+    #[serde(with = "learnable_core::packed")]
     mean: Array1<f64>,
     factors: Factors,
     #[serde(rename = "climb")]

@@ -104,8 +104,10 @@ impl Learner<f64> for Knn {
 
 /// The training sample, and how to consult it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(bound = "T: learnable_core::packed::Number")]
 struct Memory<T> {
     index: NeighborIndex,
+    #[serde(with = "learnable_core::packed")]
     targets: Vec<T>,
     n_neighbors: usize,
     weights: Weights,

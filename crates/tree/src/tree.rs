@@ -228,7 +228,9 @@ macro_rules! learner {
             }
 
             fn unite(&self, models: Vec<&mut $model>) {
-                if let Some(columns) = models.first().map(|model| model.0.columns().clone()) {
+                if let Some(columns) = models.first().map(|model| model.0.columns().clone())
+                    && models.iter().all(|model| model.0.columns().is_like(&columns))
+                {
                     unite(&columns, models.into_iter().map(|model| &mut model.0));
                 }
             }

@@ -105,7 +105,7 @@ impl Conformal {
         let alpha = self.alpha;
         let delta = self.delta;
         let division = Division::new(sample, self.share, context)?;
-        let model = learner.fit_with(&division.train, context)?;
+        let model = learner.fit_with(&division.train, &context.clone().keep_finished(false))?;
         let gaps = gaps(&model, &division.held_out)?;
         if gaps.len() != division.held_out.n_rows() || gaps.iter().any(|gap| gap.is_nan()) {
             return Err(Error::numerical("the model must give a number for each row"));

@@ -142,7 +142,7 @@ impl Voting {
             let delta = self.delta;
             require_independent(sample, "a certificate for a vote")?;
             sample.refuse_weights("a certificate for a vote")?;
-            let (members, bags) = learner.members(sample, context)?;
+            let (members, bags) = learner.members(sample, &context.clone().keep_finished(false))?;
             context.allow_table(
                 (bags.len(), bags.len()),
                 "a table of all pairs",

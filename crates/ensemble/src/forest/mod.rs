@@ -2,18 +2,24 @@
 //! not a copy.
 
 mod model;
+mod parts;
 mod stored;
 mod trees;
 
+use std::ops::Range;
+
 use learnable_core::prelude::*;
 use learnable_core::setting::SettingType;
-use learnable_core::{ClassWeight, Tags};
+use learnable_core::{ClassWeight, Tags, Target};
 use learnable_tree::{Criterion, MaxFeatures, Tree};
 use serde::{Deserialize, Serialize};
 
 pub use model::{ForestClassifier, ForestRegressor};
+pub use parts::ForestPart;
 
 use crate::bags::fit_on_bags;
+use crate::resuming::{DrawnFrom, members_to_add};
+use trees::Trees;
 
 /// Settings for a random forest, which classifies or regresses as its sample asks.
 ///
@@ -22,6 +28,9 @@ use crate::bags::fit_on_bags;
 ///
 /// Categorical columns and missing cells are handled as by [`Tree`]. If the sample has groups, whole
 /// groups are drawn, so out-of-bag rows stay independent.
+///
+/// [`Resume`] adds trees to a fitted forest until it has `n_estimators`, a fit that is stopped keeps
+/// its finished trees, and [`parts`](Forest::parts) can be fitted elsewhere.
 ///
 /// **Cost.** Ranking n rows of d columns takes O(dn log n) time, once. With F columns drawn, a tree
 /// of depth h takes O(Fnh), which at the usual depth is O(Fn log n). Memory is O(dn) for the ranks,
@@ -102,6 +111,20 @@ impl Forest {
             .min_samples_leaf(self.min_samples_leaf)
             .class_weight(self.class_weight.clone())
     }
+
+    /// The trees numbered `members`. `rows` stands for those of `sample`.
+    fn grow<T: Target, L: Learner<T, Model: Send>>(
+        &self,
+        tree: &L,
+        members: Range<usize>,
+        sample: &Sample<T>,
+        rows: DrawnFrom,
+        context: &Context,
+    ) -> Result<Trees<L::Model>> {
+        let wanted = members.len();
+        let (trees, bags) = fit_on_bags(tree, sample, members, self.max_samples, context)?;
+        Ok(Trees { stopped: trees.len() < wanted, trees, bags, oob_error: None, drawn_from: rows })
+    }
 }
 
 impl Estimator for Forest {
@@ -110,34 +133,49 @@ impl Estimator for Forest {
     }
 }
 
-impl Learner<usize> for Forest {
-    type Model = ForestClassifier;
+macro_rules! learner {
+    ($target:ty, $model:ident) => {
+        impl Learner<$target> for Forest {
+            type Model = $model;
 
-    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<ForestClassifier> {
-        self.check_domains()?;
-        let tree = self.tree(MaxFeatures::Sqrt);
-        let (trees, bags) =
-            fit_on_bags(&tree, sample, self.n_estimators, self.max_samples, context)?;
-        ForestClassifier::new(trees, bags, self.oob_score.then_some(sample))
-    }
+            fn fit_with(&self, sample: &Sample<$target>, context: &Context) -> Result<$model> {
+                self.check_domains()?;
+                context.install(|| {
+                    let (tree, rows) = (self.tree($model::DRAWN), DrawnFrom::sample(sample));
+                    let trees = self.grow(&tree, 0..self.n_estimators, sample, rows, context)?;
+                    $model::new(trees, self.oob_score.then_some(sample))
+                })
+            }
 
-    fn uses_weights(&self) -> bool {
-        true
-    }
+            fn uses_weights(&self) -> bool {
+                true
+            }
+        }
+
+        /// Keeps the trees, and adds more until there are `n_estimators`. With the same sample and
+        /// seed, that gives the forest of one fit. There is an out-of-bag error only if all trees
+        /// were drawn from the rows of this sample.
+        impl Resume<$target> for Forest {
+            fn resume_with(
+                &self,
+                model: &$model,
+                sample: &Sample<$target>,
+                context: &Context,
+            ) -> Result<$model> {
+                self.check_domains()?;
+                model.require_to_suit(sample)?;
+                let members = members_to_add(model.trees().len(), self.n_estimators)?;
+                context.install(|| {
+                    let (tree, rows) = (self.tree($model::DRAWN), DrawnFrom::sample(sample));
+                    let added = self.grow(&tree, members, sample, rows, context)?;
+                    let trees = Trees::merge([Trees { stopped: false, ..model.0.clone() }, added])?;
+                    let is_scored = self.oob_score && trees.drawn_from == rows;
+                    $model::new(trees, is_scored.then_some(sample))
+                })
+            }
+        }
+    };
 }
 
-impl Learner<f64> for Forest {
-    type Model = ForestRegressor;
-
-    fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<ForestRegressor> {
-        self.check_domains()?;
-        let tree = self.tree(MaxFeatures::All);
-        let (trees, bags) =
-            fit_on_bags(&tree, sample, self.n_estimators, self.max_samples, context)?;
-        ForestRegressor::new(trees, bags, self.oob_score.then_some(sample))
-    }
-
-    fn uses_weights(&self) -> bool {
-        true
-    }
-}
+learner!(usize, ForestClassifier);
+learner!(f64, ForestRegressor);

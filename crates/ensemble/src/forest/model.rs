@@ -2,22 +2,23 @@
 
 use learnable_core::best_classes;
 use learnable_core::prelude::*;
-use learnable_tree::{Node, TreeClassifier, TreeRegressor};
+use learnable_tree::{MaxFeatures, Node, TreeClassifier, TreeRegressor};
 use serde::{Deserialize, Serialize};
 
 use super::trees::Trees;
 use crate::bags::{error_of_sums, error_of_votes};
+use crate::resuming::require_classes;
 use crate::{Bag, Vote};
 
 /// A forest whose probabilities are the mean of its trees', and which predicts the largest.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct ForestClassifier(Trees<TreeClassifier>);
+pub struct ForestClassifier(pub(super) Trees<TreeClassifier>);
 
 /// A forest that predicts the mean of its trees.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct ForestRegressor(Trees<TreeRegressor>);
+pub struct ForestRegressor(pub(super) Trees<TreeRegressor>);
 
 macro_rules! forest {
     ($forest:ident, $tree:ty, $target:ty, $error:literal, $loss:expr) => {
@@ -27,7 +28,7 @@ macro_rules! forest {
                 &self.0.trees
             }
 
-            /// Each tree's training rows.
+            /// Each tree's training rows, within the sample that it was drawn from.
             pub fn bags(&self) -> &[Bag] {
                 &self.0.bags
             }
@@ -36,6 +37,11 @@ macro_rules! forest {
             /// that never saw it. `None` unless `oob_score` was set and some row was left out.
             pub fn oob_error(&self) -> Option<f64> {
                 self.0.oob_error
+            }
+
+            /// Whether the observer stopped the fit before all trees were grown.
+            pub fn was_stopped(&self) -> bool {
+                self.0.stopped
             }
 
             /// The trees' mean shares of the decrease in impurity. This favours columns with many
@@ -48,7 +54,8 @@ macro_rules! forest {
             /// when that column is shuffled among its out-of-bag rows.
             ///
             /// # Errors
-            /// If `training` has another shape than the sample that the forest was fitted on.
+            /// If `training` has another shape than the sample that the forest was fitted on, or
+            /// its trees were drawn from different samples.
             pub fn permutation_importances(
                 &self,
                 training: &Sample<$target>,
@@ -60,13 +67,22 @@ macro_rules! forest {
             /// One forest of the trees of both, in which each tree has the same say.
             ///
             /// They may have been fitted on different rows, with different levels, but must number
-            /// their classes alike. The result has no out-of-bag error, and its permutation
-            /// importances mean something only if the rows were the same.
+            /// their classes alike. The result has no out-of-bag error, and has permutation
+            /// importances only if the rows were the same.
             ///
             /// # Errors
             /// If their columns differ, or their numbers of classes.
             pub fn merge(self, other: Self) -> Result<Self> {
-                self.0.merge(other.0).map(Self)
+                Self::merge_all([self, other])
+            }
+
+            /// As [`merge`](Self::merge), for any number of forests, such as fitted
+            /// [`ForestPart`](crate::ForestPart)s. The trees keep their order.
+            ///
+            /// # Errors
+            /// Also if there is none.
+            pub fn merge_all(forests: impl IntoIterator<Item = Self>) -> Result<Self> {
+                Trees::merge(forests.into_iter().map(|forest| forest.0)).map(Self)
             }
 
             /// A copy of the trees in which each has the same say, and gives one answer.
@@ -85,16 +101,23 @@ forest!(ForestRegressor, TreeRegressor, f64, "mean squared error", |leaf, target
     .powi(2));
 
 impl ForestClassifier {
+    /// The columns that a node draws by default.
+    pub(super) const DRAWN: MaxFeatures = MaxFeatures::Sqrt;
+
     pub(super) fn new(
-        trees: Vec<TreeClassifier>,
-        bags: Vec<Bag>,
+        trees: Trees<TreeClassifier>,
         scored_on: Option<&Sample<usize>>,
     ) -> Result<Self> {
-        let mut forest = Self(Trees { trees, bags, oob_error: None });
+        let mut forest = Self(trees);
         if let Some(sample) = scored_on {
             forest.0.oob_error = error_of_votes(sample, &forest.votes(sample.features(), true)?);
         }
         Ok(forest)
+    }
+
+    pub(super) fn require_to_suit(&self, sample: &Sample<usize>) -> Result<()> {
+        self.0.require_columns(sample.features())?;
+        require_classes(self, sample)
     }
 
     fn votes(&self, features: &Features, out_of_bag: bool) -> Result<Array2<f64>> {
@@ -105,16 +128,22 @@ impl ForestClassifier {
 }
 
 impl ForestRegressor {
+    /// The columns that a node draws by default.
+    pub(super) const DRAWN: MaxFeatures = MaxFeatures::All;
+
     pub(super) fn new(
-        trees: Vec<TreeRegressor>,
-        bags: Vec<Bag>,
+        trees: Trees<TreeRegressor>,
         scored_on: Option<&Sample<f64>>,
     ) -> Result<Self> {
-        let mut forest = Self(Trees { trees, bags, oob_error: None });
+        let mut forest = Self(trees);
         if let Some(sample) = scored_on {
             forest.0.oob_error = error_of_sums(sample, &forest.sums(sample.features(), true)?);
         }
         Ok(forest)
+    }
+
+    pub(super) fn require_to_suit(&self, sample: &Sample<f64>) -> Result<()> {
+        self.0.require_columns(sample.features())
     }
 
     fn sums(&self, features: &Features, out_of_bag: bool) -> Result<Array2<f64>> {

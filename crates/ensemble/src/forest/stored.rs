@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::trees::Trees;
 use crate::Bag;
+use crate::resuming::DrawnFrom;
 
 #[derive(Serialize, Deserialize)]
 struct Stored<T, B> {
@@ -13,6 +14,10 @@ struct Stored<T, B> {
     trees: T,
     bags: B,
     oob_error: Option<f64>,
+    #[serde(default)]
+    drawn_from: DrawnFrom,
+    #[serde(default)]
+    stopped: bool,
 }
 
 struct Unnamed<'a, M>(&'a [M]);
@@ -26,13 +31,15 @@ impl<M: Member> Serialize for Unnamed<'_, M> {
 impl<M: Member> Serialize for Trees<M> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (columns, trees) = (self.trees[0].columns().clone(), Unnamed(&self.trees));
-        Stored { columns, trees, bags: &self.bags, oob_error: self.oob_error }.serialize(serializer)
+        let Self { oob_error, drawn_from, stopped, .. } = *self;
+        Stored { columns, trees, bags: &self.bags, oob_error, drawn_from, stopped }
+            .serialize(serializer)
     }
 }
 
 impl<'de, M: Member + Deserialize<'de>> Deserialize<'de> for Trees<M> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Stored::<Vec<M>, Vec<Bag>> { columns, trees, bags, oob_error } =
+        let Stored::<Vec<M>, Vec<Bag>> { columns, trees, bags, oob_error, drawn_from, stopped } =
             Stored::deserialize(deserializer)?;
         let named: Option<Vec<M>> =
             trees.into_iter().map(|tree| tree.with_columns(columns.clone())).collect();
@@ -44,6 +51,6 @@ impl<'de, M: Member + Deserialize<'de>> Deserialize<'de> for Trees<M> {
         let trees = named.filter(belong_together).ok_or_else(|| {
             de::Error::custom(learnable_core::Error::damaged("its trees do not belong together"))
         })?;
-        Ok(Self { trees, bags, oob_error })
+        Ok(Self { trees, bags, oob_error, drawn_from, stopped })
     }
 }

@@ -7,27 +7,42 @@ use learnable_tree::{Node, Test};
 use rayon::prelude::*;
 
 use crate::Bag;
+use crate::resuming::{Digest, DrawnFrom, require_columns};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Trees<M> {
     pub(super) trees: Vec<M>,
     pub(super) bags: Vec<Bag>,
     pub(super) oob_error: Option<f64>,
+    pub(super) drawn_from: DrawnFrom,
+    pub(super) stopped: bool,
 }
 
 impl<M: Member> Trees<M> {
-    pub(super) fn merge(mut self, other: Self) -> Result<Self> {
-        let (columns, theirs) = (self.trees[0].columns().clone(), &other.trees[0]);
-        if !columns.is_like(theirs.columns()) || self.trees[0].n_outputs() != theirs.n_outputs() {
-            return Err(Error::data(
-                "forests can be merged only if they have the same columns in the same order, and \
-                 the same classes",
-            ));
+    pub(super) fn merge(parts: impl IntoIterator<Item = Self>) -> Result<Self> {
+        let mut parts = parts.into_iter().filter(|part| !part.trees.is_empty());
+        let mut all = parts.next().ok_or_else(|| Error::data("there is no forest to merge"))?;
+        let (columns, n_outputs) = (all.trees[0].columns().clone(), all.trees[0].n_outputs());
+        for part in parts {
+            if !columns.is_like(part.trees[0].columns()) || n_outputs != part.trees[0].n_outputs() {
+                return Err(Error::data(
+                    "forests can be merged only if they have the same columns in the same order, \
+                     and the same classes",
+                ));
+            }
+            all.trees.extend(part.trees);
+            all.bags.extend(part.bags);
+            all.drawn_from = all.drawn_from.and(part.drawn_from);
+            all.stopped |= part.stopped;
         }
-        self.trees.extend(other.trees);
-        self.bags.extend(other.bags);
-        unite(&columns, self.trees.iter_mut().map(M::nodes_mut));
-        Ok(Self { oob_error: None, ..self })
+        unite(&columns, all.trees.iter_mut().map(M::nodes_mut));
+        Ok(Self { oob_error: None, ..all })
+    }
+
+    pub(super) fn require_columns(&self, features: &Features) -> Result<()> {
+        let columns = self.trees[0].columns();
+        let fitted = Digest::of_schema(columns.n_features(), columns.schema());
+        require_columns(Some(fitted), features, || columns.align(features))
     }
 
     /// A table of `width` columns, into whose rows `add` has summed the leaves that they reach.
@@ -65,6 +80,12 @@ impl<M: Member> Trees<M> {
         context: &Context,
         loss: impl Fn(Node<'_>, &T) -> f64 + Sync,
     ) -> Result<Vec<f64>> {
+        if self.drawn_from == DrawnFrom::Mixed {
+            return Err(Error::data(
+                "permutation importance needs a forest whose trees were all drawn from one \
+                 sample, but this one was merged or resumed on other rows",
+            ));
+        }
         if let Some(bag) = self.bags.iter().find(|bag| bag.n_rows() != training.n_rows()) {
             return Err(Error::data(format!(
                 "permutation importance needs the forest's {} training rows, not these {}",

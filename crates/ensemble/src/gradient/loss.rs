@@ -1,5 +1,7 @@
 //! The losses of gradient boosting. Each has the gradient "expected minus observed".
 
+use learnable_core::softmax;
+
 /// A row has one score, or under softmax one for each class. A class's target is its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Loss {
@@ -28,12 +30,7 @@ impl Loss {
         match self {
             Self::Squared => {}
             Self::Logistic => scores[0] = 1.0 / (1.0 + (-scores[0]).exp()),
-            Self::Softmax => {
-                let top = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-                scores.iter_mut().for_each(|score| *score = (*score - top).exp());
-                let total: f64 = scores.iter().sum();
-                scores.iter_mut().for_each(|score| *score /= total);
-            }
+            Self::Softmax => _ = softmax(scores),
         }
     }
 

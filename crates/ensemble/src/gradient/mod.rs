@@ -10,6 +10,7 @@ use learnable_core::{ClassWeight, Splitter, Tags};
 use learnable_tree::internal::Newton;
 use serde::{Deserialize, Serialize};
 
+use crate::resuming::{Digest, members_to_add, require_classes};
 use crate::trainer::{mean, shares};
 use loss::Loss;
 use model::Sum;
@@ -37,6 +38,9 @@ const LEAST_LEAVES: usize = 8;
 ///
 /// A column may have any number of levels. With more than `max_bins`, a split among all of them
 /// competes once it is charged for what chance would gain, and new levels go with the rare ones.
+///
+/// [`Resume`] adds rounds to a fitted model until it has `n_estimators`, and a fit that is stopped
+/// keeps its finished rounds. Progress carries the training loss.
 ///
 /// **Cost.** Binning n rows of d columns takes O(dn log n) time, once. A tree then takes O(dn) at its
 /// root and at most half that for each level below, so with a limit on leaves, time is linear in n.
@@ -110,6 +114,37 @@ impl GradientBoosting {
         Self { early_stopping: EarlyStopping::Chosen(early_stopping), ..self }
     }
 
+    /// The rows to train on, and those that early stopping watches.
+    fn divide(
+        &self,
+        sample: &Sample<f64>,
+        splitter: impl FnOnce() -> Splitter,
+        earlier: Option<&Sum>,
+        context: &Context,
+    ) -> Result<(Sample<f64>, Option<Patience>)> {
+        let stops_early = match self.early_stopping {
+            EarlyStopping::Auto => sample.n_rows() > MOST_ROWS_WITHOUT_STOPPING,
+            EarlyStopping::Chosen(chosen) => chosen,
+        };
+        if !stops_early {
+            return Ok((sample.clone(), None));
+        }
+        let split = splitter().hold_out(self.validation_fraction, context)?;
+        let (train, held_out) = sample.split(&split)?;
+        let trained_on = Digest::of_rows(&train);
+        if earlier.is_none_or(|earlier| earlier.trained_on == Some(trained_on)) {
+            let (rounds, tol) = (self.n_iter_no_change, self.tol);
+            return Ok((train, Some(Patience { held_out, trained_on, rounds, tol })));
+        }
+        match self.early_stopping {
+            EarlyStopping::Auto => Ok((sample.clone(), None)),
+            EarlyStopping::Chosen(_) => Err(Error::data(
+                "`early_stopping` would hold out rows that the model may have seen; turn it off, \
+                 or go on with the rows, the seed and the split of a fit that had it on",
+            )),
+        }
+    }
+
     /// `sample` has only rows of positive weight, and `splitter` splits it.
     fn boost(
         &self,
@@ -117,23 +152,11 @@ impl GradientBoosting {
         splitter: impl FnOnce() -> Splitter,
         loss: Loss,
         start: Vec<f64>,
+        earlier: Option<&Sum>,
         context: &Context,
     ) -> Result<Sum> {
-        let n_rounds = self.n_estimators;
-        let held_out_share = self.validation_fraction;
-        let rounds = self.n_iter_no_change;
-        let tol = self.tol;
-        let penalty = self.l2_regularization;
-        let stops_early = match self.early_stopping {
-            EarlyStopping::Auto => sample.n_rows() > MOST_ROWS_WITHOUT_STOPPING,
-            EarlyStopping::Chosen(chosen) => chosen,
-        };
-        let (train, patience) = if stops_early {
-            let (train, held_out) = sample.split(&splitter().hold_out(held_out_share, context)?)?;
-            (train, Some(Patience { held_out, rounds, tol }))
-        } else {
-            (sample.clone(), None)
-        };
+        let numbers = members_to_add(earlier.map_or(0, |it| it.rounds().len()), self.n_estimators)?;
+        let (train, patience) = self.divide(sample, splitter, earlier, context)?;
 
         // Weights are measured against a typical one, so that their unit does not matter.
         let mut weights: Vec<_> = (0..train.n_rows()).map(|row| train.weight(row)).collect();
@@ -146,11 +169,70 @@ impl GradientBoosting {
             .max_leaf_nodes(self.max_leaf_nodes)
             .max_depth(self.max_depth)
             .min_samples_leaf(self.min_samples_leaf.unwrap_or(usual_rows))
-            .l2_regularization(penalty / unit);
+            .l2_regularization(self.l2_regularization / unit);
         let train = train.with_weights(weights)?;
-        let total_weight = train.total_weight();
-        Rounds { train: &train, total_weight, loss, newton, max_bins: self.max_bins, n_rounds }
+        let (total_weight, max_bins) = (train.total_weight(), self.max_bins);
+        Rounds { train: &train, total_weight, loss, newton, max_bins, earlier, numbers }
             .run(start, patience, context)
+    }
+
+    fn classifier(
+        &self,
+        earlier: Option<&GradientBoostedClassifier>,
+        sample: &Sample<usize>,
+        context: &Context,
+    ) -> Result<GradientBoostedClassifier> {
+        let weights = self.class_weight.row_weights(sample)?;
+        // Rows of weight 0 would still move bin edges and fill leaves.
+        let sample = sample.clone().with_weights(weights)?.without_weightless()?;
+        let totals = sample.class_totals();
+        let mut classes: Vec<_> = (0..totals.len()).filter(|&class| totals[class] > 0.0).collect();
+        if let Some(earlier) = earlier {
+            require_classes(earlier, &sample)?;
+            if let Some(new) = classes.iter().find(|it| earlier.classes.binary_search(it).is_err())
+            {
+                return Err(Error::data(format!(
+                    "class {new} had no rows in the first fit, so the model has no score for it; \
+                     fit anew"
+                )));
+            }
+            classes.clone_from(&earlier.classes);
+        }
+        let shape = (sample.n_rows(), 2 * classes.len());
+        context.allow_table(shape, "a score for each row and class", "use a forest, or regress")?;
+
+        let position = |label: &usize| classes.partition_point(|class| class < label) as f64;
+        let numbered = sample.with_targets(sample.targets().iter().map(position).collect())?;
+        let (loss, earlier) = (Loss::for_classes(classes.len()), earlier.map(|it| &it.sum));
+        let log_odds = classes.iter().map(|&class| totals[class].ln() - totals[classes[0]].ln());
+        let start = match earlier {
+            Some(earlier) => earlier.start.clone(),
+            None => log_odds.skip(usize::from(loss == Loss::Logistic)).collect(),
+        };
+        let splitter = || Splitter::stratified(&sample);
+        let sum = self.boost(&numbered, splitter, loss, start, earlier, context)?;
+        Ok(GradientBoostedClassifier::new(sum, classes, sample.n_classes()))
+    }
+
+    fn regressor(
+        &self,
+        earlier: Option<&GradientBoostedRegressor>,
+        sample: &Sample<f64>,
+        context: &Context,
+    ) -> Result<GradientBoostedRegressor> {
+        if self.class_weight != ClassWeight::Uniform {
+            return Err(Error::setting("class_weight", "set", "left out for regression"));
+        }
+        let (sample, earlier) = (sample.without_weightless()?, earlier.map(|it| &it.sum));
+        // Measured from their mean, targets that lie far from zero lose no digits in the sums.
+        let centre = match earlier {
+            Some(earlier) => earlier.start[0],
+            None => mean(&shares(&sample), |row| sample.targets()[row]),
+        };
+        let centred = sample.with_targets(sample.targets().iter().map(|y| y - centre).collect())?;
+        let splitter = || Splitter::new(&sample);
+        let sum = self.boost(&centred, splitter, Loss::Squared, vec![0.0], earlier, context)?;
+        Ok(GradientBoostedRegressor::new(Sum { start: vec![centre], ..sum }))
     }
 }
 
@@ -160,51 +242,41 @@ impl Estimator for GradientBoosting {
     }
 }
 
-impl Learner<usize> for GradientBoosting {
-    type Model = GradientBoostedClassifier;
+macro_rules! learner {
+    ($target:ty, $model:ty, $fit:ident) => {
+        impl Learner<$target> for GradientBoosting {
+            type Model = $model;
 
-    fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<Self::Model> {
-        self.check_domains()?;
-        let weights = self.class_weight.row_weights(sample)?;
-        // Rows of weight 0 would still move bin edges and fill leaves.
-        let sample = sample.clone().with_weights(weights)?.without_weightless()?;
-        let totals = sample.class_totals();
-        let classes: Vec<_> = (0..totals.len()).filter(|&class| totals[class] > 0.0).collect();
-        let shape = (sample.n_rows(), 2 * classes.len());
-        context.allow_table(shape, "a score for each row and class", "use a forest, or regress")?;
+            fn fit_with(&self, sample: &Sample<$target>, context: &Context) -> Result<$model> {
+                self.check_domains()?;
+                context.install(|| self.$fit(None, sample, context))
+            }
 
-        let position = |label: &usize| classes.partition_point(|class| class < label) as f64;
-        let numbered = sample.with_targets(sample.targets().iter().map(position).collect())?;
-        let loss = Loss::for_classes(classes.len());
-        let log_odds = classes.iter().map(|&class| totals[class].ln() - totals[classes[0]].ln());
-        let start = log_odds.skip(usize::from(loss == Loss::Logistic)).collect();
-        let sum = self.boost(&numbered, || Splitter::stratified(&sample), loss, start, context)?;
-        Ok(GradientBoostedClassifier::new(sum, classes, sample.n_classes()))
-    }
-
-    fn uses_weights(&self) -> bool {
-        true
-    }
-}
-
-impl Learner<f64> for GradientBoosting {
-    type Model = GradientBoostedRegressor;
-
-    fn fit_with(&self, sample: &Sample<f64>, context: &Context) -> Result<Self::Model> {
-        self.check_domains()?;
-        if self.class_weight != ClassWeight::Uniform {
-            return Err(Error::setting("class_weight", "set", "left out for regression"));
+            fn uses_weights(&self) -> bool {
+                true
+            }
         }
-        let sample = sample.without_weightless()?;
-        // Measured from their mean, targets that lie far from zero lose no digits in the sums.
-        let centre = mean(&shares(&sample), |row| sample.targets()[row]);
-        let centred = sample.with_targets(sample.targets().iter().map(|y| y - centre).collect())?;
-        let sum =
-            self.boost(&centred, || Splitter::new(&sample), Loss::Squared, vec![0.0], context)?;
-        Ok(GradientBoostedRegressor::new(Sum { start: vec![centre], ..sum }))
-    }
 
-    fn uses_weights(&self) -> bool {
-        true
-    }
+        /// Keeps the trees, and adds rounds until there are `n_estimators`. With the same sample and
+        /// seed, that gives the model of one fit, but for rounding if a round was halved. The losses
+        /// of the earlier rounds are worked out again, for this sample.
+        ///
+        /// Early stopping needs the rows that the first fit held out, since the trees may have seen
+        /// any others. Without those, `auto` does not stop early, and `true` is an error.
+        impl Resume<$target> for GradientBoosting {
+            fn resume_with(
+                &self,
+                model: &$model,
+                sample: &Sample<$target>,
+                context: &Context,
+            ) -> Result<$model> {
+                self.check_domains()?;
+                model.sum.require_columns(sample.features())?;
+                context.install(|| self.$fit(Some(model), sample, context))
+            }
+        }
+    };
 }
+
+learner!(usize, GradientBoostedClassifier, classifier);
+learner!(f64, GradientBoostedRegressor, regressor);

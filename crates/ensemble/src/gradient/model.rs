@@ -8,6 +8,8 @@ use learnable_tree::internal::{
 use serde::{Deserialize, Serialize};
 
 use super::loss::Loss;
+use crate::resuming::{Digest, require_columns};
+use crate::shown::STOPPED;
 
 /// The trees are small, so few enough rows to stay in the first-level cache do best.
 const ROWS_PER_TASK: usize = 256;
@@ -19,10 +21,15 @@ pub(super) struct Sum {
     pub(super) start: Vec<f64>,
     /// Round by round, one for each output.
     pub(super) trees: Vec<NewtonTree>,
+    #[serde(with = "learnable_core::packed")]
     pub(super) validation_losses: Vec<f64>,
     /// Format 1 has none.
-    #[serde(default)]
+    #[serde(default, with = "learnable_core::packed")]
     pub(super) training_losses: Vec<f64>,
+    /// The rows that the trees saw, if others were held out.
+    pub(super) trained_on: Option<Digest>,
+    #[serde(default)]
+    pub(super) stopped: bool,
 }
 
 impl Sum {
@@ -40,8 +47,17 @@ impl Sum {
         Err(Error::damaged("its trees do not fit its shape"))
     }
 
-    fn converged(&self) -> bool {
-        let n_rounds = self.trees.len() / self.start.len();
+    pub(super) fn rounds(&self) -> impl ExactSizeIterator<Item = &[NewtonTree]> {
+        self.trees.chunks(self.start.len())
+    }
+
+    pub(super) fn require_columns(&self, features: &Features) -> Result<()> {
+        let fitted = Digest::of_schema(self.columns.n_features(), self.columns.schema());
+        require_columns(Some(fitted), features, || self.columns.align(features))
+    }
+
+    fn has_levelled_off(&self) -> bool {
+        let n_rounds = self.rounds().len();
         let has_passed_its_best = self.validation_losses.len() > n_rounds + 1;
         let losses = &self.training_losses;
         has_passed_its_best
@@ -78,9 +94,9 @@ pub(super) fn add_trees(
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "StoredClassifier")]
 pub struct GradientBoostedClassifier {
-    sum: Sum,
+    pub(super) sum: Sum,
     /// Those that had training rows, ascending.
-    classes: Vec<usize>,
+    pub(super) classes: Vec<usize>,
     n_classes: usize,
 }
 
@@ -109,7 +125,7 @@ impl TryFrom<StoredClassifier> for GradientBoostedClassifier {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "StoredRegressor")]
 pub struct GradientBoostedRegressor {
-    sum: Sum,
+    pub(super) sum: Sum,
 }
 
 #[derive(Deserialize)]
@@ -130,7 +146,7 @@ macro_rules! boosted {
         impl $model {
             /// The number of rounds that were kept.
             pub fn n_rounds(&self) -> usize {
-                self.sum.trees.len() / self.sum.start.len()
+                self.sum.rounds().len()
             }
 
             /// The columns of training, if it was on a table, with the levels that the trees need.
@@ -145,16 +161,21 @@ macro_rules! boosted {
             }
 
             /// The same loss on the training rows, at the start and after each round that was kept.
-            /// It never rises.
+            /// It never rises, except in rounds that were fitted on other rows before a [`Resume`].
             pub fn training_losses(&self) -> &[f64] {
                 &self.sum.training_losses
             }
 
             /// Whether the held-out loss has passed its lowest point, or the training loss has
             /// levelled off: the last round gained at most 1% of what all did, and at most half as
-            /// much as the average one.
+            /// much as the average one. A fit that was stopped has not converged.
             pub fn converged(&self) -> bool {
-                self.sum.converged()
+                !self.sum.stopped && self.sum.has_levelled_off()
+            }
+
+            /// Whether the observer stopped the fit before its last round.
+            pub fn was_stopped(&self) -> bool {
+                self.sum.stopped
             }
 
             /// Each column's share of the gain of all splits.
@@ -171,6 +192,7 @@ macro_rules! boosted {
                               help, and `early_stopping` finds out how many";
                 let loss = self.validation_losses().get(self.n_rounds()).copied();
                 let summary = Summary::iterative(self.converged(), self.n_rounds());
+                let advice = if self.was_stopped() { STOPPED } else { advice };
                 summary.advising(advice).real("validation_loss", loss)
             }
 

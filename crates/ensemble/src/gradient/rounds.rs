@@ -1,12 +1,15 @@
 //! The rounds of boosting, and when they stop.
 
+use std::ops::Range;
+
 use learnable_core::prelude::*;
 use learnable_tree::internal::{Aligned, Batch, Binned, Member, Newton, NewtonTree, unite};
 use rayon::prelude::*;
 
 use super::loss::Loss;
 use super::model::{Sum, add_trees};
-use crate::trainer::{mean, shares};
+use crate::resuming::Digest;
+use crate::trainer::{goes_on, mean, shares};
 
 /// Fewer rows than this are not worth a thread.
 const ROWS_PER_TASK: usize = 1000;
@@ -21,11 +24,16 @@ pub(super) struct Rounds<'a> {
     pub(super) loss: Loss,
     pub(super) newton: Newton,
     pub(super) max_bins: usize,
-    pub(super) n_rounds: usize,
+    /// The model that is resumed.
+    pub(super) earlier: Option<&'a Sum>,
+    /// The rounds to add to it.
+    pub(super) numbers: Range<usize>,
 }
 
 pub(super) struct Patience {
     pub(super) held_out: Sample<f64>,
+    /// Of the other rows.
+    pub(super) trained_on: Digest,
     pub(super) rounds: usize,
     pub(super) tol: f64,
 }
@@ -46,7 +54,21 @@ impl Rounds<'_> {
 
         let (mut trees, mut training_losses) =
             (Vec::new(), vec![self.expect(&scores, &mut expected)]);
-        for round in 0..self.n_rounds {
+        if let Some(earlier) = self.earlier {
+            let rows = earlier.columns.align(self.train.features())?;
+            for round in earlier.rounds() {
+                for (tree, scores) in round.chunks(1).zip(&mut scores) {
+                    add_trees(tree, &rows, scores, 1);
+                }
+                training_losses.push(self.expect(&scores, &mut expected));
+            }
+            watch.as_mut().map(|watch| watch.catch_up(earlier)).transpose()?;
+            let named = |tree: &NewtonTree| tree.clone().with_columns(earlier.columns.clone());
+            trees.extend(earlier.trees.iter().map(|it| named(it).expect("the width is its own")));
+        }
+
+        let mut stopped = false;
+        for round in self.numbers.clone() {
             let mut new = self.grow(&binned, &mut scores, &expected)?;
             let most = training_losses[round] + NOISE * training_losses[0];
             training_losses.push(self.shorten(
@@ -57,14 +79,18 @@ impl Rounds<'_> {
                 &mut expected,
             )?);
             trees.extend(new);
-            context.report("boosting", round + 1, Some(self.n_rounds))?;
-            if watch
-                .as_mut()
-                .is_some_and(|watch| watch.has_stalled_after(&trees[round * n_outputs..]))
-            {
+            let goes_on =
+                goes_on(context, round + 1, self.numbers.end, training_losses[round + 1])?;
+            let newest = &trees[round * n_outputs..];
+            if watch.as_mut().is_some_and(|watch| watch.has_stalled_after(newest)) {
+                break;
+            }
+            if !goes_on {
+                stopped = true;
                 break;
             }
         }
+        let trained_on = watch.as_ref().map(|watch| watch.patience.trained_on);
         let validation_losses = watch.map_or_else(Vec::new, |watch| {
             trees.truncate(watch.best_round * n_outputs);
             training_losses.truncate(watch.best_round + 1);
@@ -75,7 +101,7 @@ impl Rounds<'_> {
         let unnamed = |tree: NewtonTree| tree.with_columns(columns.without_names());
         let trees =
             trees.into_iter().map(|it| unnamed(it).expect("the width is its own")).collect();
-        Ok(Sum { columns, start, trees, validation_losses, training_losses })
+        Ok(Sum { columns, start, trees, validation_losses, training_losses, trained_on, stopped })
     }
 
     /// Sets `expected` to what `scores` stand for, and gives the mean loss.
@@ -173,6 +199,17 @@ impl Watch {
             Self { patience, rows, loss, shares, scores, losses: Vec::new(), best_round: 0 };
         watch.losses.push(watch.mean_loss(start.len()));
         Ok(watch)
+    }
+
+    /// Takes in the rounds of `earlier`, all of which are kept.
+    fn catch_up(&mut self, earlier: &Sum) -> Result<()> {
+        let rows = earlier.columns.align(self.patience.held_out.features())?;
+        for trees in earlier.rounds() {
+            add_trees(trees, &rows, &mut self.scores, trees.len());
+            self.losses.push(self.mean_loss(trees.len()));
+        }
+        self.best_round = earlier.rounds().len();
+        Ok(())
     }
 
     fn has_stalled_after(&mut self, trees: &[NewtonTree]) -> bool {

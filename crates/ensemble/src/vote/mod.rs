@@ -109,6 +109,10 @@ impl<M> Vote<M> {
         &self.members
     }
 
+    pub(crate) fn into_members(self) -> Vec<M> {
+        self.members
+    }
+
     /// Their weights, as given.
     pub fn weights(&self) -> &[f64] {
         &self.weights

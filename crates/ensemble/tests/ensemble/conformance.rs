@@ -11,10 +11,11 @@ fn forest() {
         .with_scores()
         .with_probabilities()
         .with_serde()
+        .with_resources()
         .randomized()
         .run()
         .unwrap();
-    Battery::regressor(forest).with_serde().randomized().run().unwrap();
+    Battery::regressor(forest).with_serde().with_resources().randomized().run().unwrap();
 }
 
 #[test]
@@ -24,10 +25,11 @@ fn bagging() {
         .with_scores()
         .with_probabilities()
         .with_serde()
+        .with_resources()
         .randomized()
         .run()
         .unwrap();
-    Battery::regressor(bagging).with_serde().randomized().run().unwrap();
+    Battery::regressor(bagging).with_serde().with_resources().randomized().run().unwrap();
     Battery::classifier(Bagging::new(Unweighted(Tree::new()))).run().unwrap();
 }
 
@@ -37,6 +39,7 @@ fn adaboost() {
         .with_scores()
         .with_probabilities()
         .with_serde()
+        .with_resources()
         .run()
         .unwrap();
     Battery::classifier(AdaBoost::new(Unweighted(Tree::stump()))).run().unwrap();
@@ -44,7 +47,11 @@ fn adaboost() {
 
 #[test]
 fn filtering() {
-    Battery::classifier(Filtering::new(Tree::stump()).depth(3)).with_serde().run().unwrap();
+    Battery::classifier(Filtering::new(Tree::stump()).depth(3))
+        .with_serde()
+        .with_resources()
+        .run()
+        .unwrap();
 }
 
 #[test]
@@ -55,8 +62,9 @@ fn gradient_boosting() {
         .with_scores()
         .with_probabilities()
         .with_serde()
+        .with_resources()
         .run()
         .unwrap();
-    Battery::regressor(boosting.clone().max_bins(16)).with_serde().run().unwrap();
+    Battery::regressor(boosting.clone().max_bins(16)).with_serde().with_resources().run().unwrap();
     Battery::regressor(boosting.early_stopping(true)).randomized().run().unwrap();
 }

@@ -7,6 +7,9 @@ mod filtering;
 mod forest;
 mod gradient;
 mod hedge;
+mod resuming;
+mod stopping;
+mod stored;
 mod tables;
 mod vote;
 

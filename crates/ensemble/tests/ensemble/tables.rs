@@ -11,10 +11,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// A shop, an amount, and a class.
-type Visit = (Option<String>, f64, usize);
+pub(crate) type Visit = (Option<String>, f64, usize);
 
 /// A blank shop means class 2. A third of the shops occur once, and some have several spellings.
-fn visits(count: usize, seed: u64) -> Vec<Visit> {
+pub(crate) fn visits(count: usize, seed: u64) -> Vec<Visit> {
     let mut random = Context::new().seed(seed).random();
     let visit = |_| {
         let (shop, amount) = (random.random_range(0..40), random.random_range(0..60));
@@ -36,7 +36,7 @@ fn visits(count: usize, seed: u64) -> Vec<Visit> {
 }
 
 /// The table of `visits`, whose schema lists their shops in an order that depends on `seed`.
-fn sample(visits: &[Visit], seed: u64) -> Sample<usize> {
+pub(crate) fn sample(visits: &[Visit], seed: u64) -> Sample<usize> {
     let mut shops = Vec::from_iter(visits.iter().filter_map(|visit| visit.0.clone()));
     shops.sort();
     shops.dedup();
@@ -55,7 +55,7 @@ fn first<T: learnable_core::Target>(count: usize, sample: &Sample<T>) -> Sample<
     sample.select(&Vec::from_iter(0..count)).unwrap()
 }
 
-fn as_numbers(sample: &Sample<usize>) -> Sample<f64> {
+pub(crate) fn as_numbers(sample: &Sample<usize>) -> Sample<f64> {
     let number = |(row, &class): (usize, &usize)| class as f64 + (row % 3) as f64 / 10.0;
     sample.with_targets(sample.targets().iter().enumerate().map(number).collect()).unwrap()
 }

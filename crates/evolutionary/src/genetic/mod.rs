@@ -7,7 +7,7 @@ use learnable_core::Random;
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
 use learnable_core::rand::distr::weighted::WeightedIndex;
-use learnable_core::setting::{at_least, };
+use learnable_core::setting::at_least;
 use serde::{Deserialize, Serialize};
 
 pub use genomes::{Bits, Crossover, Genetics, Reals};

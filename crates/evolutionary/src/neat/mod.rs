@@ -7,7 +7,7 @@ mod species;
 use learnable_core::Random;
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::IndexedRandom;
-use learnable_core::setting::{non_negative, };
+use learnable_core::setting::non_negative;
 use serde::{Deserialize, Serialize};
 
 use history::History;

@@ -37,6 +37,7 @@ pub struct Hmm<E>(Parts<E>);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Parts<E> {
     start: Array1<f64>,
+    #[serde(with = "learnable_core::packed")]
     transitions: Array2<f64>,
     emissions: E,
 }

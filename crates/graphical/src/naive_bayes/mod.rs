@@ -124,7 +124,9 @@ impl Learner<usize> for NaiveBayes {
 #[serde(rename_all = "kebab-case")]
 enum Law {
     Gaussian {
+        #[serde(with = "learnable_core::packed")]
         means: Array2<f64>,
+        #[serde(with = "learnable_core::packed")]
         variances: Array2<f64>,
         /// Which features had one value in training. They say nothing of the class, and another
         /// value, over so small a variance, would drown those that do. So it is not looked at.
@@ -132,9 +134,11 @@ enum Law {
         constant: Vec<bool>,
     },
     Multinomial {
+        #[serde(with = "learnable_core::packed")]
         log_chances: Array2<f64>,
     },
     Bernoulli {
+        #[serde(with = "learnable_core::packed")]
         log_odds: Array2<f64>,
         threshold: f64,
     },

@@ -19,7 +19,9 @@ use crate::matrix::{Matrix, not_finite};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Function {
     /// Training rows, ascending.
+    #[serde(with = "learnable_core::packed")]
     pub(crate) rows: Vec<usize>,
+    #[serde(with = "learnable_core::packed")]
     pub(crate) coefficients: Vec<f64>,
     pub(crate) intercept: f64,
 }

@@ -133,6 +133,7 @@ pub struct KernelPcaModel<K = Kernel>(Parts<K>);
 #[serde(bound(deserialize = "K: AnyKernel + Deserialize<'de>"))]
 struct Parts<K> {
     expansion: Expansion<K>,
+    #[serde(with = "learnable_core::packed")]
     embedding: Array2<f64>,
     eigenvalues: Vec<f64>,
     converged: bool,

@@ -32,8 +32,10 @@ pub(super) struct Parts {
     pub(super) neighbors: NeighborGraph,
     pub(super) index: NeighborIndex,
     pub(super) graph: Graph,
+    #[serde(with = "learnable_core::packed")]
     pub(super) landmarks: Vec<usize>,
     pub(super) scaling: Scaling,
+    #[serde(with = "learnable_core::packed")]
     pub(super) embedding: Array2<f64>,
     pub(super) residual_variance: Vec<f64>,
     pub(super) connected_components: usize,

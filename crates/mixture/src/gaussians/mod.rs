@@ -66,8 +66,8 @@ impl Covariance {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Spread {
-    Matrix(Array2<f64>),
-    Diagonal(Array1<f64>),
+    Matrix(#[serde(with = "learnable_core::packed")] Array2<f64>),
+    Diagonal(#[serde(with = "learnable_core::packed")] Array1<f64>),
 }
 
 impl Spread {
@@ -84,6 +84,7 @@ impl Spread {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Parts {
+    #[serde(with = "learnable_core::packed")]
     means: Array2<f64>,
     covariances: Vec<Spread>,
     #[serde(default)]

@@ -7,6 +7,7 @@ mod learners;
 mod plans;
 mod postcard;
 mod settings;
+mod stopping;
 mod stored;
 mod tables;
 mod trees;

@@ -68,8 +68,8 @@ struct Stored {
 }
 
 impl Stored {
-    fn of_each_format() -> [Self; 2] {
-        ["stored", "stored/2"].map(|folder| {
+    fn of_each_format() -> [Self; 3] {
+        ["stored", "stored/2", "stored/3"].map(|folder| {
             let folder = folder_named(folder);
             let answers = serde_json::from_slice(&fs::read(folder.join("answers.json")).unwrap());
             Self { folder, answers: answers.unwrap() }

@@ -19,6 +19,7 @@ pub struct Interpolant(Parts);
 struct Parts {
     graph: NeighborGraph,
     index: NeighborIndex,
+    #[serde(with = "learnable_core::packed")]
     values: Array2<f64>,
 }
 

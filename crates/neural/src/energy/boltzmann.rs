@@ -301,6 +301,7 @@ struct Stored {
     n_visible: usize,
     n_hidden: usize,
     links: Vec<(usize, usize)>,
+    #[serde(with = "learnable_core::packed")]
     parameters: Vec<f64>,
 }
 

@@ -61,7 +61,7 @@ checked_on_loading!(HelmholtzMachine, Weights, |it| {
 
 /// A row for each unit: its weights, then its bias.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Sigmoids(Array2<f64>);
+struct Sigmoids(#[serde(with = "learnable_core::packed")] Array2<f64>);
 
 impl Sigmoids {
     fn net_input(weights: ArrayView1<'_, f64>, sources: &[bool]) -> f64 {

@@ -31,6 +31,7 @@ pub struct HopfieldMemory(Hebbian);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Hebbian {
+    #[serde(with = "learnable_core::packed")]
     weights: Array2<f64>,
 }
 

@@ -149,6 +149,7 @@ pub struct StageCells(Wiring);
 struct Wiring {
     stage: Stage,
     input: Shape,
+    #[serde(with = "learnable_core::packed")]
     excitatory: Array2<f64>,
     inhibitory: Vec<f64>,
 }

@@ -252,6 +252,7 @@ impl Network {
 struct Stored {
     input: Shape,
     layers: Vec<Layer>,
+    #[serde(with = "learnable_core::packed")]
     parameters: Vec<f64>,
 }
 

@@ -24,6 +24,7 @@ pub enum SomRule {
 pub(super) struct Lattice {
     pub(super) sides: Vec<usize>,
     /// A row for each unit, with the last axis changing fastest.
+    #[serde(with = "learnable_core::packed")]
     pub(super) weights: Array2<f64>,
     rule: SomRule,
 }

@@ -15,7 +15,9 @@ use crate::one_hot::other_kind;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Stored")]
 pub struct Scaling {
+    #[serde(with = "learnable_core::packed")]
     shifts: Vec<f64>,
+    #[serde(with = "learnable_core::packed")]
     scales: Vec<f64>,
     names: ColumnNames,
     /// A table's constant columns, each with its value.
@@ -24,7 +26,9 @@ pub struct Scaling {
 
 #[derive(Deserialize)]
 struct Stored {
+    #[serde(with = "learnable_core::packed")]
     shifts: Vec<f64>,
+    #[serde(with = "learnable_core::packed")]
     scales: Vec<f64>,
     #[serde(default)]
     names: ColumnNames,

@@ -75,7 +75,8 @@ impl<T: Target, L: Learner<T>, F: Loss<L::Model, T>> Learner<T> for Search<L, F>
         let none = || Error::data("a search needs a candidate whose loss is a number");
         let (best_index, _) = least.ok_or_else(none)?;
         Ok(Tuned {
-            model: self.candidates[best_index].fit_with(sample, context)?,
+            model: self.candidates[best_index]
+                .fit_with(sample, &context.clone().keep_finished(false))?,
             candidates: Arc::clone(&self.candidates),
             best_index,
             losses,

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 /// The scores of a graph's own nodes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transduction {
+    #[serde(with = "learnable_core::packed")]
     pub(super) scores: Array2<f64>,
     pub(super) converged: bool,
     pub(super) iterations: usize,

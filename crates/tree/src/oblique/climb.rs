@@ -67,7 +67,7 @@ impl Scorer<'_> {
     }
 }
 
-pub(super) struct Climb<'a> {
+pub(super) struct PlaneAscent<'a> {
     scorer: Scorer<'a>,
     /// A row for each coordinate, of which the last is 1, and a column for each item.
     coordinates: &'a Array2<f64>,
@@ -76,7 +76,7 @@ pub(super) struct Climb<'a> {
     pub(super) gain: f64,
 }
 
-impl<'a> Climb<'a> {
+impl<'a> PlaneAscent<'a> {
     pub(super) fn new(
         scorer: Scorer<'a>,
         coordinates: &'a Array2<f64>,

@@ -5,7 +5,7 @@ use learnable_core::prelude::*;
 use learnable_linear::Logistic;
 use rayon::prelude::*;
 
-use super::climb::{Climb, Scorer, random_plane};
+use super::climb::{PlaneAscent, Scorer, random_plane};
 use super::standardised::Standardised;
 use super::{ObliqueMethod, ObliqueTree};
 use crate::grow::{Search, partition};
@@ -34,14 +34,15 @@ impl ObliqueSearch<'_> {
         let coordinates = self.standardised.coordinates(scorer.items);
         if self.settings.method == ObliqueMethod::CartLc {
             return Some(
-                self.standardised.test(&Climb::new(scorer, &coordinates, start).cart_lc().plane),
+                self.standardised
+                    .test(&PlaneAscent::new(scorer, &coordinates, start).cart_lc().plane),
             );
         }
         let climbs = (0..self.settings.n_init).into_par_iter().map(|restart| {
             let random = &mut context.child(restart).random();
             let plane =
                 if restart == 0 { start.clone() } else { random_plane(start.len(), random) };
-            Climb::new(scorer, &coordinates, plane).oc1(self.settings.n_jumps, random)
+            PlaneAscent::new(scorer, &coordinates, plane).oc1(self.settings.n_jumps, random)
         });
         let mut best = Best::new(scorer.task);
         climbs
