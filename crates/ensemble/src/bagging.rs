@@ -59,7 +59,7 @@ impl<L> Bagging<L> {
         &self,
         earlier: Option<Bagged<L::Model>>,
         sample: &Sample<T>,
-        score: fn(&Bagged<L::Model>, &Sample<T>) -> Result<Option<f64>>,
+        score: impl FnOnce(&Bagged<L::Model>, &Sample<T>) -> Result<Option<f64>>,
         context: &Context,
     ) -> Result<Bagged<L::Model>>
     where

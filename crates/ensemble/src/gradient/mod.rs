@@ -3,6 +3,7 @@
 mod loss;
 mod model;
 mod rounds;
+mod stored;
 
 use learnable_core::prelude::*;
 use learnable_core::setting::SettingType;

@@ -1,13 +1,14 @@
 //! Fitted gradient boosting.
 
 use learnable_core::prelude::*;
-use learnable_core::{Learned, MOST_CLASSES, Schema, Summary, best_classes};
+use learnable_core::{Learned, Schema, Summary, best_classes};
 use learnable_tree::internal::{
     Aligned, Batch, Columns, NewtonTree, for_each_part, importance_shares,
 };
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::loss::Loss;
+use super::stored::{StoredClassifier, StoredRegressor};
 use crate::resuming::{Digest, require_columns};
 use crate::shown::STOPPED;
 
@@ -15,38 +16,20 @@ use crate::shown::STOPPED;
 const ROWS_PER_TASK: usize = 256;
 
 /// For each output, a constant plus trees.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Sum {
     pub(super) columns: Columns,
     pub(super) start: Vec<f64>,
     /// Round by round, one for each output.
     pub(super) trees: Vec<NewtonTree>,
-    #[serde(with = "learnable_core::packed")]
     pub(super) validation_losses: Vec<f64>,
-    /// Format 1 has none.
-    #[serde(default, with = "learnable_core::packed")]
     pub(super) training_losses: Vec<f64>,
     /// The rows that the trees saw, if others were held out.
     pub(super) trained_on: Option<Digest>,
-    #[serde(default)]
     pub(super) stopped: bool,
 }
 
 impl Sum {
-    fn checked(self, n_outputs: usize) -> Result<Self> {
-        let fits = |tree: &NewtonTree| tree.n_features() == self.columns.n_features();
-        let starts =
-            self.start.len() == n_outputs && self.start.iter().all(|score| score.is_finite());
-        if n_outputs > 0
-            && starts
-            && self.trees.len().is_multiple_of(n_outputs)
-            && self.trees.iter().all(fits)
-        {
-            return Ok(self);
-        }
-        Err(Error::damaged("its trees do not fit its shape"))
-    }
-
     pub(super) fn rounds(&self) -> impl ExactSizeIterator<Item = &[NewtonTree]> {
         self.trees.chunks(self.start.len())
     }
@@ -91,8 +74,8 @@ pub(super) fn add_trees(
 }
 
 /// Boosted trees whose scores are log-probabilities, up to a constant for each row.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "StoredClassifier")]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "StoredClassifier<'static>")]
 pub struct GradientBoostedClassifier {
     pub(super) sum: Sum,
     /// Those that had training rows, ascending.
@@ -100,45 +83,11 @@ pub struct GradientBoostedClassifier {
     n_classes: usize,
 }
 
-#[derive(Deserialize)]
-struct StoredClassifier {
-    sum: Sum,
-    classes: Vec<usize>,
-    n_classes: usize,
-}
-
-impl TryFrom<StoredClassifier> for GradientBoostedClassifier {
-    type Error = Error;
-
-    fn try_from(StoredClassifier { sum, classes, n_classes }: StoredClassifier) -> Result<Self> {
-        if n_classes > MOST_CLASSES
-            || !classes.iter().chain([&n_classes]).is_sorted_by(|a, b| a < b)
-        {
-            return Err(Error::damaged("its classes are out of order"));
-        }
-        let is_binary = Loss::for_classes(classes.len()) == Loss::Logistic;
-        Ok(Self::new(sum.checked(classes.len() - usize::from(is_binary))?, classes, n_classes))
-    }
-}
-
 /// Boosted trees whose sum is the prediction.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "StoredRegressor")]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "StoredRegressor<'static>")]
 pub struct GradientBoostedRegressor {
     pub(super) sum: Sum,
-}
-
-#[derive(Deserialize)]
-struct StoredRegressor {
-    sum: Sum,
-}
-
-impl TryFrom<StoredRegressor> for GradientBoostedRegressor {
-    type Error = Error;
-
-    fn try_from(stored: StoredRegressor) -> Result<Self> {
-        stored.sum.checked(1).map(Self::new)
-    }
 }
 
 macro_rules! boosted {

@@ -1,6 +1,7 @@
 //! Ensembles in a binary format, where their trees are packed.
 
 use learnable_core::prelude::*;
+use learnable_core::{Column, Schema};
 use learnable_data::bundled::{diabetes, wdbc, wine};
 use learnable_ensemble::{AdaBoost, Bagging, Criterion, Forest, GradientBoosting, Tree, Vote};
 use serde::Serialize;
@@ -67,4 +68,15 @@ fn a_packed_forest_is_less_than_half_as_long() {
         share(forest.fit(&as_numbers(&shops)).unwrap()),
     ];
     assert!(shares.iter().all(|&share| share < 0.5), "{shares:?}");
+}
+
+/// Stored models know their rows again by these. The figures were worked out apart, in Python.
+#[test]
+fn the_digests_of_a_sample_never_change() {
+    let columns = vec![Column::categorical("sky", ["clear", "rain"]), Column::numeric("wind")];
+    let days = Features::table(array![[1.0, 2.5], [0.0, f64::NAN]], Schema::new(columns).unwrap());
+    let model = Bagging::new(Tree::new()).fit(&Sample::new(days.unwrap(), vec![0, 1]).unwrap());
+    let stored = serde_json::to_value(model.unwrap()).unwrap();
+    assert_eq!(stored["columns"], 2_059_379_628_542_964_u64);
+    assert_eq!(stored["drawn_from"]["rows"], 3_374_227_908_825_557_u64);
 }

@@ -1,6 +1,7 @@
 //! What all kernel models are: functions f(x) = Σᵢ cᵢ K(x, xᵢ) + b over shared training rows.
 
 mod precision;
+mod stored;
 mod sums;
 
 use learnable_core::ndarray::Array2;
@@ -10,7 +11,7 @@ use learnable_linalg::pairwise::{Strip, TILE};
 use learnable_linalg::vector::Real;
 pub(crate) use precision::Precision;
 use rayon::prelude::*;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 pub(crate) use sums::{Terms, add_sums, weighted_sum};
 
 use crate::kernel::{AnyKernel, Form};
@@ -48,8 +49,7 @@ impl HasFunction for Function {
 /// Turns the functions' values for one row into that row's outputs.
 pub(crate) type Finish<'a> = &'a (dyn Fn(&[f64], &mut [f64]) + Sync);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug)]
 pub(crate) struct Expansion<K, F = Function> {
     pub(crate) kernel: K,
     pub(crate) functions: Vec<F>,
@@ -57,13 +57,10 @@ pub(crate) struct Expansion<K, F = Function> {
     pub(crate) vectors: Option<Features>,
     n_features: usize,
     precision: Precision,
-    #[serde(default)]
     names: ColumnNames,
     /// The training rows that some function uses, ascending.
-    #[serde(skip)]
     pub(crate) support: Vec<usize>,
     /// Each function's terms, by place in `support`.
-    #[serde(skip)]
     sums: Vec<Terms>,
 }
 
@@ -109,28 +106,6 @@ impl<K: AnyKernel, F: HasFunction> Expansion<K, F> {
         };
         let precision = self.precision.for_rows(features);
         Ok(precision.run(|| job.run::<f32>(), || job.run::<f64>())?.0)
-    }
-
-    /// Completes a stored expansion, refusing one that no fit could have given.
-    fn loaded(self) -> Result<Self> {
-        let is_sound = |Function { rows, coefficients, intercept }: &Function| {
-            rows.len() == coefficients.len()
-                && rows.is_sorted_by(|a, b| a < b)
-                && coefficients.iter().chain([intercept]).all(|value| value.is_finite())
-        };
-        require(self.functions.iter().map(F::function).all(is_sound), "coefficients")?;
-        let (support, sums) = index(&self.functions);
-        let vectors_fit = match (self.kernel.form()?, &self.vectors) {
-            (Form::Precomputed, None) => support.last().is_none_or(|&row| row < self.n_features),
-            (Form::Precomputed, Some(_)) | (_, None) => false,
-            (_, Some(vectors)) => {
-                (vectors.rows()?.n_rows(), vectors.n_features()) == (support.len(), self.n_features)
-            }
-        };
-        require(vectors_fit, "support vectors")?;
-        // Format 1 has the names only in its support vectors.
-        let names = self.vectors.as_ref().map_or(self.names, ColumnNames::of);
-        Ok(Self { names, support, sums, ..self })
     }
 }
 
@@ -187,22 +162,6 @@ impl Evaluation<'_> {
             Some(row) => Err(not_finite(row)),
             None => Array2::from_shape_vec((rows.len(), self.width), outputs).map_err(Error::other),
         }
-    }
-}
-
-impl<K: Serialize, F: Serialize> Serialize for Expansion<K, F> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Self::serialize(self, serializer)
-    }
-}
-
-impl<'de, K, F> Deserialize<'de> for Expansion<K, F>
-where
-    K: AnyKernel + Deserialize<'de>,
-    F: HasFunction + Deserialize<'de>,
-{
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::deserialize(deserializer)?.loaded().map_err(serde::de::Error::custom)
     }
 }
 

@@ -1,4 +1,7 @@
-//! The model file, whose layout stands on [`Model::to_bytes`].
+//! The model file, whose layout stands on [`Model::to_bytes`], and in full in `docs/model-file.md`.
+//!
+//! One reader serves all versions. Formats 1 and 2 have the plain forms that JSON still gets, which
+//! `learnable_core::packed` and the trees' `listed` form read.
 
 mod strings;
 
