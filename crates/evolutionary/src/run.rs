@@ -154,7 +154,8 @@ impl<S: Search> Run<S> {
         Ok(())
     }
 
-    /// Runs to the end, evaluating each generation in parallel. `context` hears of the progress.
+    /// Runs to the end, evaluating each generation on the threads of `context`, which hears of the
+    /// progress.
     ///
     /// # Errors
     /// If every value was NaN, or as [`Run::tell`]. After the observer has stopped it, the run can
@@ -168,8 +169,9 @@ impl<S: Search> Run<S> {
             if let Some(stop) = self.stop() {
                 break stop;
             }
+            let candidates = self.ask().par_iter();
             let values: Vec<_> =
-                self.ask().par_iter().map(|candidate| objective(candidate.borrow())).collect();
+                context.install(|| Ok(candidates.map(|it| objective(it.borrow())).collect()))?;
             self.tell(&values)?;
             match self.progress.budget.evaluations {
                 Some(most) => context.report("evaluations", self.evaluations(), Some(most))?,

@@ -60,3 +60,12 @@ fn scoring_reaches_the_maximum_from_near_either_edge() {
         assert_abs_diff_eq!(pi, maximum(), epsilon = 1e-12);
     }
 }
+
+#[test]
+fn the_reported_loss_is_the_negative_log_likelihood() {
+    let (sender, losses) = std::sync::mpsc::channel();
+    let context = Context::new().observer(move |progress| sender.send(progress.loss).unwrap());
+    let (_, history) = Em::new().run(&animals(), 0.5, &context).unwrap();
+    let expected = history.trace().iter().map(|height| Some(-height / animals().observations()));
+    assert_eq!(Vec::from_iter(losses.try_iter()), Vec::from_iter(expected));
+}

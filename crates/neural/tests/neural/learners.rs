@@ -212,3 +212,11 @@ fn a_forged_classifier_is_refused() {
         assert!(forged(&model, pointer, value).is_err(), "{pointer}");
     }
 }
+
+#[test]
+fn each_epoch_reports_its_loss() {
+    let (sender, heard) = std::sync::mpsc::channel();
+    let context = Context::new().observer(move |progress| sender.send(progress.loss).unwrap());
+    let model = Mlp::new().epochs(4).fit_with(&bundled::iris().sample(), &context).unwrap();
+    assert_eq!(Vec::from_iter(heard.try_iter().flatten()), model.trained().losses());
+}
