@@ -61,7 +61,7 @@ macro_rules! forest {
                 training: &Sample<$target>,
                 context: &Context,
             ) -> Result<Vec<f64>> {
-                self.0.permutation_importances(training, context, $loss)
+                context.install(|| self.0.permutation_importances(training, context, $loss))
             }
 
             /// One forest of the trees of both, in which each tree has the same say.

@@ -17,7 +17,7 @@ const FEW_ROWS: usize = 1 << 16;
 /// How many columns to read at a time. Their cells take 16 bytes each, which among many rows of few
 /// columns would be more than all the features do.
 pub(super) fn block_width(n_rows: usize, width: usize) -> usize {
-    if n_rows <= FEW_ROWS { BLOCK } else { (width / 24).clamp(2, BLOCK) }
+    if n_rows <= FEW_ROWS { BLOCK } else { (width / 24).clamp(4, BLOCK) }
 }
 
 /// The non-zero cells of each column in `block`, with their rows.
