@@ -5,11 +5,11 @@
 //! which amount to an independent random tag on each row.
 
 use learnable_bounds::preferent_upper;
-use learnable_core::best_classes;
 use learnable_core::prelude::*;
+use learnable_core::{Split, best_classes};
 use serde::{Deserialize, Serialize};
 
-use crate::division::{count_of, evidence, shuffled_rows};
+use crate::division::{self, count_of, evidence, shuffled_rows};
 use crate::{Certificate, Certified, Evidence, Method};
 
 /// Fits on some rows, and then adds a batch of the other rows that the model gets wrong and refits,
@@ -41,6 +41,14 @@ pub struct PickToLearn {
 type Faults = Vec<Option<f64>>;
 
 impl PickToLearn {
+    /// The rows of the first fit under `context`, and those that are picked from.
+    ///
+    /// # Errors
+    /// If there are fewer than two rows or groups.
+    pub fn split<T>(&self, sample: &Sample<T>, context: &Context) -> Result<Split> {
+        division::split(sample, Some(self.share), context)
+    }
+
     /// [`certify_with`](Self::certify_with) under the default [`Context`].
     pub fn certify<L: Learner<usize, Model: Classifier>>(
         &self,

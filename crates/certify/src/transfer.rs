@@ -2,10 +2,10 @@
 
 use learnable_bounds::disagreement_transfer;
 use learnable_core::prelude::*;
-use learnable_core::{ColumnNames, metrics, setting};
+use learnable_core::{ColumnNames, Split, metrics, setting};
 use serde::{Deserialize, Serialize};
 
-use crate::division::{Division, require_independent};
+use crate::division::{self, Division, require_independent};
 use crate::{Certificate, Certified, Evidence, Method};
 
 /// Certifies the model that is fitted on all labelled rows, given further rows without labels.
@@ -24,6 +24,14 @@ pub struct Transfer {
 }
 
 impl Transfer {
+    /// The rows of the first fit under `context`, and those that are held out from it.
+    ///
+    /// # Errors
+    /// If there are fewer than two rows or groups.
+    pub fn split<T>(&self, sample: &Sample<T>, context: &Context) -> Result<Split> {
+        division::split(sample, self.share, context)
+    }
+
     /// [`certify_with`](Self::certify_with) under the default [`Context`].
     pub fn certify<L: Learner<usize, Model: Classifier>>(
         &self,

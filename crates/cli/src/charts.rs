@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use learnable_model::{AnyClassifier, AnyRegressor, Model};
+use anyhow::{Context, Result};
+use learnable_model::Model;
 use learnable_report::{Plot, drawing};
 
 use crate::files;
@@ -26,25 +26,7 @@ pub(crate) fn states(states: &[usize]) -> String {
 
 /// The first levels of a model that is one tree.
 pub(crate) fn tree(model: &Model) -> Result<String> {
-    let classifier = model.as_classifier().map(|(pipeline, classes)| (pipeline.model(), classes));
-    let (root, diagram) = match (classifier, model.as_regressor().map(|it| it.model())) {
-        (Some((AnyClassifier::Tree(tree) | AnyClassifier::ObliqueTree(tree), classes)), _) => {
-            (tree.structure().root(), tree.diagram().class_names(classes.names()))
-        }
-        (_, Some(AnyRegressor::Tree(tree))) => (tree.structure().root(), tree.diagram()),
-        _ => bail!("{} has no picture of its own", model.name()),
-    };
-    let (mut nodes, mut open) = (Vec::new(), vec![(root, 0, "")]);
-    while let Some((node, depth, reply)) = open.pop() {
-        let words =
-            match node.children().zip(diagram.question(node)).filter(|_| depth < SHOWN_DEPTH) {
-                Some(((yes, no), question)) => {
-                    open.extend([(no, depth + 1, diagram.denial(node)), (yes, depth + 1, "yes")]);
-                    question + "?"
-                }
-                None => diagram.answer(node),
-            };
-        nodes.push((depth, if depth == 0 { words } else { format!("{reply}: {words}") }));
-    }
+    let nodes = model.outline(SHOWN_DEPTH);
+    let nodes = nodes.with_context(|| format!("{} has no picture of its own", model.name()))?;
     Ok(drawing::tree(model.name(), &nodes))
 }

@@ -1,5 +1,6 @@
 //! The `learnable` command: arguments, files and printing. No mathematics lives here.
 
+mod answers;
 mod arguments;
 mod certificate;
 mod charts;
@@ -14,9 +15,9 @@ mod prepare;
 mod progress;
 mod score;
 mod settings;
-mod task;
 mod training;
 mod unlabelled;
+mod wording;
 
 use std::num::NonZeroU16;
 use std::process::ExitCode;
@@ -57,10 +58,15 @@ struct Global {
 }
 
 impl Global {
+    /// A context with just the user's seed.
+    fn seeded(&self) -> Context {
+        Context::new().seed(self.seed)
+    }
+
     /// A context with the user's seed and budget, whose progress `bar` shows.
     fn context(&self, bar: &Bar) -> Context {
         let budget = self.memory.saturating_mul(1 << 20);
-        Context::new().seed(self.seed).memory_budget(budget).observer(bar.observer())
+        self.seeded().memory_budget(budget).observer(bar.observer())
     }
 }
 
@@ -69,6 +75,7 @@ impl Global {
 enum Outcome {
     Done = 0,
     /// A rerun or a check gave another verdict than expected.
+    #[cfg(feature = "evidence")]
     Failed = 1,
 }
 
@@ -80,7 +87,7 @@ fn main() -> ExitCode {
     {
         Ok(outcome) => ExitCode::from(outcome as u8),
         Err(error) => {
-            output::error(format_args!("{error:#}"));
+            output::error(wording::explain(&error));
             ExitCode::from(REFUSED)
         }
     }

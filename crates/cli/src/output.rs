@@ -6,6 +6,7 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
+use learnable_data::guarded;
 use serde::Serialize;
 
 /// Lets `write` write to standard output. A reader that has gone, as `head` does, is no error, so
@@ -92,26 +93,6 @@ impl<W: Write> Csv<W> {
 
     pub(crate) fn finish(mut self) -> io::Result<()> {
         self.writer.flush()
-    }
-}
-
-/// Whether a spreadsheet would run `text`. `-1` and `+` are no formulas.
-fn is_formula(text: &str) -> bool {
-    text.trim_start().starts_with(['=', '+', '-', '@'])
-        && text.len() > 1
-        && !text.parse().is_ok_and(f64::is_finite)
-}
-
-/// Puts an apostrophe before a formula.
-fn guarded(text: &str) -> String {
-    if is_formula(text) { format!("'{text}") } else { text.into() }
-}
-
-/// The label that a cell of our own CSV stands for.
-pub(crate) fn unguarded(cell: String) -> String {
-    match cell.strip_prefix('\'') {
-        Some(label) if is_formula(label) => label.into(),
-        _ => cell,
     }
 }
 

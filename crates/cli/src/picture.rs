@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use anyhow::Result;
+use learnable_core::ndarray::s;
 use learnable_core::prelude::{Classes, Context, Features, Sample, Transform, Unsupervised};
 use learnable_core::rand::seq::index;
-use learnable_model::AnyEmbedder;
 use learnable_report::Plot;
+use learnable_workflow::{Answers, AnyEmbedder, Found, Targets};
 
-use crate::input::Targets;
 use crate::{files, output};
 
 /// More points would hide each other, and make a file that browsers choke on.
@@ -36,16 +36,16 @@ impl Colours {
         })
     }
 
-    pub(crate) fn by_label(labels: &[Option<usize>], classes: &Classes) -> Self {
+    fn by_label(labels: &[Option<usize>], classes: &Classes) -> Self {
         let mut names = classes.names().to_vec();
         names.extend(labels.contains(&None).then(|| "(no label)".into()));
         let groups = labels.iter().map(|label| label.unwrap_or(classes.len())).collect();
         Self::Groups { groups, names }
     }
 
-    pub(crate) fn by_number(what: &str, numbers: &[usize]) -> Self {
+    fn by_cluster(numbers: &[usize]) -> Self {
         let count = numbers.iter().max().map_or(0, |last| last + 1);
-        let names = (0..count).map(|number| format!("{what} {number}")).collect();
+        let names = (0..count).map(|number| format!("cluster {number}")).collect();
         Self::Groups { groups: numbers.to_vec(), names }
     }
 }
@@ -53,11 +53,27 @@ impl Colours {
 /// Rows to draw, and their colours.
 pub(crate) struct Picture {
     /// Of more than two columns, the principal components are drawn.
-    pub(crate) points: Features,
-    pub(crate) colours: Colours,
+    points: Features,
+    colours: Colours,
 }
 
 impl Picture {
+    /// The rows that took part in a fit. `by_target` overrides what they were found to be.
+    pub(crate) fn of(found: &Found, by_target: Option<Colours>) -> Result<Self> {
+        let rows = found.features.clone();
+        let (points, colours) = match found.answers.select(&found.rows) {
+            Answers::Coordinates(table) => {
+                (Features::new(table.slice(s![.., ..table.ncols().min(2)]))?, Colours::Plain)
+            }
+            Answers::Clusters { clusters, .. } => (rows, Colours::by_cluster(&clusters)),
+            Answers::Classes { classes, labels, .. } => {
+                (rows, Colours::by_label(&labels, &classes))
+            }
+            Answers::Numbers { numbers, .. } => (rows, Colours::Quantity(numbers)),
+        };
+        Ok(Self { points, colours: by_target.unwrap_or(colours) })
+    }
+
     pub(crate) fn save(&self, title: &str, path: &Path, seed: u64) -> Result<()> {
         let (context, n_rows) = (Context::new().seed(seed), self.points.n_rows());
         let mut rows =

@@ -49,8 +49,12 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 
 /// The set called `name` as a table whose last column is the target, if there is such a set.
 pub fn table(name: &str) -> Option<Table> {
-    let (_, text) = SETS.iter().find(|(known, _)| *known == name)?;
-    Some(Reader::new().table(text.as_bytes(), name).expect(WELL_FORMED))
+    Some(Reader::new().table(text(name)?.as_bytes(), name).expect(WELL_FORMED))
+}
+
+/// The set called `name` as the text of a CSV file, if there is such a set.
+pub fn text(name: &str) -> Option<&'static str> {
+    SETS.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
 }
 
 fn classification(name: &str) -> Result<Dataset<usize>> {

@@ -24,12 +24,14 @@ impl<T: Clone> Dataset<T> {
         &self.feature_names
     }
 
+    #[cfg(feature = "sets")]
     pub(crate) fn named(self, feature_names: Vec<String>) -> Self {
         Self { feature_names, ..self }
     }
 }
 
 impl Dataset<usize> {
+    #[cfg(feature = "sets")]
     pub(crate) fn labelled(features: Features, labels: &[String]) -> Result<Self> {
         let (classes, labels) = Classes::encode(labels);
         Ok(Self { sample: Sample::new(features, labels)?, feature_names: Vec::new(), classes })
@@ -41,6 +43,7 @@ impl Dataset<usize> {
     }
 }
 
+#[cfg(feature = "sets")]
 impl Dataset<f64> {
     pub(crate) fn measured(features: Features, targets: Vec<f64>) -> Result<Self> {
         let classes = Classes::new::<&str>(&[]);
@@ -62,19 +65,13 @@ impl Table {
     ///
     /// # Errors
     /// If there is no such column or no other, or no row has a target, or as
-    /// [`Table::features`] and [`Table::require_clear_targets`].
+    /// [`Table::features`] and [`Targets::require_clear`](crate::Targets::require_clear).
     pub fn classification(&self, target: &str) -> Result<Dataset<usize>> {
         let target = self.position(target)?;
-        self.require_clear_targets(target)?;
-        let labels = self.known_labels(target)?;
-        let names = Vec::from_iter(labels.iter().flatten());
-        let classes = match self.is_declared_categorical(target) {
-            true => Classes::as_written(&names),
-            false => Classes::new(&names),
-        };
-        let mut numbers = classes.labels(&names).into_iter().flatten();
-        let labels = labels.iter().map(|label| label.as_ref().and_then(|_| numbers.next()));
-        self.dataset(target, labels.collect(), classes)
+        let targets = self.targets(target)?;
+        targets.require_clear(false)?;
+        let (classes, labels) = targets.classes()?;
+        self.dataset(target, labels, classes)
     }
 
     /// The numbers in the column `target`, with all other columns as features.
@@ -83,7 +80,7 @@ impl Table {
     /// As [`Table::classification`], or if a target is no number.
     pub fn regression(&self, target: &str) -> Result<Dataset<f64>> {
         let target = self.position(target)?;
-        self.dataset(target, self.known_numbers(target)?, Classes::new::<&str>(&[]))
+        self.dataset(target, self.targets(target)?.numbers()?, Classes::new::<&str>(&[]))
     }
 
     fn dataset<T: Target>(

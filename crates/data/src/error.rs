@@ -1,9 +1,6 @@
 //! Why data could not be had.
 
 use std::fmt::Display;
-use std::path::PathBuf;
-
-use crate::LargeSet;
 
 /// A result whose error defaults to [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -13,6 +10,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum Error {
     /// A large set is not in the data folder.
+    #[cfg(feature = "sets")]
     #[error(
         "{set} is not in the data folder (there is no {}); fetch it with `{}`",
         path.display(),
@@ -21,9 +19,9 @@ pub enum Error {
     #[non_exhaustive]
     Missing {
         /// The set that was asked for.
-        set: LargeSet,
+        set: crate::LargeSet,
         /// The first of its files that is absent.
-        path: PathBuf,
+        path: std::path::PathBuf,
         /// The command that fetches it.
         command: String,
     },
@@ -67,10 +65,12 @@ pub enum Error {
 
 impl Error {
     /// Whether the only trouble is that a large set has not been downloaded.
+    #[cfg(feature = "sets")]
     pub fn is_missing(&self) -> bool {
         matches!(self, Self::Missing { .. })
     }
 
+    #[cfg(feature = "read")]
     pub(crate) fn io(file: impl Display, cause: std::io::Error) -> Self {
         Self::Io { file: file.to_string(), cause }
     }

@@ -1,10 +1,16 @@
 //! Data to learn from.
 //!
-//! - [`bundled`]: five small classic sets, compiled in.
-//! - [`generate`]: seeded synthetic sets.
-//! - [`DataFolder`]: the large classic sets, such as MNIST, which the feature `download` fetches.
-//! - [`read`]: your own CSV, TSV, ARFF, LIBSVM, IDX and `.npy` files.
-//! - [`BagOfWords`]: documents as sparse rows of word counts.
+//! | Item | Is | Feature |
+//! |---|---|---|
+//! | [`Frame`] | Named, typed columns with gaps, from a file, from memory or from one record | |
+//! | [`BagOfWords`] | Documents as sparse rows of word counts | |
+//! | `read` | Readers for your own CSV, TSV, ARFF, LIBSVM and IDX files | `read` |
+//! | | The same for `.npy`. It needs a C compiler | `npy` |
+//! | `bundled`, `DataFolder` | Five small classic sets, compiled in, and the large ones, such as MNIST | `sets` |
+//! | | Fetches the large sets | `download` |
+//! | `generate` | Seeded synthetic sets | `generate` |
+//!
+//! All features but `download` are on by default.
 //!
 //! ```
 //! let iris = learnable_data::bundled::iris();
@@ -12,17 +18,29 @@
 //! assert_eq!(iris.classes().names(), ["setosa", "versicolor", "virginica"]);
 //! ```
 
+#[cfg(feature = "sets")]
 pub mod bundled;
+mod cells;
+#[cfg(feature = "read")]
 mod dataset;
 mod error;
+#[cfg(feature = "sets")]
 mod folder;
+mod frame;
+#[cfg(feature = "generate")]
 pub mod generate;
+#[cfg(feature = "read")]
 pub mod read;
 mod text;
 
+pub use cells::guarded;
+#[cfg(feature = "read")]
 pub use dataset::{Dataset, TrainTest};
 pub use error::{Error, Result};
+#[cfg(feature = "sets")]
 pub use folder::{DataFolder, LargeSet, Message, Newsgroups};
+pub use frame::{Cell, Frame, Header, Indexed, Kind, Series, Targets, Unnamed};
+#[cfg(feature = "read")]
 use learnable_core::quoted;
 pub use learnable_core::{self, prelude};
 pub use text::{BagOfWords, Vocabulary};

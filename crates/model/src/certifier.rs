@@ -43,6 +43,31 @@ pub(crate) fn proven<M>(certified: Certified<M>) -> Proven<M> {
 }
 
 impl Certifier {
+    /// The rows that the model is sure to be trained on under `context`. Only they may decide how
+    /// it is made, such as whether it classifies.
+    ///
+    /// # Errors
+    /// If the method cannot divide these rows.
+    pub fn trained_on<T>(&self, rows: &Sample<T>, context: &Context) -> Result<Vec<usize>> {
+        let split = match self {
+            Self::HoldOut(it) | Self::GridUnion(it) => it.split(rows, context),
+            Self::PickToLearn(it) => it.split(rows, context),
+            Self::Transfer(it, _) => it.split(rows, context),
+            Self::Conformal(it) => it.split(rows, context),
+            _ => return Ok((0..rows.n_rows()).collect()),
+        };
+        Ok(split?.train().to_vec())
+    }
+
+    /// Whether every row is scored, with none set aside to choose the columns.
+    pub fn scores_every_row(&self) -> bool {
+        match self {
+            #[cfg(feature = "ensemble")]
+            Self::Voting(_) => true,
+            _ => false,
+        }
+    }
+
     /// The methods that take any learner. `None` if this is not one.
     pub(crate) fn certify_any<L: Learner<usize, Model: Scores>>(
         &self,

@@ -199,8 +199,7 @@ impl Layout {
     }
 
     /// Keeps as features only the columns of `schema`, with the levels that they have there.
-    #[doc(hidden)]
-    pub fn within(self, schema: &Schema) -> Result<Self> {
+    pub(crate) fn within(self, schema: &Schema) -> Result<Self> {
         let kept = HashMap::<_, _>::from_iter(schema.columns().iter().map(|it| (it.name(), it)));
         let narrowed = |(column, &role): (&Column, &Role)| match kept.get(column.name()) {
             Some(&own) => (own.clone(), role),

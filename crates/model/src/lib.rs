@@ -34,12 +34,15 @@ mod learned;
 mod learners;
 mod metric;
 mod model;
+mod outline;
 mod plan;
 mod pooling;
+mod prediction;
 mod replace;
 mod savable;
 mod scope;
 mod steps;
+mod telling;
 mod unsupervised;
 
 pub use certifier::Certifier;
@@ -55,8 +58,11 @@ pub use learners::{AnyClassifier, AnyLearner, AnyRegressor};
 pub use metric::Metric;
 pub use model::{Model, Prepared};
 pub use plan::{Plan, Recipe, Trained};
+pub use prediction::{Answer, Answers, Aside, NewRows, Predictions};
 pub use savable::{Builtin, Savable};
+pub use scope::Scope;
 pub use steps::{AnyStep, AnyTransform};
+pub use telling::{Notice, Refusal, Spelling};
 pub use unsupervised::{
     AnyClusterer, AnyClustering, AnyEmbedder, AnyEmbedding, AnyPropagation, AnyPropagator,
 };
@@ -66,5 +72,4 @@ pub use unsupervised::{
 pub mod internal {
     pub use crate::file::is_model_file;
     pub use crate::replace::{end_without_drafts, plain_file, replace_file};
-    pub use crate::scope::Scope;
 }

@@ -14,7 +14,8 @@ use crate::{AnyTransform, Chain, Inputs};
 /// Below this width, the columns that no sparse row uses cost too little to be worth a list.
 const NARROW: usize = 10_000;
 
-/// The columns and levels that some training rows have.
+/// The columns and levels that some training rows have. A [`Plan`](crate::Plan) fits within one by
+/// itself; any other fit of a table must, for its model to be a function of those rows alone.
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
     /// `None` is all.
@@ -40,6 +41,29 @@ impl Scope {
         }
     }
 
+    /// The columns of a table in which some row has a value, with all their levels.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn of_filled_columns(features: &Features) -> Result<Self> {
+        let Some(schema) = features.schema() else { return Ok(Self::default()) };
+        let has_value = |at| features.cells().iter().any(|row| !row.get(at).is_nan());
+        let (filled, all) = (filled_columns(schema, has_value)?, schema.columns());
+        let schema = Some(Schema::new(filled.iter().map(|&at| all[at].clone()).collect())?);
+        Ok(Self {
+            columns: (filled.len() < all.len()).then_some(filled),
+            schema,
+            ..Self::default()
+        })
+    }
+
+    /// The names of the columns of a table's `features` that are not within it.
+    pub fn left_out(&self, features: &Features) -> Vec<String> {
+        let all = features.schema().into_iter().flat_map(Schema::columns).enumerate();
+        let is_out = |at| self.columns.as_ref().is_some_and(|it| it.binary_search(&at).is_err());
+        all.filter(|&(at, _)| is_out(at)).map(|(_, column)| column.name().into()).collect()
+    }
+
     /// Nothing tells the scale of a column without values, so one in a new row would upset a model.
     fn of_table<T>(sample: &Sample<T>, schema: &Schema) -> Result<Self> {
         let all = schema.columns();
@@ -50,11 +74,7 @@ impl Scope {
             let column = (0..cells.n_rows()).map(move |row| (cells.row(row).get(at), count(row)));
             column.filter(|&(cell, count)| !cell.is_nan() && count > 0.0)
         };
-        let filled = Vec::from_iter((0..all.len()).filter(|&at| known(at).next().is_some()));
-        if filled.is_empty() {
-            let names = listed(all.iter().map(Column::name));
-            return Err(Error::data(format!("no training row has a value in {names}")));
-        }
+        let filled = filled_columns(schema, |at| known(at).next().is_some())?;
         let mut pooled = BTreeSet::new();
         let own = |&at: &usize| {
             let Some(levels) = all[at].levels() else { return all[at].clone() };
@@ -107,6 +127,17 @@ impl Scope {
             (inputs, ..) => inputs,
         })
     }
+}
+
+fn filled_columns(schema: &Schema, has_value: impl Fn(usize) -> bool) -> Result<Vec<usize>> {
+    let filled = Vec::from_iter((0..schema.columns().len()).filter(|&at| has_value(at)));
+    if filled.is_empty() {
+        let names = listed(schema.columns().iter().map(Column::name));
+        return Err(Error::data(format!(
+            "no row has a value in {names}, so there is nothing to learn"
+        )));
+    }
+    Ok(filled)
 }
 
 fn has_counts<T>(sample: &Sample<T>) -> bool {

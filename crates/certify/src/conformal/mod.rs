@@ -7,12 +7,12 @@ pub use intervals::PredictionIntervals;
 pub(crate) use label_sets::shortfall;
 pub use label_sets::{LabelSets, labels_within};
 use learnable_bounds::{conformal_conditional, conformal_rank};
-use learnable_core::Target;
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::IndexedRandom;
+use learnable_core::{Split, Target};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::division::{Division, shuffled_units};
+use crate::division::{self, Division, shuffled_units};
 use crate::{Certificate, Certified, Evidence, Method};
 
 /// Widens a model's answers into sets of labels or intervals, just enough that they miss the truth
@@ -48,6 +48,14 @@ pub struct Conformal {
 }
 
 impl Conformal {
+    /// The rows that are trained on under `context`, and those that calibrate.
+    ///
+    /// # Errors
+    /// If there are fewer than two rows or groups.
+    pub fn split<T>(&self, sample: &Sample<T>, context: &Context) -> Result<Split> {
+        division::split(sample, self.share, context)
+    }
+
     /// Fits a classifier, and calibrates sets of the labels that score near its best.
     ///
     /// # Errors

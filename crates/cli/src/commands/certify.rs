@@ -1,13 +1,12 @@
 //! `learnable certify`.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{ArgGroup, Args};
-use learnable_certify::HoldOut;
-use learnable_core::{Classes, quoted};
+use learnable_workflow::{Audit, Audited, HoldOut};
 use serde_json::json;
 
-use crate::input::{self, Cells, Format, Source, Targets, empty_rows};
-use crate::{Global, Outcome, certificate, output};
+use crate::input::{Format, Source};
+use crate::{Global, Outcome, certificate, output, wording};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,79 +47,29 @@ impl Certify {
             !(is_piped(&self.data) && self.predictions.as_ref().is_some_and(is_piped)),
             "only one file can come from standard input"
         );
-        let mut table = self.format.table(&self.data)?;
-        for column in &self.categorical {
-            table.set_categorical(table.position(column)?);
-        }
-        let find = |name: &Option<String>| name.as_ref().map(|it| table.position(it)).transpose();
-        let (predicted, group) = (find(&self.predicted)?, find(&self.group)?);
-        let is_free = |&column: &usize| ![predicted, group].contains(&Some(column));
-        let target =
-            find(&self.target)?.or_else(|| table.data_columns().iter().copied().rfind(is_free));
-        let target =
-            target.filter(is_free).context("the true classes need a column of their own")?;
-
-        let is_empty = empty_rows(&table);
-        let column = |column| Targets::from(Cells::Column(table.clone(), column));
-        let truths = column(target);
-        truths.require_clear(true)?;
-        // To leave out a class by mistake would make the certificate false.
-        let has_na = truths.labels_like(&Classes::new(&["NA"]))?.contains(&Some("NA".into()));
-        ensure!(
-            !has_na
-                || !truths.are_categories()
-                || !self.format.missing.is_empty()
-                || table.levels(target).contains(&"NA"),
-            "`NA` in {} may be a class or a gap; give --missing NA if it is a gap, or --missing '' \
-             if only empty cells are",
-            truths.called()
-        );
-        let (classes, truth) = truths.classes()?;
-        let is_known = Vec::from_iter(truth.iter().map(Option::is_some));
-        let scored = input::note_rows_without_target(&truths, &is_known, &is_empty, &self.data)?;
-        let (truth, rows) = (Vec::from_iter(truth.into_iter().flatten()), scored.len());
-
-        let answers = match (&self.predictions, predicted) {
-            (Some(file), _) => Targets::read_predictions(file, &is_empty, &self.format)?,
-            (None, predicted) => column(predicted.context("name the predictions")?),
+        let mut audit = Audit::default();
+        (audit.target, audit.predicted, audit.group) = (self.target, self.predicted, self.group);
+        (audit.categorical, audit.method) = (self.categorical, HoldOut::new().delta(self.delta));
+        let reader = self.format.reader(&self.data);
+        let frame = self.data.in_parts(&reader, |parts| Ok(audit.read_parts(parts)?))?;
+        let read = |file: &Source| {
+            let (predictions, notes) =
+                self.format.reader(file).predictions(file.open()?, &file.to_string(), &frame)?;
+            notes.iter().for_each(output::note);
+            anyhow::Ok(predictions)
         };
-        let answers = every(answers.select(&scored), &classes, "prediction")?;
-        let predicted = classes.labels(&answers);
-        input::warn_of_twins(classes.names(), "the classes");
-        ensure!(
-            predicted.iter().any(Option::is_some),
-            "no prediction is a class of {}; they begin with {}, and the classes with {}",
-            quoted(&table.names()[target]),
-            quoted(&answers[0]),
-            quoted(&classes.names()[truth[0]])
-        );
-        let predicted = Vec::from_iter(predicted.into_iter().map(|it| it.unwrap_or(classes.len())));
-
-        let none = Classes::new::<&str>(&[]);
-        let groups = group.map(|group| every(column(group).select(&scored), &none, "group"));
-        let groups = groups.transpose()?.map(|names| Classes::encode(&names).1);
-        let proof = HoldOut::new().delta(self.delta).certify_predictions(
-            &truth,
-            &predicted,
-            groups.as_deref(),
-        )?;
+        let predictions = self.predictions.as_ref().map(read).transpose()?;
+        let Audited { certificate: proof, target, rows, .. } =
+            audit.certify(&frame, predictions.as_ref(), &mut wording::tell)?;
         match global.json {
             true => {
                 output::json(&json!({ "rows": rows, "certificate": certificate::Json::of(&proof) }))
             }
             false => {
-                output::pairs([("target", output::shortened(&table.names()[target]))])?;
+                output::pairs([("target", output::shortened(&target))])?;
                 certificate::print(&proof)
             }
         }?;
         Ok(Outcome::Done)
     }
-}
-
-/// A name for each row. To leave out those that have none would flatter the model.
-fn every(column: Targets, classes: &Classes, noun: &str) -> Result<Vec<String>> {
-    let named = |(row, name): (usize, Option<String>)| {
-        name.with_context(|| format!("the {noun} on {} is missing", column.place(row)))
-    };
-    column.labels_like(classes)?.into_iter().enumerate().map(named).collect()
 }

@@ -2,11 +2,10 @@
 
 use anyhow::Result;
 use clap::Args;
-use learnable_core::Probabilities;
-use learnable_model::{AnyClusterer, Model};
+use learnable_workflow::{AnyClusterer, Workflow};
 
 use super::models;
-use crate::unlabelled::{Job, PerRow};
+use crate::unlabelled::Job;
 use crate::{Global, Outcome, settings};
 
 #[derive(Args)]
@@ -30,10 +29,6 @@ impl Cluster {
             &self.job.set,
             |it, name, value| it.set(name, value),
         )?;
-        self.job.run(&method, method.needs_scaling(), global, |inputs, pipeline, rows| {
-            let shares = self.proba.then(|| pipeline.model().probabilities(rows)).transpose()?;
-            let clusters = PerRow::Clusters(pipeline.model().of_training_rows(rows)?, shares);
-            Ok((Model::clustering(inputs, pipeline)?, clusters))
-        })
+        self.job.run(Workflow::cluster(method).probabilities(self.proba), global)
     }
 }

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use clap::Args;
-use learnable_model::{AnyEmbedder, Model};
+use learnable_workflow::{AnyEmbedder, Workflow};
 
 use super::models;
-use crate::unlabelled::{Job, PerRow};
+use crate::unlabelled::Job;
 use crate::{Global, Outcome, settings};
 
 #[derive(Args)]
@@ -26,9 +26,6 @@ impl Embed {
             &self.job.set,
             |it, name, value| it.set(name, value),
         )?;
-        self.job.run(&method, method.needs_scaling(), global, |inputs, pipeline, rows| {
-            let coordinates = pipeline.model().of_training_rows(rows)?.to_dense()?;
-            Ok((Model::embedding(inputs, pipeline)?, PerRow::Coordinates(coordinates)))
-        })
+        self.job.run(Workflow::embed(method), global)
     }
 }

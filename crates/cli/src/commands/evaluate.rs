@@ -2,14 +2,16 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
+use learnable_workflow::{Confusion, Quality, TestSet};
 use serde_json::{Value, json};
 
 use crate::files::Kind;
-use crate::input::{Format, Picks, Rows, Source};
+use crate::input::{Format, Picks, Source};
 use crate::progress::Bar;
-use crate::score::{Confusion, MOST_SHOWN, TestSet};
+use crate::score::{self, MOST_SHOWN};
+use crate::wording::tell;
 use crate::{Global, Outcome, charts, files, output};
 
 #[derive(Args)]
@@ -37,33 +39,32 @@ impl Evaluate {
         let inputs = [Some(self.file.as_path()), self.data.path(), labels];
         files::check(&[("--plot", Kind::Picture, self.plot.as_deref())], inputs)?;
         let model = files::load(&self.file)?;
-        let has_targets = model.as_labeller().is_some() || model.as_regressor().is_some();
-        ensure!(
-            has_targets,
-            "{} learned without targets, so has no score; use `predict`",
-            model.name()
-        );
-        let rows = Rows::like(model.inputs(), &self.data, &self.picks, &self.format)?;
-        let labelled = rows.labelled(self.labels.as_ref(), "--labels", &self.format)?;
-        let classes = model.as_labeller().map(|(_, classes)| classes);
-        let test = TestSet::new(labelled, classes)?;
+        TestSet::check(&model)?;
+        let rows = self.format.new_rows(model.inputs(), &self.data, &self.picks.aside())?;
+        let rows = self.format.labelled(rows, self.labels.as_ref())?;
+        let test = TestSet::for_model(&model, &rows, &mut tell)?;
+        drop(rows);
         if self.plot.is_some() {
-            test.require_picture(classes)?;
+            score::require_picture(&test, model.as_labeller().map(|(_, classes)| classes))?;
         }
         let bar = Bar::new("Predicting");
-        let score = test.score(&model)?;
+        let scored = test.score(&model, &mut |notice| bar.suspend(|| tell(notice)))?;
         drop(bar);
-        charts::save(self.plot.as_ref(), || score.picture())?;
+        charts::save(self.plot.as_ref(), || Ok(score::picture(&scored)))?;
 
+        let confusion = match &scored.quality {
+            Quality::Classes { confusion, .. } => Some(confusion),
+            Quality::Numbers { .. } => None,
+        };
         if global.json {
-            let mut report = serde_json::to_value(&score)?;
-            if let Some(confusion) = score.confusion() {
+            let mut report = serde_json::to_value(&scored)?;
+            if let Some(confusion) = confusion {
                 report["confusion"] = nested(confusion);
             }
             output::json(&report)?;
         } else {
-            output::pairs(score.lines())?;
-            score.confusion().map_or(Ok(()), print)?;
+            output::pairs(score::lines(&scored))?;
+            confusion.map_or(Ok(()), print)?;
         }
         Ok(Outcome::Done)
     }
@@ -77,7 +78,7 @@ fn nested(Confusion { names, counts, .. }: &Confusion) -> Value {
     nested
 }
 
-fn print(Confusion { names, n_classes, counts }: &Confusion) -> Result<()> {
+fn print(Confusion { names, n_classes, counts, .. }: &Confusion) -> Result<()> {
     if names.len() > MOST_SHOWN {
         output::note(format_args!("{} labels are too many for a matrix; see --json", names.len()));
         return Ok(());

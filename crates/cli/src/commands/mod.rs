@@ -6,16 +6,19 @@ mod cluster;
 mod completions;
 mod embed;
 mod evaluate;
+#[cfg(feature = "evidence")]
 mod evidence;
 mod fit;
 mod infer;
 pub(crate) mod models;
 mod predict;
 mod propagate;
+#[cfg(feature = "evidence")]
 mod reruns;
 mod sequence;
 mod show;
 mod tune;
+#[cfg(feature = "evidence")]
 mod verify;
 
 use anyhow::Result;
@@ -50,10 +53,12 @@ pub(crate) enum Command {
     /// Lists the models, or one model's settings
     Models(models::Models),
     /// Runs the classic experiments again, and judges their claims
+    #[cfg(feature = "evidence")]
     Reruns(reruns::Reruns),
     /// Lists the bounds of learning theory, or evaluates one
     Bound(bound::Bound),
     /// Holds each bound against measurement
+    #[cfg(feature = "evidence")]
     Verify(verify::Verify),
     /// Prints a script that completes commands and options in a shell
     Completions(completions::Completions),
@@ -74,9 +79,11 @@ impl Command {
             Self::Sequence(command) => command.run(global),
             Self::Infer(command) => command.run(global),
             Self::Models(command) => command.run(global),
+            #[cfg(feature = "evidence")]
             Self::Reruns(command) => command.run(global),
             Self::Bound(command) => command.run(global),
             Self::Completions(command) => command.run(),
+            #[cfg(feature = "evidence")]
             Self::Verify(command) => command.run(global),
         }
     }

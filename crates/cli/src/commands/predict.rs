@@ -4,19 +4,16 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
-use learnable_certify::labels_within;
-use learnable_core::prelude::{Array2, Classes, Classifier, Features, Probabilities, Regressor};
-use learnable_core::{Scores, Transform, best_classes};
-use learnable_model::Model;
+use learnable_workflow::Model;
 use serde_json::json;
 
+use crate::answers::{self, PerRow};
 use crate::files::Kind;
-use crate::input::{Format, Picks, Rows, Sequences, Source};
+use crate::input::{self, Format, Picks, Source};
 use crate::progress::Bar;
-use crate::unlabelled::PerRow;
-use crate::{Global, Outcome, files, output};
+use crate::{Global, Outcome, files, output, wording};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  learnable predict digits.model new.csv --out predicted.csv")]
@@ -35,18 +32,6 @@ pub(crate) struct Predict {
     picks: Picks,
     #[command(flatten)]
     format: Format,
-}
-
-enum Predictions<'a> {
-    Labels {
-        classes: &'a Classes,
-        labels: Vec<usize>,
-        sets: Option<Vec<Vec<usize>>>,
-        probabilities: Option<Array2<f64>>,
-    },
-    /// With the radius of their conformal intervals.
-    Numbers(Vec<f64>, Option<f64>),
-    Unlabelled(PerRow),
 }
 
 impl Predict {
@@ -74,94 +59,29 @@ impl Predict {
         let (mut csv, mut rows, mut seconds) = (output::Csv::new(out, is_terminal), 0, 0.0);
         if let Some((hmm, symbols)) = model.as_hmm() {
             ensure!(!self.proba, "--proba needs classes or clusters, but this model finds states");
-            let sequences = Sequences::like(symbols, &self.data, self.format.encoding.as_deref())?;
-            let (start, states) = (Instant::now(), PerRow::States(sequences.decode(hmm)?));
+            let sequences =
+                input::sequences(&self.data, self.format.encoding.as_deref(), Some(symbols))?;
+            let (start, states) =
+                (Instant::now(), PerRow::States(answers::states(hmm, &sequences)?));
             (rows, seconds) = (states.len(), start.elapsed().as_secs_f64());
             states.write(&mut csv)?;
         } else {
-            Rows::for_each_part(
-                model.inputs(),
-                &self.data,
-                &self.picks,
-                &self.format,
-                |features| {
-                    let (bar, start) =
-                        (Bar::new(format!("Predicting from row {}", rows + 1)), Instant::now());
-                    let predictions = self.predict(model, features)?;
-                    (rows, seconds) =
-                        (rows + features.n_rows(), seconds + start.elapsed().as_secs_f64());
-                    drop(bar);
-                    Ok(predictions.write(&mut csv)?)
-                },
-            )?;
+            let predict = if self.proba { Model::predict_probabilities } else { Model::predict };
+            self.format.for_each_part(model.inputs(), &self.data, &self.picks.aside(), |part| {
+                let (bar, start) =
+                    (Bar::new(format!("Predicting from row {}", rows + 1)), Instant::now());
+                let predictions = predict(model, &part)?;
+                (rows, seconds) = (rows + part.n_rows(), seconds + start.elapsed().as_secs_f64());
+                drop(bar);
+                predictions.notices.into_iter().for_each(wording::tell);
+                Ok(PerRow::Answers(predictions.answers).write(&mut csv)?)
+            })?;
         }
         csv.finish()?;
         Ok((rows, seconds))
-    }
-
-    fn predict<'a>(&self, model: &'a Model, features: &Features) -> Result<Predictions<'a>> {
-        if let Some(regressor) = model.as_regressor() {
-            ensure!(!self.proba, "--proba needs a classifier, but this model predicts numbers");
-            return Ok(Predictions::Numbers(regressor.predict(features)?, model.conformal_reach()));
-        }
-        if let Some(clustering) = model.as_clustering() {
-            let shares = self.proba.then(|| clustering.probabilities(features)).transpose()?;
-            return Ok(Predictions::Unlabelled(PerRow::Clusters(
-                clustering.predict(features)?,
-                shares,
-            )));
-        }
-        if let Some(embedding) = model.as_embedding() {
-            ensure!(!self.proba, "--proba needs classes or clusters, but this model maps rows");
-            return Ok(Predictions::Unlabelled(PerRow::Coordinates(
-                embedding.transform(features)?.to_dense()?,
-            )));
-        }
-        let (classifier, classes) = model.as_labeller().context("this model does not predict")?;
-        let probabilities = self.proba.then(|| classifier.probabilities(features)).transpose()?;
-        let labels = match &probabilities {
-            Some(probabilities) => best_classes(probabilities.view()),
-            None => classifier.predict(features)?,
-        };
-        let sets =
-            model.as_classifier().zip(model.conformal_reach()).map(|((classifier, _), reach)| {
-                classifier.scores(features).map(|scores| labels_within(scores.view(), reach))
-            });
-        Ok(Predictions::Labels { classes, labels, sets: sets.transpose()?, probabilities })
     }
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
-}
-
-impl Predictions<'_> {
-    fn write(&self, csv: &mut output::Csv<impl Write>) -> io::Result<()> {
-        match self {
-            Self::Unlabelled(rows) => rows.write(csv)?,
-            Self::Numbers(numbers, radius) => {
-                let ends = radius.iter().flat_map(|_| ["lower", "upper"]);
-                csv.header(["prediction"].into_iter().chain(ends))?;
-                for &number in numbers {
-                    let ends = radius.iter().flat_map(|radius| [number - radius, number + radius]);
-                    csv.row([""; 0], [number].into_iter().chain(ends))?;
-                }
-            }
-            Self::Labels { classes, labels, sets, probabilities } => {
-                let shown = probabilities.iter().flat_map(|_| classes.names());
-                let columns =
-                    sets.iter().map(|_| "set".into()).chain(shown.map(|name| format!("p_{name}")));
-                csv.header(["prediction".into()].into_iter().chain(columns))?;
-                let spell = |labels: &[usize]| {
-                    Vec::from_iter(labels.iter().flat_map(|&it| classes.name(it))).join("|")
-                };
-                for (row, &label) in labels.iter().enumerate() {
-                    let set = sets.iter().map(|sets| spell(&sets[row]));
-                    let shares = probabilities.iter().flat_map(|table| table.row(row));
-                    csv.row([spell(&[label])].into_iter().chain(set), shares.copied())?;
-                }
-            }
-        }
-        Ok(())
-    }
 }

@@ -9,9 +9,10 @@ use learnable_core::setting::Settings;
 use learnable_graphical::BaumWelch;
 use learnable_model::Model;
 
-use crate::input::{Sequences, Source};
+use crate::answers::{self, PerRow};
+use crate::input::{self, Source};
 use crate::progress::Bar;
-use crate::unlabelled::{Destination, Fitted, PerRow};
+use crate::unlabelled::{Destination, Fitted};
 use crate::{Global, Outcome, charts, settings};
 
 #[derive(Args)]
@@ -48,16 +49,16 @@ impl Sequence {
         let learner =
             settings::apply(BaumWelch::new(), &self.set, |it, name, value| it.set(name, value))?;
         self.destination.check(&[Some(&self.data)], self.plot.as_deref(), global)?;
-        let (symbols, sequences) = Sequences::read(&self.data, self.encoding.as_deref())?;
+        let sequences = input::sequences(&self.data, self.encoding.as_deref(), None)?;
 
         let (bar, start) = (Bar::new("Fitting hmm"), Instant::now());
-        let (hmm, climb) = learner.fit_symbols(sequences.numbers(), &global.context(&bar))?;
-        let states = sequences.decode(&hmm)?;
+        let (hmm, climb) = learner.fit_symbols(&sequences.numbers, &global.context(&bar))?;
+        let states = answers::states(&hmm, &sequences)?;
         let seconds = start.elapsed().as_secs_f64();
         drop(bar);
         charts::save(self.plot.as_ref(), || Ok(charts::states(&states)))?;
         let rows = PerRow::States(states);
-        let model = Model::hmm(symbols, hmm, climb)?;
+        let model = Model::hmm(sequences.symbols, hmm, climb)?;
         self.destination.deliver(&Fitted { model, rows, preparation: None, seconds }, global)
     }
 }

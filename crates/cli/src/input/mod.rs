@@ -1,20 +1,74 @@
-//! From the user's files to features and targets.
+//! From the user's files to frames.
 
 mod columns;
-mod doubts;
-mod label_files;
-mod matching;
-mod rows;
-mod sequences;
 mod source;
-mod sparse;
-mod targets;
-mod training;
+
+use anyhow::{Result, ensure};
+use learnable_data::read::{Reader, Sequences};
+use learnable_workflow::{Aside, Frame, Inputs, Workflow};
 
 pub(crate) use columns::{Picks, TrainingPicks};
-pub(crate) use doubts::{note_rows_without_target, warn_of_new_levels, warn_of_twins};
-pub(crate) use rows::{Rows, empty_rows};
-pub(crate) use sequences::Sequences;
 pub(crate) use source::{Format, Source};
-pub(crate) use targets::{Cells, Targets};
-pub(crate) use training::{Needs, Training};
+
+use crate::output;
+
+impl Format {
+    /// The rows that `workflow` trains on.
+    pub(crate) fn training_rows(
+        &self,
+        workflow: &Workflow,
+        source: &Source,
+        labels: Option<&Source>,
+    ) -> Result<Frame> {
+        let frame =
+            source.in_parts(&self.reader(source), |parts| Ok(workflow.read_parts(parts)?))?;
+        self.labelled(frame, labels)
+    }
+
+    /// New rows for a model of `inputs`.
+    pub(crate) fn new_rows(
+        &self,
+        inputs: &Inputs,
+        source: &Source,
+        aside: &Aside,
+    ) -> Result<Frame> {
+        let contents =
+            source.in_parts(&inputs.reader(self.reader(source)), |parts| Ok(parts.rest()?));
+        Ok(inputs.frame(contents?, aside)?)
+    }
+
+    /// As [`new_rows`](Self::new_rows), holding only a few megabytes of the file at a time.
+    pub(crate) fn for_each_part(
+        &self,
+        inputs: &Inputs,
+        source: &Source,
+        aside: &Aside,
+        mut visit: impl FnMut(Frame) -> Result<()>,
+    ) -> Result<()> {
+        source.in_parts(&inputs.reader(self.reader(source)), |parts| {
+            let mut parts = parts.peekable();
+            ensure!(parts.peek().is_some(), "{source} has no row");
+            parts.try_for_each(|part| visit(inputs.frame(part?, aside)?))
+        })
+    }
+
+    /// `frame` with the targets in the file `labels`, if there is one.
+    pub(crate) fn labelled(&self, frame: Frame, labels: Option<&Source>) -> Result<Frame> {
+        let Some(file) = labels else { return Ok(frame) };
+        let (targets, notes) =
+            self.reader(file).targets(file.open()?, &file.to_string(), &frame)?;
+        notes.iter().for_each(output::note);
+        Ok(frame.with_targets(targets)?)
+    }
+}
+
+/// The sequences in `source`, over a model's `symbols` if there is a model.
+pub(crate) fn sequences(
+    source: &Source,
+    encoding: Option<&str>,
+    symbols: Option<&[String]>,
+) -> Result<Sequences> {
+    ensure!(!source.is_builtin(), "{source} is a table; sequences come from a text file");
+    let reader = encoding.into_iter().fold(Reader::new(), Reader::encoding);
+    Ok(reader.sequences(source.open()?, &source.to_string(), symbols)?)
+}

@@ -1,13 +1,9 @@
 //! The options that ask for a certificate.
 
-use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use learnable_certify::{Compression, Conformal, HoldOut, Margin, PickToLearn, Transfer, Voting};
-use learnable_core::Sample;
-use learnable_model::{Certifier, Inputs};
+use learnable_workflow::{self as workflow, CertifyOptions};
 
-use crate::input::{Format, Picks, Rows, Source};
-use crate::task::Task;
+use crate::input::Source;
 
 #[derive(Args)]
 #[command(next_help_heading = "Certificate")]
@@ -60,81 +56,28 @@ impl Certifying {
         self.certify == Some(Some(Method::GridUnion))
     }
 
-    pub(super) fn is_asked(&self) -> bool {
-        self.certify.is_some()
+    pub(super) fn options(&self) -> Option<CertifyOptions> {
+        let mut options = CertifyOptions::default();
+        options.method = self.certify?.map(Into::into);
+        (options.delta, options.share, options.miss_rate) =
+            (Some(self.delta), self.share, self.miss_rate);
+        Some(options)
     }
+}
 
-    /// Whether every row is scored, with none set aside to choose the columns.
-    pub(super) fn scores_every_row(&self) -> bool {
-        matches!(self.certify, Some(Some(Method::FirstOrder | Method::Tandem | Method::Cantelli)))
-    }
-
-    /// The rows that the model is sure to be trained on, and that so may decide how it is made.
-    /// Every method that holds rows out divides them as hold-out does.
-    pub(super) fn trained_on(&self, rows: &Sample<()>, seed: u64) -> Result<Vec<usize>> {
-        use Method::{Conformal, GridUnion, Transfer};
-        let share = match self.certify {
-            Some(None | Some(Method::HoldOut | GridUnion | Transfer | Conformal)) => self.share,
-            Some(Some(Method::PickToLearn)) => self.share.or(Some(0.5)),
-            _ => return Ok((0..rows.n_rows()).collect()),
-        };
-        let hold_out = share.into_iter().fold(HoldOut::new(), HoldOut::share);
-        Ok(hold_out.split(rows, &learnable_core::Context::new().seed(seed))?.train().to_vec())
-    }
-
-    pub(super) fn certifier(
-        &self,
-        task: Task,
-        inputs: &Inputs,
-        format: &Format,
-    ) -> Result<Option<Certifier>> {
-        let Some(method) = self.certify else { return Ok(None) };
-        let method = method.unwrap_or(if task == Task::Regress {
-            Method::Conformal
-        } else {
-            Method::HoldOut
-        });
-        ensure!(
-            self.miss_rate.is_none() || method == Method::Conformal,
-            "--miss-rate is for --certify conformal"
-        );
-        ensure!(
-            self.unlabelled.is_none() || method == Method::Transfer,
-            "--unlabelled is for --certify transfer"
-        );
-
-        macro_rules! sharing {
-            ($method:ident) => {
-                self.share.into_iter().fold($method::new().delta(self.delta), $method::share)
-            };
+impl From<Method> for workflow::Method {
+    fn from(method: Method) -> Self {
+        match method {
+            Method::HoldOut => Self::HoldOut,
+            Method::GridUnion => Self::GridUnion,
+            Method::PickToLearn => Self::PickToLearn,
+            Method::Transfer => Self::Transfer,
+            Method::Conformal => Self::Conformal,
+            Method::Compression => Self::Compression,
+            Method::Margin => Self::Margin,
+            Method::FirstOrder => Self::FirstOrder,
+            Method::Tandem => Self::Tandem,
+            Method::Cantelli => Self::Cantelli,
         }
-        macro_rules! on_all_rows {
-            ($method:expr) => {{
-                ensure!(
-                    self.share.is_none(),
-                    "--share does not apply: this method holds no row out"
-                );
-                $method.delta(self.delta)
-            }};
-        }
-        Ok(Some(match method {
-            Method::HoldOut => Certifier::HoldOut(sharing!(HoldOut)),
-            Method::GridUnion => Certifier::GridUnion(sharing!(HoldOut)),
-            Method::PickToLearn => Certifier::PickToLearn(sharing!(PickToLearn)),
-            Method::Transfer => {
-                let source =
-                    self.unlabelled.as_ref().context("transfer needs rows from --unlabelled")?;
-                let rows = Rows::like(inputs, source, &Picks::default(), format)?;
-                Certifier::Transfer(sharing!(Transfer), rows.without_empty()?)
-            }
-            Method::Conformal => Certifier::Conformal(
-                self.miss_rate.into_iter().fold(sharing!(Conformal), Conformal::alpha),
-            ),
-            Method::Compression => Certifier::Compression(on_all_rows!(Compression::new())),
-            Method::Margin => Certifier::Margin(on_all_rows!(Margin::new())),
-            Method::FirstOrder => Certifier::Voting(on_all_rows!(Voting::first_order())),
-            Method::Tandem => Certifier::Voting(on_all_rows!(Voting::tandem())),
-            Method::Cantelli => Certifier::Voting(on_all_rows!(Voting::cantelli())),
-        }))
     }
 }

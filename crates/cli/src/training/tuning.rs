@@ -5,19 +5,13 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use learnable_core::setting::Settings;
-use learnable_model::{AnyLearner, Metric, Plan, Trained};
 use learnable_report::{Plot, drawing};
-use learnable_selection::{Candidates, CrossValidation};
+use learnable_workflow::{self as workflow, AnyLearner, Grid, Metric};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::Global;
 use crate::output::{self, rounded};
-use crate::prepare::Preparation;
-use crate::task::Task;
 
-const MOST_POINTS: usize = 100_000;
 const MOST_SHOWN: usize = 20;
 
 #[derive(Args)]
@@ -43,49 +37,20 @@ fn metric() -> impl TypedValueParser<Value = Metric> {
     PossibleValuesParser::new(all().map(Metric::name)).try_map(named)
 }
 
-/// The settings to try, each with the values that were typed for it.
-pub(super) struct Grid<'a> {
-    tuning: &'a Tuning,
-    /// As the learner spells them.
-    names: Vec<String>,
-    points: Vec<(Vec<&'a str>, AnyLearner)>,
-}
-
 impl Tuning {
-    pub(super) fn grid(&self, base: &AnyLearner, global: &Global) -> Result<Grid<'_>> {
-        let (mut names, mut points) = (Vec::new(), Candidates::grid(Vec::new()));
+    pub(super) fn grid(&self, base: &AnyLearner) -> Result<Grid> {
+        let mut grid = Grid::new().folds(self.folds);
         for axis in &self.grid {
             let malformed =
                 || format!("--grid takes NAME=VALUES, such as c=1,10, but got `{axis}`");
             let (name, values) = axis.split_once('=').with_context(malformed)?;
-            let (name, values) = (name.trim(), split_values(values));
+            let values = split_values(values);
             ensure!(!values.is_empty(), malformed());
-            base.clone().set(name, values[0])?;
-            let name = base.setting(name)?.name.to_owned();
-            ensure!(
-                !names.contains(&name),
-                "--grid names `{name}` twice; list its values together"
-            );
-            ensure!(
-                points.len() * values.len() <= MOST_POINTS,
-                "a grid has at most {MOST_POINTS} points"
-            );
-            names.push(name);
-            points = points.vary(values, |point, value| [point, vec![value]].concat());
+            grid = grid.vary(name.trim(), values);
         }
-        if let Some(count) = self.random {
-            points = points.thinned(count.get(), &learnable_core::Context::new().seed(global.seed));
-        }
-        let settle = |values: &Vec<_>| {
-            let mut settings = names.iter().zip(values);
-            let learner = settings
-                .try_fold(base.clone(), |it, (name, value): (&String, &&str)| {
-                    it.set(name, *value)
-                })?;
-            Ok((values.clone(), learner))
-        };
-        let points = points.iter().map(settle).collect::<Result<_>>()?;
-        Ok(Grid { tuning: self, names, points })
+        grid.check(base)?;
+        let grid = self.metric.into_iter().fold(grid, Grid::metric);
+        Ok(self.random.into_iter().fold(grid, |grid, count| grid.random(count.get())))
     }
 }
 
@@ -99,54 +64,12 @@ fn split_values(text: &str) -> Vec<&str> {
     text.split(is_between).map(str::trim).filter(|value| !value.is_empty()).collect()
 }
 
-impl Grid<'_> {
-    fn metric(&self, task: Task) -> Metric {
-        self.tuning.metric.unwrap_or(if task == Task::Regress {
-            Metric::Rmse
-        } else {
-            Metric::Error
-        })
-    }
-
-    pub(super) fn learners(&self) -> impl Iterator<Item = &AnyLearner> {
-        self.points.iter().map(|(_, learner)| learner)
-    }
-
-    pub(super) fn plan(&self, preparation: &Preparation, task: Task) -> Plan {
-        let recipes = self.points.iter().map(|(_, learner)| preparation.recipe(learner.clone()));
-        let validation = CrossValidation::new().folds(self.tuning.folds);
-        Plan::search(recipes.collect(), validation).metric(self.metric(task))
-    }
-
-    pub(super) fn results(&self, trained: &Trained, task: Task) -> Results<'_> {
-        let settings = |place: usize| {
-            let typed = |text: &str| text.parse().unwrap_or_else(|_| Value::from(text));
-            let pairs = self.names.iter().zip(&self.points[place].0);
-            pairs.map(|(name, value)| (name.clone(), typed(value))).collect()
-        };
-        let candidates = trained.losses.iter().enumerate().map(|(place, losses)| Candidate {
-            values: &self.points[place].0,
-            settings: settings(place),
-            loss: losses.mean(),
-            deviation: losses.deviation(),
-        });
-        Results {
-            names: &self.names,
-            best_values: &self.points[trained.best_index].0,
-            metric: self.metric(task).name(),
-            folds: trained.losses.first().map(|losses| losses.folds().len()),
-            best: settings(trained.best_index),
-            candidates: candidates.collect(),
-        }
-    }
-}
-
 #[derive(Serialize)]
 pub(super) struct Results<'a> {
     #[serde(skip)]
     names: &'a [String],
     #[serde(skip)]
-    best_values: &'a [&'a str],
+    best_values: &'a [String],
     metric: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     folds: Option<usize>,
@@ -158,23 +81,46 @@ pub(super) struct Results<'a> {
 #[derive(Serialize)]
 struct Candidate<'a> {
     #[serde(skip)]
-    values: &'a [&'a str],
+    values: &'a [String],
     settings: Map<String, Value>,
     loss: f64,
     deviation: f64,
 }
 
-impl Results<'_> {
+impl<'a> Results<'a> {
+    pub(super) fn of(tuning: &'a workflow::Tuning) -> Self {
+        let settings = |values: &[String]| {
+            let typed = |text: &str| text.parse().unwrap_or_else(|_| Value::from(text));
+            let pairs = tuning.names.iter().zip(values);
+            pairs.map(|(name, value)| (name.clone(), typed(value))).collect()
+        };
+        let candidates =
+            tuning.points.iter().zip(&tuning.losses).map(|(values, losses)| Candidate {
+                values,
+                settings: settings(values),
+                loss: losses.mean(),
+                deviation: losses.deviation(),
+            });
+        Self {
+            names: &tuning.names,
+            best_values: &tuning.points[tuning.best],
+            metric: tuning.metric.name(),
+            folds: tuning.losses.first().map(|losses| losses.folds().len()),
+            best: settings(&tuning.points[tuning.best]),
+            candidates: candidates.collect(),
+        }
+    }
+
     /// Prints the candidates, best first.
     pub(super) fn print(&self) -> Result<()> {
         let Some(folds) = self.folds else { return Ok(()) };
-        let row = |texts: &[&str], figures: [String; 2]| -> Vec<String> {
-            texts.iter().map(|&text| text.into()).chain(figures).collect()
+        let row = |texts: &[String], figures: [String; 2]| -> Vec<String> {
+            texts.iter().cloned().chain(figures).collect()
         };
         let mut ranked = Vec::from_iter(&self.candidates);
         ranked.sort_by(|a, b| a.loss.total_cmp(&b.loss));
         let mut rows = vec![row(
-            &Vec::from_iter(self.names.iter().map(String::as_str)),
+            self.names,
             [format!("{} in {folds} folds", self.metric), "deviation".into()],
         )];
         let shown = ranked.iter().take(MOST_SHOWN);
@@ -220,7 +166,7 @@ impl Results<'_> {
     }
 
     /// `values` with their names, from axis `first` on.
-    fn spelled(&self, values: &[&str], first: usize) -> String {
+    fn spelled(&self, values: &[String], first: usize) -> String {
         let pairs = self.names.iter().zip(values).skip(first);
         Vec::from_iter(pairs.map(|(name, value)| format!("{name}={value}"))).join(" ")
     }

@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use learnable_model::Model;
+use learnable_workflow::{Model, Notice, Preparation};
 use serde::Serialize;
 
-use super::PerRow;
+use crate::answers::PerRow;
 use crate::description::Description;
 use crate::files::Kind;
 use crate::input::Source;
-use crate::prepare::Preparation;
-use crate::{Global, Outcome, files, output};
+use crate::{Global, Outcome, files, output, prepare, wording};
 
 /// A finished fit.
 pub(crate) struct Fitted {
@@ -67,10 +66,9 @@ impl Destination {
         if let Some(path) = &self.save {
             model.save(path)?;
         }
-        model.summary().shortfall().into_iter().for_each(output::warning);
-        model.summary().warning.into_iter().for_each(output::warning);
+        Notice::of_fit(model).into_iter().for_each(wording::tell);
         let description = Description::of(model);
-        let treatment = preparation.iter().flat_map(Preparation::lines);
+        let treatment = preparation.iter().flat_map(prepare::lines);
         match files::for_rows(self.out.as_deref(), global.json)? {
             Some(out) => files::write(out, |file| Ok(rows.save(file.is_terminal(), file)?))?,
             None if global.json => {}

@@ -26,6 +26,7 @@ enum Values {
 
 /// The type of a stored value.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "npy"), expect(dead_code))]
 pub(super) enum Element {
     U8,
     I8,
@@ -113,6 +114,10 @@ impl Array {
             _ => format!("{}, counting from row {first}", stream.name()),
         };
         Ok((Self { file, values }, is_last))
+    }
+
+    pub(super) fn source(&self) -> &str {
+        &self.file
     }
 
     /// The length of the first axis.
@@ -208,6 +213,7 @@ impl Array {
         }
     }
 
+    #[cfg(feature = "sets")]
     pub(crate) fn divided_by(mut self, divisor: f32) -> Self {
         match &mut self.values {
             Values::F32(values) => *values /= divisor,

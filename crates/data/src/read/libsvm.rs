@@ -9,7 +9,7 @@ use super::limits::LARGEST_INDEX;
 use super::lines::Passage;
 use super::notes::{Notes, Skipped};
 use crate::quoted;
-use crate::{Error, Result};
+use crate::{Error, Indexed, Result, Targets};
 
 /// The rows of a LIBSVM file. Comments after `#` and `qid` entries are passed over.
 ///
@@ -21,6 +21,8 @@ pub struct Libsvm {
     file: String,
     rows: Vec<Line>,
     entries: Vec<(usize, f64)>,
+    /// As the reader was told it.
+    first_index: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -91,7 +93,12 @@ fn is_table_of_times(text: &str) -> bool {
 
 impl Libsvm {
     /// `None` if there is no row.
-    pub(super) fn parse(passage: &Passage, file: &str, notes: &mut Notes) -> Result<Option<Self>> {
+    pub(super) fn parse(
+        passage: &Passage,
+        file: &str,
+        first_index: Option<usize>,
+        notes: &mut Notes,
+    ) -> Result<Option<Self>> {
         let lines = (passage.first_line..).zip(passage.text.lines());
         let comments = lines.filter(|(_, line)| line.trim_start().starts_with('#'));
         comments.for_each(|(number, _)| notes.count(Skipped::Comment, number));
@@ -121,7 +128,7 @@ impl Libsvm {
         if rows.is_empty() {
             return Ok(None);
         }
-        let file = Self { file: file.into(), rows, entries };
+        let file = Self { file: file.into(), rows, entries, first_index };
         file.require_no_stray_text().map(|()| Some(file))
     }
 
@@ -172,6 +179,16 @@ impl Libsvm {
         }
         Features::new(CsMat::new((self.rows.len(), indices.len()), starts, columns, values))
             .map_err(|error| Error::in_file(&self.file, error))
+    }
+
+    pub(super) fn indexed(&self) -> Result<Indexed> {
+        let indices = self.indices();
+        let rows = self.features_within(indices.start..indices.end.max(indices.start + 1))?;
+        Ok(Indexed { source: self.file.clone(), rows, indices, first_index: self.first_index })
+    }
+
+    pub(super) fn into_targets(self) -> Targets {
+        Targets::listed(Self { entries: Vec::new(), ..self })
     }
 
     /// Each row's label, as the name of a class.

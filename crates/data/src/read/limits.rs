@@ -13,9 +13,11 @@ pub(super) const MOST_IMPLIED_CELLS: usize = 1 << 26;
 pub(super) const LARGEST_INDEX: usize = 1 << 26;
 
 /// Bytes in a `.npy` header, and characters in one of its strings.
+#[cfg(feature = "npy")]
 pub(super) const LONGEST_NPY_TEXT: usize = 1 << 16;
 
 /// Opening brackets in a `.npy` header, which has two.
+#[cfg(feature = "npy")]
 pub(super) const MOST_NPY_BRACKETS: usize = 8;
 
 /// How many times its size a gzipped file may unpack to. The format allows 1,032, and images or

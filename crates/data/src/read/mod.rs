@@ -11,13 +11,16 @@
 //! ```
 
 mod array;
+mod frames;
 mod idx;
+mod label_files;
 mod libsvm;
 mod limits;
 mod lines;
 mod notes;
 mod npy;
 mod parts;
+mod sequences;
 mod stream;
 mod table;
 
@@ -29,15 +32,19 @@ use std::sync::Arc;
 use learnable_core::{Schema, Writing};
 
 pub use array::Array;
+pub use frames::Wanted;
 pub use libsvm::Libsvm;
 pub use parts::Parts;
-pub use table::{Decimal, Table};
+pub use sequences::Sequences;
+pub use table::Table;
 
+pub use crate::cells::Decimal;
+use crate::cells::Gaps;
 use crate::{Error, Result};
 use lines::{Lines, Passage};
 use notes::Notes;
 use stream::Stream;
-use table::{Gaps, Known};
+use table::Known;
 
 const PART_SIZE: usize = 4 << 20;
 
@@ -64,6 +71,8 @@ pub struct Reader {
     decimal: Option<Decimal>,
     encoding: Option<String>,
     missing: Option<Vec<String>>,
+    categorical: Vec<String>,
+    first_index: Option<usize>,
     known: Option<Arc<Known>>,
     part_size: usize,
 }
@@ -77,6 +86,8 @@ impl Default for Reader {
             decimal: None,
             encoding: None,
             missing: None,
+            categorical: Vec::new(),
+            first_index: None,
             known: None,
             part_size: PART_SIZE,
         }
@@ -128,6 +139,19 @@ impl Reader {
         Self { missing: Some(words.into_iter().map(Into::into).collect()), ..self }
     }
 
+    /// Sets the columns, by name or by number from 1, that hold categories even if their cells look
+    /// like numbers.
+    #[must_use]
+    pub fn categorical(self, columns: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { categorical: columns.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Sets the index, 0 or 1, of the first column of a [`Frame`](crate::Frame) from a LIBSVM file.
+    #[must_use]
+    pub fn first_index(self, first_index: usize) -> Self {
+        Self { first_index: Some(first_index), ..self }
+    }
+
     /// Reads new rows for a model of the columns `features`, whose file had this
     /// [`writing`](Table::writing). Whatever the new file and the other options leave open, such as
     /// whether its first line is a header, is then settled by those and not guessed.
@@ -145,8 +169,18 @@ impl Reader {
 
     /// Reads the file at `path`, whose content tells its format.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Contents> {
+        self.with_parts(path, |parts| parts.rest())
+    }
+
+    /// Lets `read` take the [`parts`](Self::parts) of the file at `path`.
+    pub fn with_parts<T, E: From<Error>>(
+        &self,
+        path: impl AsRef<Path>,
+        read: impl FnOnce(&mut Parts<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
         let name = path.as_ref().to_string_lossy();
-        self.read(File::open(&path).map_err(|cause| Error::io(&name, cause))?, &name)
+        let file = File::open(&path).map_err(|cause| Error::io(&name, cause))?;
+        read(&mut self.parts(file, &name)?)
     }
 
     /// Reads a stream, whose content tells its format.
@@ -173,7 +207,8 @@ impl Reader {
 
     /// Reads LIBSVM's format.
     pub fn libsvm(&self, input: impl Read, name: &str) -> Result<Libsvm> {
-        let rows = Libsvm::parse(&self.passage(input, name)?, name, &mut Notes::default())?;
+        let passage = self.passage(input, name)?;
+        let rows = Libsvm::parse(&passage, name, self.first_index, &mut Notes::default())?;
         rows.ok_or_else(|| no_row(name))
     }
 

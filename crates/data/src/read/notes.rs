@@ -1,6 +1,6 @@
 //! The account of a file's lines that are not rows with something in them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Skipped {
@@ -19,6 +19,8 @@ pub(super) struct Notes {
     /// The first line of each kind, and how many there are.
     lines: BTreeMap<Skipped, (usize, usize)>,
     remarks: Vec<String>,
+    /// In lower case. A model that has one as a level would have kept its row.
+    pub(super) total_words: BTreeSet<String>,
 }
 
 impl Notes {

@@ -29,10 +29,10 @@ use crate::Result;
 /// ```
 pub struct Parts<'a> {
     options: Reader,
-    name: &'a str,
+    pub(super) name: &'a str,
     /// `None` after the last part, or an error.
     state: Option<State<'a>>,
-    notes: Notes,
+    pub(super) notes: Notes,
 }
 
 enum State<'a> {
@@ -66,9 +66,7 @@ impl<'a> Parts<'a> {
         self.notes.sentences(self.name)
     }
 
-    /// Whether the parts are tables. It serves the command, and may change in any release.
-    #[doc(hidden)]
-    pub fn are_tables(&self) -> bool {
+    pub(super) fn are_tables(&self) -> bool {
         matches!(self.state, Some(State::Table(..)))
     }
 
@@ -103,7 +101,8 @@ impl<'a> Parts<'a> {
             }
             State::Libsvm(mut lines, passage) => {
                 let passage = if to_the_end { lines.finish(passage)? } else { passage };
-                let part = Libsvm::parse(&passage, self.name, &mut self.notes)?;
+                let part =
+                    Libsvm::parse(&passage, self.name, self.options.first_index, &mut self.notes)?;
                 if !passage.is_last {
                     let next = lines.next(size)?;
                     self.state = Some(State::Libsvm(lines, next));

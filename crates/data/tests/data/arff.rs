@@ -43,7 +43,7 @@ fn levels_are_those_that_are_declared() {
     assert_eq!(features.schema().unwrap().columns()[0].levels().unwrap(), ["EU", "NA", "a\rb"]);
     let cells = features.cells().to_dense().mapv(|cell| if cell.is_nan() { -9.0 } else { cell });
     assert_eq!(cells, array![[1.0, -9.0], [0.0, 2.0], [-9.0, 3.0], [2.0, 4.0], [0.0, 5.0]]);
-    assert_eq!(table.known_labels(0).unwrap()[0].as_deref(), Some("NA"));
+    assert_eq!(table.targets(0).unwrap().labels(&[]).unwrap()[0].as_deref(), Some("NA"));
     assert_refused(
         read("EU,1\nUS,2\n"),
         "line 6: `US` is not among the levels that `zone` declares",

@@ -4,9 +4,9 @@
 
 use std::collections::BTreeSet;
 
-use super::gaps::Gaps;
 use super::layout::ragged;
 use super::records::Records;
+use crate::cells::Gaps;
 use crate::quoted;
 use crate::read::limits::MOST_IMPLIED_CELLS;
 use crate::read::lines::Passage;

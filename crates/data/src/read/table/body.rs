@@ -3,6 +3,7 @@
 use super::Table;
 use super::records::{Record, Records};
 use super::totals::Totals;
+use crate::cells::is_amount;
 use crate::read::notes::{Notes, Skipped};
 
 /// A total may be followed by a mean, a count and the like.
@@ -41,7 +42,7 @@ impl Body {
     ) {
         let end = if is_last { records.len().saturating_sub(RECORDS_AT_END) } else { usize::MAX };
         self.pending.extend(records.take_empty_lines().into_iter().map(|line| (line, false)));
-        let (decimal, known) = (table.decimal(), table.known.as_deref());
+        let (decimal, known) = (table.notation().decimal(), table.known.as_deref());
         let is_whole = std::mem::replace(&mut self.is_at_start, false) && is_last;
         let starts_with_total =
             records.iter().next().filter(|_| is_whole).is_some_and(|first| {
@@ -56,6 +57,8 @@ impl Body {
                 || self.totals.meet(record, decimal, known, index >= end)
             {
                 self.pending.push((record.line, true));
+                let words = record.filled().filter(|cell| !is_amount(cell));
+                notes.total_words.extend(words.map(str::to_lowercase));
                 Skipped::Total
             } else {
                 return true;

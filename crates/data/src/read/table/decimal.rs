@@ -2,33 +2,14 @@
 
 use learnable_core::quoted;
 
-use super::amount::{Amount, is_amount};
-use super::number::Decimal;
 use super::records::Records;
+use crate::cells::{Amount, Decimal, Finding, is_amount};
 use crate::{Error, Result};
 
 /// After so many more cells for one mark than for the other, the rest are not looked at.
 const DECISIVE_LEAD: isize = 1000;
 
-/// What is known of a file's decimal mark.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Finding {
-    /// No number has a mark.
-    Open,
-    /// Every number with a mark, such as `4.098`, could be read both ways.
-    Assumed(Decimal),
-    /// An option or a cell has shown it.
-    Shown(Decimal),
-}
-
 impl Finding {
-    pub(super) fn mark(self) -> Option<Decimal> {
-        match self {
-            Self::Open => None,
-            Self::Assumed(decimal) | Self::Shown(decimal) => Some(decimal),
-        }
-    }
-
     /// What is known once `records` are seen too. `in_training` is the mark of a file that was
     /// written alike.
     ///

@@ -2,10 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::amount::is_amount;
 use super::known::Known;
-use super::number::{Decimal, is_number};
 use super::records::{BLANKS, Record, Records};
+use crate::cells::{Decimal, is_amount, is_number};
 use crate::read::Reader;
 use crate::{Error, Result};
 

@@ -5,15 +5,13 @@ use std::ops::RangeInclusive;
 use super::Table;
 use super::arff::{self, Attribute};
 use super::body::Body;
-use super::decimal::Finding;
-use super::gaps::Gaps;
 use super::layout;
-use super::number::Decimal;
 use super::records::Records;
+use crate::cells::{Decimal, Finding, Gaps};
 use crate::read::lines::Passage;
 use crate::read::notes::{Notes, Skipped};
 use crate::read::{Reader, no_row};
-use crate::{Error, Result};
+use crate::{Error, Header, Result};
 
 pub(in crate::read) struct Dialect {
     pub(super) syntax: Syntax,
@@ -52,7 +50,10 @@ impl Table {
                     true => Dialect::of_arff(passage, file, options, notes)?,
                     false => layout::first_part(passage, file, options, notes)?,
                 };
-                let Some((found, records)) = first else { return Ok(None) };
+                let Some((mut found, records)) = first else { return Ok(None) };
+                for name in &options.categorical {
+                    found.columns.set_categorical(found.columns.position(name)?);
+                }
                 (dialect.insert(found), records)
             }
         };
@@ -81,12 +82,14 @@ impl Dialect {
         let header: Vec<_> = attributes.iter().map(|it| it.name.clone()).collect();
         // The format has its own mark for a gap, so `NA` may be a level.
         let gaps = Gaps::new(Some(options.missing_words().unwrap_or_default()));
-        let columns = Table {
-            names: layout::names(&header).map_err(|reason| Error::on_line(file, start, reason))?,
-            data_columns: (0..header.len()).collect(),
-            declared: (0..header.len()).filter(|&at| attributes[at].is_categorical).collect(),
-            ..Table::new(file, true, b',', gaps, Finding::Shown(Decimal::Point), options)
-        };
+        let mut columns =
+            Table::new(file, true, b',', gaps, Finding::Shown(Decimal::Point), options);
+        let names = layout::names(&header).map_err(|reason| Error::on_line(file, start, reason))?;
+        columns.header = Header::new(file, names, true);
+        columns
+            .header
+            .declared
+            .extend((0..header.len()).filter(|&at| attributes[at].is_categorical));
         passage.consume(passage.text.len());
         Ok(Some((Self { syntax: Syntax::Arff(attributes), columns }, records)))
     }

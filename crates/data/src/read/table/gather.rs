@@ -1,4 +1,4 @@
-//! Joins a table's parts without keeping the text of their features.
+//! Joins a table's parts without keeping their text.
 
 use std::sync::mpsc;
 
@@ -6,16 +6,25 @@ use learnable_core::ndarray::Array2;
 use learnable_core::{Column, Features, Schema, Writing};
 
 use super::Table;
-use super::columns::{Levels, Numbers};
-use super::records::Records;
+use super::records::{Record, Records};
+use crate::cells::{Fault, Finding, Levels, Notation, Numbers, WAYS_OUT, first_oddity};
 use crate::read::Contents;
 use crate::{Error, Result};
 
-/// A column's kind, which the first part with a value in it decides.
-enum Kind {
+/// Reads a column as its kind, which the first part with a value in it decides.
+pub(super) enum ColumnReader {
     Undecided,
     Numbers(Numbers),
     Levels(Levels),
+}
+
+/// Some columns over all parts, row by row.
+pub(super) struct Gathered {
+    /// `None` if no column was asked for.
+    pub(super) features: Option<Features>,
+    /// With the units of those columns.
+    pub(super) writing: Writing,
+    pub(super) finding: Finding,
 }
 
 impl Table {
@@ -34,59 +43,23 @@ impl Table {
         columns: &[usize],
         kept: &[usize],
     ) -> Result<(Features, Self)> {
-        self.require_columns(&[columns, kept].concat())?;
-        let mut kinds = Vec::from_iter(columns.iter().map(|_| Kind::Undecided));
-        let (mut cells, mut records) = (Vec::new(), Records::default());
-        let mut take = |part: &Self| {
-            for (&column, kind) in columns.iter().zip(&mut kinds) {
-                kind.decide(part, column, self.is_declared_categorical(column));
-            }
-            part.append_cells(columns, &mut kinds, &mut cells)?;
+        self.header.require_columns(kept)?;
+        let mut records = Records::default();
+        let Gathered { features, writing, finding } = self.gather_with(later, columns, |part| {
             for record in part.records.iter() {
                 // A row's weight stands after the last column.
-                let places = kept.iter().copied().chain([part.names.len()]);
+                let places = kept.iter().copied().chain([part.names().len()]);
                 let cells = places.filter(|_| !record.is_empty()).map(|at| record.cell(at));
                 records.push(record.line, cells);
             }
-            Ok::<_, Error>(part.finding)
-        };
-        let mut finding = take(self)?;
-        let mut later = later.into_iter().peekable();
-        if later.peek().is_some() {
-            let checked = later.map(|part| match part? {
-                Contents::Table(part) if part.names == self.names => Ok(part),
-                _ => Err(Error::in_file(&self.file, "these are not its later parts")),
-            });
-            overlapped(checked, |part| take(&part?).map(|found| finding = found))?;
-        }
-
-        let shape = (records.len(), columns.len());
-        let mut cells = Array2::from_shape_vec(shape, cells).expect("each row gave each cell");
-        let (mut schema, mut writing) = (Vec::new(), Writing::clone(&self.writing));
-        for ((&column, kind), mut cells) in columns.iter().zip(kinds).zip(cells.columns_mut()) {
-            let name = &self.names[column];
-            schema.push(match kind {
-                Kind::Undecided => Column::numeric(name),
-                Kind::Numbers(numbers) => {
-                    numbers.describe(name, &mut writing);
-                    Column::numeric(name)
-                }
-                Kind::Levels(levels) => {
-                    if !self.is_declared_categorical(column) {
-                        levels.require_no_quantity(self, column)?;
-                    }
-                    let (levels, ranks) = levels.sorted();
-                    cells.mapv_inplace(|it| if it.is_nan() { it } else { ranks[it as usize] });
-                    Column::categorical(name, levels)
-                }
-            });
-        }
-        let features = Schema::new(schema).and_then(|schema| Features::table(cells, schema));
+        })?;
+        let mut header = self.header.clone();
+        header.names = kept.iter().map(|&at| self.names()[at].clone()).collect();
+        header.data_columns = (0..kept.len()).collect();
+        header.declared =
+            (0..kept.len()).filter(|&at| self.is_declared_categorical(kept[at])).collect();
         let rest = Self {
-            file: self.file.clone(),
-            names: kept.iter().map(|&at| self.names[at].clone()).collect(),
-            data_columns: (0..kept.len()).collect(),
-            declared: (0..kept.len()).filter(|&at| self.declared.contains(&kept[at])).collect(),
+            header,
             writing: writing.into(),
             gaps: self.gaps.clone(),
             finding,
@@ -95,38 +68,125 @@ impl Table {
             notes: Vec::new(),
             n_empty_at_end: 0,
         };
-        Ok((features.map_err(|error| Error::in_file(&self.file, error))?, rest))
+        Ok((features.ok_or_else(|| Error::in_file(self.file(), "no column was chosen"))?, rest))
+    }
+
+    /// `visit` sees each part, to take from it what is not among `columns`.
+    pub(super) fn gather_with(
+        &self,
+        later: impl IntoIterator<Item = Result<Contents>>,
+        columns: &[usize],
+        mut visit: impl FnMut(&Self) + Send,
+    ) -> Result<Gathered> {
+        self.header.require_columns(columns)?;
+        let mut readers = Vec::from_iter(columns.iter().map(|_| ColumnReader::Undecided));
+        let mut cells = Vec::new();
+        let mut take = |part: &Self| {
+            for (&column, reader) in columns.iter().zip(&mut readers) {
+                reader.decide(part, column, self.is_declared_categorical(column), Numbers::default);
+            }
+            part.append_cells(columns, &mut readers, &mut cells)?;
+            visit(part);
+            Ok::<_, Error>(part.finding)
+        };
+        let mut finding = take(self)?;
+        let mut later = later.into_iter().peekable();
+        if later.peek().is_some() {
+            let checked = later.map(|part| match part? {
+                Contents::Table(part) if part.names() == self.names() => Ok(part),
+                _ => Err(Error::in_file(self.file(), "these are not its later parts")),
+            });
+            overlapped(checked, |part| take(&part?).map(|found| finding = found))?;
+        }
+        let mut writing = Writing::clone(&self.writing);
+        let features = (!columns.is_empty())
+            .then(|| self.features_of(cells, columns, readers, &mut writing))
+            .transpose()?;
+        Ok(Gathered { features, writing, finding })
     }
 
     fn append_cells(
         &self,
         columns: &[usize],
-        kinds: &mut [Kind],
+        readers: &mut [ColumnReader],
         cells: &mut Vec<f64>,
     ) -> Result<()> {
-        let no_room = |_| Error::in_file(&self.file, "it needs more memory than there is");
+        let no_room = |_| Error::in_file(self.file(), "it needs more memory than there is");
         cells.try_reserve(self.n_rows() * columns.len()).map_err(no_room)?;
+        let notation = self.notation();
         for record in self.records.iter() {
-            for (&column, kind) in columns.iter().zip(&mut *kinds) {
-                cells.push(match kind {
-                    Kind::Undecided => f64::NAN,
-                    Kind::Numbers(numbers) => numbers.read(self, record, column)?,
-                    Kind::Levels(levels) => levels.read(self, record, column),
-                });
+            for (&column, reader) in columns.iter().zip(&mut *readers) {
+                let cell = reader.read(&notation, record, column);
+                cells.push(cell.map_err(|fault| self.refuse(&fault, record, column))?);
             }
         }
         Ok(())
     }
+
+    fn features_of(
+        &self,
+        cells: Vec<f64>,
+        columns: &[usize],
+        readers: Vec<ColumnReader>,
+        writing: &mut Writing,
+    ) -> Result<Features> {
+        let shape = (cells.len() / columns.len(), columns.len());
+        let mut cells = Array2::from_shape_vec(shape, cells).expect("each row gave each cell");
+        let mut schema = Vec::new();
+        for ((&column, reader), cells) in columns.iter().zip(readers).zip(cells.columns_mut()) {
+            let name = &self.names()[column];
+            schema.push(match reader {
+                ColumnReader::Undecided => Column::numeric(name),
+                ColumnReader::Numbers(numbers) => {
+                    numbers.describe(name, writing);
+                    Column::numeric(name)
+                }
+                ColumnReader::Levels(levels) => {
+                    if !self.is_declared_categorical(column)
+                        && let Some((line, cell)) = first_oddity(levels.places(), &self.gaps)
+                    {
+                        let fault = Fault::NotANumber.describe(cell, WAYS_OUT);
+                        return Err(self.fault(line, column, &fault));
+                    }
+                    Column::categorical(name, levels.sorted(cells))
+                }
+            });
+        }
+        let features = Schema::new(schema).and_then(|schema| Features::table(cells, schema));
+        features.map_err(|error| Error::in_file(self.file(), error))
+    }
 }
 
-impl Kind {
-    fn decide(&mut self, part: &Table, column: usize, is_declared: bool) {
+impl ColumnReader {
+    pub(super) fn decide(
+        &mut self,
+        part: &Table,
+        column: usize,
+        is_declared: bool,
+        numbers: impl FnOnce() -> Numbers,
+    ) {
         let has_value = || part.cells(column).any(|cell| !part.gaps.among_numbers(cell));
         if matches!(self, Self::Undecided) && (is_declared || has_value()) {
             *self = match is_declared || part.is_categorical(column) {
                 true => Self::Levels(Levels::default()),
-                false => Self::Numbers(Numbers::default()),
+                false => Self::Numbers(numbers()),
             };
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn read(
+        &mut self,
+        notation: &Notation<'_>,
+        record: Record<'_>,
+        column: usize,
+    ) -> Result<f64, Fault> {
+        match self {
+            Self::Undecided => Ok(f64::NAN),
+            Self::Numbers(numbers) => numbers.read(notation, record.cell(column)),
+            Self::Levels(levels) => {
+                Ok(levels.read(notation.gaps, record.cell(column), record.line))
+            }
         }
     }
 }

@@ -5,11 +5,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::amount::{Amount, is_amount};
-use super::gaps::Gaps;
 use super::known::Known;
-use super::number::Decimal;
 use super::records::{Record, Records, SAMPLED_RECORDS};
+use crate::cells::{Amount, Decimal, Gaps, is_amount};
 
 /// With fewer rows below it, any cell may be unlike them.
 const LEAST_NUMBERS: usize = 5;

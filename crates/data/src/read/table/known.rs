@@ -1,12 +1,12 @@
 //! What the training table says about a table of new rows.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use learnable_core::{Column, Schema, Writing, place_columns};
 
-use super::amount::is_amount;
-use super::number::Decimal;
 use super::records::Record;
+use crate::cells::{Decimal, is_amount};
 
 #[derive(Debug)]
 pub(in crate::read) struct Known {
@@ -14,7 +14,7 @@ pub(in crate::read) struct Known {
     names: Vec<String>,
     /// Those of all columns together, in lower case.
     levels: HashSet<String>,
-    pub(in crate::read) writing: Writing,
+    pub(in crate::read) writing: Arc<Writing>,
 }
 
 impl Known {
@@ -28,7 +28,7 @@ impl Known {
                 .flatten()
                 .map(|it| it.to_lowercase())
                 .collect(),
-            writing: writing.clone(),
+            writing: writing.clone().into(),
         }
     }
 
@@ -63,8 +63,6 @@ impl Known {
     }
 
     pub(super) fn decimal(&self) -> Option<Decimal> {
-        [Decimal::Point, Decimal::Comma]
-            .into_iter()
-            .find(|decimal| self.writing.decimal_mark == Some(decimal.mark()))
+        Decimal::of(&self.writing)
     }
 }

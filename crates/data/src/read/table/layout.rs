@@ -5,15 +5,13 @@ use std::ops::RangeInclusive;
 
 use learnable_core::quoted;
 
-use super::amount::is_amount;
 use super::body::{Body, is_comment};
-use super::decimal::Finding;
 use super::dialect::{Dialect, Syntax};
-use super::gaps::Gaps;
 use super::header::Clues;
 use super::known::Known;
 use super::records::{Record, Records};
 use super::{Table, delimiter};
+use crate::cells::{Finding, Gaps, is_amount};
 use crate::read::limits::{LONGEST_LINE, MOST_COLUMNS};
 use crate::read::lines::Passage;
 use crate::read::notes::{Notes, Skipped};
@@ -71,14 +69,15 @@ pub(super) fn first_part(
     header.truncate(if has_header || known.is_none() { width } else { usual_width });
     let widths = width..=header.len();
     require_width(&records, &widths, has_header, file)?;
-    columns.names = names(&header).map_err(|reason| Error::on_line(file, top.line, reason))?;
+    columns.header.names =
+        names(&header).map_err(|reason| Error::on_line(file, top.line, reason))?;
     if has_header
         && is_numpy_comment(&header[0], &records)
         && !header[1..].contains(&header[0][2..].into())
     {
-        columns.names[0].drain(..2);
+        columns.header.names[0].drain(..2);
     }
-    columns.data_columns =
+    columns.header.data_columns =
         data_columns(&header, &records, has_header, passage.is_last || known.is_some(), notes);
     passage.consume(used);
     Ok(Some((

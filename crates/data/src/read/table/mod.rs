@@ -1,18 +1,15 @@
 //! Delimited text, as people and spreadsheets save it.
 
-mod amount;
 mod arff;
 mod body;
-mod columns;
 mod decimal;
 mod delimiter;
 mod dialect;
-mod gaps;
+mod frame;
 mod gather;
 mod header;
 mod known;
 mod layout;
-mod number;
 mod records;
 mod targets;
 mod totals;
@@ -21,18 +18,17 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use learnable_core::ndarray::Array2;
-use learnable_core::{Column, Features, Schema, Writing, find_columns, listed, place_columns};
+use learnable_core::{Column, Features, Schema, Writing, find_columns};
 
 pub(super) use dialect::Dialect;
-pub(super) use gaps::Gaps;
 pub(super) use known::Known;
-pub use number::Decimal;
 
 use super::Reader;
-use crate::{Error, Result, quoted};
-use amount::is_amount;
-use columns::{KnownLevels, Numbers};
-use decimal::Finding;
+use crate::cells::{
+    Decimal, Fault, Finding, Gaps, KnownLevels, NO_WAY_OUT, Notation, Numbers, WAYS_OUT,
+    describe_gap,
+};
+use crate::{Error, Header, Result, quoted};
 use records::{Record, Records};
 
 /// The cells of a delimited file. Choose columns, and take them as features, labels or numbers.
@@ -40,11 +36,7 @@ use records::{Record, Records};
 /// Methods take columns by index from 0, and return an error for one that does not exist.
 #[derive(Clone, Debug)]
 pub struct Table {
-    file: String,
-    names: Vec<String>,
-    data_columns: Vec<usize>,
-    /// The columns that were declared categorical.
-    declared: BTreeSet<usize>,
+    header: Header,
     /// Without what only the cells can tell.
     writing: Arc<Writing>,
     gaps: Arc<Gaps>,
@@ -70,10 +62,7 @@ impl Table {
         writing.delimiter = Some(delimiter.into());
         writing.missing = options.missing_words();
         Self {
-            file: file.into(),
-            names: Vec::new(),
-            data_columns: Vec::new(),
-            declared: BTreeSet::new(),
+            header: Header::new(file, Vec::new(), has_header),
             writing: writing.into(),
             gaps: gaps.into(),
             finding,
@@ -100,20 +89,19 @@ impl Table {
         row < self.n_rows() && self.records.get(row).is_empty()
     }
 
-    /// The table of the rows for which `keep` holds, if there are any.
-    pub fn with_rows(mut self, mut keep: impl FnMut(usize) -> bool) -> Option<Self> {
-        self.records.retain(|row, _| keep(row));
-        (self.n_rows() > 0).then_some(self)
-    }
-
     /// The line of the file, counted from 1, on which `row` starts, if there is such a row.
     pub fn line(&self, row: usize) -> Option<usize> {
         (row < self.n_rows()).then(|| self.records.get(row).line)
     }
 
+    /// What the columns are called.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
     /// The columns' names. A column without one is called by its number, counted from 1.
     pub fn names(&self) -> &[String] {
-        &self.names
+        self.header.names()
     }
 
     /// Whether the file names its columns.
@@ -125,10 +113,11 @@ impl Table {
     pub fn writing(&self) -> Writing {
         let mut writing = Writing::clone(&self.writing);
         writing.decimal_mark = self.finding.mark().map(Decimal::mark);
-        for &column in self.data_columns.iter().filter(|&&at| !self.is_categorical(at)) {
+        let notation = self.notation();
+        for &column in self.data_columns().iter().filter(|&&at| !self.is_categorical(at)) {
             let mut numbers = Numbers::default();
-            if self.records.iter().all(|record| numbers.read(self, record, column).is_ok()) {
-                numbers.describe(&self.names[column], &mut writing);
+            if self.cells(column).all(|cell| numbers.read(&notation, cell).is_ok()) {
+                numbers.describe(&self.names()[column], &mut writing);
             }
         }
         writing
@@ -136,7 +125,7 @@ impl Table {
 
     /// All columns but the nameless ones that are empty or, coming first, hold row names.
     pub fn data_columns(&self) -> &[usize] {
-        &self.data_columns
+        self.header.data_columns()
     }
 
     /// The lines that are no rows, such as a title, and the empty rows, in sentences for the user.
@@ -145,39 +134,24 @@ impl Table {
         &self.notes
     }
 
-    /// The index of the column with this name, this name in another case, or else this number,
-    /// counted from 1.
-    ///
-    /// # Errors
-    /// If there is none. The message lists the names.
+    /// As [`Header::position`].
     pub fn position(&self, column: &str) -> Result<usize> {
-        let numbered =
-            || column.parse::<usize>().ok()?.checked_sub(1).filter(|&n| n < self.names.len());
-        self.named(column).or_else(numbered).ok_or_else(|| {
-            let reason =
-                format!("there is no column {}; it has {}", quoted(column), listed(&self.names));
-            Error::in_file(&self.file, reason)
-        })
+        self.header.position(column)
     }
 
-    /// The index of the column with this name, or of the only one with it in another case.
+    /// As [`Header::named`].
     pub fn named(&self, name: &str) -> Option<usize> {
-        self.places(&[name])[0]
-    }
-
-    /// [`named`](Table::named) for many names at once, no two of which get one column.
-    pub fn places(&self, names: &[&str]) -> Vec<Option<usize>> {
-        place_columns(names, &Vec::from_iter(self.names.iter().map(String::as_str)))
+        self.header.named(name)
     }
 
     /// Makes `column` categorical, even if its cells look like numbers.
     pub fn set_categorical(&mut self, column: usize) {
-        self.declared.insert(column);
+        self.header.declared.insert(column);
     }
 
     /// Whether ARFF declares `column` categorical, or it was [set](Table::set_categorical) so.
     pub fn is_declared_categorical(&self, column: usize) -> bool {
-        self.declared.contains(&column)
+        self.header.is_declared_categorical(column)
     }
 
     /// The columns as a table with a schema: numeric or categorical, and with missing cells.
@@ -197,21 +171,23 @@ impl Table {
     /// # Errors
     /// If a column is absent, or a cell of a numeric column is neither a number nor missing.
     pub fn features_as(&self, columns: &[usize], schema: &Schema) -> Result<Features> {
-        let in_file = |error| Error::in_file(&self.file, error);
+        let in_file = |error| Error::in_file(self.file(), error);
         let columns = self.locate(columns, schema).map_err(in_file)?;
-        self.require_columns(&columns)?;
+        self.header.require_columns(&columns)?;
         let (mut cells, mut kinds) = (Array2::zeros((self.n_rows(), columns.len())), Vec::new());
+        let notation = self.notation();
         for ((&column, kind), mut out) in
             columns.iter().zip(schema.columns()).zip(cells.columns_mut())
         {
             let rows = self.records.iter().zip(&mut out);
             if let Some(mut known) = kind.levels().map(KnownLevels::new) {
-                rows.for_each(|(record, out)| *out = known.read(self, record.cell(column)));
+                rows.for_each(|(record, out)| *out = known.read(&notation, record.cell(column)));
                 kinds.push(Column::categorical(kind.name(), known.levels));
             } else {
-                let mut numbers = Numbers::like(kind.name(), self);
+                let mut numbers = Numbers::like(kind.name(), notation.training);
                 for (record, out) in rows {
-                    *out = numbers.read(self, record, column)?;
+                    let number = numbers.read(&notation, record.cell(column));
+                    *out = number.map_err(|fault| self.refuse(&fault, record, column))?;
                 }
                 kinds.push(kind.clone());
             }
@@ -226,11 +202,11 @@ impl Table {
             // A column without a name is called by its number.
             None => {
                 wanted.iter().any(|name| name.parse::<usize>().is_err())
-                    || !self.places(&wanted).contains(&None)
+                    || !self.header.places(&wanted).contains(&None)
             }
         };
         if had_header && self.has_header() {
-            return find_columns(&wanted, &Vec::from_iter(self.names.iter().map(String::as_str)));
+            return find_columns(&wanted, &Vec::from_iter(self.names().iter().map(String::as_str)));
         }
         match given.len() == wanted.len() {
             true => Ok(given.to_vec()),
@@ -253,14 +229,20 @@ impl Table {
     /// # Errors
     /// If a cell is missing or is not a number.
     pub fn matrix(&self, columns: &[usize]) -> Result<Array2<f64>> {
-        self.require_columns(columns)?;
+        self.header.require_columns(columns)?;
         let mut matrix = Array2::zeros((self.n_rows(), columns.len()));
+        let notation = self.notation();
         let mut readers = vec![Numbers::default(); columns.len()];
         for (record, mut row) in self.records.iter().zip(matrix.rows_mut()) {
             for ((&column, numbers), out) in columns.iter().zip(&mut readers).zip(&mut row) {
-                *out = numbers.read(self, record, column)?;
+                let number = numbers.read(&notation, record.cell(column));
+                *out = number.map_err(|fault| self.refuse(&fault, record, column))?;
                 if out.is_nan() {
-                    return Err(self.missing(record, column));
+                    return Err(self.fault(
+                        record.line,
+                        column,
+                        &describe_gap(record.cell(column)),
+                    ));
                 }
             }
         }
@@ -270,52 +252,36 @@ impl Table {
     /// Whether `column` holds categories: at least half of its known cells are not numbers, or it
     /// was [declared](Table::is_declared_categorical) so.
     pub fn is_categorical(&self, column: usize) -> bool {
-        let (mut numbers, mut words) = (0usize, 0usize);
-        for cell in self.cells(column) {
-            match self.decimal().parse(cell) {
-                Some(number) => numbers += usize::from(!self.gaps.has_code(number)),
-                None if self.gaps.among_numbers(cell) => {}
-                None if is_amount(cell) => numbers += 1,
-                None => words += 1,
-            }
-        }
-        self.is_declared_categorical(column) || words >= numbers.max(1)
+        self.is_declared_categorical(column) || self.notation().are_words(self.cells(column))
     }
 
-    #[inline]
-    fn decimal(&self) -> Decimal {
-        self.finding.mark().unwrap_or(Decimal::Point)
+    fn file(&self) -> &str {
+        self.header.source()
+    }
+
+    fn notation(&self) -> Notation<'_> {
+        let training = self.known.as_ref().map(|known| &*known.writing);
+        Notation { gaps: &self.gaps, finding: self.finding, training }
     }
 
     fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
         self.records.iter().map(move |record| record.cell(column))
     }
 
-    fn missing(&self, record: Record<'_>, column: usize) -> Error {
-        let fault = match record.cell(column) {
-            "" => "is empty; fill it in, or remove the row".into(),
-            cell => format!(
-                "is missing ({}); fill it in, remove the row, or name the words that mean a gap \
-                 in the option `missing`",
-                quoted(cell)
-            ),
-        };
-        self.fault(record.line, column, &fault)
+    #[cold]
+    fn refuse(&self, fault: &Fault, record: Record<'_>, column: usize) -> Error {
+        let cell = record.cell(column);
+        if matches!(fault, Fault::Ambiguous) {
+            return decimal::ambiguous(self.file(), record.line, column, cell);
+        }
+        let is_settled = self.known.is_some() || self.is_categorical(column);
+        let way_out = if is_settled { NO_WAY_OUT } else { WAYS_OUT };
+        self.fault(record.line, column, &fault.describe(cell, way_out))
     }
 
     fn fault(&self, line: usize, column: usize, fault: &str) -> Error {
-        let name = &self.names[column];
+        let name = &self.names()[column];
         let name = if self.has_header() { quoted(name) } else { name.clone() };
-        Error::on_line(&self.file, line, format!("column {name} {fault}"))
-    }
-
-    fn require_columns(&self, columns: &[usize]) -> Result<()> {
-        let width = self.names.len();
-        match columns.iter().find(|&&column| column >= width) {
-            Some(column) => {
-                Err(Error::in_file(&self.file, format!("{width} columns have no index {column}")))
-            }
-            None => Ok(()),
-        }
+        Error::on_line(self.file(), line, format!("column {name} {fault}"))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::number::Decimal;
+use crate::cells::Decimal;
 use crate::read::limits::LONGEST_LINE;
 use crate::read::lines::{Passage, too_long};
 use crate::{Error, Result};

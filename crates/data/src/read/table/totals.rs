@@ -1,9 +1,8 @@
 //! Knows a spreadsheet's rows of totals by their arithmetic, so that a firm called Total is a row.
 
-use super::amount::Amount;
 use super::known::Known;
-use super::number::Decimal;
 use super::records::Record;
+use crate::cells::{Amount, Decimal};
 
 /// Any word of a cell may be one of these, as in `Grand total`.
 const LABELS: [&str; 13] = [

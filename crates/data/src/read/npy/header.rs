@@ -1,18 +1,13 @@
-//! NumPy's `.npy`.
+//! What the header of a `.npy` file says.
 
 use ndarray_npy::npy::header::Header;
 
-use super::array::{Element, Layout};
-use super::limits::{LONGEST_NPY_TEXT, MOST_NPY_BRACKETS};
-use super::stream::Stream;
-use crate::quoted;
-use crate::{Error, Result};
+use crate::read::array::{Element, Layout};
+use crate::read::limits::{LONGEST_NPY_TEXT, MOST_NPY_BRACKETS};
+use crate::read::stream::Stream;
+use crate::{Error, Result, quoted};
 
-pub(super) fn recognises(head: &[u8]) -> bool {
-    head.starts_with(b"\x93NUMPY")
-}
-
-pub(super) fn layout(stream: &mut Stream<'_>) -> Result<Layout> {
+pub(in crate::read) fn layout(stream: &mut Stream<'_>) -> Result<Layout> {
     let name = stream.name();
     let header = Header::from_reader(&mut &header_bytes(stream)?[..])
         .map_err(|error| Error::in_file(name, format!("its .npy header is damaged: {error}")))?;

@@ -14,13 +14,18 @@ pub enum Decimal {
 const GROUP_MARKS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
 impl Decimal {
-    pub(super) fn mark(self) -> char {
+    pub(crate) fn mark(self) -> char {
         if self == Self::Point { '.' } else { ',' }
+    }
+
+    /// The mark of a file that was written so, if it had one.
+    pub(crate) fn of(writing: &learnable_core::Writing) -> Option<Self> {
+        [Self::Point, Self::Comma].into_iter().find(|it| writing.decimal_mark == Some(it.mark()))
     }
 
     /// The finite number that `cell` spells, if it spells one.
     #[inline(always)]
-    pub(super) fn parse(self, cell: &str) -> Option<f64> {
+    pub(crate) fn parse(self, cell: &str) -> Option<f64> {
         self.parse_short(cell).or_else(|| self.parse_any(cell))
     }
 
@@ -85,7 +90,7 @@ impl Decimal {
 }
 
 /// Whether `cell` is a number under either mark.
-pub(super) fn is_number(cell: &str) -> bool {
+pub(crate) fn is_number(cell: &str) -> bool {
     Decimal::Point.parse(cell).or_else(|| Decimal::Comma.parse(cell)).is_some()
 }
 

@@ -6,7 +6,7 @@ const AMONG_NUMBERS: [&str; 9] = ["-", "–", "—", ".", "na", "n/a", "nan", "n
 
 /// The words that mean a gap. An empty cell always does.
 #[derive(Clone, Debug, Default)]
-pub(in crate::read) struct Gaps {
+pub(crate) struct Gaps {
     /// `None` stands for the usual ones.
     words: Option<Vec<String>>,
     /// Those of the words that are numbers, such as −999.
@@ -14,13 +14,13 @@ pub(in crate::read) struct Gaps {
 }
 
 impl Gaps {
-    pub(in crate::read) fn new(words: Option<Vec<String>>) -> Self {
+    pub(crate) fn new(words: Option<Vec<String>>) -> Self {
         let numbers = words.iter().flatten().filter_map(|word| word.parse().ok()).collect();
         Self { words, numbers }
     }
 
     /// Whether `cell` is a gap in a column of categories.
-    pub(super) fn among_words(&self, cell: &str) -> bool {
+    pub(crate) fn among_words(&self, cell: &str) -> bool {
         match &self.words {
             Some(words) => cell.is_empty() || words.iter().any(|word| word == cell),
             None => is_usual(cell),
@@ -28,19 +28,19 @@ impl Gaps {
     }
 
     /// Whether `cell` is a gap in a column of numbers.
-    pub(super) fn among_numbers(&self, cell: &str) -> bool {
+    pub(crate) fn among_numbers(&self, cell: &str) -> bool {
         self.among_words(cell)
             || is_usual(cell)
             || AMONG_NUMBERS.iter().any(|word| word.eq_ignore_ascii_case(cell))
     }
 
-    pub(super) fn has_codes(&self) -> bool {
+    pub(crate) fn has_codes(&self) -> bool {
         !self.numbers.is_empty()
     }
 
     /// Whether `number` is a code for a gap, however it was spelled.
     #[inline]
-    pub(super) fn has_code(&self, number: f64) -> bool {
+    pub(crate) fn has_code(&self, number: f64) -> bool {
         self.has_codes() && self.numbers.contains(&number)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::number::{Decimal, is_number};
 
-pub(super) const PERCENT: &str = "%";
+pub(crate) const PERCENT: &str = "%";
 
 /// Longer spellings come before those that they contain.
 const UNITS: &[&str] = &[
@@ -14,15 +14,15 @@ const UNITS: &[&str] = &[
 
 /// A cell as a spreadsheet formats a number, such as `($5.00)` or `12 %`.
 #[derive(Clone, Copy)]
-pub(super) struct Amount<'a> {
+pub(crate) struct Amount<'a> {
     /// What is left of the cell, which may be no number at all.
-    pub(super) numeral: &'a str,
-    pub(super) unit: Option<&'static str>,
+    pub(crate) numeral: &'a str,
+    pub(crate) unit: Option<&'static str>,
     is_negated: bool,
 }
 
 impl<'a> Amount<'a> {
-    pub(super) fn of(cell: &'a str) -> Self {
+    pub(crate) fn of(cell: &'a str) -> Self {
         let (rest, minus_outside) = without_minus(cell);
         // Most cells are plain numbers or words, and are spared the list.
         let is_digit = |c: char| c.is_ascii_digit();
@@ -49,7 +49,7 @@ impl<'a> Amount<'a> {
         }
     }
 
-    pub(super) fn value(self, decimal: Decimal) -> Option<f64> {
+    pub(crate) fn value(self, decimal: Decimal) -> Option<f64> {
         let size = decimal.parse(self.numeral).filter(|size| size.is_sign_positive())?;
         Some(if self.is_negated { -size } else { size })
     }
@@ -65,13 +65,13 @@ fn without_minus(text: &str) -> (&str, bool) {
 }
 
 /// Whether `cell` is a number or an amount, under either decimal mark.
-pub(super) fn is_amount(cell: &str) -> bool {
+pub(crate) fn is_amount(cell: &str) -> bool {
     is_number(cell) || is_number(Amount::of(cell).numeral)
 }
 
 /// The number in `<0.5`, `5 cm` or `5 ± 1`, and what stands before and after it, if `cell` is of
 /// that form. Letters before a number make it a name, like `A1`.
-pub(super) fn marked_number(cell: &str) -> Option<(&str, (&str, &str))> {
+pub(crate) fn marked_number(cell: &str) -> Option<(&str, (&str, &str))> {
     let is_digit = |c: char| c.is_ascii_digit();
     let cell = cell.split_inclusive('±').next()?;
     let (start, end) = (cell.find(is_digit)?, cell.rfind(is_digit)? + 1);

@@ -1,23 +1,24 @@
 //! Whether to classify or to regress, and whether the targets suit that.
 
-use anyhow::{Result, bail, ensure};
-use clap::ValueEnum;
-use learnable_core::{Classes, quoted};
-use learnable_model::AnyLearner;
+use learnable_core::{Classes, Error, Result, quoted};
+use learnable_data::Targets;
+use learnable_model::{AnyLearner, Notice, Refusal};
 use serde::Serialize;
 
-use crate::input::{self, Targets};
-use crate::output;
+use crate::{Notify, doubts};
 
 /// With more distinct values than this, numbers are always taken for a quantity.
 const MOST_CLASSES: usize = 30;
 /// So many classes may each have a single row in a small file.
 const FEW_CLASSES: usize = 10;
 
-#[derive(Clone, Copy, PartialEq, ValueEnum, Serialize)]
+/// What a supervised model predicts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Task {
+pub enum Task {
+    /// One of some classes.
     Classify,
+    /// A number.
     Regress,
 }
 
@@ -28,50 +29,37 @@ impl Task {
         learner: &AnyLearner,
         targets: &Targets,
         trained_on: &[usize],
+        notify: Notify<'_>,
     ) -> Result<Self> {
-        let (numbers, target) = (targets.numbers().ok(), targets.called());
-        if numbers.is_some() && targets.are_categories() {
-            ensure!(
-                learner.classifies(),
-                "{target} is declared categorical, but {} regresses; choose a model that \
-                 classifies, or insist with --task regress",
-                learner.name()
-            );
-            return Ok(Self::Classify);
+        let (targets, target) = (targets.select(trained_on), targets.called());
+        let numbers = targets.numbers().ok().map(|all| Vec::from_iter(all.into_iter().flatten()));
+        match (numbers.is_some() && targets.are_categories(), learner.classifies()) {
+            (true, true) => return Ok(Self::Classify),
+            (true, false) => {
+                return Err(Refusal::CategoricalTarget { target, model: learner.name() }.into());
+            }
+            (false, false) => return Ok(Self::Regress),
+            (false, true) => {}
         }
-        if !learner.classifies() {
-            return Ok(Self::Regress);
-        }
-        let labels = targets.labels()?;
-        let classes =
-            Classes::new(&Vec::from_iter(trained_on.iter().flat_map(|&row| &labels[row])));
+        let classes = targets.distinct_classes()?;
         let (distinct, rows) = (classes.len(), trained_on.len());
-        let numbers =
-            numbers.map(|all| Vec::from_iter(trained_on.iter().flat_map(|&row| all[row])));
-        let is_padded = |name: &String| matches!(name.as_bytes(), [b'0', b'0'..=b'9', ..]);
-        let are_codes = classes.names().iter().any(is_padded) && 2 * distinct <= rows;
+        let are_codes =
+            classes.names().iter().any(|it| Classes::is_code(it)) && 2 * distinct <= rows;
         let numbers = numbers.filter(|_| !are_codes);
         let has_fraction = numbers.iter().flatten().any(|number| number.fract() != 0.0);
         let is_quantity =
             has_fraction || numbers.is_some_and(|it| measure_something(&it, distinct));
 
         if learner.regresses() && is_quantity {
-            let why = format!("{target} is a number with {distinct} distinct values");
-            output::note(format_args!("regressing, since {why}; --task classify overrides that"));
+            notify(Notice::Regressing { target, distinct });
             return Ok(Self::Regress);
         }
         let most = if is_quantity { FEW_CLASSES } else { MOST_CLASSES };
         if distinct > most && 2 * distinct > rows || distinct > MOST_CLASSES && has_fraction {
-            bail!(
-                "{target} has {distinct} distinct values in {rows} rows, which do not look like \
-                 classes; name another with --target, choose a model that regresses, or insist \
-                 with --task classify"
-            );
+            return Err(Refusal::TooManyClasses { target, distinct, rows }.into());
         }
         if learner.regresses() || is_quantity {
-            output::note(format_args!(
-                "classifying, with the {distinct} values of {target} as classes"
-            ));
+            notify(Notice::Classifying { target, distinct });
         }
         Ok(Self::Classify)
     }
@@ -93,14 +81,21 @@ fn measure_something(numbers: &[f64], distinct: usize) -> bool {
 }
 
 /// The classes of training targets, and each row's label.
-pub(crate) fn classes(targets: &Targets) -> Result<(Classes, Vec<usize>)> {
+pub(crate) fn classes(targets: &Targets, notify: Notify<'_>) -> Result<(Classes, Vec<usize>)> {
     let (classes, labels) = targets.classes()?;
-    let (names, target) = (classes.names(), targets.called());
-    ensure!(
-        names.len() > 1,
-        "{target} is {} in every row, but two classes are needed",
-        quoted(&names[0])
-    );
-    input::warn_of_twins(names, &target);
-    Ok((classes, labels.into_iter().flatten().collect()))
+    let target = targets.called();
+    if let [only] = classes.names() {
+        let only = quoted(only);
+        return Err(Error::data(format!(
+            "{target} is {only} in every row, but two classes are needed"
+        )));
+    }
+    doubts::of_twins(classes.names(), &target, notify);
+    Ok((classes, targets.without_gaps(labels)?))
+}
+
+/// Each row's number.
+pub(crate) fn numbers(targets: &Targets) -> Result<Vec<f64>> {
+    let numbers = targets.numbers().and_then(|numbers| targets.without_gaps(numbers));
+    numbers.map_err(|error| Error::data(format!("regression needs numbers: {error}")))
 }

@@ -1,0 +1,115 @@
+//! What the text of a cell means. Files, frames and single records all read their cells here, which
+//! is why a model answers the same for each.
+#![cfg_attr(not(feature = "read"), allow(dead_code))]
+
+mod amount;
+mod columns;
+mod formula;
+mod gaps;
+mod number;
+
+use learnable_core::{Writing, quoted};
+
+pub(crate) use amount::{Amount, is_amount};
+pub(crate) use columns::{KnownLevels, Levels, Numbers, first_oddity};
+pub use formula::guarded;
+pub(crate) use formula::unguarded;
+pub(crate) use gaps::Gaps;
+pub use number::Decimal;
+#[cfg(feature = "read")]
+pub(crate) use number::is_number;
+
+/// What can be done about a word in a column of numbers to train on.
+pub(crate) const WAYS_OUT: &str =
+    "correct the cell, name it in the option `missing`, or declare the column `categorical`";
+/// The same, where the column cannot become one of categories.
+pub(crate) const NO_WAY_OUT: &str = "numbers are needed here";
+
+/// What is known of a file's decimal mark.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Finding {
+    /// No number has a mark.
+    Open,
+    /// Every number with a mark, such as `4.098`, could be read both ways.
+    Assumed(Decimal),
+    /// An option or a cell has shown it.
+    Shown(Decimal),
+}
+
+impl Finding {
+    #[inline]
+    pub(crate) fn mark(self) -> Option<Decimal> {
+        match self {
+            Self::Open => None,
+            Self::Assumed(decimal) | Self::Shown(decimal) => Some(decimal),
+        }
+    }
+}
+
+/// The conventions by which some cells are read.
+#[derive(Clone, Copy)]
+pub(crate) struct Notation<'a> {
+    pub(crate) gaps: &'a Gaps,
+    pub(crate) finding: Finding,
+    /// How the training file was written, if these are new rows for a model.
+    pub(crate) training: Option<&'a Writing>,
+}
+
+impl Notation<'_> {
+    #[inline]
+    pub(crate) fn decimal(&self) -> Decimal {
+        self.finding.mark().unwrap_or(Decimal::Point)
+    }
+
+    /// Whether at least half of the `cells` that are known are not numbers.
+    pub(crate) fn are_words(&self, cells: impl Iterator<Item: AsRef<str>>) -> bool {
+        let (mut numbers, mut words) = (0usize, 0usize);
+        for cell in cells {
+            let cell = cell.as_ref();
+            match self.decimal().parse(cell) {
+                Some(number) => numbers += usize::from(!self.gaps.has_code(number)),
+                None if self.gaps.among_numbers(cell) => {}
+                None if is_amount(cell) => numbers += 1,
+                None => words += 1,
+            }
+        }
+        words >= numbers.max(1)
+    }
+}
+
+/// Why a cell of a column of numbers is refused.
+#[derive(Debug)]
+pub(crate) enum Fault {
+    NotANumber,
+    /// With what the other numbers have, and where they are.
+    OtherUnit(Box<str>),
+    /// Its mark may part the thousands or begin the fraction.
+    Ambiguous,
+}
+
+impl Fault {
+    /// Completes the words "column `x`". `way_out` is for a cell that is no number.
+    pub(crate) fn describe(&self, cell: &str, way_out: &str) -> String {
+        let cell = quoted(cell);
+        match self {
+            Self::NotANumber => format!("is {cell}, which is not a finite number; {way_out}"),
+            Self::OtherUnit(others) => format!("is {cell}, but {others}; write all alike"),
+            Self::Ambiguous => format!(
+                "is {cell}, which may have a decimal mark or a thousands mark; give it as a \
+                 number, or read its file with the option `decimal`"
+            ),
+        }
+    }
+}
+
+/// Completes the words "column `x`" for a gap where a value is needed.
+pub(crate) fn describe_gap(cell: &str) -> String {
+    match cell {
+        "" => "is empty; fill it in, or remove the row".into(),
+        cell => format!(
+            "is missing ({}); fill it in, remove the row, or name the words that mean a gap in the \
+             option `missing`",
+            quoted(cell)
+        ),
+    }
+}

@@ -1,0 +1,119 @@
+//! From a file to a [`Frame`].
+
+use std::path::Path;
+
+use super::{Array, Contents, Libsvm, Parts, Reader, no_row};
+use crate::frame::{Listed, Origin};
+use crate::{Error, Frame, Header, Result};
+
+/// The columns of a table that are to be read, by index. The others cost no time or memory.
+#[derive(Clone, Debug, Default)]
+pub struct Wanted {
+    /// Those that will be the features, in that order. They are kept as learners take them, so that
+    /// a fit does not copy them.
+    pub features: Vec<usize>,
+    /// Any others, such as the target.
+    pub others: Vec<usize>,
+    /// Those that are categorical, even if their cells look like numbers.
+    pub categorical: Vec<usize>,
+}
+
+impl Frame {
+    /// Reads the file at `path`, whose content tells its format and how it is written.
+    ///
+    /// # Errors
+    /// If the file cannot be read, is malformed, or can be read in two ways. The message names the
+    /// path, and the option of a [`Reader`] that settles the doubt.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        Self::read_with(path, &Reader::new())
+    }
+
+    /// As [`read`](Self::read), with the options of `reader`.
+    pub fn read_with(path: impl AsRef<Path>, reader: &Reader) -> Result<Self> {
+        reader.with_parts(path, |parts| parts.frame())
+    }
+}
+
+impl Parts<'_> {
+    /// All the rows that are left, with every column.
+    ///
+    /// # Errors
+    /// Also if no row is left.
+    pub fn frame(&mut self) -> Result<Frame> {
+        self.frame_of(|header| {
+            Ok(Wanted { others: (0..header.names().len()).collect(), ..Wanted::default() })
+        })
+    }
+
+    /// All the rows that are left. Of a table, only the columns that `choose` wants are read, in
+    /// little more memory than their values take.
+    ///
+    /// # Errors
+    /// Also if no row is left, `choose` fails, or a feature is refused as by [`Frame::features`].
+    pub fn frame_of(
+        &mut self,
+        choose: impl FnOnce(&Header) -> learnable_core::Result<Wanted>,
+    ) -> Result<Frame> {
+        let first = if self.are_tables() { self.next() } else { Some(self.rest()) };
+        let mut frame = match first.ok_or_else(|| no_row(self.name))?? {
+            Contents::Table(mut first) => {
+                let Wanted { features, others, categorical } = choose(first.header())?;
+                categorical.into_iter().for_each(|column| first.set_categorical(column));
+                first.gather_frame(&mut *self, &features, &others)?
+            }
+            other => other.try_into()?,
+        };
+        std::sync::Arc::make_mut(&mut frame.origin).total_words = self.notes.total_words.clone();
+        Ok(frame.with_notes(self.notes()))
+    }
+}
+
+/// An array's values are not copied.
+impl TryFrom<Contents> for Frame {
+    type Error = Error;
+
+    fn try_from(contents: Contents) -> Result<Self> {
+        match contents {
+            Contents::Table(table) => {
+                table.gather_frame([], &[], &Vec::from_iter(0..table.names().len()))
+            }
+            Contents::Array(array) => {
+                let origin = Origin::typed(array.source());
+                Ok(Self::of_matrix(array.into_features()?, origin))
+            }
+            Contents::Libsvm(file) => {
+                let indexed = file.indexed()?;
+                let frame = Self::of_matrix(indexed.rows.clone(), Origin::typed(&indexed.source));
+                Ok(Self { indexed: Some(indexed), targets: Some(file.into_targets()), ..frame })
+            }
+        }
+    }
+}
+
+impl Listed for Array {
+    fn count(&self) -> usize {
+        self.n_rows()
+    }
+
+    fn as_labels(&self) -> Result<Vec<Option<String>>> {
+        self.known_labels()
+    }
+
+    fn as_numbers(&self) -> Result<Vec<Option<f64>>> {
+        self.known_numbers()
+    }
+}
+
+impl Listed for Libsvm {
+    fn count(&self) -> usize {
+        self.n_rows()
+    }
+
+    fn as_labels(&self) -> Result<Vec<Option<String>>> {
+        Ok(self.labels()?.into_iter().map(Some).collect())
+    }
+
+    fn as_numbers(&self) -> Result<Vec<Option<f64>>> {
+        Ok(self.numbers()?.into_iter().map(Some).collect())
+    }
+}

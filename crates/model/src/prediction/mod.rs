@@ -1,0 +1,134 @@
+//! A model's answers for a frame or one record, whose columns it finds by name.
+
+mod answers;
+mod matching;
+#[cfg(feature = "read")]
+mod reading;
+mod rows;
+
+use learnable_certify::labels_within;
+use learnable_core::best_classes;
+use learnable_core::prelude::*;
+use learnable_data::{Cell, Frame};
+
+pub use answers::{Answer, Answers};
+pub use matching::Aside;
+pub use rows::NewRows;
+
+use crate::{Model, Notice, Refusal};
+
+/// A model's answers for a frame.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Predictions {
+    /// One for each row, even an empty one.
+    pub answers: Answers,
+    /// What the user should hear of, such as levels that training never saw.
+    pub notices: Vec<Notice>,
+}
+
+impl Model {
+    /// Predicts each row of `frame`. Its columns are found by name, and others are ignored.
+    ///
+    /// # Errors
+    /// As [`Inputs::rows`](crate::Inputs::rows).
+    pub fn predict(&self, frame: &Frame) -> Result<Predictions> {
+        self.predictions(frame, false)
+    }
+
+    /// As [`predict`](Self::predict), with the probability of each class or cluster. The predicted
+    /// class is then the most probable one.
+    ///
+    /// # Errors
+    /// Also if this kind of model has no probabilities.
+    pub fn predict_probabilities(&self, frame: &Frame) -> Result<Predictions> {
+        self.predictions(frame, true)
+    }
+
+    /// Predicts one row, from each column's name and value. The class is that of
+    /// [`predict`](Self::predict), and comes with its probability if the model has any.
+    ///
+    /// A value is a number, text that is read as a cell of the training file would be, or a gap:
+    /// `None`, empty text or a word such as `NA`. Other fields than the model's are ignored. If the
+    /// training file had no header, its columns are called `1`, `2` and so on.
+    ///
+    /// # Errors
+    /// If a column that the model needs is absent or given twice, or its value is no number where
+    /// one is needed. A misspelt name is thus never taken for a gap.
+    pub fn predict_record<'a>(
+        &self,
+        fields: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Cell<'a>>)>,
+    ) -> Result<Answer> {
+        self.answer(&Frame::record(fields)?)
+    }
+
+    fn answer(&self, record: &Frame) -> Result<Answer> {
+        let features = self.inputs().record(record)?;
+        let mut answers = self.answers(&features, false)?;
+        if let Answers::Classes { probabilities, .. } | Answers::Clusters { probabilities, .. } =
+            &mut answers
+        {
+            *probabilities = match self.probabilities(&features) {
+                Err(Error::Unsupported(_)) => None,
+                found => Some(found?),
+            };
+        }
+        let unseen = |notice| match notice {
+            Notice::UnseenLevels { column, mut levels, .. } => Some((column, levels.pop()?)),
+            _ => None,
+        };
+        let notices = self.inputs().unseen_levels(&features, record.source());
+        Ok(Answer { unseen: notices.into_iter().filter_map(unseen).collect(), ..answers.row(0) })
+    }
+
+    fn predictions(&self, frame: &Frame, with_probabilities: bool) -> Result<Predictions> {
+        let mut notices = Vec::from_iter(frame.notes().iter().cloned().map(Notice::Reading));
+        let features = self.inputs().rows(frame, &mut |notice| notices.push(notice))?.features;
+        notices.extend(self.inputs().unseen_levels(&features, frame.source()));
+        Ok(Predictions { answers: self.answers(&features, with_probabilities)?, notices })
+    }
+
+    /// The answers for rows that are already as the model's pipeline takes them.
+    ///
+    /// # Errors
+    /// If they are not, if probabilities are asked of a model without any, or if the model is one
+    /// of sequences.
+    pub fn answers(&self, features: &Features, with_probabilities: bool) -> Result<Answers> {
+        let probabilities = with_probabilities.then(|| self.probabilities(features)).transpose()?;
+        let reach = self.conformal_reach();
+        if let Some(regressor) = self.as_regressor() {
+            return Ok(Answers::Numbers { numbers: regressor.predict(features)?, reach });
+        }
+        if let Some(clustering) = self.as_clustering() {
+            return Ok(Answers::Clusters {
+                clusters: clustering.predict(features)?,
+                probabilities,
+            });
+        }
+        if let Some(embedding) = self.as_embedding() {
+            return Ok(Answers::Coordinates(embedding.transform(features)?.to_dense()?));
+        }
+        let no_rows = || Error::unsupported(format!("{} takes sequences, not rows", self.name()));
+        let (classifier, classes) = self.as_labeller().ok_or_else(no_rows)?;
+        let labels = match &probabilities {
+            Some(probabilities) => best_classes(probabilities.view()),
+            None => classifier.predict(features)?,
+        };
+        let sets = self.as_classifier().zip(reach).map(|((classifier, _), reach)| {
+            classifier.scores(features).map(|scores| labels_within(scores.view(), reach))
+        });
+        let (classes, labels) = (classes.clone(), labels.into_iter().map(Some).collect());
+        Ok(Answers::Classes { classes, labels, probabilities, sets: sets.transpose()? })
+    }
+
+    fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
+        let (need, does) = match (self.as_labeller(), self.as_clustering()) {
+            (Some((classifier, _)), _) => return classifier.probabilities(features),
+            (_, Some(clustering)) => return clustering.probabilities(features),
+            _ if self.as_regressor().is_some() => ("a classifier", "predicts numbers"),
+            _ if self.as_embedding().is_some() => ("classes or clusters", "maps rows"),
+            _ => ("classes or clusters", "finds states"),
+        };
+        Err(Refusal::NoProbabilities { need, does }.into())
+    }
+}

@@ -1,0 +1,147 @@
+//! What was assumed or passed over, and what may not be as the user meant.
+
+use std::fmt;
+use std::ops::Range;
+
+use learnable_core::{listed, quoted};
+
+use super::{Spelling, neutral, rows};
+use crate::Model;
+
+/// Something that the user should hear of, though the work went on.
+///
+/// A `source` is what the rows are called, such as their file's path. A `target` or a `place` is a
+/// phrase, such as "the target `churn`".
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's sentence names its fields")]
+pub enum Notice {
+    /// What a reader said of a file's lines that are no rows.
+    Reading(String),
+    /// So many `rows` were left out for their missing `target`. The `first` is a place, such as
+    /// "line 7".
+    RowsWithoutTarget { source: String, target: String, rows: usize, first: String },
+    /// So many `rows` had no feature, and took no part in the fit.
+    RowsWithoutFeatures { source: String, rows: usize },
+    /// The task was taken to be regression, since the `target` has so many `distinct` numbers.
+    Regressing { target: String, distinct: usize },
+    /// The task was taken to be classification, into so many `distinct` classes.
+    Classifying { target: String, distinct: usize },
+    /// The label −1 was taken for no label.
+    MinusOneIsUnknown,
+    /// These `columns` have no value, and were left out.
+    EmptyColumns { columns: Vec<String> },
+    /// The `column` has a value of its own for nearly every row.
+    Identifier { column: String },
+    /// Two names in one `place` differ only in case, in a final full stop or in Unicode form.
+    Twins { one: String, other: String, place: String },
+    /// The row on this `line` has something in it, but no feature.
+    BlankRow { source: String, line: usize },
+    /// Every row has a label, so none was spread.
+    NothingToSpread,
+    /// What the fitted model has to say, such as that it did not converge.
+    Fit(String),
+    /// New rows have `levels` in the `column` that training never saw.
+    UnseenLevels { source: String, column: String, levels: Vec<String> },
+    /// New sparse rows have entries outside the `indices` of training.
+    UnseenIndices { source: String, indices: Range<usize> },
+    /// Of the `scored` rows, `wrong` have one of the `classes` that are not among the `known` ones.
+    UnseenClasses {
+        source: String,
+        classes: Vec<String>,
+        known: Vec<String>,
+        wrong: usize,
+        scored: usize,
+    },
+}
+
+impl Notice {
+    /// What `model` has to say of how its fit ended.
+    pub fn of_fit(model: &Model) -> Vec<Self> {
+        let summary = model.summary();
+        let shortfall = summary.shortfall().map(Into::into);
+        shortfall.into_iter().chain(summary.warning).map(Self::Fit).collect()
+    }
+
+    /// Whether it may make the result wrong. The others only say what was done.
+    pub fn is_warning(&self) -> bool {
+        !matches!(
+            self,
+            Self::Reading(_)
+                | Self::RowsWithoutTarget { .. }
+                | Self::RowsWithoutFeatures { .. }
+                | Self::Regressing { .. }
+                | Self::Classifying { .. }
+                | Self::MinusOneIsUnknown
+        )
+    }
+
+    /// The sentence for the user, with any option in it as `spell` writes it.
+    pub fn worded(&self, spell: Spelling) -> String {
+        match self {
+            Self::Reading(sentence) | Self::Fit(sentence) => sentence.clone(),
+            Self::RowsWithoutTarget { source, target, rows: count, first } => format!(
+                "{source}: left out {} where {target} is missing, the first on {first}",
+                rows(*count)
+            ),
+            Self::RowsWithoutFeatures { source, rows: count } => {
+                format!("{source}: left {} without any feature out of the fit", rows(*count))
+            }
+            Self::Regressing { target, distinct } => format!(
+                "regressing, since {target} is a number with {distinct} distinct values; {} \
+                 overrides that",
+                spell("task", Some("classify"))
+            ),
+            Self::Classifying { target, distinct } => {
+                format!("classifying, with the {distinct} values of {target} as classes")
+            }
+            Self::MinusOneIsUnknown => {
+                "taking the label −1 for unknown, since no other row lacks one".into()
+            }
+            Self::EmptyColumns { columns } => {
+                format!("leaving out {}, where no row has a value", listed(columns))
+            }
+            Self::Identifier { column } => format!(
+                "{} looks like an identifier, with a value of its own for nearly every row; {} \
+                 leaves it out",
+                quoted(column),
+                spell("drop", None)
+            ),
+            Self::Twins { one, other, place } => format!(
+                "{} and {} in {place} look alike, but count as different",
+                quoted(one),
+                quoted(other)
+            ),
+            Self::BlankRow { source, line } => format!(
+                "{source}, line {line}: every feature is missing; such rows are kept, so remove \
+                 any that are not data"
+            ),
+            Self::NothingToSpread => {
+                "every row has a label, so there is nothing to spread; leave the unknown ones empty"
+                    .into()
+            }
+            Self::UnseenLevels { source, column, levels } => format!(
+                "{source}: training never saw {} in {}; such cells count as none of its levels",
+                listed(levels),
+                quoted(column)
+            ),
+            Self::UnseenIndices { source, indices } => format!(
+                "{source}: passed over the indices outside {} to {}, which training never saw",
+                indices.start,
+                indices.end.saturating_sub(1)
+            ),
+            Self::UnseenClasses { source, classes, known, wrong, scored } => format!(
+                "{source}: training never saw {}, only {}; {wrong} of {scored} rows count as wrong \
+                 for it",
+                listed(classes),
+                listed(known)
+            ),
+        }
+    }
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.worded(neutral))
+    }
+}

@@ -1,0 +1,187 @@
+//! The errors whose way out is an option.
+
+use std::fmt;
+
+use learnable_core::{Error, listed, quoted};
+
+use super::{Spelling, neutral};
+
+/// An error whose remedy each front end has its own words for. It travels as an [`Error::Other`],
+/// in which [`Refusal::of`] finds it.
+///
+/// A `source` is what the rows are called, such as their file's path. A `target` is a phrase, such
+/// as "the target `churn`".
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's sentence names its fields")]
+pub enum Refusal {
+    /// The model needs columns that are `absent` from the `present` ones. If the rows `are_text`,
+    /// their first line may have been taken for a header by mistake.
+    AbsentColumns { source: String, absent: Vec<String>, present: Vec<String>, are_text: bool },
+    /// So many `columns` cannot be matched by position with the model's `features`.
+    UnmatchedColumns { source: String, features: usize, columns: usize },
+    /// A file was read without the model, which might have read it otherwise for this `reason`.
+    ReadWithoutModel { source: String, reason: String },
+    /// The `option` names a column, but the rows have no named columns.
+    NotATable { source: String, option: &'static str },
+    /// Sparse rows that were said to count from 1 have the index 0.
+    IndexZero { source: String },
+    /// Sparse rows for a model of this `width` may count from 0 or from 1.
+    FirstIndexOpen { source: String, width: usize },
+    /// The rows have no targets.
+    NoTargets { source: String },
+    /// The target `column` is also dropped, or has the weights or the groups.
+    TargetHasOtherUse { column: String },
+    /// None of so many `columns` is left to be a feature.
+    NoFeatures { columns: usize },
+    /// The weights are refused for this `reason`.
+    Weights { reason: String },
+    /// The `target` is declared categorical, but the `model` only regresses.
+    CategoricalTarget { target: String, model: &'static str },
+    /// The `target` has too many `distinct` values in its `rows` to be classes.
+    TooManyClasses { target: String, distinct: usize, rows: usize },
+    /// The labels to spread name fewer than two `classes`.
+    TooFewLabels { classes: usize },
+    /// `NA` in the `target` may be a class or a gap.
+    ClassOrGap { target: String },
+    /// Only rows that certify show the `column` to be categorical.
+    KindFromHeldOutRows { column: String },
+    /// A grid varies this `setting` twice.
+    RepeatedAxis { setting: String },
+    /// A precomputed kernel was to be scaled.
+    ScaledKernel,
+    /// A precomputed kernel was to be certified.
+    CertifiedKernel,
+    /// The `option` belongs to another `method` of certification.
+    ForAnotherMethod { option: &'static str, method: &'static str },
+    /// A share was given to a method that holds no row out.
+    NeedlessShare,
+    /// The method `transfer` has no unlabelled rows.
+    NoUnlabelledRows,
+    /// Probabilities `need` another kind of model than one that `does` this.
+    NoProbabilities { need: &'static str, does: &'static str },
+}
+
+impl Refusal {
+    /// The refusal that `error` is, if it is one.
+    pub fn of(error: &Error) -> Option<&Self> {
+        if let Error::Other(cause) = error { cause.downcast_ref() } else { None }
+    }
+
+    /// The sentence for the user, with any option in it as `spell` writes it.
+    pub fn worded(&self, spell: Spelling) -> String {
+        let option = |name| spell(name, None);
+        match self {
+            Self::AbsentColumns { source, absent, present, are_text } => {
+                let (absent, present) = (listed(absent), listed(present));
+                let remedy = match are_text {
+                    true => format!(
+                        "; if the first line is a row, give {}",
+                        spell("header", Some("no"))
+                    ),
+                    false => String::new(),
+                };
+                format!("{source}: the model needs {absent}, but the columns are {present}{remedy}")
+            }
+            Self::UnmatchedColumns { source, features, columns } => format!(
+                "{source}: the model takes {features} features, but there are {columns} columns, \
+                 and without a header in both files they can be matched only by position; {} \
+                 leaves one out",
+                option("drop")
+            ),
+            Self::ReadWithoutModel { source, reason } => format!(
+                "{source} was read without the model, and {reason}; let the model read it, as its \
+                 training file was written"
+            ),
+            Self::NotATable { source, option: name } => {
+                format!("{} names a column of a table, but {source} is not a table", option(name))
+            }
+            Self::IndexZero { source } => {
+                format!("{} is 1, but {source} has the index 0", option("first_index"))
+            }
+            Self::FirstIndexOpen { source, width } => format!(
+                "{source} may count its columns from 0 or from 1, since neither the index 0 nor \
+                 {width} occurs; give {}",
+                option("first_index")
+            ),
+            Self::NoTargets { source } => format!("{source} has no targets"),
+            Self::TargetHasOtherUse { column } => format!(
+                "the target {} is also named by {}, {} or {}",
+                quoted(column),
+                option("drop"),
+                option("weights"),
+                option("group")
+            ),
+            Self::NoFeatures { columns } => format!(
+                "no column is left to predict from; if the file has more than {columns}, give {}",
+                option("delimiter")
+            ),
+            Self::Weights { reason } => {
+                format!("{}, with rows counted from 0: {reason}", option("weights"))
+            }
+            Self::CategoricalTarget { target, model } => format!(
+                "{target} is declared categorical, but {model} regresses; choose a model that \
+                 classifies, or insist with {}",
+                spell("task", Some("regress"))
+            ),
+            Self::TooManyClasses { target, distinct, rows } => format!(
+                "{target} has {distinct} distinct values in {rows} rows, which do not look like \
+                 classes; name another with {}, choose a model that regresses, or insist with {}",
+                option("target"),
+                spell("task", Some("classify"))
+            ),
+            Self::TooFewLabels { classes } => format!(
+                "the labels name {classes} of the two or more classes that are needed; label a row \
+                 of each, or name another column with {}",
+                option("target")
+            ),
+            Self::ClassOrGap { target } => format!(
+                "`NA` in {target} may be a class or a gap; give {} if it is a gap, or {} if only \
+                 empty cells are",
+                spell("missing", Some("NA")),
+                spell("missing", Some("''"))
+            ),
+            Self::KindFromHeldOutRows { column } => format!(
+                "{} has only numbers in the rows that are trained on, but words in those that \
+                 certify; name it with {} or {}",
+                quoted(column),
+                option("categorical"),
+                option("drop")
+            ),
+            Self::RepeatedAxis { setting } => {
+                format!("{} names `{setting}` twice; list its values together", option("grid"))
+            }
+            Self::ScaledKernel => format!(
+                "{} would turn a precomputed kernel into something else; leave it out",
+                option("scale")
+            ),
+            Self::CertifiedKernel => {
+                format!("{} cannot divide the rows of a precomputed kernel", option("certify"))
+            }
+            Self::ForAnotherMethod { option: name, method } => {
+                format!("{} is for {}", option(name), spell("certify", Some(method)))
+            }
+            Self::NeedlessShare => {
+                format!("{} does not apply: this method holds no row out", option("share"))
+            }
+            Self::NoUnlabelledRows => format!("transfer needs rows from {}", option("unlabelled")),
+            Self::NoProbabilities { need, does } => {
+                format!("{} needs {need}, but this model {does}", option("probabilities"))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.worded(neutral))
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Self::other(refusal)
+    }
+}

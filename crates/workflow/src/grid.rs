@@ -1,0 +1,136 @@
+//! The settings to try, and how each of them fared.
+
+use learnable_core::prelude::*;
+use learnable_model::{AnyLearner, Metric, Plan, Refusal};
+use learnable_selection::{Candidates, CrossValidation, FoldLosses};
+
+use crate::{Preparation, Task};
+
+const MOST_POINTS: usize = 100_000;
+
+/// Values to try for some settings, by name. Every combination is cross-validated on the rows that
+/// are trained on, and the best is fitted to them all. Without any, the learner is only
+/// cross-validated.
+///
+/// ```
+/// let grid = learnable_workflow::Grid::new().vary("c", [0.1, 1.0, 10.0]).vary("kernel", ["rbf", "linear"]);
+/// assert!(grid.check(&learnable_workflow::AnyLearner::named("svm")?).is_ok());
+/// # Ok::<(), learnable_workflow::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Grid {
+    axes: Vec<(String, Vec<String>)>,
+    random: Option<usize>,
+    validation: CrossValidation,
+    metric: Option<Metric>,
+}
+
+/// How each point of a [`Grid`] fared.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tuning {
+    /// The settings that were varied, as the learner spells them.
+    pub names: Vec<String>,
+    /// Their values at each point that was tried.
+    pub points: Vec<Vec<String>>,
+    /// The place of the winner among those.
+    pub best: usize,
+    /// What was minimised.
+    pub metric: Metric,
+    /// Each point's losses. There are none if held-out rows chose the winner.
+    pub losses: Vec<FoldLosses>,
+}
+
+/// The points of a grid, and the learner at each.
+pub(crate) struct Points<'a> {
+    grid: &'a Grid,
+    names: Vec<String>,
+    values: Vec<Vec<String>>,
+    pub(crate) learners: Vec<AnyLearner>,
+}
+
+impl Grid {
+    /// A grid of one point, in five folds.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Tries each of `values` for the setting `name`. They are read as [`AnyLearner::set`] reads text.
+    #[must_use]
+    pub fn vary(mut self, name: &str, values: impl IntoIterator<Item: ToString>) -> Self {
+        self.axes.push((name.into(), values.into_iter().map(|it| it.to_string()).collect()));
+        self
+    }
+
+    /// Tries only so many points, drawn at random.
+    #[must_use]
+    pub fn random(self, count: usize) -> Self {
+        Self { random: Some(count), ..self }
+    }
+
+    /// Sets the number of folds.
+    #[must_use]
+    pub fn folds(self, folds: usize) -> Self {
+        Self { validation: self.validation.folds(folds), ..self }
+    }
+
+    /// Sets what to minimise. By default it is the error rate, or the RMSE in regression.
+    #[must_use]
+    pub fn metric(self, metric: Metric) -> Self {
+        Self { metric: Some(metric), ..self }
+    }
+
+    /// Finds a mistake before any file is read, and gives the settings' names as `learner` spells
+    /// them.
+    ///
+    /// # Errors
+    /// If it lacks a setting or cannot take a value, a setting is varied twice or over nothing, or
+    /// there are over 100,000 points.
+    pub fn check(&self, learner: &AnyLearner) -> Result<Vec<String>> {
+        let (mut names, mut count) = (Vec::new(), 1usize);
+        for (name, values) in &self.axes {
+            values.iter().try_for_each(|value| learner.clone().set(name, &**value).map(drop))?;
+            let setting = learner.setting(name)?.name.to_owned();
+            if names.contains(&setting) {
+                return Err(Refusal::RepeatedAxis { setting }.into());
+            }
+            count = count.saturating_mul(values.len());
+            match count {
+                0 => return Err(Error::data(format!("the grid has no value for `{setting}`"))),
+                1..=MOST_POINTS => names.push(setting),
+                _ => return Err(Error::data(format!("a grid has at most {MOST_POINTS} points"))),
+            }
+        }
+        Ok(names)
+    }
+
+    pub(crate) fn points(&self, base: &AnyLearner, context: &Context) -> Result<Points<'_>> {
+        let names = self.check(base)?;
+        let mut points = self.axes.iter().fold(Candidates::grid(Vec::new()), |points, axis| {
+            points.vary(axis.1.clone(), |point, value| [point, vec![value]].concat())
+        });
+        if let Some(count) = self.random {
+            points = points.thinned(count, context);
+        }
+        let learner = |values: &Vec<String>| {
+            let mut settings = names.iter().zip(values);
+            settings.try_fold(base.clone(), |learner, (name, value)| learner.set(name, &**value))
+        };
+        let learners = points.iter().map(learner).collect::<Result<_>>()?;
+        Ok(Points { grid: self, names, values: points.to_vec(), learners })
+    }
+}
+
+impl Points<'_> {
+    /// The search, and its account, which has yet to be given the winner and the losses.
+    pub(crate) fn plan(self, preparation: &Preparation, task: Task) -> (Plan, Tuning) {
+        let Self { grid, names, values: points, learners } = self;
+        let metric = grid.metric.unwrap_or(match task {
+            Task::Classify => Metric::Error,
+            Task::Regress => Metric::Rmse,
+        });
+        let recipes = learners.into_iter().map(|learner| preparation.recipe(learner));
+        let plan = Plan::search(recipes.collect(), grid.validation.clone()).metric(metric);
+        (plan, Tuning { names, points, best: 0, metric, losses: Vec::new() })
+    }
+}

@@ -1,0 +1,77 @@
+//! From a table to a tuned, certified model that predicts by column name.
+//!
+//! A [`Workflow`] chooses the task, prepares the columns, tunes, fits and certifies. The `learnable`
+//! command is a front end to it, so the same file and seed give the same [`Model`] in both.
+//!
+//! ```
+//! use learnable_ensemble::GradientBoosting;
+//! use learnable_workflow::prelude::*;
+//!
+//! let ages = (0..200).map(|row| f64::from(20 + row % 50));
+//! let frame = Frame::new([
+//!     Series::numbers("age", ages.clone()),
+//!     Series::categories("plan", (0..200).map(|row| ["basic", "plus", "gold"][row % 3])),
+//!     Series::categories("churn", ages.map(|age| if age < 35.0 { "yes" } else { "no" })),
+//! ])?;
+//! let workflow = Workflow::new(GradientBoosting::new()).target("churn").certify(HoldOut::new());
+//! let model = workflow.fit(&frame)?.model;
+//! assert!(model.certificate().is_some_and(|it| it.bound() < 0.1));
+//!
+//! let answer = model.predict_record([("age", "45"), ("plan", "plus")])?;
+//! assert_eq!(answer.class.as_deref(), Some("no"));
+//! # Ok::<(), Error>(())
+//! ```
+//!
+//! The library prints nothing. What it assumed or doubts comes back as [`Notice`]s, and an error
+//! whose way out is an option is a [`Refusal`].
+//!
+//! Each family of estimators has a feature named as its crate, such as `ensemble`. The feature `read`
+//! reads files, and `npy` also NumPy's. All are on by default.
+
+mod audit;
+mod certification;
+mod columns;
+mod doubts;
+mod grid;
+mod job;
+mod preparation;
+mod score;
+mod supervised;
+mod task;
+mod training;
+mod unlabelled;
+mod workflow;
+
+pub use audit::{Audit, Audited};
+pub use certification::{Certification, CertifyOptions, Method};
+pub use columns::Columns;
+pub use grid::{Grid, Tuning};
+pub use job::{Job, Outcome};
+#[cfg(feature = "ensemble")]
+pub use learnable_certify::Voting;
+pub use learnable_certify::{
+    Certificate, Compression, Conformal, HoldOut, Margin, PickToLearn, Transfer,
+};
+pub use learnable_core::{self, Context, Error, Result};
+#[cfg(feature = "read")]
+pub use learnable_data::read::{Decimal, Reader};
+pub use learnable_data::{Cell, Frame, Kind, Series, Targets};
+pub use learnable_model::{
+    Answer, Answers, AnyClusterer, AnyEmbedder, AnyLearner, AnyPropagator, Aside, Inputs, Metric,
+    Model, Notice, Predictions, Refusal, Spelling,
+};
+pub use preparation::{Preparation, Scale};
+pub use score::{Confusion, Quality, Score, TestSet};
+pub use task::Task;
+pub use unlabelled::Found;
+pub use workflow::Workflow;
+
+/// The names that nearly every program needs, with those of the core library's prelude.
+pub mod prelude {
+    pub use learnable_core::prelude::*;
+
+    pub use crate::{Cell, Conformal, Frame, Grid, HoldOut, Model, Series, Workflow};
+}
+
+/// Where a piece of work sends each notice, as soon as it has one.
+pub type Notify<'a> = &'a mut dyn FnMut(Notice);

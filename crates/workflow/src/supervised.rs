@@ -1,0 +1,115 @@
+//! From rows with targets to a plan that tunes, fits and certifies.
+
+use learnable_certify::Transfer;
+use learnable_core::prelude::*;
+use learnable_data::Frame;
+use learnable_model::{AnyLearner, Certifier, Inputs, Model, Plan, Refusal};
+
+use crate::certification::Settled;
+use crate::job::Work;
+use crate::training::{Needs, Training};
+use crate::{Job, Notify, Preparation, Scale, Task, Tuning, Workflow, task};
+
+#[derive(Debug)]
+pub(crate) struct Supervised {
+    plan: Plan,
+    certifier: Option<Settled>,
+    tuning: Option<Tuning>,
+    rows: Rows,
+}
+
+#[derive(Debug)]
+enum Rows {
+    Labelled(Classes, Sample<usize>),
+    Measured(Sample<f64>),
+}
+
+pub(crate) fn prepare(
+    workflow: &Workflow,
+    learner: &AnyLearner,
+    frame: &Frame,
+    context: &Context,
+    notify: Notify<'_>,
+) -> Result<Job> {
+    let certifier = |task| workflow.certification.as_ref().map(|it| it.settle(task)).transpose();
+    let points = workflow.grid.as_ref().map(|grid| grid.points(learner, context)).transpose()?;
+    let divider = certifier(workflow.task)?;
+
+    let needs = Needs::Target { are_classes: workflow.task == Some(Task::Classify) };
+    let mut training = Training::of(frame, &workflow.columns, needs, notify)?;
+    if !divider.as_ref().is_some_and(Settled::scores_every_row) {
+        training.leave_out_empty_columns(notify)?;
+    }
+    let learners = points.as_ref().map_or(std::slice::from_ref(learner), |it| &it.learners);
+    let mut scale = workflow.scale;
+    if learners.iter().any(|learner| learner.tags().pairwise) {
+        training.make_kernel_matrix()?;
+        match (scale, &divider) {
+            (Scale::Standard | Scale::MinMax, _) => return Err(Refusal::ScaledKernel.into()),
+            (_, Some(_)) => return Err(Refusal::CertifiedKernel.into()),
+            _ => scale = Scale::None,
+        }
+    }
+
+    let (all, targets) = (training.unlabelled()?, training.targets()?);
+    let trained_on = match divider {
+        Some(divider) => divider.trained_on(&all, context)?,
+        None => (0..all.n_rows()).collect(),
+    };
+    training.require_kinds_from(&trained_on)?;
+    let task =
+        workflow.task.map_or_else(|| Task::choose(learner, targets, &trained_on, notify), Ok)?;
+    let preparation = Preparation::new(scale, learner.tags(), &training);
+    let (plan, tuning) = match points.map(|points| points.plan(&preparation, task)) {
+        Some((plan, tuning)) => (plan, Some(tuning)),
+        None => (Plan::new(preparation.recipe(learner.clone())), None),
+    };
+    let certifier = certifier(Some(task))?;
+    let rows = match task {
+        Task::Classify => {
+            let (classes, labels) = task::classes(targets, notify)?;
+            Rows::Labelled(classes, training.sample(labels)?)
+        }
+        Task::Regress => Rows::Measured(training.sample(task::numbers(targets)?)?),
+    };
+    let work = Work::Supervised(Box::new(Supervised { plan, certifier, tuning, rows }));
+    let (Training { inputs, targets, .. }, seed) = (training, context.seed_value());
+    Ok(Job { inputs, preparation, rows: all.n_rows(), targets, seed, work })
+}
+
+impl Supervised {
+    pub(crate) fn task(&self) -> Task {
+        if self.classes().is_some() { Task::Classify } else { Task::Regress }
+    }
+
+    pub(crate) fn classes(&self) -> Option<&Classes> {
+        if let Rows::Labelled(classes, _) = &self.rows { Some(classes) } else { None }
+    }
+
+    /// The method, if it is one that waits for unlabelled rows.
+    pub(crate) fn transfer(&self) -> Option<Transfer> {
+        if let Some(Settled::Transfer(method)) = &self.certifier {
+            Some(method.clone())
+        } else {
+            None
+        }
+    }
+
+    pub(crate) fn transfer_by(&mut self, method: Transfer, unlabelled: Features) {
+        self.certifier = Some(Settled::Ready(Certifier::Transfer(method, unlabelled)));
+    }
+
+    pub(crate) fn fit(self, inputs: Inputs, context: &Context) -> Result<(Model, Option<Tuning>)> {
+        let plan = match self.certifier {
+            None => self.plan,
+            Some(Settled::Ready(certifier)) => self.plan.certifier(certifier),
+            Some(Settled::Transfer(_)) => return Err(Refusal::NoUnlabelledRows.into()),
+        };
+        let trained = match self.rows {
+            Rows::Labelled(classes, sample) => plan.classify(inputs, classes, &sample, context)?,
+            Rows::Measured(sample) => plan.regress(inputs, &sample, context)?,
+        };
+        let (best, losses) = (trained.best_index, trained.losses);
+        Ok((trained.model, self.tuning.map(|tuning| Tuning { best, losses, ..tuning })))
+    }
+}

@@ -1,0 +1,199 @@
+//! The rows of a frame that take part in a fit.
+
+use learnable_core::prelude::*;
+use learnable_core::{Row, Target};
+use learnable_data::{Frame, Targets};
+use learnable_model::{Inputs, Notice, Refusal, Scope};
+
+use crate::columns::{Chosen, columns_of};
+use crate::{Columns, Notify, doubts};
+
+/// What a row must have to take part in a fit.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Needs {
+    /// A target. If the targets `are_classes` by the user's word, they may mix words and numbers.
+    Target { are_classes: bool },
+    /// A feature or a label.
+    FeatureOrLabel,
+    /// A feature.
+    Feature,
+}
+
+/// Rows to train on, and how they were read.
+pub(crate) struct Training {
+    pub(crate) source: String,
+    pub(crate) inputs: Inputs,
+    pub(crate) features: Features,
+    pub(crate) targets: Option<Targets>,
+    /// The place of each in the frame, ascending.
+    pub(crate) rows: Vec<usize>,
+    /// The categorical columns that nobody declared so.
+    undeclared: Vec<String>,
+    weights: Option<Vec<f64>>,
+    groups: Option<Vec<usize>>,
+}
+
+impl Training {
+    pub(crate) fn of(
+        frame: &Frame,
+        columns: &Columns,
+        needs: Needs,
+        notify: Notify<'_>,
+    ) -> Result<Self> {
+        let (mut frame, source) = (frame.clone(), frame.source());
+        let (inputs, all, chosen) = match frame.unnamed() {
+            Some(rows) => {
+                columns.require_none(source)?;
+                let (inputs, features) = Inputs::of_unnamed(rows, source)?;
+                (inputs, features, None)
+            }
+            None => {
+                let needs_target = needs != Needs::Feature && frame.targets().is_none();
+                let chosen = columns.choose(frame.header(), needs_target)?;
+                chosen.categorical.iter().try_for_each(|&column| frame.set_categorical(column))?;
+                let features = frame.features(&chosen.features)?;
+                (Inputs::Table(chosen.layout(&frame, &features)?), features, Some(chosen))
+            }
+        };
+        let column = |role: fn(&Chosen) -> Option<usize>| {
+            chosen.as_ref().and_then(role).map(|column| frame.targets_in(column)).transpose()
+        };
+        let targets = column(|it| it.target)?.or_else(|| frame.targets().cloned());
+        let rows = rows_that_take_part(&frame, &all, targets.as_ref(), needs, notify)?;
+        if rows.is_empty() {
+            return Err(Error::data(format!("{source} has no row with a value")));
+        }
+        let features = some_rows(&all, &rows)?;
+
+        let weights = match column(|it| it.weights)?.map(|all| all.select(&rows)) {
+            Some(weights) => Some(weights.without_gaps(weights.numbers()?)?),
+            None => frame.weights().map(|all| rows.iter().map(|&row| all[row]).collect()),
+        };
+        let groups = match column(|it| it.group)?.map(|all| all.select(&rows)) {
+            Some(groups) => Some(Classes::encode(&groups.without_gaps(groups.labels(&[])?)?).1),
+            None => None,
+        };
+        doubts::of_columns(&features, notify);
+        Notice::of_blank_row(&frame, &features, rows.iter().copied()).into_iter().for_each(notify);
+        Ok(Self {
+            source: source.into(),
+            undeclared: chosen.map_or(Vec::new(), |it| it.undeclared(frame.header(), &features)),
+            targets: targets.map(|targets| targets.select(&rows)),
+            inputs,
+            features,
+            rows,
+            weights,
+            groups,
+        })
+    }
+
+    pub(crate) fn targets(&self) -> Result<&Targets> {
+        self.targets
+            .as_ref()
+            .ok_or_else(|| Refusal::NoTargets { source: self.source.clone() }.into())
+    }
+
+    /// The rows with `targets`.
+    pub(crate) fn sample<T: Target>(&self, targets: Vec<T>) -> Result<Sample<T>> {
+        let mut sample = Sample::new(&self.features, targets)?;
+        if let Some(weights) = self.weights.clone() {
+            let refusal = |error: Error| Refusal::Weights { reason: error.to_string() };
+            sample = sample.with_weights(weights).map_err(refusal)?;
+        }
+        self.groups.clone().into_iter().try_fold(sample, Sample::with_groups)
+    }
+
+    pub(crate) fn unlabelled(&self) -> Result<Sample<()>> {
+        self.sample(vec![(); self.rows.len()])
+    }
+
+    /// Leaves out the columns without any value, so that no other file needs them either.
+    pub(crate) fn leave_out_empty_columns(&mut self, notify: Notify<'_>) -> Result<()> {
+        let filled = Scope::of_filled_columns(&self.features)?;
+        let columns = filled.left_out(&self.features);
+        if !columns.is_empty() {
+            notify(Notice::EmptyColumns { columns });
+            self.features = filled.transform(&self.features)?;
+            self.inputs = filled.inputs(self.inputs.clone())?;
+        }
+        Ok(())
+    }
+
+    /// Takes the features for a precomputed kernel, of which the folds then cut both axes.
+    pub(crate) fn make_kernel_matrix(&mut self) -> Result<()> {
+        let rows = self.features.n_rows();
+        // LIBSVM's own form has each row's number at the index 0.
+        let is_numbered = |(row, number): (Row<'_>, u32)| row.get(0) == f64::from(number);
+        if self.inputs == Inputs::sparse(0..rows + 1)
+            && self.features.cells().iter().zip(1..).all(is_numbered)
+        {
+            self.features = self.features.select_columns(&Vec::from_iter(1..=rows))?;
+            self.inputs = Inputs::sparse(1..rows + 1);
+        }
+        let (source, columns) = (&self.source, self.features.n_features());
+        if rows != columns {
+            return Err(Error::data(format!(
+                "a precomputed kernel needs one column for each row, but {source} has {rows} rows \
+                 and {columns} features"
+            )));
+        }
+        self.features = Features::gram(self.features.to_dense()?)?;
+        Ok(())
+    }
+
+    /// Refuses a column that only rows other than `trained_on` show to be categorical. Alone, those
+    /// rows would have made it numeric, so the rows that certify would have shaped the model.
+    pub(crate) fn require_kinds_from(&self, trained_on: &[usize]) -> Result<()> {
+        if trained_on.len() == self.rows.len() {
+            return Ok(());
+        }
+        for (at, column) in columns_of(&self.features).iter().enumerate() {
+            let Some(levels) = column.levels() else { continue };
+            let cells = trained_on.iter().map(|&row| self.features.cells().row(row).get(at));
+            let mut own =
+                cells.filter(|cell| !cell.is_nan()).map(|cell| &levels[cell as usize]).peekable();
+            let are_numbers =
+                own.peek().is_some() && own.all(|level| level.parse().is_ok_and(f64::is_finite));
+            if are_numbers && self.undeclared.iter().any(|name| name == column.name()) {
+                return Err(Refusal::KindFromHeldOutRows { column: column.name().into() }.into());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn rows_that_take_part(
+    frame: &Frame,
+    features: &Features,
+    targets: Option<&Targets>,
+    needs: Needs,
+    notify: Notify<'_>,
+) -> Result<Vec<usize>> {
+    let is_labelled = match (targets, needs) {
+        (_, Needs::Feature) => vec![false; frame.n_rows()],
+        (None, _) => return Err(Refusal::NoTargets { source: frame.source().into() }.into()),
+        (Some(targets), _) => {
+            targets.require_clear(needs == Needs::Target { are_classes: true })?;
+            let is_known = targets.are_known()?;
+            if needs != Needs::FeatureOrLabel {
+                return doubts::rows_with_target(frame, targets, |row| is_known[row], notify);
+            }
+            is_known
+        }
+    };
+    let has_feature = |row: usize| {
+        features.schema().is_none()
+            || features.cells().row(row).entries().any(|(_, cell)| !cell.is_nan())
+    };
+    let (kept, others): (Vec<_>, Vec<_>) =
+        (0..frame.n_rows()).partition(|&row| is_labelled[row] || has_feature(row));
+    if let rows @ 1.. = others.into_iter().filter(|&row| !frame.is_empty_row(row)).count() {
+        notify(Notice::RowsWithoutFeatures { source: frame.source().into(), rows });
+    }
+    Ok(kept)
+}
+
+/// A subset is slower to learn from, so all rows are not made one.
+pub(crate) fn some_rows(features: &Features, rows: &[usize]) -> Result<Features> {
+    if rows.len() < features.n_rows() { features.select(rows) } else { Ok(features.clone()) }
+}

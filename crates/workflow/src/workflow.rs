@@ -1,0 +1,208 @@
+//! What to fit, and how.
+
+use learnable_core::prelude::*;
+use learnable_data::Frame;
+#[cfg(feature = "read")]
+use learnable_data::read::{Parts, Reader, Wanted};
+use learnable_model::{AnyClusterer, AnyEmbedder, AnyLearner, AnyPropagator, Notice};
+
+use crate::unlabelled::Finder;
+use crate::{
+    Certification, Columns, Grid, Job, Notify, Outcome, Scale, Task, supervised, unlabelled,
+};
+
+/// The way from a [`Frame`] to a [`Model`](crate::Model).
+///
+/// It leaves out rows without a target and columns without a value, chooses between classes and
+/// numbers, and imputes, scales and encodes as the method needs. Whatever is decided from data is
+/// decided from the rows that are trained on, so a certificate holds for the whole model.
+///
+/// Columns are given by name, or by number from 1.
+#[derive(Clone, Debug)]
+pub struct Workflow {
+    goal: Goal,
+    pub(crate) columns: Columns,
+    pub(crate) task: Option<Task>,
+    pub(crate) scale: Scale,
+    pub(crate) grid: Option<Grid>,
+    pub(crate) certification: Option<Certification>,
+    unlabelled: Option<Frame>,
+    pub(crate) with_probabilities: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Goal {
+    Predict(AnyLearner),
+    Find(Finder),
+}
+
+impl Workflow {
+    /// Learns to predict a target, with the settings of any built-in classifier or regressor.
+    pub fn new(learner: impl Into<AnyLearner>) -> Self {
+        Self::of(Goal::Predict(learner.into()))
+    }
+
+    /// Groups the rows.
+    pub fn cluster(method: impl Into<AnyClusterer>) -> Self {
+        Self::of(Goal::Find(Finder::Clusters(method.into())))
+    }
+
+    /// Maps the rows to a few dimensions.
+    pub fn embed(method: impl Into<AnyEmbedder>) -> Self {
+        Self::of(Goal::Find(Finder::Coordinates(method.into())))
+    }
+
+    /// Labels the rows whose target is missing.
+    pub fn propagate(method: impl Into<AnyPropagator>) -> Self {
+        Self::of(Goal::Find(Finder::Labels(method.into())))
+    }
+
+    fn of(goal: Goal) -> Self {
+        let (columns, task, scale, grid, certification, unlabelled) = Default::default();
+        Self {
+            goal,
+            columns,
+            task,
+            scale,
+            grid,
+            certification,
+            unlabelled,
+            with_probabilities: false,
+        }
+    }
+
+    /// Sets the column to predict; by default the last. To cluster or embed, it is just no feature.
+    #[must_use]
+    pub fn target(mut self, column: impl Into<String>) -> Self {
+        self.columns.aside.target = Some(column.into());
+        self
+    }
+
+    /// Ignores one more column.
+    #[must_use]
+    pub fn drop(mut self, column: impl Into<String>) -> Self {
+        self.columns.aside.drop.push(column.into());
+        self
+    }
+
+    /// Sets the column of the rows' weights.
+    #[must_use]
+    pub fn weights(mut self, column: impl Into<String>) -> Self {
+        self.columns.weights = Some(column.into());
+        self
+    }
+
+    /// Sets the column that marks rows which belong together, such as one patient's. Folds and
+    /// certificates then keep them together.
+    #[must_use]
+    pub fn group(mut self, column: impl Into<String>) -> Self {
+        self.columns.group = Some(column.into());
+        self
+    }
+
+    /// Takes one more column's values for categories, even if they are numbers.
+    #[must_use]
+    pub fn categorical(mut self, column: impl Into<String>) -> Self {
+        self.columns.categorical.push(column.into());
+        self
+    }
+
+    /// Sets what all the columns are for at once.
+    #[must_use]
+    pub fn columns(self, columns: Columns) -> Self {
+        Self { columns, ..self }
+    }
+
+    /// Sets the task of a learner that does both. By default it is what the target looks like.
+    #[must_use]
+    pub fn task(self, task: Task) -> Self {
+        Self { task: Some(task), ..self }
+    }
+
+    /// Sets how the features are scaled.
+    #[must_use]
+    pub fn scale(self, scale: Scale) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// Fits the best point of `grid`. Rows that certify take no part in the search.
+    #[must_use]
+    pub fn tune(self, grid: Grid) -> Self {
+        Self { grid: Some(grid), ..self }
+    }
+
+    /// Proves a bound on the error of the model, by a method such as [`HoldOut`](crate::HoldOut).
+    #[must_use]
+    pub fn certify(self, method: impl Into<Certification>) -> Self {
+        Self { certification: Some(method.into()), ..self }
+    }
+
+    /// Gives [`Transfer`](crate::Transfer) its further rows, which need no targets and must not be
+    /// those that are trained on.
+    #[must_use]
+    pub fn unlabelled(self, rows: Frame) -> Self {
+        Self { unlabelled: Some(rows), ..self }
+    }
+
+    /// Sets whether what [`cluster`](Self::cluster) finds has each cluster's probability.
+    #[must_use]
+    pub fn probabilities(self, with_probabilities: bool) -> Self {
+        Self { with_probabilities, ..self }
+    }
+
+    /// [`fit_with`](Self::fit_with) under the default [`Context`].
+    pub fn fit(&self, frame: &Frame) -> Result<Outcome> {
+        self.fit_with(frame, &Context::new())
+    }
+
+    /// Fits a model to `frame`.
+    ///
+    /// # Errors
+    /// If a column that is used is absent or unclear, the options do not suit the method or the
+    /// targets, or the fit fails.
+    pub fn fit_with(&self, frame: &Frame, context: &Context) -> Result<Outcome> {
+        let mut notices = Vec::from_iter(frame.notes().iter().cloned().map(Notice::Reading));
+        let job = self.prepare(frame, context, &mut |notice| notices.push(notice))?;
+        let mut outcome = job.fit(context)?;
+        outcome.notices.splice(..0, notices);
+        Ok(outcome)
+    }
+
+    /// Does all that comes before the long work, for a front end that speaks up at once. `notify`
+    /// does not get the frame's own [notes](Frame::notes). The job keeps the seed of `context`.
+    ///
+    /// # Errors
+    /// As [`fit_with`](Self::fit_with).
+    pub fn prepare(&self, frame: &Frame, context: &Context, notify: Notify<'_>) -> Result<Job> {
+        let job = match &self.goal {
+            Goal::Predict(learner) => supervised::prepare(self, learner, frame, context, notify)?,
+            Goal::Find(finder) => unlabelled::prepare(self, finder, frame, context, notify)?,
+        };
+        let Some(rows) = &self.unlabelled else { return Ok(job) };
+        if rows.line(0).is_some() && rows.source() == frame.source() {
+            return Err(Error::data("the unlabelled rows must not be those that are trained on"));
+        }
+        job.with_unlabelled(rows, notify)
+    }
+
+    /// Reads just the columns that the workflow uses, and lays the features out as learners take
+    /// them. A fit then needs half the memory that it does after [`Frame::read`].
+    ///
+    /// # Errors
+    /// As [`Frame::read`], or if a column that is used is absent or unclear.
+    #[cfg(feature = "read")]
+    pub fn read(&self, path: impl AsRef<std::path::Path>, reader: &Reader) -> Result<Frame> {
+        reader.with_parts(path, |parts| self.read_parts(parts))
+    }
+
+    /// As [`read`](Self::read), from any stream.
+    #[cfg(feature = "read")]
+    pub fn read_parts(&self, parts: &mut Parts<'_>) -> Result<Frame> {
+        let needs_target = matches!(self.goal, Goal::Predict(_) | Goal::Find(Finder::Labels(_)));
+        Ok(parts.frame_of(|header| {
+            let chosen = self.columns.choose(header, needs_target)?;
+            let others = chosen.others();
+            Ok(Wanted { features: chosen.features, others, categorical: chosen.categorical })
+        })?)
+    }
+}
