@@ -66,17 +66,23 @@ impl Job {
         self.targets.as_ref()
     }
 
-    /// As [`Workflow::unlabelled`](crate::Workflow::unlabelled), for rows that were read like the
+    /// As [`Workflow::unlabelled`](crate::Workflow::unlabelled), for rows that `read` reads like the
     /// job's [`inputs`](Self::inputs).
     ///
     /// # Errors
-    /// If the job is certified by another method, or as [`Inputs::rows`].
-    pub fn with_unlabelled(mut self, rows: &Frame, notify: Notify<'_>) -> Result<Self> {
+    /// If the job is certified by another method, `read` fails, or as [`Inputs::rows`].
+    pub fn with_unlabelled<E: From<Error>>(
+        mut self,
+        read: impl FnOnce(&Inputs) -> Result<Frame, E>,
+        notify: Notify<'_>,
+    ) -> Result<Self, E> {
         let refusal = Refusal::ForAnotherMethod { option: "unlabelled", method: "transfer" };
-        let Work::Supervised(work) = &mut self.work else { return Err(refusal.into()) };
-        let method = work.transfer().ok_or(refusal)?;
+        let Work::Supervised(work) = &mut self.work else {
+            return Err(Error::from(refusal).into());
+        };
+        let (method, rows) = (work.transfer().ok_or(Error::from(refusal))?, read(&self.inputs)?);
         let filled = Vec::from_iter((0..rows.n_rows()).filter(|&row| !rows.is_empty_row(row)));
-        work.transfer_by(method, some_rows(&self.inputs.rows(rows, notify)?.features, &filled)?);
+        work.transfer_by(method, some_rows(&self.inputs.rows(&rows, notify)?.features, &filled)?);
         Ok(self)
     }
 

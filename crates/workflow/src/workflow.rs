@@ -182,7 +182,7 @@ impl Workflow {
         if rows.line(0).is_some() && rows.source() == frame.source() {
             return Err(Error::data("the unlabelled rows must not be those that are trained on"));
         }
-        job.with_unlabelled(rows, notify)
+        job.with_unlabelled(|_| Ok(rows.clone()), notify)
     }
 
     /// Reads just the columns that the workflow uses, and lays the features out as learners take

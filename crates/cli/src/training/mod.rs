@@ -127,8 +127,8 @@ impl Job {
         let frame = self.format.training_rows(workflow, &self.data, self.picks.labels.as_ref())?;
         let job = workflow.prepare(&frame, &global.seeded(), &mut tell)?;
         let Some(source) = &self.certifying.unlabelled else { return Ok(job) };
-        let rows = self.format.new_rows(job.inputs(), source, &Aside::default())?;
-        Ok(job.with_unlabelled(&rows, &mut tell)?)
+        let read = |inputs: &_| self.format.new_rows(inputs, source, &Aside::default());
+        job.with_unlabelled(read, &mut tell)
     }
 
     fn test_set(&self, job: &workflow::Job, source: &Source) -> Result<TestSet> {

@@ -42,14 +42,15 @@ fn counts_are_integers_and_a_bound_is_inverted() {
 #[case("bound binomial-upper --set k=0 --set n=2 --set delta=5%", "a number such as")]
 #[case("bound binomial-upper --set k=0 --set m=2", "its inputs are k, n, delta")]
 #[case("bound binomial-upper --set k", "NAME=VALUE")]
-#[case("verify no-such-bound", "binomial-upper")]
 fn bad_input_is_refused(#[case] arguments: &str, #[case] message: &str) {
     Folder::new().refuses(arguments, message);
 }
 
 #[test]
+#[cfg(feature = "evidence")]
 fn verify_writes_its_report() {
     let folder = Folder::new();
+    folder.refuses("verify no-such-bound", "binomial-upper");
     assert!(folder.run("verify binomial-upper --out checks").out.contains("Passed"));
     let results: Value = serde_json::from_slice(&folder.read("checks/results.json")).unwrap();
     assert_eq!(results[0]["id"], "binomial-upper");

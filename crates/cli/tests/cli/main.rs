@@ -6,6 +6,7 @@ mod faults;
 mod files;
 mod fitting;
 mod labels;
+mod library;
 mod manifolds;
 mod networks;
 mod neural;

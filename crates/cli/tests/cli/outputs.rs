@@ -75,6 +75,7 @@ fn a_file_is_replaced_and_not_written_in_place(#[case] arguments: &str, #[case] 
 }
 
 #[test]
+#[cfg(feature = "evidence")]
 fn the_installed_command_advises_itself() {
     let folder = Folder::new();
     let mut reruns = folder.command("reruns svm-usps --data-dir nowhere");

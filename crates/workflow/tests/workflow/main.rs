@@ -1,0 +1,42 @@
+//! Tests of the public API.
+
+mod fitting;
+mod new_rows;
+mod records;
+
+use learnable_workflow::prelude::*;
+use learnable_workflow::{Answers, AnyLearner, Reader};
+
+fn workflow(name: &str) -> Workflow {
+    Workflow::new(AnyLearner::named(name).unwrap())
+}
+
+/// Lets `read` have a file called `rows.csv` with this text.
+fn with_file<T>(text: &str, read: impl FnOnce(&std::path::Path) -> T) -> T {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("rows.csv"), text).unwrap();
+    read(&folder.path().join("rows.csv"))
+}
+
+fn read_with(text: &str, reader: &Reader) -> Frame {
+    with_file(text, |path| Frame::read_with(path, reader)).unwrap()
+}
+
+fn read(text: &str) -> Frame {
+    read_with(text, &Reader::new())
+}
+
+/// A tree, which knows its training rows by heart.
+fn tree(text: &str) -> Model {
+    workflow("tree").fit(&read(text)).unwrap().model
+}
+
+fn classes(answers: &Answers) -> Vec<String> {
+    answers.iter().map(|answer| answer.class.unwrap()).collect()
+}
+
+#[track_caller]
+fn assert_refused<T: std::fmt::Debug>(outcome: Result<T>, message: &str) {
+    let error = outcome.unwrap_err().to_string();
+    assert!(error.contains(message) && !error.contains("--"), "{error}");
+}
