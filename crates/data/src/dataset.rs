@@ -1,6 +1,6 @@
 //! Samples with the names that belong to them.
 
-use learnable_core::{Classes, Features, Sample, Target};
+use learnable_core::{Classes, Sample, Target};
 
 use crate::Result;
 use crate::read::Table;
@@ -32,7 +32,7 @@ impl<T: Clone> Dataset<T> {
 
 impl Dataset<usize> {
     #[cfg(feature = "sets")]
-    pub(crate) fn labelled(features: Features, labels: &[String]) -> Result<Self> {
+    pub(crate) fn labelled(features: learnable_core::Features, labels: &[String]) -> Result<Self> {
         let (classes, labels) = Classes::encode(labels);
         Ok(Self { sample: Sample::new(features, labels)?, feature_names: Vec::new(), classes })
     }
@@ -45,7 +45,7 @@ impl Dataset<usize> {
 
 #[cfg(feature = "sets")]
 impl Dataset<f64> {
-    pub(crate) fn measured(features: Features, targets: Vec<f64>) -> Result<Self> {
+    pub(crate) fn measured(features: learnable_core::Features, targets: Vec<f64>) -> Result<Self> {
         let classes = Classes::new::<&str>(&[]);
         Ok(Self { sample: Sample::new(features, targets)?, feature_names: Vec::new(), classes })
     }

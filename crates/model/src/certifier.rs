@@ -2,9 +2,9 @@
 
 #[cfg(feature = "ensemble")]
 use learnable_certify::Voting;
-use learnable_certify::{
-    Certified, Compression, Conformal, HoldOut, Margin, PickToLearn, SetAside, Transfer,
-};
+use learnable_certify::{Certified, Conformal, HoldOut, PickToLearn, SetAside, Transfer};
+#[cfg(any(feature = "kernel", feature = "linear"))]
+use learnable_certify::{Compression, Margin};
 use learnable_core::prelude::*;
 use learnable_selection::PipelineModel;
 
@@ -27,8 +27,10 @@ pub enum Certifier {
     /// Calibrates label sets or intervals. No other method takes a regressor.
     Conformal(Conformal),
     /// For `svm`, `perceptron` and `kernel-perceptron`.
+    #[cfg(any(feature = "kernel", feature = "linear"))]
     Compression(Compression),
     /// For `svm`, `linear-svm` and `perceptron`.
+    #[cfg(any(feature = "kernel", feature = "linear"))]
     Margin(Margin),
     /// For `forest`.
     #[cfg(feature = "ensemble")]
@@ -119,6 +121,7 @@ impl Certifier {
             (Self::Compression(it), AnyLearner::KernelPerceptron(own)) => {
                 with!(it, own, KernelPerceptron)
             }
+            #[cfg(any(feature = "kernel", feature = "linear"))]
             (Self::Compression(_), _) => {
                 unsuited("compression", "svm, perceptron and kernel-perceptron")
             }

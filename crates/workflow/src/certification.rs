@@ -2,7 +2,9 @@
 
 #[cfg(feature = "ensemble")]
 use learnable_certify::Voting;
-use learnable_certify::{Compression, Conformal, HoldOut, Margin, PickToLearn, Transfer};
+#[cfg(any(feature = "kernel", feature = "linear"))]
+use learnable_certify::{Compression, Margin};
+use learnable_certify::{Conformal, HoldOut, PickToLearn, Transfer};
 use learnable_core::prelude::*;
 use learnable_model::{Certifier, Refusal};
 
@@ -42,8 +44,10 @@ pub enum Method {
     /// [`Conformal`].
     Conformal,
     /// [`Compression`].
+    #[cfg(any(feature = "kernel", feature = "linear"))]
     Compression,
     /// [`Margin`].
+    #[cfg(any(feature = "kernel", feature = "linear"))]
     Margin,
     /// [`Voting::first_order`].
     #[cfg(feature = "ensemble")]
@@ -80,7 +84,9 @@ macro_rules! from_methods {
     )*};
 }
 
-from_methods!(HoldOut, PickToLearn, Conformal, Compression, Margin);
+from_methods!(HoldOut, PickToLearn, Conformal);
+#[cfg(any(feature = "kernel", feature = "linear"))]
+from_methods!(Compression, Margin);
 #[cfg(feature = "ensemble")]
 from_methods!(Voting);
 
@@ -133,6 +139,7 @@ impl CertifyOptions {
                 self.share.into_iter().fold(with_delta!($method::new()), $method::share)
             };
         }
+        #[cfg(any(feature = "ensemble", feature = "kernel", feature = "linear"))]
         macro_rules! on_all_rows {
             ($method:expr) => {
                 self.share.map_or(Ok(with_delta!($method)), |_| Err(Refusal::NeedlessShare))?
@@ -146,7 +153,9 @@ impl CertifyOptions {
             Method::Conformal => Certifier::Conformal(
                 self.miss_rate.into_iter().fold(sharing!(Conformal), Conformal::alpha),
             ),
+            #[cfg(any(feature = "kernel", feature = "linear"))]
             Method::Compression => Certifier::Compression(on_all_rows!(Compression::new())),
+            #[cfg(any(feature = "kernel", feature = "linear"))]
             Method::Margin => Certifier::Margin(on_all_rows!(Margin::new())),
             #[cfg(feature = "ensemble")]
             Method::FirstOrder => Certifier::Voting(on_all_rows!(Voting::first_order())),

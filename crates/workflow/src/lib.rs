@@ -49,9 +49,9 @@ pub use grid::{Grid, Tuning};
 pub use job::{Job, Outcome};
 #[cfg(feature = "ensemble")]
 pub use learnable_certify::Voting;
-pub use learnable_certify::{
-    Certificate, Compression, Conformal, HoldOut, Margin, PickToLearn, Transfer,
-};
+pub use learnable_certify::{Certificate, Conformal, HoldOut, PickToLearn, Transfer};
+#[cfg(any(feature = "kernel", feature = "linear"))]
+pub use learnable_certify::{Compression, Margin};
 pub use learnable_core::{self, Context, Error, Result};
 #[cfg(feature = "read")]
 pub use learnable_data::read::{Decimal, Reader};

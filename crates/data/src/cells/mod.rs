@@ -1,6 +1,6 @@
 //! What the text of a cell means. Files, frames and single records all read their cells here, which
 //! is why a model answers the same for each.
-#![cfg_attr(not(feature = "read"), allow(dead_code))]
+#![cfg_attr(not(feature = "read"), allow(dead_code, unreachable_pub))]
 
 mod amount;
 mod columns;

@@ -65,6 +65,7 @@ pub struct Series {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "read"), expect(dead_code))]
 pub(crate) enum Meaning {
     /// No cell has a value. Such a column counts as one of numbers.
     Nothing,
