@@ -95,20 +95,22 @@ impl Job {
     /// # Errors
     /// If the certificate or the metric does not suit the method, or the fit fails.
     pub fn fit(self, context: &Context) -> Result<Outcome> {
-        let Self { inputs, preparation, rows, seed, work, .. } = self;
-        let context = &context.clone().seed(seed);
-        let (model, task, tuning, found) = match work {
-            Work::Supervised(work) => {
-                let task = work.task();
-                let (model, tuning) = work.fit(inputs, context)?;
-                (model, Some(task), tuning, None)
-            }
-            Work::Unlabelled(work) => {
-                let (model, found) = work.fit(inputs, &preparation, context)?;
-                (model, None, None, Some(found))
-            }
-        };
-        let notices = Notice::of_fit(&model);
-        Ok(Outcome { model, notices, rows, preparation, task, tuning, found })
+        context.install(|| {
+            let Self { inputs, preparation, rows, seed, work, .. } = self;
+            let context = &context.clone().seed(seed);
+            let (model, task, tuning, found) = match work {
+                Work::Supervised(work) => {
+                    let task = work.task();
+                    let (model, tuning) = work.fit(inputs, context)?;
+                    (model, Some(task), tuning, None)
+                }
+                Work::Unlabelled(work) => {
+                    let (model, found) = work.fit(inputs, &preparation, context)?;
+                    (model, None, None, Some(found))
+                }
+            };
+            let notices = Notice::of_fit(&model);
+            Ok(Outcome { model, notices, rows, preparation, task, tuning, found })
+        })
     }
 }

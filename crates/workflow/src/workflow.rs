@@ -161,11 +161,13 @@ impl Workflow {
     /// If a column that is used is absent or unclear, the options do not suit the method or the
     /// targets, or the fit fails.
     pub fn fit_with(&self, frame: &Frame, context: &Context) -> Result<Outcome> {
-        let mut notices = Vec::from_iter(frame.notes().iter().cloned().map(Notice::Reading));
-        let job = self.prepare(frame, context, &mut |notice| notices.push(notice))?;
-        let mut outcome = job.fit(context)?;
-        outcome.notices.splice(..0, notices);
-        Ok(outcome)
+        context.install(|| {
+            let mut notices = Vec::from_iter(frame.notes().iter().cloned().map(Notice::Reading));
+            let job = self.prepare(frame, context, &mut |notice| notices.push(notice))?;
+            let mut outcome = job.fit(context)?;
+            outcome.notices.splice(..0, notices);
+            Ok(outcome)
+        })
     }
 
     /// Does all that comes before the long work, for a front end that speaks up at once. `notify`
