@@ -135,8 +135,7 @@ impl HoldOut {
         groups: Option<&[usize]>,
     ) -> Result<Certificate> {
         self.check_domains()?;
-        let delta = self.delta;
-        Tally::new(truth, predicted, groups)?.certify(delta, Evidence::default())
+        Tally::new(truth, predicted, groups)?.certify(self.delta, Evidence::default())
     }
 
     fn divide(&self, sample: &Sample<usize>, context: &Context) -> Result<Division<usize>> {

@@ -1,7 +1,7 @@
 //! What can be said of a model from the model alone.
 
 use learnable_core::{Column, listed};
-use learnable_model::{Figure, Inputs, Model, Role};
+use learnable_model::{Figure, Inputs, Model};
 use serde::{Serialize, Serializer};
 
 use crate::certificate;
@@ -35,10 +35,6 @@ fn as_map<S: Serializer>(pairs: &[(&str, Figure)], serializer: S) -> Result<S::O
 impl<'a> Description<'a> {
     pub(crate) fn of(model: &'a Model) -> Self {
         let summary = model.summary();
-        let target = match model.inputs() {
-            Inputs::Table(layout) if layout.has_header() => layout.with_role(Role::Target).next(),
-            _ => None,
-        };
         let pooled = match model.inputs() {
             Inputs::Table(layout) => layout.pooled().map(Column::name).collect(),
             _ => Vec::new(),
@@ -46,7 +42,7 @@ impl<'a> Description<'a> {
         Self {
             model: model.name(),
             features: model.inputs().n_features(),
-            target: target.map(Column::name),
+            target: model.inputs().target().map(Column::name),
             classes: model.as_labeller().map(|(_, classes)| classes.names()),
             pooled,
             converged: summary.converged,

@@ -53,9 +53,8 @@ impl Logistic {
         context: &Context,
     ) -> Result<LogisticModel> {
         self.check_domains()?;
-        let c = self.c;
+        let Self { c, max_iter, .. } = *self;
         let stop = Stop::Largest(self.tol);
-        let max_iter = self.max_iter;
         let weights = self.class_weight.row_weights(sample)?;
         let data = &Weighted::with(sample, weights)?.for_many_passes()?;
         let contrasts = Contrasts::new(&data.targets, sample, context)?;

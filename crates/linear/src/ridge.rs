@@ -59,14 +59,13 @@ impl Ridge {
         context: &Context,
     ) -> Result<RidgeModel> {
         self.check_domains()?;
-        let alpha = self.alpha;
         let stop = Stop::Shrunk(self.tol);
         let max_iter = self.max_iter;
         let data = &Weighted::of(sample)?;
         let intercept = if self.fit_intercept { Intercept::Free } else { Intercept::Absent };
         let start = start.map(|plane| plane.map().columns(&[0]));
         let problem =
-            Problem { data, penalty: alpha / data.total, intercept, stop, max_iter, start };
+            Problem { data, penalty: self.alpha / data.total, intercept, stop, max_iter, start };
         let (plane, progress) = problem.regress(context)?;
         Ok(RidgeModel { plane, progress })
     }

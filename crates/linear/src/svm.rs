@@ -66,9 +66,7 @@ impl LinearSvm {
         context: &Context,
     ) -> Result<LinearSvmModel> {
         self.check_domains()?;
-        let c = self.c;
-        let tol = self.tol;
-        let max_iter = self.max_iter;
+        let Self { c, tol, max_iter, .. } = *self;
         let weights = self.class_weight.row_weights(sample)?;
         let (plain, weighted) = (sample.class_totals(), sample.clone().with_weights(weights)?);
         let is_binary = plain.iter().filter(|&&total| total > 0.0).count() <= 2;

@@ -102,14 +102,15 @@ impl VariationalMixture {
                 ));
             }
         };
-        let ridge = self.reg_covar;
         let concentration = self.weight_concentration_prior.unwrap_or(1.0 / count as f64);
         Ok(Problem {
             concentration: positive("weight_concentration_prior", concentration)?,
             precision: self.mean_precision_prior,
             spread: match self.known_variance {
                 Some(variance) => Spread::Known(positive("known_variance", variance)?),
-                None => Spread::Wishart(whole.covariance(0) + Array2::<f64>::eye(width) * ridge),
+                None => Spread::Wishart(
+                    whole.covariance(0) + Array2::<f64>::eye(width) * self.reg_covar,
+                ),
             },
             total_weight: sample.total_weight(),
             mean,

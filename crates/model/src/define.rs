@@ -117,18 +117,6 @@ macro_rules! estimators {
                 }
             }
         }
-
-        impl $any {
-            /// Whether the result depends on the features' units.
-            pub fn needs_scaling(&self) -> bool {
-                self.tags().rescaling.is_some()
-            }
-
-            /// The step that frees the result from the features' units, if it depends on them.
-            pub fn scaler(&self) -> Option<crate::AnyStep> {
-                self.tags().rescaling.map(Into::into)
-            }
-        }
     };
 }
 

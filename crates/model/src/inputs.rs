@@ -66,6 +66,12 @@ impl Inputs {
         Schema::new(layout.with_role(Role::Feature).cloned().collect()).ok()
     }
 
+    /// The column that the model predicts, if its training table named one.
+    pub fn target(&self) -> Option<&Column> {
+        let Self::Table(layout) = self else { return None };
+        layout.with_role(Role::Target).next().filter(|_| layout.has_header())
+    }
+
     pub(crate) fn features(&self, cells: Array2<f64>) -> Result<Features> {
         match self.schema() {
             Some(schema) => Features::table(cells, schema),

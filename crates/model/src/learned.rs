@@ -3,7 +3,7 @@
 use learnable_core::prelude::*;
 use learnable_core::{Column, Learned};
 
-use crate::{AnyTransform, Inputs, Model};
+use crate::{AnyTransform, Inputs, Model, Role};
 
 /// A [`Learned`] array with the names of its rows and columns.
 #[derive(Clone, Debug, PartialEq)]
@@ -78,16 +78,11 @@ impl Model {
 }
 
 impl Inputs {
-    fn target(&self) -> Option<&Column> {
-        let Self::Table(layout) = self else { return None };
-        layout.with_role(crate::Role::Target).next().filter(|_| layout.has_header())
-    }
-
     fn feature_names(&self) -> Vec<String> {
         let numbered = |index: usize| format!("x{index}");
         match self {
             Self::Table(layout) => {
-                layout.with_role(crate::Role::Feature).map(|it| it.name().into()).collect()
+                layout.with_role(Role::Feature).map(|it| it.name().into()).collect()
             }
             Self::Sparse { indices, used: Some(used) } => {
                 used.iter().map(|place| numbered(indices.start + place)).collect()

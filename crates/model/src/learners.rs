@@ -82,11 +82,6 @@ learners! {
 }
 
 impl AnyLearner {
-    /// Whether it reads categorical columns and missing cells as they are.
-    pub fn takes_tables(&self) -> bool {
-        self.tags().categories && self.tags().gaps
-    }
-
     fn wrong_task(&self, task: &str, does_it: fn(&Self) -> bool) -> Error {
         let others: Vec<_> = Self::all().filter(does_it).map(|other| other.name()).collect();
         let name = self.name();

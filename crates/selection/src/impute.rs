@@ -59,7 +59,6 @@ impl Unsupervised for Imputer {
 
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<Imputation> {
         self.check_domains()?;
-        let constant = self.fill_value;
         let moments = Moments::of_columns(sample, context)?;
         let fill = |(column, moments): (usize, &Moments)| {
             let schema = sample.features().schema();
@@ -79,7 +78,7 @@ impl Unsupervised for Imputer {
                 Strategy::MostFrequent => commonest(&tally(sample, column)),
                 Strategy::Constant => None,
             };
-            Fill::Number(number.unwrap_or(constant))
+            Fill::Number(number.unwrap_or(self.fill_value))
         };
         let fills = moments.iter().enumerate().map(fill).collect();
         Ok(Imputation { fills, names: ColumnNames::of(sample.features()) })

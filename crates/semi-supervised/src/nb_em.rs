@@ -91,7 +91,6 @@ impl Learner<Option<usize>> for NbEm {
         self.check_domains()?;
         context.install(|| {
             let factor = self.unlabelled_weight;
-            let tol = self.tol;
             let (features, shape) = (sample.features(), (sample.n_rows(), sample.n_classes()));
             context.allow_table(
                 (shape.0, 3 * shape.1),
@@ -125,7 +124,7 @@ impl Learner<Option<usize>> for NbEm {
                 let iterations = found.iterations + 1;
                 found = NbEmModel {
                     model: fit(&shares)?,
-                    converged: moved <= tol * open_weight,
+                    converged: moved <= self.tol * open_weight,
                     iterations,
                 };
                 context.report("steps", iterations, Some(self.max_iter))?;

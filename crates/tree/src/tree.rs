@@ -163,7 +163,6 @@ impl Tree {
             min_samples_leaf,
             min_impurity_decrease,
         };
-        let alpha = self.ccp_alpha;
         let options = Options {
             n_drawn: self.max_features.among(ranks.ranked.len())?,
             least_rows: min_samples_leaf,
@@ -174,7 +173,7 @@ impl Tree {
         let empty = Structure::empty(ranks.columns.clone(), n_outputs);
         let rows = Vec::from_iter(items.iter().map(|item| item.row));
         let mut tree =
-            pruned(Grower::new(task, items, search, limits, empty).grow(context)?, alpha);
+            pruned(Grower::new(task, items, search, limits, empty).grow(context)?, self.ccp_alpha);
         ranks.list_twins(&mut tree, &rows);
         Ok(tree)
     }

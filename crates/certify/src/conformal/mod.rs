@@ -110,8 +110,7 @@ impl Conformal {
         gaps: impl Fn(&L::Model, &Sample<T>) -> Result<Vec<f64>>,
     ) -> Result<(L::Model, f64, Certificate)> {
         self.check_domains()?;
-        let alpha = self.alpha;
-        let delta = self.delta;
+        let Self { alpha, delta, .. } = *self;
         let division = Division::new(sample, self.share, context)?;
         let model = learner.fit_with(&division.train, &context.clone().keep_finished(false))?;
         let gaps = gaps(&model, &division.held_out)?;

@@ -139,7 +139,6 @@ impl Voting {
     ) -> Result<Certified<Vote<L::Member>>> {
         self.check_domains()?;
         context.install(|| {
-            let delta = self.delta;
             require_independent(sample, "a certificate for a vote")?;
             sample.refuse_weights("a certificate for a vote")?;
             let (members, bags) = learner.members(sample, &context.clone().keep_finished(false))?;
@@ -168,7 +167,7 @@ impl Voting {
             };
             let evidence = evidence(sample, sample.n_rows(), fewest as usize);
             let certificate =
-                Certificate::new(method, bound(record.moments(&weights)), delta, evidence)?;
+                Certificate::new(method, bound(record.moments(&weights)), self.delta, evidence)?;
             let model = Vote::weighted(members, weights.to_vec())?.undivided();
             Ok(Certified { model, certificate })
         })

@@ -83,9 +83,8 @@ impl NaiveBayes {
     fn estimate(&self, shares: &Shares<'_>) -> Result<NaiveBayesModel> {
         self.check_domains()?;
         let (alpha, threshold) = (self.alpha, self.binarize);
-        let smoothing = self.var_smoothing;
         let law = match self.distribution {
-            Distribution::Gaussian => shares.gaussian(smoothing),
+            Distribution::Gaussian => shares.gaussian(self.var_smoothing),
             Distribution::Multinomial => shares.multinomial(alpha)?,
             Distribution::Bernoulli => shares.bernoulli(alpha, threshold),
         };

@@ -41,7 +41,6 @@ impl Learner<usize> for Intervals {
     fn fit_with(&self, sample: &Sample<usize>, context: &Context) -> Result<IntervalsModel> {
         self.check_domains()?;
         context.install(|| {
-            let most = self.max_intervals;
             require_two_classes(sample, "intervals")?;
             if sample.n_features() != 1 {
                 return Err(Error::unsupported(format!(
@@ -50,7 +49,7 @@ impl Learner<usize> for Intervals {
                 )));
             }
             let (values, weights) = distinct_values(&Weighted::of(sample)?);
-            let stretches = 2 * most.min(values.len()) + 1;
+            let stretches = 2 * self.max_intervals.min(values.len()) + 1;
             context.allow_table(
                 (values.len(), stretches),
                 "the search",

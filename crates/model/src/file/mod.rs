@@ -49,6 +49,10 @@ pub enum FileError {
     #[error("the model is damaged, or needs a later release: {0}")]
     Invalid(String),
 
+    /// The file holds a kind of model or step, with this name, that this build was made without.
+    #[error("this program was built without {0}; turn on the feature of its family")]
+    NotBuilt(String),
+
     /// [`Model::load`] failed.
     #[error("cannot load a model from {}: {cause}", path.display())]
     #[non_exhaustive]
@@ -140,7 +144,12 @@ impl Model {
         let malformed = || FileError::Invalid("it is not well-formed CBOR".into());
         let cbor = Unshared::new(body(bytes)?).ok_or_else(malformed)?;
         ciborium::from_reader(cbor).map_err(|error| match error {
-            Semantic(_, reason) => FileError::Invalid(reason),
+            Semantic(_, reason) => match reason.strip_prefix("unknown variant ") {
+                Some(rest) if !cfg!(feature = "default") => {
+                    FileError::NotBuilt(rest.split(',').next().unwrap_or(rest).into())
+                }
+                _ => FileError::Invalid(reason),
+            },
             RecursionLimitExceeded => FileError::Invalid("it is nested too deeply".into()),
             _ => malformed(),
         })

@@ -73,9 +73,9 @@ fn categories_and_gaps_are_taken_just_where_the_tags_say() {
 fn values_between_rows_are_pairwise_and_never_scaled() {
     let svm = AnyLearner::named("svm").unwrap();
     let mds = AnyEmbedder::named("mds").unwrap();
-    assert!(!svm.tags().pairwise && svm.scaler().is_some() && !mds.tags().pairwise);
+    assert!(!svm.tags().pairwise && svm.tags().rescaling.is_some() && !mds.tags().pairwise);
     let svm = svm.set("kernel", "precomputed").unwrap();
     let mds = mds.set("metric", "precomputed").unwrap();
-    assert!(svm.tags().pairwise && svm.scaler().is_none());
-    assert!(mds.tags().pairwise && mds.scaler().is_none());
+    assert!(svm.tags().pairwise && svm.tags().rescaling.is_none());
+    assert!(mds.tags().pairwise && mds.tags().rescaling.is_none());
 }

@@ -40,10 +40,10 @@ fn takes_several_columns(learner: &AnyLearner) -> bool {
 
 /// The steps that a table goes through on its way to `learner`.
 fn prepared(learner: AnyLearner) -> Pipeline<Chain<AnyStep>, AnyLearner> {
-    let encode = !learner.takes_tables();
+    let encode = !learner.tags().categories;
     let steps = [
         encode.then(|| Imputer::new().fill_categories(false).into()),
-        learner.scaler(),
+        learner.tags().rescaling.map(AnyStep::from),
         encode.then(|| OneHotEncoder::new().into()),
     ];
     Pipeline::new(Chain::new(steps.into_iter().flatten()), learner.for_tables())

@@ -28,7 +28,9 @@ fn assert_alike([a, b]: [Array2<f64>; 2]) {
 fn a_learner_behind_its_scaler_ignores_units(#[values("naive-bayes", "convnet")] name: &str) {
     let learner = AnyLearner::named(name).unwrap();
     assert_alike(iris().map(|sample| {
-        let model = Pipeline::new(Chain::new(learner.scaler()), learner.clone()).fit(&sample);
+        let model =
+            Pipeline::new(Chain::new(learner.tags().rescaling.map(AnyStep::from)), learner.clone())
+                .fit(&sample);
         model.unwrap().probabilities(sample.features()).unwrap()
     }));
 }
@@ -37,7 +39,7 @@ fn a_learner_behind_its_scaler_ignores_units(#[values("naive-bayes", "convnet")]
 fn a_mixture_ignores_units(#[values("gmm", "variational-gmm")] name: &str) {
     let method = AnyClusterer::named(name).unwrap().set("n_clusters", "3").unwrap();
     assert_alike(iris().map(|sample| {
-        let rows = scaled(&sample, method.needs_scaling());
+        let rows = scaled(&sample, method.tags().rescaling.is_some());
         method.fit(&rows).unwrap().probabilities(&rows).unwrap()
     }));
 }
@@ -46,7 +48,7 @@ fn a_mixture_ignores_units(#[values("gmm", "variational-gmm")] name: &str) {
 fn factors_ignore_units() {
     let method = AnyEmbedder::named("factor-analysis").unwrap();
     assert_alike(iris().map(|sample| {
-        let rows = scaled(&sample, method.needs_scaling());
+        let rows = scaled(&sample, method.tags().rescaling.is_some());
         method.fit(&rows).unwrap().transform(&rows).unwrap().to_dense().unwrap()
     }));
 }
@@ -56,10 +58,13 @@ fn counts_and_settings_in_the_features_units_are_not_scaled() {
     let bayes = |law| AnyLearner::named("naive-bayes").unwrap().set("distribution", law).unwrap();
     let em = |law| AnyPropagator::named("nb-em").unwrap().set("distribution", law).unwrap();
     for (law, is_scaled) in [("gaussian", true), ("multinomial", false), ("bernoulli", false)] {
-        assert_eq!([bayes(law).needs_scaling(), em(law).needs_scaling()], [is_scaled; 2]);
+        assert_eq!(
+            [bayes(law).tags().rescaling.is_some(), em(law).tags().rescaling.is_some()],
+            [is_scaled; 2]
+        );
     }
     let mixture = AnyClusterer::named("variational-gmm").unwrap();
-    assert!(!mixture.set("known_variance", "2").unwrap().needs_scaling());
+    assert!(mixture.set("known_variance", "2").unwrap().tags().rescaling.is_none());
 }
 
 #[rstest]

@@ -45,10 +45,9 @@ propagator!(Lgc, "LGC");
 impl Lgc {
     fn spread(&self, problem: &Problem, context: &Context) -> Result<Spread> {
         self.check_domains()?;
-        let alpha = self.alpha;
         let identity = CsMat::<f64>::eye(problem.graph.n_nodes());
         let laplacian = problem.graph.laplacian(Laplacian::Symmetric);
-        let step = (&identity - &laplacian).map(|weight| alpha * weight);
+        let step = (&identity - &laplacian).map(|weight| self.alpha * weight);
         let scores = solve_sparse((&identity - &step).view(), problem.seeds.view(), context)?;
 
         // Scores far from any label can be smaller than an iterative solver's error. The paper's own

@@ -99,7 +99,6 @@ impl Learner<usize> for ObliqueTree {
         self.check_domains()?;
         context.install(|| {
             let criterion = self.criterion.require_classification()?;
-            let alpha = self.ccp_alpha;
             let Self { max_depth, min_samples_leaf, .. } = *self;
             let limits = Limits { max_depth, min_samples_leaf, ..Limits::NONE };
 
@@ -130,7 +129,7 @@ impl Learner<usize> for ObliqueTree {
             let task = Classification::new(sample.targets(), sample.n_classes(), criterion);
             let empty = Structure::empty(ranks.columns.clone(), sample.n_classes());
             let tree = Grower::new(task, items, search, limits, empty).grow(context)?;
-            Ok(TreeClassifier(pruned(tree, alpha)))
+            Ok(TreeClassifier(pruned(tree, self.ccp_alpha)))
         })
     }
 
