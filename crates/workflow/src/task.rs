@@ -41,10 +41,8 @@ impl Task {
             (false, false) => return Ok(Self::Regress),
             (false, true) => {}
         }
-        let classes = targets.distinct_classes()?;
-        let (distinct, rows) = (classes.len(), trained_on.len());
-        let are_codes =
-            classes.names().iter().any(|it| Classes::is_code(it)) && 2 * distinct <= rows;
+        let ((distinct, has_code), rows) = (targets.count_classes()?, trained_on.len());
+        let are_codes = has_code && 2 * distinct <= rows;
         let numbers = numbers.filter(|_| !are_codes);
         let has_fraction = numbers.iter().flatten().any(|number| number.fract() != 0.0);
         let is_quantity =

@@ -34,10 +34,11 @@ impl Format {
     ) -> Result<Frame> {
         let contents =
             source.in_parts(&inputs.reader(self.reader(source)), |parts| Ok(parts.rest()?));
-        Ok(inputs.frame(contents?, aside)?)
+        Ok(inputs.frame(contents?, aside, true)?)
     }
 
-    /// As [`new_rows`](Self::new_rows), holding only a few megabytes of the file at a time.
+    /// As [`new_rows`](Self::new_rows), without targets, and holding only a few megabytes of the file
+    /// at a time.
     pub(crate) fn for_each_part(
         &self,
         inputs: &Inputs,
@@ -48,7 +49,7 @@ impl Format {
         source.in_parts(&inputs.reader(self.reader(source)), |parts| {
             let mut parts = parts.peekable();
             ensure!(parts.peek().is_some(), "{source} has no row");
-            parts.try_for_each(|part| visit(inputs.frame(part?, aside)?))
+            parts.try_for_each(|part| visit(inputs.frame(part?, aside, false)?))
         })
     }
 

@@ -1,5 +1,6 @@
 //! Targets, before it is known whether they are classes or numbers.
 
+use std::collections::{HashMap, HashSet};
 use std::fmt::Debug;
 use std::sync::Arc;
 
@@ -82,7 +83,10 @@ impl Targets {
     /// Those of the given rows. A row that does not exist has none.
     #[must_use]
     pub fn select(&self, rows: &[usize]) -> Self {
-        self.placed(rows.iter().map(|&row| self.place(row)))
+        match rows.iter().copied().eq(0..self.n_rows()) {
+            true => self.clone(),
+            false => self.placed(rows.iter().map(|&row| self.place(row))),
+        }
     }
 
     /// How a message calls them, such as "the target `churn`".
@@ -160,9 +164,20 @@ impl Targets {
         Ok((classes, named.spread(&labels).map(Option::<&_>::copied).collect()))
     }
 
-    /// The first half of [`classes`](Self::classes).
-    pub fn distinct_classes(&self) -> Result<Classes> {
-        Ok(self.classes_of(&self.named(&[])?))
+    /// How many [`classes`](Self::classes) there are, and whether a name among them
+    /// [is a code](Classes::is_code). A column of plain numbers is counted without naming each.
+    pub fn count_classes(&self) -> Result<(usize, bool)> {
+        let is_plain = self.column().is_some_and(|it| !it.series.spellings.has_codes);
+        if is_plain
+            && !self.are_categories()
+            && let Ok(numbers) = self.numbers()
+        {
+            let mut numbers = Vec::from_iter(numbers.into_iter().flatten());
+            numbers.sort_unstable_by(f64::total_cmp);
+            return Ok((numbers.chunk_by(|a, b| a == b).count(), false));
+        }
+        let classes = self.classes_of(&self.named(&[])?);
+        Ok((classes.len(), classes.names().iter().any(|name| Classes::is_code(name))))
     }
 
     /// `values`, which has one for each row, without its `Option`s.
@@ -193,7 +208,7 @@ impl Targets {
     fn named(&self, own: &[String]) -> Result<Named> {
         let (names, places) = match &self.cells {
             Cells::Column(column) => column.names(own)?,
-            Cells::Listed(labels) => (labels.as_labels()?, (0..labels.count()).collect()),
+            Cells::Listed(labels) => distinct(labels.as_labels()?),
         };
         Ok(Named {
             names: names.into_iter().map(|name| name.map(unguarded)).collect(),
@@ -213,6 +228,19 @@ impl Targets {
     }
 }
 
+/// The distinct `names`, and the place of each among those.
+fn distinct(names: Vec<Option<String>>) -> (Vec<Option<String>>, Vec<usize>) {
+    let (mut distinct, mut known) = (Vec::new(), HashMap::new());
+    let place = |name| {
+        *known.entry(name).or_insert_with_key(|name| {
+            distinct.push(Option::clone(name));
+            distinct.len() - 1
+        })
+    };
+    let places = names.into_iter().map(place).collect();
+    (distinct, places)
+}
+
 impl Named {
     /// For each row, that of `values` which belongs to its name.
     fn spread<'a, T>(&'a self, values: &'a [Option<T>]) -> impl Iterator<Item = Option<&'a T>> {
@@ -227,7 +255,7 @@ impl TargetColumn {
         if series.spellings.has_codes {
             series.require_spellings(origin)?;
         }
-        let own = std::collections::HashSet::<&str>::from_iter(own.iter().map(|it| &**it));
+        let own = HashSet::<&str>::from_iter(own.iter().map(|it| &**it));
         let (gaps, decimal) = (&origin.gaps, origin.notation().decimal());
         let name = |cell: &str| match decimal.parse(cell) {
             _ if own.contains(cell) => Some(cell.into()),

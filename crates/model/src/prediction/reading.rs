@@ -19,17 +19,18 @@ impl Inputs {
     }
 
     /// The frame of what that [`reader`](Self::reader) gave, which may be one part of a large file.
-    /// It has just the columns that the model reads, and the targets if they are there.
+    /// It has just the columns that the model reads, and `with_targets` those too, if they are there.
     ///
     /// # Errors
     /// If a column is absent, or cannot be read as in training.
-    pub fn frame(&self, contents: Contents, aside: &Aside) -> Result<Frame> {
+    pub fn frame(&self, contents: Contents, aside: &Aside, with_targets: bool) -> Result<Frame> {
         let Contents::Table(table) = contents else {
             let frame = Frame::try_from(contents)?;
             return aside.require_none(frame.source()).map(|()| frame);
         };
         let found = matching::find(table.header(), self, aside, true)?;
-        Ok(table.frame_as(&found.features, self.schema().as_ref(), found.target)?)
+        let target = found.target.filter(|_| with_targets);
+        Ok(table.frame_as(&found.features, self.schema().as_ref(), target)?)
     }
 }
 
@@ -46,7 +47,10 @@ impl Model {
     /// As [`read`](Self::read), but the options of `reader` come first.
     pub fn read_with(&self, path: impl AsRef<Path>, reader: &Reader) -> Result<Frame> {
         self.inputs().reader(reader.clone()).with_parts(path, |parts| {
-            Ok(self.inputs().frame(parts.rest()?, &Aside::default())?.with_notes(parts.notes()))
+            Ok(self
+                .inputs()
+                .frame(parts.rest()?, &Aside::default(), true)?
+                .with_notes(parts.notes()))
         })
     }
 }

@@ -174,25 +174,30 @@ impl Table {
         let in_file = |error| Error::in_file(self.file(), error);
         let columns = self.locate(columns, schema).map_err(in_file)?;
         self.header.require_columns(&columns)?;
-        let (mut cells, mut kinds) = (Array2::zeros((self.n_rows(), columns.len())), Vec::new());
         let notation = self.notation();
-        for ((&column, kind), mut out) in
-            columns.iter().zip(schema.columns()).zip(cells.columns_mut())
-        {
-            let rows = self.records.iter().zip(&mut out);
-            if let Some(mut known) = kind.levels().map(KnownLevels::new) {
-                rows.for_each(|(record, out)| *out = known.read(&notation, record.cell(column)));
-                kinds.push(Column::categorical(kind.name(), known.levels));
-            } else {
-                let mut numbers = Numbers::like(kind.name(), notation.training);
-                for (record, out) in rows {
-                    let number = numbers.read(&notation, record.cell(column));
-                    *out = number.map_err(|fault| self.refuse(&fault, record, column))?;
-                }
-                kinds.push(kind.clone());
+        let reader = |kind| {
+            let numbers = Numbers::like(Column::name(kind), notation.training);
+            (kind.levels().map(KnownLevels::new), numbers)
+        };
+        let mut readers = Vec::from_iter(schema.columns().iter().map(reader));
+        let mut cells = Array2::zeros((self.n_rows(), columns.len()));
+        // Row by row, since that is how both the text and the features lie in memory.
+        for (record, mut row) in self.records.iter().zip(cells.rows_mut()) {
+            for ((&column, reader), out) in columns.iter().zip(&mut readers).zip(&mut row) {
+                *out = match reader {
+                    (Some(levels), _) => levels.read(&notation, record.cell(column)),
+                    (None, numbers) => (numbers.read(&notation, record.cell(column)))
+                        .map_err(|fault| self.refuse(&fault, record, column))?,
+                };
             }
         }
-        Schema::new(kinds).and_then(|schema| Features::table(cells, schema)).map_err(in_file)
+        let kinds = schema.columns().iter().zip(readers).map(|(kind, reader)| match reader {
+            (Some(known), _) => Column::categorical(kind.name(), known.levels),
+            (None, _) => kind.clone(),
+        });
+        Schema::new(kinds.collect())
+            .and_then(|schema| Features::table(cells, schema))
+            .map_err(in_file)
     }
 
     fn locate(&self, given: &[usize], schema: &Schema) -> learnable_core::Result<Vec<usize>> {
