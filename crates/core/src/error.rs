@@ -1,6 +1,6 @@
 //! The one error type of the library.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io;
 use std::path::Path;
 
@@ -10,7 +10,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why a call failed. Each message names the setting, row or column at fault and the way out.
 ///
 /// Rows and columns are counted from 0, as in the arrays they came from.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A setting lies outside its domain.
@@ -76,6 +76,13 @@ pub enum Error {
     /// A failure from outside the library, such as in a user's own learner.
     #[error(transparent)]
     Other(Box<dyn std::error::Error + Send + Sync>),
+}
+
+/// The message, since that is what `unwrap` and a `main` that fails show to the user.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
 }
 
 impl Error {

@@ -41,7 +41,7 @@ pub struct Bagging<L> {
     #[setting(default = 10, domain = AtLeast(1))]
     n_estimators: usize,
     /// The draws for each bag, as a share of the rows.
-    #[setting(default = 1.0)]
+    #[setting(default = 1.0, domain = Share)]
     max_samples: f64,
     /// Whether to compute [`Bagged::oob_error`].
     oob_score: bool,

@@ -84,9 +84,6 @@ pub(crate) fn fit_on_bags<T: Target, L: Learner<T, Model: Send>>(
     max_samples: f64,
     context: &Context,
 ) -> Result<(Vec<L::Model>, Vec<Bag>)> {
-    if !(max_samples > 0.0 && max_samples <= 1.0) {
-        return Err(Error::setting("max_samples", max_samples, "a share in (0, 1]"));
-    }
     if members.is_empty() {
         return Ok(Default::default());
     }

@@ -16,7 +16,7 @@ pub struct BaggedTrees {
     #[setting(default = 10, domain = AtLeast(1))]
     n_estimators: usize,
     /// The draws for each bag, as a share of the rows.
-    #[setting(default = 1.0)]
+    #[setting(default = 1.0, domain = Share)]
     max_samples: f64,
     /// Whether to compute the out-of-bag error.
     oob_score: bool,

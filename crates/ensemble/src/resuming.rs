@@ -149,7 +149,12 @@ pub(crate) fn require_classes(model: &impl Classifier, sample: &Sample<usize>) -
     if fitted == found {
         return Ok(());
     }
-    let remedy = if found < fitted { "declare them all with `with_n_classes`" } else { "fit anew" };
+    let remedy = if found < fitted {
+        "number its labels as the first fit did, with that fit's `Classes::labels`, and \
+         declare the classes that it lacks with `with_n_classes`"
+    } else {
+        "fit anew"
+    };
     Err(Error::data(format!(
         "the model has {fitted} classes, but the sample has {found}; {remedy}"
     )))

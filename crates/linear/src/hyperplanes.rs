@@ -128,8 +128,9 @@ impl Hyperplanes {
         let (then, now) = (self.n_classes(), sample.n_classes());
         if then != now {
             return Err(Error::data(format!(
-                "the model has {then} classes, but the sample has {now}; to go on from a model, \
-                 give the sample its classes with `Sample::with_n_classes`"
+                "the model has {then} classes, but the sample has {now}; number its labels as \
+                 the first fit did, with that fit's `Classes::labels`, and declare the classes that \
+                 it lacks with `with_n_classes`"
             )));
         }
         self.map().continued(sample)

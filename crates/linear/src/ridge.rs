@@ -31,7 +31,7 @@ const DIRECT_SPARSE: usize = 256;
 #[serde(default, deny_unknown_fields)]
 #[settings(sklearn = ["Ridge"])]
 pub struct Ridge {
-    /// The weight of the penalty. For 0, use [`LeastSquares`](crate::LeastSquares).
+    /// The weight of the penalty. For 0, use ordinary least squares.
     #[setting(default = 1.0, domain = Positive, search = 1e-3..=1e3)]
     alpha: f64,
     /// Whether to fit an unpenalised intercept.

@@ -32,7 +32,7 @@ pub struct LinearSvm {
     /// The weight of the loss against the penalty.
     #[setting(default = 1.0, domain = Positive, search = 1e-3..=1e2, sklearn = "C")]
     c: f64,
-    /// `squared-hinge` or `hinge`.
+    /// Only `squared-hinge` and `hinge` are for this learner.
     #[setting(default = Loss::SquaredHinge)]
     loss: Loss,
     /// Whether to fit intercepts.

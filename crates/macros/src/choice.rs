@@ -2,12 +2,16 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Data, DeriveInput, Error, Expr, Fields, LitStr, Result, Token, Variant};
+use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, LitStr, Result, Token, Variant};
 
 pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
     let Data::Enum(choices) = &input.data else {
         return Err(Error::new_spanned(&input.ident, "only an enum can derive `SettingType`"));
     };
+    if let Some(case) = serde_text(&input.attrs, "rename_all")?.filter(|it| it != "kebab-case") {
+        let reason = format!("a setting's words are in kebab case, but serde's are in {case}");
+        return Err(Error::new_spanned(&input.ident, reason));
+    }
     let setting = quote!(learnable_core::setting);
     let (mut kinds, mut writers, mut readers) = (Vec::new(), Vec::new(), Vec::new());
     for variant in &choices.variants {
@@ -54,15 +58,21 @@ fn word(variant: &Variant) -> Result<String> {
         word.extend((letter.is_uppercase() && !word.is_empty()).then_some('-'));
         word.extend(letter.to_lowercase());
     }
-    for attribute in variant.attrs.iter().filter(|it| it.path().is_ident("serde")) {
+    Ok(serde_text(&variant.attrs, "rename")?.unwrap_or(word))
+}
+
+/// The text in `#[serde(name = "…")]`.
+fn serde_text(attributes: &[Attribute], name: &str) -> Result<Option<String>> {
+    let mut text = None;
+    for attribute in attributes.iter().filter(|it| it.path().is_ident("serde")) {
         attribute.parse_nested_meta(|key| {
-            if key.path.is_ident("rename") {
-                word = key.value()?.parse::<LitStr>()?.value();
+            if key.path.is_ident(name) {
+                text = Some(key.value()?.parse::<LitStr>()?.value());
             } else if key.input.peek(Token![=]) {
                 key.value()?.parse::<Expr>()?;
             }
             Ok(())
         })?;
     }
-    Ok(word)
+    Ok(text)
 }

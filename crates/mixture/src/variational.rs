@@ -18,11 +18,12 @@ use crate::{Covariance, Em, EmHistory, Gaussians, LatentModel, Mixture};
 
 /// Where the first responsibilities come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Initialization {
     /// The clusters of k-means.
     #[default]
+    #[serde(rename = "kmeans")]
     KMeans,
     /// Random shares.
     Random,

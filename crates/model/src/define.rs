@@ -228,7 +228,8 @@ macro_rules! task {
     (
         $(#[$attribute:meta])*
         $any:ident: $ability:ident, $target:ty, $verb:literal, $does_it:ident {
-            $($about:literal $name:literal $settings:ident [$model:ty] $feature:literal $named:tt;)*
+            $($about:literal $name:literal $settings:ident [$model:ty] $feature:literal $named:tt
+                $($resumes:ident)?;)*
         }
         $($other_about:literal $other_name:literal $other:ident [$other_model:ty] $other_feature:literal;)*
     ) => {
@@ -276,6 +277,25 @@ macro_rules! task {
                 }
             }
         }
+
+        impl Resume<$target> for AnyLearner {
+            fn resume_with(
+                &self,
+                model: &$any,
+                sample: &Sample<$target>,
+                context: &Context,
+            ) -> Result<$any> {
+                match (self, model) {
+                    $($(
+                        #[cfg(feature = $feature)]
+                        (Self::$settings($resumes), $any::$settings(model)) => {
+                            $resumes.resume_with(model, sample, context).map($any::$settings)
+                        }
+                    )?)*
+                    _ => Err(self.cannot_resume(model.name())),
+                }
+            }
+        }
     };
 }
 
@@ -284,8 +304,8 @@ macro_rules! learners {
         $(
             #[doc = $about:literal]
             $name:literal => $krate:ident::$settings:ident in $feature:literal
-            $(, classifies $(as $classifier:ident $(<$c_member:ty>)?)?)?
-            $(, regresses $(as $regressor:ident $(<$r_member:ty>)?)?)?;
+            $(, classifies $(as $classifier:ident $(<$c_member:ty>)?)? $(and $c_resumes:ident)?)?
+            $(, regresses $(as $regressor:ident $(<$r_member:ty>)?)? $(and $r_resumes:ident)?)?;
         )*
         other classifiers {
             $(#[doc = $c_about:literal] $c_name:literal => $c_other:ident($c_model:ty) in $c_feature:literal;)*
@@ -306,7 +326,7 @@ macro_rules! learners {
             /// An [`AnyLearner`] fitted to labels.
             AnyClassifier: Classifier, usize, "classify", classifies {$($(
                 $about $name $settings [<$krate::$settings as Learner<usize>>::Model] $feature
-                [$($krate::$classifier $(<$c_member>)?)?];
+                [$($krate::$classifier $(<$c_member>)?)?] $($c_resumes)?;
             )?)*}
             $($c_about $c_name $c_other [$c_model] $c_feature;)*
         }
@@ -315,7 +335,7 @@ macro_rules! learners {
             /// An [`AnyLearner`] fitted to numbers.
             AnyRegressor: Regressor, f64, "regress", regresses {$($(
                 $about $name $settings [<$krate::$settings as Learner<f64>>::Model] $feature
-                [$($krate::$regressor $(<$r_member>)?)?];
+                [$($krate::$regressor $(<$r_member>)?)?] $($r_resumes)?;
             )?)*}
             $($r_about $r_name $r_other [$r_model] $r_feature;)*
         }

@@ -34,6 +34,17 @@ pub enum Inputs {
 }
 
 impl Inputs {
+    /// Those of a model that is fitted on `features`: a table's columns, or else an array.
+    pub fn of(features: &Features) -> Self {
+        let Some(columns) = features.schema().cloned() else {
+            return Self::array(features.n_features());
+        };
+        let roles = vec![Role::Feature; features.n_features()];
+        let (mut writing, abridged, pooled): (Writing, _, _) = Default::default();
+        writing.has_header = true;
+        Self::Table(Layout(Parts { columns, roles, has_header: true, writing, abridged, pooled }))
+    }
+
     /// An [`Inputs::Array`].
     pub fn array(n_features: usize) -> Self {
         Self::Array { n_features }

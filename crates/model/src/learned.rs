@@ -53,7 +53,7 @@ impl Model {
         let (rows, array) = (self.row_names(&scaled), in_own_units(scaled, &seen)?);
         Some(LearnedTable {
             array,
-            features: seen.into_iter().map(|it| it.name).collect(),
+            features: distinct(seen.into_iter().map(|it| it.name)),
             rows,
             ranking,
         })
@@ -124,6 +124,18 @@ fn behind(step: &AnyTransform, seen: Vec<Seen>, width: usize) -> Vec<Seen> {
         }
         _ => (0..width).map(|axis| Seen::new(format!("{} {axis}", step.name()))).collect(),
     }
+}
+
+/// A column may be called `plan=a` beside the level `a` of `plan`. The later then gets a mark.
+fn distinct(names: impl Iterator<Item = String>) -> Vec<String> {
+    let mut taken = std::collections::HashSet::new();
+    let marked = |mut name: String| {
+        while !taken.insert(name.clone()) {
+            name.push('\'');
+        }
+        name
+    };
+    names.map(marked).collect()
 }
 
 /// How much each column of `array` matters.

@@ -3,6 +3,7 @@
 //! An entry gives the name, the settings, the feature that builds them, and the tasks. The settings
 //! must be an [`Estimator`], and their models [`Fitted`]. After `as` stands the type that is saved
 //! under this name when it comes from the typed API. A type can stand there only once.
+//! `and resumes` marks a learner that is [`Resume`].
 
 use learnable_core::prelude::*;
 use learnable_core::setting::Value;
@@ -20,11 +21,13 @@ learners! {
     "kernel-perceptron" => learnable_kernel::KernelPerceptron in "kernel",
         classifies as KernelPerceptronModel;
     /// Linear support vector classifier, for many rows or features
-    "linear-svm" => learnable_linear::LinearSvm in "linear", classifies as LinearSvmModel;
+    "linear-svm" => learnable_linear::LinearSvm in "linear",
+        classifies as LinearSvmModel and resumes;
     /// Multinomial logistic regression
-    "logistic" => learnable_linear::Logistic in "linear", classifies as LogisticModel;
+    "logistic" => learnable_linear::Logistic in "linear", classifies as LogisticModel and resumes;
     /// Plain, voted or averaged perceptron
-    "perceptron" => learnable_linear::Perceptron in "linear", classifies as PerceptronModel;
+    "perceptron" => learnable_linear::Perceptron in "linear",
+        classifies as PerceptronModel and resumes;
     /// Linear discriminant analysis
     "lda" => learnable_linear::Lda in "linear", classifies as LdaModel;
     /// Gaussian, multinomial or Bernoulli naive Bayes
@@ -39,16 +42,18 @@ learners! {
     "oblique-tree" => learnable_tree::ObliqueTree in "oblique", classifies;
     /// Random forest
     "forest" => learnable_ensemble::Forest in "ensemble",
-        classifies as ForestClassifier, regresses as ForestRegressor;
+        classifies as ForestClassifier and resumes, regresses as ForestRegressor and resumes;
     /// A vote or mean of trees, each grown on a bootstrap sample
     "bagging" => learnable_ensemble::BaggedTrees in "ensemble",
-        classifies as Bagged<TreeClassifier>, regresses as Bagged<TreeRegressor>;
+        classifies as Bagged<TreeClassifier> and resumes,
+        regresses as Bagged<TreeRegressor> and resumes;
     /// AdaBoost (SAMME) over stumps or small trees
     "adaboost" => learnable_ensemble::BoostedTrees in "ensemble",
-        classifies as AdaBoosted<TreeClassifier>;
+        classifies as AdaBoosted<TreeClassifier> and resumes;
     /// Histogram gradient boosting
     "gradient-boosting" => learnable_ensemble::GradientBoosting in "ensemble",
-        classifies as GradientBoostedClassifier, regresses as GradientBoostedRegressor;
+        classifies as GradientBoostedClassifier and resumes,
+        regresses as GradientBoostedRegressor and resumes;
     /// Feed-forward neural network
     "mlp" => learnable_neural::Mlp in "neural", classifies, regresses;
     /// Convolutional network, for rows that are images
@@ -56,7 +61,7 @@ learners! {
     /// Recurrent network or LSTM, for rows that are sequences
     "rnn" => learnable_neural::Rnn in "neural", classifies, regresses;
     /// Least squares with a penalty on the weights
-    "ridge" => learnable_linear::Ridge in "linear", regresses as RidgeModel;
+    "ridge" => learnable_linear::Ridge in "linear", regresses as RidgeModel and resumes;
     /// Ordinary least squares
     "least-squares" => learnable_linear::LeastSquares in "linear", regresses as LeastSquaresModel;
     /// Regularised loss minimisation, with the penalty that its theorem asks for
@@ -82,6 +87,13 @@ learners! {
 }
 
 impl AnyLearner {
+    fn cannot_resume(&self, fitted: &str) -> Error {
+        Error::unsupported(match self.name() {
+            name if name == fitted => format!("{name} cannot go on from a model; fit it anew"),
+            name => format!("{name} cannot go on from a model that {fitted} fitted"),
+        })
+    }
+
     fn wrong_task(&self, task: &str, does_it: fn(&Self) -> bool) -> Error {
         let others: Vec<_> = Self::all().filter(does_it).map(|other| other.name()).collect();
         let name = self.name();

@@ -169,7 +169,8 @@ impl Model {
         Parts { inputs: Arc::new(inputs), task, proof: None }.try_into()
     }
 
-    /// A classifier whose labels number `classes`, with its certificate if it has one.
+    /// A classifier whose labels number `classes`, with its certificate if it has one. `inputs`
+    /// lists the features in the order of training, as [`Inputs::of`] does.
     ///
     /// ```
     /// use learnable_certify::HoldOut;
@@ -177,8 +178,9 @@ impl Model {
     /// use learnable_model::{Inputs, Model};
     ///
     /// let iris = learnable_data::bundled::iris();
-    /// let certified = HoldOut::new().certify(&learnable_kernel::Svm::new(), &iris.sample())?;
-    /// let model = Model::classifier(Inputs::array(4), certified, iris.classes().clone())?;
+    /// let (sample, classes) = (iris.sample(), iris.classes().clone());
+    /// let certified = HoldOut::new().certify(&learnable_kernel::Svm::new(), &sample)?;
+    /// let model = Model::classifier(Inputs::of(sample.features()), certified, classes)?;
     /// assert!(Model::from_bytes(&model.to_bytes()?)?.certificate().is_some());
     /// # Ok::<(), Error>(())
     /// ```

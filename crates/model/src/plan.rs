@@ -22,8 +22,8 @@ pub type Recipe = Pipeline<Chain<AnyStep>, AnyLearner>;
 /// let iris = learnable_data::bundled::iris();
 /// let recipe = Recipe::new(Chain::new([]), AnyLearner::named("lda")?);
 /// let plan = Plan::new(recipe).certifier(Certifier::HoldOut(HoldOut::new()));
-/// let classes = iris.classes().clone();
-/// let trained = plan.classify(Inputs::array(4), classes, &iris.sample(), &Context::new())?;
+/// let (sample, classes) = (iris.sample(), iris.classes().clone());
+/// let trained = plan.classify(Inputs::of(sample.features()), classes, &sample, &Context::new())?;
 /// assert!(trained.model.certificate().is_some_and(|it| it.bound() < 0.15));
 /// # Ok::<(), Error>(())
 /// ```

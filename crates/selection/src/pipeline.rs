@@ -90,6 +90,24 @@ impl<T: Target, S: Unsupervised<Model: Transform>, L: Learner<T>> Learner<T> for
     }
 }
 
+/// The fitted step stays as it is, since the model's weights and thresholds are in its terms.
+impl<T: Target, S: Unsupervised<Model: Transform + Clone>, L: Resume<T>> Resume<T>
+    for Pipeline<S, L>
+{
+    fn resume_with(
+        &self,
+        model: &Self::Model,
+        sample: &Sample<T>,
+        context: &Context,
+    ) -> Result<Self::Model> {
+        let step = &model.step;
+        let rows = context.install(|| step.transform(sample.features()))?;
+        let resumed =
+            self.learner.resume_with(&model.model, &sample.with_features(rows)?, context)?;
+        Ok(PipelineModel::new(step.clone(), resumed))
+    }
+}
+
 impl<S: Unsupervised<Model: Transform>, L: Unsupervised> Unsupervised for Pipeline<S, L> {
     type Model = PipelineModel<S::Model, L::Model>;
 

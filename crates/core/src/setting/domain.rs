@@ -21,6 +21,8 @@ pub enum Domain {
     Fraction,
     /// From 0 to 1, both included.
     Probability,
+    /// Above 0, and at most 1.
+    Share,
     /// The counts from this one up.
     AtLeast(usize),
     /// The counts from the first to the second.
@@ -37,6 +39,7 @@ impl Domain {
             Self::NonNegative => number.is_finite() && number >= 0.0,
             Self::Fraction => number > 0.0 && number < 1.0,
             Self::Probability => (0.0..=1.0).contains(&number),
+            Self::Share => number > 0.0 && number <= 1.0,
             Self::AtLeast(least) => number >= least as f64,
             Self::Between(least, most) => (least as f64..=most as f64).contains(&number),
         }
@@ -79,6 +82,7 @@ impl fmt::Display for Domain {
             Self::NonNegative => f.write_str("finite and not negative"),
             Self::Fraction => f.write_str("strictly between 0 and 1"),
             Self::Probability => f.write_str("from 0 to 1"),
+            Self::Share => f.write_str("above 0 and at most 1"),
             Self::AtLeast(least) => write!(f, "at least {least}"),
             Self::Between(least, most) => write!(f, "from {least} to {most}"),
         }

@@ -23,7 +23,9 @@
 //!
 //! The derive writes `new`, `Default`, a setter for each field, the trait [`Settings`](trait@Settings),
 //! and `check_domains`, which `fit_with` must call. `#[serde(default)]` then takes the same defaults.
-//! The first paragraph of a field's doc comment is what `learnable models NAME` prints.
+//! The first paragraph of a field's doc comment is what `learnable models NAME` prints. A field is a
+//! `bool`, an `f64`, an unsigned integer, an enum that derives
+//! [`SettingType`](trait@SettingType), or an `Option`, a `Vec` or a pair of those.
 //!
 //! | In `#[setting(…)]` | Meaning |
 //! |---|---|

@@ -113,7 +113,7 @@ macro_rules! plain_types {
     )*};
 }
 
-plain_types!(bool: Bool, f64: Number, usize: Whole, u32: Whole);
+plain_types!(bool: Bool, f64: Number, usize: Whole, u32: Whole, u64: Whole);
 
 impl<T: SettingType> SettingType for Option<T> {
     fn kind() -> Kind {

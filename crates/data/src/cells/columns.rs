@@ -40,7 +40,7 @@ impl Numbers {
         // Nearly every cell is a plain number that tells nothing new of the column.
         if self.is_plain
             && let Some(number) = notation.decimal().parse(cell)
-            && (self.has_fraction || is_whole(number))
+            && (self.has_fraction || is_whole(number) && !ends_like_thousands(cell))
         {
             return Ok(number);
         }
@@ -59,7 +59,11 @@ impl Numbers {
             }
             _ => self.read_amount(notation, cell)?,
         };
-        if !self.has_fraction && !is_whole(number) && !number.is_nan() {
+        let has_three_decimals = || {
+            let numeral = Amount::of(cell).numeral;
+            ends_like_thousands(numeral) && numeral.contains(notation.decimal().mark())
+        };
+        if !self.has_fraction && !number.is_nan() && (!is_whole(number) || has_three_decimals()) {
             self.meet_fraction(notation, cell)?;
         }
         Ok(number)
@@ -118,6 +122,12 @@ impl Numbers {
         writing.units.extend(self.unit.clone().map(|unit| (name.into(), unit)));
         writing.whole_columns.extend((!self.has_fraction).then(|| name.into()));
     }
+}
+
+/// As `12.000` does, which is whole under either mark.
+#[inline]
+fn ends_like_thousands(cell: &str) -> bool {
+    matches!(cell.as_bytes(), [.., b'.' | b',', _, _, _])
 }
 
 /// Unlike `fract`, this needs no call into the mathematics library.

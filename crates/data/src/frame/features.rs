@@ -100,6 +100,15 @@ impl Frame {
             (.., Finding::Assumed(mark)) if Decimal::of(training).is_some_and(|it| it != mark) => {
                 Some("its numbers do not show their decimal mark, and training had another".into())
             }
+            (.., Finding::Shown(mark))
+                if own.delimiter == training.delimiter
+                    && Decimal::of(training).is_some_and(|it| it != mark) =>
+            {
+                Some(
+                    "it has the delimiter of training, but seems to have another decimal mark"
+                        .into(),
+                )
+            }
             _ if totals.is_empty() => None,
             _ => levels.find(|level| totals.contains(&level.to_lowercase())).map(|level| {
                 format!("a line was passed over as a total, but {} is a level", quoted(level))

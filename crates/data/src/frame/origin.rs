@@ -83,7 +83,8 @@ impl Origin {
                     (mark, _) => Finding::Assumed(mark.unwrap_or(Point)),
                 }
             }
-            (None, Some(_)) => Finding::Shown(Comma),
+            // Or else `2,5` would have a decimal mark beside `1,125` with a thousands mark.
+            (None, Some(_)) if self.finding.mark() != Some(Point) => Finding::Shown(Comma),
             _ => Finding::Shown(Point),
         };
         Ok(Notation { finding, ..self.notation() })

@@ -23,7 +23,7 @@ pub enum Kind {
     Category,
 }
 
-/// One value, or a gap. Numbers, strings and `Option`s of them convert to it.
+/// One value, or a gap. Numbers, booleans, strings and `Option`s of them convert to it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Cell<'a> {
@@ -45,8 +45,56 @@ macro_rules! cells_from {
     )*};
 }
 
-cells_from!(f64 => Number, i32 => Number, u32 => Number);
-cells_from!(&'a str => Text, &'a String => Text, String => Text);
+cells_from!(f64 => Number, f32 => Number, i32 => Number, u32 => Number);
+cells_from!(&'a str => Text, &'a String => Text, String => Text, Cow<'a, str> => Text);
+
+/// A whole number that an `f64` would round stays exact as text, since it may be a level.
+macro_rules! cells_from_wide {
+    ($($type:ty),*) => {$(
+        impl From<$type> for Cell<'_> {
+            fn from(value: $type) -> Self {
+                match i32::try_from(value) {
+                    Ok(narrow) => narrow.into(),
+                    Err(_) => value.to_string().into(),
+                }
+            }
+        }
+    )*};
+}
+
+cells_from_wide!(i64, u64, usize);
+
+/// For the values of a borrowed map.
+macro_rules! cells_from_references {
+    ($($type:ty),*) => {$(
+        impl<'a> From<&'a $type> for Cell<'a> {
+            fn from(value: &'a $type) -> Self {
+                (*value).into()
+            }
+        }
+    )*};
+}
+
+cells_from_references!(f64, f32, i32, u32, i64, u64, usize, bool, &'a str);
+
+impl<'a> From<&'a Cell<'_>> for Cell<'a> {
+    fn from(cell: &'a Cell<'_>) -> Self {
+        cell.clone()
+    }
+}
+
+impl<'a> From<&'a Option<String>> for Cell<'a> {
+    fn from(text: &'a Option<String>) -> Self {
+        text.as_deref().into()
+    }
+}
+
+/// The level `true` or `false`, which is found in any case.
+impl From<bool> for Cell<'_> {
+    fn from(value: bool) -> Self {
+        if value { "true" } else { "false" }.into()
+    }
+}
 
 impl<'a, T: Into<Cell<'a>>> From<Option<T>> for Cell<'a> {
     fn from(value: Option<T>) -> Self {
@@ -86,11 +134,13 @@ impl Series {
 
     /// A column of categories, even if they look like numbers. `None` and empty text are gaps, and
     /// `NA` is a level. As in a file, blanks around a level do not count.
-    pub fn categories<'a>(
-        name: &str,
-        levels: impl IntoIterator<Item: Into<Option<&'a str>>>,
-    ) -> Self {
-        let texts = levels.into_iter().map(|level| tidy(level.into().unwrap_or_default()));
+    pub fn categories<'a>(name: &str, levels: impl IntoIterator<Item: Into<Cell<'a>>>) -> Self {
+        let texts = levels.into_iter().map(|level| match level.into() {
+            Cell::Text(Cow::Borrowed(text)) => tidy(text),
+            Cell::Text(text) => tidy(&text).into_owned().into(),
+            Cell::Number(number) if !number.is_nan() => number.to_string().into(),
+            _ => "".into(),
+        });
         Self::of_levels(&tidy(name), texts, &Gaps::new(Some(Vec::new())))
     }
 

@@ -57,7 +57,7 @@ pub struct Forest {
     #[setting(default = Drawn::Auto, no_setter)]
     max_features: Drawn,
     /// The draws for each bag, as a share of the rows.
-    #[setting(default = 1.0)]
+    #[setting(default = 1.0, domain = Share)]
     max_samples: f64,
     /// What splits maximise. By default Gini to classify, and squared error to regress.
     criterion: Option<Criterion>,

@@ -301,7 +301,8 @@ impl Probabilities for NaiveBayesModel {
 
 impl Fitted for NaiveBayesModel {
     fn learned(&self) -> Option<Learned> {
-        Some(Learned::Centers(self.means()))
+        // The other laws have chances, which are no points among the rows.
+        matches!(self.0.law, Law::Gaussian { .. }).then(|| Learned::Centers(self.means()))
     }
 
     fn as_probabilities(&self) -> Option<&dyn Probabilities> {

@@ -59,6 +59,10 @@ pub(super) fn find(
         Some(layout) if layout.has_header() && header.is_written() => {
             by_name(header, layout, is_text)?
         }
+        // Columns in memory may be called by their numbers in training, and come in any order.
+        Some(layout) if !is_text && by_name(header, layout, false).is_ok() => {
+            by_name(header, layout, false)?
+        }
         _ => {
             let is_free = |column: &usize| !dropped.contains(column) && Some(*column) != target;
             let filled = Vec::from_iter(header.data_columns().iter().copied().filter(is_free));

@@ -59,7 +59,11 @@ impl Model {
         &self,
         fields: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Cell<'a>>)>,
     ) -> Result<Answer> {
-        self.answer(&Frame::record(fields)?)
+        let fields = Vec::from_iter(fields.into_iter().map(|(name, value)| (name, value.into())));
+        let all = || fields.iter().map(|(name, value)| (name.as_ref(), value));
+        // A field that is not needed may be infinite, or repeated.
+        let needed = |_| Frame::record(all().filter(|(name, _)| self.inputs().has_feature(name)));
+        self.answer(&Frame::record(all()).or_else(needed)?)
     }
 
     fn answer(&self, record: &Frame) -> Result<Answer> {

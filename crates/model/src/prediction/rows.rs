@@ -64,9 +64,15 @@ impl Inputs {
             }
             _ => {
                 let found = find()?;
-                let numbers = frame.features(&found.features)?.to_dense();
-                let numbers = numbers.map_err(|error| Error::data(format!("{source}: {error}")))?;
-                (Features::new(numbers)?, found, std::borrow::Cow::Borrowed(frame))
+                let table = frame.features(&found.features)?;
+                let numbers =
+                    table.rows().map_err(|error| Error::data(format!("{source}: {error}")))?;
+                // The model may have been fitted on a table after all, and then goes by the names.
+                let features = match frame.header().is_written() {
+                    true => table.clone(),
+                    false => Features::new(numbers.to_dense())?,
+                };
+                (features, found, std::borrow::Cow::Borrowed(frame))
             }
         };
         Notice::of_blank_row(&frame, &features, 0..).into_iter().for_each(notify);
@@ -75,12 +81,18 @@ impl Inputs {
         Ok(NewRows { features, targets: own_targets.or(in_column) })
     }
 
+    pub(super) fn has_feature(&self, name: &str) -> bool {
+        let Self::Table(layout) = self else { return true };
+        let features = Vec::from_iter(layout.with_role(Role::Feature).map(Column::name));
+        learnable_core::place_columns(&features, &[name]).iter().any(Option::is_some)
+    }
+
     /// A record's fields come in any order, so they are found by name alone.
     pub(super) fn record(&self, record: &Frame) -> Result<Features> {
         let (Self::Table(layout), Some(schema)) = (self, self.schema()) else {
             return Err(Error::unsupported(
-                "the model was fitted on an array, whose columns have no names; predict a frame \
-                 that is made from an array",
+                "the model's inputs are an array, whose columns have no names; predict a frame that \
+                 is made from an array, or save the model with `Inputs::of` its training table",
             ));
         };
         let found = matching::by_name(record.header(), layout, false)?;

@@ -90,8 +90,8 @@ impl Refusal {
                 option("drop")
             ),
             Self::ReadWithoutModel { source, reason } => format!(
-                "{source} was read without the model, and {reason}; let the model read it, as its \
-                 training file was written"
+                "{source} was read without the model, and {reason}; read it with `Model::read`, which goes \
+                 by the training file"
             ),
             Self::NotATable { source, option: name } => {
                 format!("{} names a column of a table, but {source} is not a table", option(name))

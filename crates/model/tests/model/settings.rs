@@ -87,3 +87,9 @@ fn values_keep_their_rust_types() {
     assert_eq!(drawn(forest().set("max_features", 1.0).unwrap()), Value::Number(1.0));
     assert!(forest().set("oob_score", true).is_ok() && forest().set("oob_score", 1).is_err());
 }
+
+#[test]
+fn a_word_is_spelled_as_serde_spells_it() {
+    let mixture = learnable_model::AnyClusterer::named("variational-gmm").unwrap();
+    assert!(mixture.set("init_params", "kmeans").is_ok());
+}

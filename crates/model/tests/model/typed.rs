@@ -4,11 +4,14 @@ use learnable_certify::{Conformal, HoldOut};
 use learnable_core::prelude::*;
 use learnable_core::{Column, Learned, Schema};
 use learnable_data::bundled::{diabetes, iris};
+use learnable_data::{Frame, Series};
 use learnable_kernel::Svm;
 use learnable_linear::{LeastSquares, Logistic, Ridge};
 use learnable_manifold::Pca;
 use learnable_mixture::KMeans;
-use learnable_model::{AnyClusterer, Chain, Inputs, Layout, Model, Role};
+use learnable_model::{
+    AnyClusterer, AnyLearner, AnyRegressor, Chain, Inputs, Layout, Model, Prepared, Recipe, Role,
+};
 use learnable_selection::{
     Candidates, MinMaxScaler, OneHotEncoder, Pipeline, Search, StandardScaler, loss,
 };
@@ -83,4 +86,51 @@ fn centres_are_scaled_back() {
     let Learned::Centers(centres) = table.array else { panic!() };
     let (a, b) = (centres[(0, 0)], centres[(1, 0)]);
     assert!((a.min(b) - 11.0).abs() < 1e-9 && (a.max(b) - 502.0).abs() < 1e-9, "{centres}");
+}
+
+#[test]
+fn a_model_of_a_table_finds_its_columns_however_its_inputs_were_described() {
+    let frame = |names: [&str; 2], cells: [&[f64]; 2]| {
+        Frame::new(
+            names.into_iter().zip(cells).map(|(name, it)| Series::numbers(name, it.to_vec())),
+        )
+    };
+    let table = frame(["a", "b"], [&[1.0, 2.0, 4.0], &[5.0, 3.0, 9.0]]).unwrap().features(&[0, 1]);
+    let sample = Sample::new(table.unwrap(), vec![1.0, 2.0, 4.0]).unwrap();
+    let swapped = frame(["b", "a"], [&[1000.0], &[5.0]]).unwrap();
+    for inputs in [Inputs::of(sample.features()), Inputs::array(2)] {
+        let model = reopened(Model::regressor(inputs, LeastSquares::new().fit(&sample).unwrap()));
+        let answer = model.predict(&swapped).unwrap().answers.iter().next().unwrap();
+        assert!((answer.number.unwrap() - 5.0).abs() < 1e-6, "{answer:?}");
+    }
+}
+
+#[test]
+fn a_loaded_model_goes_on_behind_its_fitted_steps() {
+    let sample = diabetes().sample();
+    let recipe = |name, count| {
+        let learner = AnyLearner::named(name).unwrap();
+        let learner = learner.clone().set("n_estimators", count).unwrap_or(learner);
+        Recipe::new(Chain::new([StandardScaler::new().into()]), learner)
+    };
+    let begun = recipe("gradient-boosting", 3).fit(&sample).unwrap();
+    let model = reopened(Model::regressor(Inputs::of(sample.features()), begun));
+    let resumed = |name| recipe(name, 8).resume(model.as_regressor().unwrap(), &sample);
+    let predicted =
+        |it: Result<Prepared<AnyRegressor>>| it.unwrap().predict(sample.features()).unwrap();
+    assert_eq!(
+        predicted(resumed("gradient-boosting")),
+        predicted(recipe("gradient-boosting", 8).fit(&sample))
+    );
+    let error = resumed("ridge").unwrap_err().to_string();
+    assert_eq!(error, "ridge cannot go on from a model that gradient-boosting fitted");
+}
+
+#[test]
+fn chances_are_not_shown_as_centres() {
+    let learned = |law: &str| {
+        let bayes = AnyLearner::named("naive-bayes").unwrap().set("distribution", law).unwrap();
+        bayes.fit(&iris().sample()).unwrap().fitted().learned()
+    };
+    assert!(learned("gaussian").is_some() && learned("multinomial").is_none());
 }

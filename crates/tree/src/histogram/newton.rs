@@ -253,6 +253,8 @@ impl Growth<'_> {
     }
 
     /// Moves the rows that go left to the front of `span`, and gives their number and the test.
+    // Inlined, its loop runs out of registers.
+    #[inline(never)]
     fn divide(
         &mut self,
         span: Range<usize>,

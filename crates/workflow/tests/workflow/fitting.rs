@@ -51,7 +51,7 @@ fn an_array_is_not_copied_and_takes_its_targets_apart() {
     let labelled = frame.clone().with_targets(Series::numbers("y", [0.0, 0.0, 1.0, 1.0])).unwrap();
     let model = workflow("lda").fit(&labelled).unwrap().model;
     assert_eq!(classes(&model.predict(&frame).unwrap().answers), ["0", "0", "1", "1"]);
-    assert_refused(model.predict_record([("x", 1.0)]), "fitted on an array");
+    assert_refused(model.predict_record([("x", 1.0)]), "inputs are an array");
     let seen = model.inputs().rows(&frame, &mut drop).unwrap().features;
     let start = |features: &Features| match features.cells().row(0) {
         learnable_workflow::learnable_core::Row::F32(row) => row.as_ptr(),

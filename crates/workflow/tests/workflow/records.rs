@@ -68,3 +68,64 @@ fn an_answer_has_only_what_its_model_gives() {
     let (number, (least, most)) = (answer.number.unwrap(), answer.interval.unwrap());
     assert!(least < 31.5 && 31.5 < most && (least + most - 2.0 * number).abs() < 1e-9);
 }
+
+/// A straight line through `dose`, so that a misread number shows in the answer.
+fn line(text: &str, drop: &[&str]) -> Model {
+    let dropped = drop.iter().fold(crate::workflow("least-squares"), |it, name| it.drop(*name));
+    dropped.fit(&crate::read(text)).unwrap().model
+}
+
+fn first_number(model: &Model, frame: Result<Frame, impl Into<Error>>) -> Result<f64> {
+    Ok((model.predict(&frame.map_err(Into::into)?)?.answers.iter().next().unwrap().number.unwrap()
+        * 1e6)
+        .round()
+        / 1e6)
+}
+
+#[test]
+fn only_the_model_s_own_numbers_settle_the_decimal_mark() {
+    let model = line("version;dose;y\n1.5;1,5;1,5\n2.25;2,5;2,5\n3.5;4,25;4,25\n", &["version"]);
+    let by_model = |text| first_number(&model, crate::with_file(text, |path| model.read(path)));
+    assert_eq!(by_model("version;dose\n1.5;2,5\n").unwrap(), 2.5);
+    assert_eq!(by_model("version;dose\n1,5;2.5\n").unwrap(), 2.5);
+    let contested = "version;dose\n2.25;2,125\n";
+    assert_refused(by_model(contested), "may have a decimal mark or a thousands mark");
+    assert_refused(model.predict(&crate::read(contested)), "another decimal mark");
+}
+
+#[test]
+fn text_is_held_to_the_marks_of_training() {
+    let model = line("dose,count,y\n0.5,100,0.5\n1.5,20000,1.5\n2.25,7,2.25\n3.5,50,3.5\n", &[]);
+    let predicted = |dose, count| model.predict_record([("dose", dose), ("count", count)]);
+    assert!(predicted("2.5", "12,000").is_ok());
+    assert_refused(predicted("2,5", "1,125"), "`2,5`");
+    for count in ["12.000", "12.001"] {
+        assert_refused(predicted("2.5", count), "thousands");
+        let text = format!("dose,count\n2,{count}\n");
+        assert_refused(
+            first_number(&model, crate::with_file(&text, |path| model.read(path))),
+            "thousands",
+        );
+        assert_refused(model.predict(&crate::read(&text)), "thousands");
+    }
+}
+
+#[test]
+fn a_column_that_training_wrote_with_three_zeros_is_read_so_again() {
+    let model = line("dose,y\n1.000,0.5\n2.000,1.0\n12.000,6.0\n", &[]);
+    assert_eq!(first_number(&model, Frame::record([("dose", "4.000")])).unwrap(), 2.0);
+}
+
+#[test]
+fn numbered_columns_in_memory_are_found_by_their_numbers() {
+    let model = line("1,5,1.5\n2,3,2.5\n4,9,4.5\n7,1,7.5\n", &[]);
+    assert_eq!(first_number(&model, Frame::record([("2", 1000), ("1", 5)])).unwrap(), 5.5);
+}
+
+#[test]
+fn a_borrowed_map_is_a_record_and_needless_fields_do_not_count() {
+    let model = line("dose,y\n1,1.5\n2,2.5\n4,4.5\n", &[]);
+    let fields = std::collections::HashMap::from([("dose", 3.0), ("ratio", f64::INFINITY)]);
+    assert!((model.predict_record(&fields).unwrap().number.unwrap() - 3.5).abs() < 1e-9);
+    assert!(model.predict_record([("dose", 3_i64), ("tag", 1), ("tag", 2)]).is_ok());
+}

@@ -9,9 +9,17 @@ use crate::{Error, Result};
 /// After so many more cells for one mark than for the other, the rest are not looked at.
 const DECISIVE_LEAD: isize = 1000;
 
+/// What the training file says about a file's numbers. Without a model it says nothing.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Precedent {
+    /// Its mark, if it was written alike.
+    pub(super) mark: Option<Decimal>,
+    /// The columns that the model reads as numbers.
+    pub(super) numeric: Vec<usize>,
+}
+
 impl Finding {
-    /// What is known once `records` are seen too. `in_training` is the mark of a file that was
-    /// written alike.
+    /// What is known once `records` are seen too.
     ///
     /// # Errors
     /// If a cell can be read both ways and nothing says which, or earlier ones were misread.
@@ -19,13 +27,23 @@ impl Finding {
         self,
         records: &Records,
         delimiter: u8,
-        in_training: Option<Decimal>,
+        precedent: &Precedent,
         file: &str,
     ) -> Result<Self> {
         if matches!(self, Self::Shown(_)) {
             return Ok(self);
         }
-        let (lead_of_points, doubtful) = tally(records);
+        // A model's own numbers speak first. A version such as `2.25` may stand beside `2,5`.
+        let (in_training, is_own) =
+            (precedent.mark, |at| precedent.numeric.binary_search(&at).is_ok());
+        let (own_lead, own_doubtful) = match precedent.numeric.is_empty() {
+            true => Default::default(),
+            false => tally(records, is_own),
+        };
+        let (lead_of_points, doubtful) = match own_lead {
+            0 => tally(records, |_| true),
+            _ => (own_lead, own_doubtful),
+        };
         let shown = if lead_of_points < 0 { Decimal::Comma } else { Decimal::Point };
         let is_grouped =
             |cell: &&Doubtful<'_>| has_points_for_thousands(records, cell.column, delimiter);
@@ -35,10 +53,15 @@ impl Finding {
             return Err(ambiguous(file, cell.line, cell.column, cell.text));
         }
         if lead_of_points != 0 {
+            let is_contested = own_lead == 0 && in_training.is_some_and(|mark| mark != shown);
+            if let Some(cell) = doubtful.iter().find(|it| is_contested && is_own(it.column)) {
+                return Err(ambiguous(file, cell.line, cell.column, cell.text));
+            }
             let reason = "earlier numbers have another decimal mark than those from here on; \
                           set the option `decimal` to `point` or `comma`";
             return match self.mark().is_some_and(|assumed| assumed != shown) {
                 true => Err(Error::on_line(file, records.get(0).line, reason)),
+                false if is_contested => Ok(Self::Assumed(shown)),
                 false => Ok(Self::Shown(shown)),
             };
         }
@@ -73,7 +96,7 @@ struct Doubtful<'a> {
 
 /// How many more cells are numbers only with a point than only with a comma, and each column's
 /// first doubtful cell. A stray `1,2` in a column of words has no say.
-fn tally(records: &Records) -> (isize, Vec<Doubtful<'_>>) {
+fn tally(records: &Records, has_say: impl Fn(usize) -> bool) -> (isize, Vec<Doubtful<'_>>) {
     let width = records.usual_width().0;
     let is_wordy = |column: usize| {
         let cells = records.sample().map(|record| record.cell(column));
@@ -85,6 +108,7 @@ fn tally(records: &Records) -> (isize, Vec<Doubtful<'_>>) {
     for record in records.iter() {
         for (column, text) in record.cells().take(width).enumerate() {
             if !text.bytes().any(|byte| matches!(byte, b'.' | b','))
+                || !has_say(column)
                 || *wordy[column].get_or_insert_with(|| is_wordy(column))
             {
                 continue;

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use super::Table;
 use super::arff::{self, Attribute};
 use super::body::Body;
+use super::decimal::Precedent;
 use super::layout;
 use super::records::Records;
 use crate::cells::{Decimal, Finding, Gaps};
@@ -22,8 +23,7 @@ pub(in crate::read) struct Dialect {
 pub(super) enum Syntax {
     Delimited {
         delimiter: u8,
-        /// The decimal mark of the training file, if that was written alike.
-        in_training: Option<Decimal>,
+        precedent: Precedent,
         body: Body,
         /// How many cells a row may have.
         widths: RangeInclusive<usize>,
@@ -105,11 +105,10 @@ impl Dialect {
             Syntax::Arff(attributes) => {
                 (arff::records(passage, 0, attributes, file, notes)?, passage.text.len())
             }
-            Syntax::Delimited { delimiter, in_training, body, widths } => {
+            Syntax::Delimited { delimiter, precedent, body, widths } => {
                 let (mut records, used) = Records::split(passage, *delimiter);
                 records.require_whole(file)?;
-                columns.finding =
-                    columns.finding.after(&records, *delimiter, *in_training, file)?;
+                columns.finding = columns.finding.after(&records, *delimiter, precedent, file)?;
                 body.sift(&mut records, columns, passage.is_last, notes);
                 layout::require_width(&records, widths, columns.has_header(), file)?;
                 (records, used)

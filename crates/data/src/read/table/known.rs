@@ -12,6 +12,8 @@ use crate::cells::{Decimal, is_amount};
 pub(in crate::read) struct Known {
     /// Those of the features.
     names: Vec<String>,
+    /// The names of those that are numbers.
+    numeric: Vec<String>,
     /// Those of all columns together, in lower case.
     levels: HashSet<String>,
     pub(in crate::read) writing: Arc<Writing>,
@@ -22,6 +24,9 @@ impl Known {
         let columns = features.columns();
         Self {
             names: columns.iter().map(|column| column.name().into()).collect(),
+            numeric: (columns.iter().filter(|it| it.levels().is_none()))
+                .map(|column| column.name().into())
+                .collect(),
             levels: columns
                 .iter()
                 .filter_map(Column::levels)
@@ -48,6 +53,17 @@ impl Known {
         let names = Vec::from_iter(self.names.iter().map(String::as_str));
         let places = place_columns(&names, &Vec::from_iter(record.cells()));
         names.into_iter().zip(places).filter_map(|(name, place)| place.map(|_| name))
+    }
+
+    /// The places in `header`, ascending, of the features that are numbers. A column without a name
+    /// is called by its number.
+    pub(super) fn numeric_columns(&self, header: &[String]) -> Vec<usize> {
+        let header = super::layout::names(header).unwrap_or_default();
+        let [wanted, header] =
+            [&self.numeric, &header].map(|names| Vec::from_iter(names.iter().map(String::as_str)));
+        let mut places = Vec::from_iter(place_columns(&wanted, &header).into_iter().flatten());
+        places.sort_unstable();
+        places
     }
 
     pub(super) fn has_level(&self, cell: &str) -> bool {

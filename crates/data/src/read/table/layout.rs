@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use learnable_core::quoted;
 
 use super::body::{Body, is_comment};
+use super::decimal::Precedent;
 use super::dialect::{Dialect, Syntax};
 use super::header::Clues;
 use super::known::Known;
@@ -55,9 +56,12 @@ pub(super) fn first_part(
     };
     // A single column was cut at nothing, so it cannot have been written otherwise than in training.
     let is_alike = |it: &&Known| usual_width == 1 || it.delimiter() == Some(delimiter);
-    let in_training = known.filter(is_alike).and_then(Known::decimal);
+    let precedent = Precedent {
+        mark: known.filter(is_alike).and_then(Known::decimal),
+        numeric: known.map_or(Vec::new(), |known| known.numeric_columns(&header)),
+    };
     let decimal = options.decimal.map_or(Finding::Open, Finding::Shown);
-    let decimal = decimal.after(&records, delimiter, in_training, file)?;
+    let decimal = decimal.after(&records, delimiter, &precedent, file)?;
 
     let has_header = top.header.is_some();
     let mut body = Body::new(usual_width, header.len(), top.header.filter(|_| top.may_recur));
@@ -81,7 +85,7 @@ pub(super) fn first_part(
         data_columns(&header, &records, has_header, passage.is_last || known.is_some(), notes);
     passage.consume(used);
     Ok(Some((
-        Dialect { syntax: Syntax::Delimited { delimiter, in_training, body, widths }, columns },
+        Dialect { syntax: Syntax::Delimited { delimiter, precedent, body, widths }, columns },
         records,
     )))
 }
