@@ -4,7 +4,7 @@
 use learnable_certify::Voting;
 #[cfg(any(feature = "kernel", feature = "linear"))]
 use learnable_certify::{Compression, Margin};
-use learnable_certify::{Conformal, HoldOut, PickToLearn, Transfer};
+use learnable_certify::{Conformal, HoldOut, Method, PickToLearn, Transfer};
 use learnable_core::prelude::*;
 use learnable_model::{Certifier, Refusal};
 
@@ -27,37 +27,6 @@ pub(crate) enum Settled {
     Ready(Certifier),
     /// It has yet to be given its unlabelled rows.
     Transfer(Transfer),
-}
-
-/// A method of certification by name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Method {
-    /// [`HoldOut`].
-    HoldOut,
-    /// [`HoldOut::certify_best`], in place of cross-validating a grid.
-    GridUnion,
-    /// [`PickToLearn`].
-    PickToLearn,
-    /// [`Transfer`].
-    Transfer,
-    /// [`Conformal`].
-    Conformal,
-    /// [`Compression`].
-    #[cfg(any(feature = "kernel", feature = "linear"))]
-    Compression,
-    /// [`Margin`].
-    #[cfg(any(feature = "kernel", feature = "linear"))]
-    Margin,
-    /// [`Voting::first_order`].
-    #[cfg(feature = "ensemble")]
-    FirstOrder,
-    /// [`Voting::tandem`].
-    #[cfg(feature = "ensemble")]
-    Tandem,
-    /// [`Voting::cantelli`].
-    #[cfg(feature = "ensemble")]
-    Cantelli,
 }
 
 /// A certificate as a front end's options ask for it. What is `None` takes its default.
@@ -163,6 +132,10 @@ impl CertifyOptions {
             Method::Tandem => Certifier::Voting(on_all_rows!(Voting::tandem())),
             #[cfg(feature = "ensemble")]
             Method::Cantelli => Certifier::Voting(on_all_rows!(Voting::cantelli())),
+            _ => {
+                let name = method.name();
+                return Err(Error::unsupported(format!("this program was built without `{name}`")));
+            }
         }))
     }
 }

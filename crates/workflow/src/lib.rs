@@ -43,13 +43,13 @@ mod unlabelled;
 mod workflow;
 
 pub use audit::{Audit, Audited};
-pub use certification::{Certification, CertifyOptions, Method};
+pub use certification::{Certification, CertifyOptions};
 pub use columns::Columns;
 pub use grid::{Grid, Tuning};
 pub use job::{Job, Outcome};
 #[cfg(feature = "ensemble")]
 pub use learnable_certify::Voting;
-pub use learnable_certify::{Certificate, Conformal, HoldOut, PickToLearn, Transfer};
+pub use learnable_certify::{Certificate, Conformal, HoldOut, Method, PickToLearn, Transfer};
 #[cfg(any(feature = "kernel", feature = "linear"))]
 pub use learnable_certify::{Compression, Margin};
 pub use learnable_core::{self, Context, Error, Result};
