@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use learnable_core::prelude::*;
 use learnable_core::{Column, Schema, Target};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+
+const CELLS_PER_TASK: usize = 1 << 16;
 
 /// A label or a number.
 pub(crate) trait Outcome: Target {
@@ -77,17 +80,24 @@ fn of_each_row(features: &Features) -> impl Iterator<Item = u64> {
     let columns = features.schema().map_or(&[][..], Schema::columns);
     let names = |it: &Column| Some(Vec::from_iter(it.levels()?.iter().map(|level| of_text(level))));
     let levels = Vec::from_iter(columns.iter().map(names));
-    features.cells().iter().map(move |row| {
-        row.entries().fold(0, |sum: u64, (column, cell)| {
+    let factor = |column: usize| mixed(0, column as u64 + 1) | 1;
+    // Sparse rows may be far wider than they are long.
+    let factors = Vec::from_iter((0..features.n_features().min(CELLS_PER_TASK)).map(factor));
+    let cells = features.cells();
+    let of_row = |row: usize| {
+        cells.row(row).entries().fold(0, |sum: u64, (column, cell)| {
             let bits = match levels.get(column) {
                 _ if cell.is_nan() => u64::MAX,
                 Some(Some(levels)) => levels[cell as usize],
                 // Adding zero turns −0 into 0.
                 _ => (cell + 0.0).to_bits(),
             };
-            sum.wrapping_add(mixed(0, bits).wrapping_mul(mixed(0, column as u64 + 1) | 1))
+            let factor = factors.get(column).copied().unwrap_or_else(|| factor(column));
+            sum.wrapping_add(mixed(0, bits).wrapping_mul(factor))
         })
-    })
+    };
+    let rows = (0..cells.n_rows()).into_par_iter().with_min_len(CELLS_PER_TASK / factors.len());
+    rows.map(of_row).collect::<Vec<_>>().into_iter()
 }
 
 /// The rows that the bags of an ensemble were drawn from.
