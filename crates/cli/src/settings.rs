@@ -1,16 +1,14 @@
 //! The option `--set`.
 
 use anyhow::{Context, Result};
+use learnable_core::setting::{self, Settings};
 
-/// Applies each `NAME=VALUE` to `settings` by `set`.
-pub(crate) fn apply<S>(
-    settings: S,
-    changes: &[String],
-    set: impl Fn(S, &str, &str) -> learnable_core::Result<S>,
-) -> Result<S> {
-    changes.iter().try_fold(settings, |settings, change| {
+/// Applies each `NAME=VALUE` to `settings`, which errors call `owner`.
+pub(crate) fn apply<S: Settings>(owner: &str, mut settings: S, changes: &[String]) -> Result<S> {
+    for change in changes {
         let malformed = || format!("--set takes NAME=VALUE, such as c=10, but got `{change}`");
         let (name, value) = change.split_once('=').with_context(malformed)?;
-        Ok(set(settings, name, value)?)
-    })
+        setting::change(&mut settings, Some(owner), name, &value.into())?;
+    }
+    Ok(settings)
 }

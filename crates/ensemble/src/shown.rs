@@ -12,10 +12,10 @@ use crate::{Bagged, ForestClassifier, ForestRegressor, Vote};
 pub(crate) const STOPPED: &str = "the fit was stopped, and has only the members that were finished";
 
 /// Each column's share of the trees' shares, each tree counting by its weight.
-fn importances<'a>(trees: impl Iterator<Item = (&'a Structure, f64)>) -> Learned {
+pub(crate) fn importances<'a>(trees: impl Iterator<Item = (&'a Structure, f64)>) -> Vec<f64> {
     let each = trees.map(|(tree, weight)| Array1::from(tree.feature_importances()) * weight);
     let sums = each.reduce(|sums, more| sums + more).unwrap_or_default();
-    Learned::Importances(importance_shares(sums.to_vec()))
+    importance_shares(sums.to_vec())
 }
 
 /// `None` also for trees that were fitted apart, and keep different levels.
@@ -37,7 +37,8 @@ macro_rules! fitted_trees {
 
             fn learned(&self) -> Option<Learned> {
                 let $it = self;
-                Some(importances($trees.iter().map(|tree| tree.structure()).zip($weights)))
+                let trees = $trees.iter().map(|tree| tree.structure());
+                Some(Learned::Importances(importances(trees.zip($weights))))
             }
 
             fn tested_columns(&self) -> Option<&Schema> {

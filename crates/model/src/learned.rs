@@ -50,7 +50,11 @@ impl Model {
         });
         let inputs = self.inputs().feature_names().into_iter().map(Seen::new).collect();
         let seen = self.steps().iter().fold(inputs, |seen, step| behind(step, seen, sizes.len()));
-        let (rows, array) = (self.row_names(&scaled), in_own_units(scaled, &seen)?);
+        if seen.len() != sizes.len() {
+            // The steps do not tell what the array's columns are.
+            return None;
+        }
+        let (rows, array) = (self.row_names(&scaled), in_own_units(scaled, &seen));
         Some(LearnedTable {
             array,
             features: distinct(seen.into_iter().map(|it| it.name)),
@@ -154,19 +158,15 @@ fn sizes(array: &Learned) -> Vec<f64> {
     }
 }
 
-/// `None` if the steps do not tell what the array's columns are.
-fn in_own_units(array: Learned, seen: &[Seen]) -> Option<Learned> {
-    if seen.len() != sizes(&array).len() {
-        return None;
-    }
+fn in_own_units(array: Learned, seen: &[Seen]) -> Learned {
     let shifts = Array1::from_iter(seen.iter().map(|it| it.shift));
     let scales = Array1::from_iter(seen.iter().map(|it| it.scale));
-    Some(match array {
+    match array {
         Learned::Coefficients { weights, intercepts } => {
             let weights = weights / &scales;
             Learned::Coefficients { intercepts: intercepts - weights.dot(&shifts), weights }
         }
         Learned::Centers(rows) => Learned::Centers(rows * &scales + &shifts),
         other => other,
-    })
+    }
 }

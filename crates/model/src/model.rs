@@ -37,17 +37,12 @@ struct Parts {
     proof: Option<Proof>,
 }
 
+/// What is proven of a model.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Proof {
+pub struct Proof {
     pub(crate) certificate: Certificate,
     /// Of the sets or intervals that a conformal certificate is about.
     pub(crate) reach: Option<f64>,
-}
-
-impl From<(Certificate, Option<f64>)> for Proof {
-    fn from((certificate, reach): (Certificate, Option<f64>)) -> Self {
-        Self { certificate, reach }
-    }
 }
 
 impl Proof {
@@ -194,7 +189,7 @@ impl Model {
     ) -> Result<Self> {
         let (pipeline, proof) = fitted.into_saved();
         let inputs = abridged(inputs, pipeline.step(), pipeline.model().fitted())?;
-        Ok(Self::new(inputs, Task::Classify { classes, pipeline })?.proven(proof.map(Proof::from)))
+        Ok(Self::new(inputs, Task::Classify { classes, pipeline })?.proven(proof))
     }
 
     /// A regressor, with its certificate if it has one.
@@ -204,7 +199,7 @@ impl Model {
     pub fn regressor(inputs: Inputs, fitted: impl Savable<Any = AnyRegressor>) -> Result<Self> {
         let (pipeline, proof) = fitted.into_saved();
         let inputs = abridged(inputs, pipeline.step(), pipeline.model().fitted())?;
-        Ok(Self::new(inputs, Task::Regress { pipeline })?.proven(proof.map(Proof::from)))
+        Ok(Self::new(inputs, Task::Regress { pipeline })?.proven(proof))
     }
 
     /// A model that groups rows.

@@ -1,12 +1,11 @@
 //! What fitting gives in the typed API, on its way into a [`Model`](crate::Model).
 
-use learnable_certify::{Certificate, Certified, PredictionIntervals};
+use learnable_certify::{Certified, PredictionIntervals};
 use learnable_selection::{PipelineModel, Tuned};
 
+use crate::certifier::proven;
+use crate::model::Proof;
 use crate::{AnyClassifier, AnyRegressor, AnyTransform, Chain, Prepared};
-
-/// A certificate, and the reach of the intervals that it is about.
-type Proof = (Certificate, Option<f64>);
 
 /// A fitted model or step of the catalogue, or a fitted pipeline or search of those.
 pub trait Builtin {
@@ -50,8 +49,8 @@ impl<M: Builtin> Savable for Certified<M> {
     type Any = M::Any;
 
     fn into_saved(self) -> (Prepared<M::Any>, Option<Proof>) {
-        let (model, certificate) = self.into_parts();
-        (prepared(model), Some((certificate, None)))
+        let (model, proof) = proven(self);
+        (prepared(model), Some(proof))
     }
 }
 
@@ -60,8 +59,8 @@ impl<M: Builtin> Savable for Certified<PredictionIntervals<M>> {
 
     fn into_saved(self) -> (Prepared<M::Any>, Option<Proof>) {
         let (intervals, certificate) = self.into_parts();
-        let reach = intervals.reach();
-        (prepared(intervals.into_model()), Some((certificate, Some(reach))))
+        let reach = Some(intervals.reach());
+        (prepared(intervals.into_model()), Some(Proof { certificate, reach }))
     }
 }
 

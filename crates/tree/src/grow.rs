@@ -5,7 +5,6 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use learnable_core::prelude::*;
-use learnable_core::setting::{at_least, non_negative};
 
 use crate::Structure;
 use crate::structure::Split;
@@ -54,15 +53,6 @@ impl Limits {
         min_samples_leaf: 1,
         min_impurity_decrease: 0.0,
     };
-
-    pub(crate) fn checked(self) -> Result<Self> {
-        self.max_depth.map(|depth| at_least("max_depth", depth, 1)).transpose()?;
-        self.max_leaf_nodes.map(|leaves| at_least("max_leaf_nodes", leaves, 2)).transpose()?;
-        at_least("min_samples_split", self.min_samples_split, 2)?;
-        at_least("min_samples_leaf", self.min_samples_leaf, 1)?;
-        non_negative("min_impurity_decrease", self.min_impurity_decrease)?;
-        Ok(self)
-    }
 
     pub(crate) fn allow_split(&self, rows: usize, depth: usize) -> bool {
         rows >= self.min_samples_split

@@ -24,11 +24,8 @@ pub(crate) struct Cluster {
 
 impl Cluster {
     pub(super) fn run(self, global: &Global) -> Result<Outcome> {
-        let method = settings::apply(
-            models::named(&self.method, AnyClusterer::named)?,
-            &self.job.set,
-            |it, name, value| it.set(name, value),
-        )?;
+        let named = models::named(&self.method, AnyClusterer::named)?;
+        let method = settings::apply(named.name(), named, &self.job.set)?;
         self.job.run(Workflow::cluster(method).probabilities(self.proba), global)
     }
 }

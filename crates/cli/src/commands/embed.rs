@@ -21,11 +21,8 @@ pub(crate) struct Embed {
 
 impl Embed {
     pub(super) fn run(self, global: &Global) -> Result<Outcome> {
-        let method = settings::apply(
-            models::named(&self.method, AnyEmbedder::named)?,
-            &self.job.set,
-            |it, name, value| it.set(name, value),
-        )?;
+        let named = models::named(&self.method, AnyEmbedder::named)?;
+        let method = settings::apply(named.name(), named, &self.job.set)?;
         self.job.run(Workflow::embed(method), global)
     }
 }

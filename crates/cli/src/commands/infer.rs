@@ -6,7 +6,6 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
-use learnable_core::setting::Settings;
 use learnable_graphical::files::{self as networks, Format, Network};
 use learnable_graphical::{
     Evidence, Explanation, FactorGraph, JunctionTree, Loopy, Posterior, Propagation,
@@ -65,8 +64,7 @@ struct Answer {
 impl Infer {
     pub(super) fn run(self, global: &Global) -> Result<Outcome> {
         ensure!(self.set.is_empty() || self.method == Method::Loopy, "--set is for --method loopy");
-        let loopy =
-            settings::apply(Loopy::new(), &self.set, |it, name, value| it.set(name, value))?;
+        let loopy = settings::apply("loopy", Loopy::new(), &self.set)?;
         files::check(
             &[
                 ("--plot", files::Kind::Picture, self.plot.as_deref()),

@@ -27,7 +27,7 @@ pub(crate) struct Propagate {
 impl Propagate {
     pub(super) fn run(self, global: &Global) -> Result<Outcome> {
         let named = models::named(&self.method, AnyPropagator::named)?;
-        let method = settings::apply(named, &self.job.set, |it, name, value| it.set(name, value))?;
+        let method = settings::apply(named.name(), named, &self.job.set)?;
         self.job.run(Workflow::propagate(method), global)
     }
 }

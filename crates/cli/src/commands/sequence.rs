@@ -5,7 +5,6 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use learnable_core::setting::Settings;
 use learnable_graphical::BaumWelch;
 use learnable_model::Model;
 
@@ -46,8 +45,7 @@ enum Kind {
 impl Sequence {
     pub(super) fn run(self, global: &Global) -> Result<Outcome> {
         let Kind::Hmm = self.model;
-        let learner =
-            settings::apply(BaumWelch::new(), &self.set, |it, name, value| it.set(name, value))?;
+        let learner = settings::apply("hmm", BaumWelch::new(), &self.set)?;
         self.destination.check(&[Some(&self.data)], self.plot.as_deref(), global)?;
         let sequences = input::sequences(&self.data, self.encoding.as_deref(), None)?;
 

@@ -139,11 +139,8 @@ impl Job {
     }
 
     fn learner(&self) -> Result<AnyLearner> {
-        settings::apply(
-            models::named(&self.model, AnyLearner::named)?,
-            &self.set,
-            |it, name, value| it.set(name, value),
-        )
+        let named = models::named(&self.model, AnyLearner::named)?;
+        settings::apply(named.name(), named, &self.set)
     }
 
     fn check_files(&self) -> Result<()> {

@@ -2,12 +2,13 @@
 
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::SliceRandom;
-use learnable_tree::internal::{Batch, Member, for_each_part, importance_shares, unite};
+use learnable_tree::internal::{Batch, Member, for_each_part, unite};
 use learnable_tree::{Node, Test};
 use rayon::prelude::*;
 
 use crate::Bag;
 use crate::resuming::{Digest, DrawnFrom, require_columns};
+use crate::shown::importances;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Trees<M> {
@@ -70,8 +71,7 @@ impl<M: Member> Trees<M> {
     }
 
     pub(super) fn feature_importances(&self) -> Vec<f64> {
-        let each = self.trees.iter().map(|tree| Array1::from(tree.nodes().feature_importances()));
-        importance_shares(each.reduce(|sums, more| sums + more).unwrap_or_default().to_vec())
+        importances(self.trees.iter().map(|tree| (tree.nodes(), 1.0)))
     }
 
     pub(super) fn permutation_importances<T: Send + Sync>(

@@ -60,9 +60,7 @@ pub(super) fn find(
             by_name(header, layout, is_text)?
         }
         // Columns in memory may be called by their numbers in training, and come in any order.
-        Some(layout) if !is_text && by_name(header, layout, false).is_ok() => {
-            by_name(header, layout, false)?
-        }
+        Some(layout) if !is_text && let Ok(found) = by_name(header, layout, false) => found,
         _ => {
             let is_free = |column: &usize| !dropped.contains(column) && Some(*column) != target;
             let filled = Vec::from_iter(header.data_columns().iter().copied().filter(is_free));

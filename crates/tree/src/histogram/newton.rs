@@ -4,7 +4,6 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use learnable_core::prelude::*;
-use learnable_core::setting::{non_negative, positive};
 use serde::{Deserialize, Serialize};
 
 use super::bins::{Binned, LANES};
@@ -98,11 +97,8 @@ impl Newton {
         derivatives: &[[f64; 2]],
         scores: &mut [f64],
     ) -> Result<NewtonTree> {
-        positive("learning_rate", self.learning_rate)?;
-        non_negative("l2_regularization", self.l2_regularization)?;
         let Self { max_depth, max_leaf_nodes, min_samples_leaf, .. } = *self;
-        let limits =
-            Limits { max_depth, max_leaf_nodes, min_samples_leaf, ..Limits::NONE }.checked()?;
+        let limits = Limits { max_depth, max_leaf_nodes, min_samples_leaf, ..Limits::NONE };
         if [derivatives.len(), scores.len()] != [binned.n_rows; 2] {
             return Err(Error::data("each binned row needs one pair of derivatives and one score"));
         }
