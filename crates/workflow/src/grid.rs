@@ -1,6 +1,7 @@
 //! The settings to try, and how each of them fared.
 
 use learnable_core::prelude::*;
+use learnable_core::setting::Value;
 use learnable_model::{AnyLearner, Metric, Plan, Refusal};
 use learnable_selection::{Candidates, CrossValidation, FoldLosses};
 
@@ -55,10 +56,10 @@ impl Grid {
         Self::default()
     }
 
-    /// Tries each of `values` for the setting `name`. They are read as [`AnyLearner::set`] reads text.
+    /// Tries each of `values` for the setting `name`. They are taken as by [`AnyLearner::set`].
     #[must_use]
-    pub fn vary(mut self, name: &str, values: impl IntoIterator<Item: ToString>) -> Self {
-        self.axes.push((name.into(), values.into_iter().map(|it| it.to_string()).collect()));
+    pub fn vary(mut self, name: &str, values: impl IntoIterator<Item: Into<Value>>) -> Self {
+        self.axes.push((name.into(), values.into_iter().map(|it| it.into().to_string()).collect()));
         self
     }
 

@@ -108,3 +108,16 @@ fn the_error_of_a_file_names_its_path() {
     let ragged = with_file("x,y\n1,2\n3,4,5\n6,7\n", |path| read(path.to_str().unwrap()));
     assert_refused(ragged, "rows.csv, line 3: ");
 }
+
+#[test]
+fn a_grid_tells_a_share_of_one_from_a_count_of_one() {
+    // Only the last column tells the class, and a stump that draws one column seldom draws that.
+    let rows = (0..60).map(|row| format!("{},{},{},{}\n", row % 7, row % 11, row % 2, row % 2));
+    let frame = read(&format!("a,b,c,y\n{}", String::from_iter(rows)));
+    let loss = |drawn: Grid| {
+        let outcome = workflow("tree").tune(drawn.vary("max_depth", [1])).fit(&frame).unwrap();
+        outcome.tuning.unwrap().losses[0].mean()
+    };
+    assert_eq!(loss(Grid::new().vary("max_features", [1.0])), 0.0);
+    assert!(loss(Grid::new().vary("max_features", [1])) > 0.0);
+}
