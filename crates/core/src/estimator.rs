@@ -31,6 +31,8 @@ pub struct Tags {
     pub gaps: bool,
     /// It makes no dense copy of sparse rows, and nothing as large as the square of their width.
     pub sparse: bool,
+    /// It learns well and quickly from far more sparse features than rows, such as a text's words.
+    pub wide: bool,
     /// A row holds its kernel values or distances to the training rows, and no features.
     pub pairwise: bool,
     /// How columns in different units are best made alike, if the result depends on them.
@@ -56,7 +58,14 @@ impl Tags {
     /// Dense numbers without gaps, which are best standardised.
     pub fn new() -> Self {
         let rescaling = Some(Rescaling::Standard);
-        Self { categories: false, gaps: false, sparse: false, pairwise: false, rescaling }
+        Self {
+            categories: false,
+            gaps: false,
+            sparse: false,
+            wide: false,
+            pairwise: false,
+            rescaling,
+        }
     }
 
     /// Any table as it is, as trees take it.
@@ -64,10 +73,16 @@ impl Tags {
         Self { categories: true, gaps: true, ..Self::new().unscaled() }
     }
 
-    /// Also [`sparse`](Self#structfield.sparse) rows.
+    /// Also [`sparse`](Self#structfield.sparse) rows, even [`wide`](Self#structfield.wide) ones.
     #[must_use]
     pub fn sparse(self) -> Self {
-        Self { sparse: true, ..self }
+        Self { sparse: true, wide: true, ..self }
+    }
+
+    /// Not [`wide`](Self#structfield.wide) rows.
+    #[must_use]
+    pub fn narrow(self) -> Self {
+        Self { wide: false, ..self }
     }
 
     /// With another `rescaling`.

@@ -71,12 +71,12 @@ pub use progress::{Progress, Reply};
 pub use quoting::{listed, quoted};
 pub use sample::{MOST_CLASSES, Sample, Target};
 pub use softmax::{log_sum_exp, softmax};
-pub use split::{Split, Splitter};
+pub use split::{Split, Splitter, Timeline};
 pub use traits::{
     Classifier, Learner, Predictor, Probabilities, Refit, Regressor, Resume, Scores, Transform,
     Unsupervised, best_classes,
 };
-pub use writing::Writing;
+pub use writing::{TimeForm, Writing};
 pub use {ndarray, rand, rand_chacha, sprs};
 
 /// The names that nearly every program needs.

@@ -19,6 +19,11 @@ pub trait Target: Clone + Send + Sync {
     fn class(&self) -> Option<usize> {
         None
     }
+
+    /// The quantity that this value is, if it is one.
+    fn number(&self) -> Option<f64> {
+        None
+    }
 }
 
 impl Target for () {}
@@ -26,6 +31,10 @@ impl Target for () {}
 impl Target for f64 {
     fn fault(&self) -> Option<String> {
         (!self.is_finite()).then(|| format!("is {self}; targets must be finite"))
+    }
+
+    fn number(&self) -> Option<f64> {
+        Some(*self)
     }
 }
 
@@ -52,7 +61,7 @@ impl Target for Option<usize> {
     }
 }
 
-/// One or more rows of features, each with a target and optionally a weight and a group.
+/// One or more rows of features, each with a target and optionally a weight, a group and a time.
 ///
 /// Cloning is cheap, and a subset shares the features.
 ///
@@ -70,6 +79,7 @@ pub struct Sample<T> {
     targets: Arc<[T]>,
     weights: Option<Arc<[f64]>>,
     groups: Option<Arc<[usize]>>,
+    times: Option<Arc<[f64]>>,
     n_classes: usize,
 }
 
@@ -90,7 +100,8 @@ impl<T: Target> Sample<T> {
             }
         }
         let n_classes = targets.iter().filter_map(T::class).max().map_or(0, |label| label + 1);
-        Ok(Self { features, targets: targets.into(), weights: None, groups: None, n_classes })
+        let (weights, groups, times) = Default::default();
+        Ok(Self { features, targets: targets.into(), weights, groups, times, n_classes })
     }
 
     /// Weights the rows: weight 2 counts as the row repeated, and weight 0 as the row left out.
@@ -123,6 +134,16 @@ impl<T: Target> Sample<T> {
         Ok(Self { groups: Some(groups.into()), ..self })
     }
 
+    /// Orders the rows in time, in any unit. Cross-validation and early stopping then train on
+    /// earlier rows and validate on later ones. A row whose time is NaN is never validated on.
+    ///
+    /// # Errors
+    /// If the length differs.
+    pub fn with_times(self, times: Vec<f64>) -> Result<Self> {
+        one_for_each_row("times", times.len(), self.n_rows())?;
+        Ok(Self { times: Some(times.into()), ..self })
+    }
+
     /// The same targets, weights and groups with other features, such as scaled ones.
     ///
     /// # Errors
@@ -138,8 +159,8 @@ impl<T: Target> Sample<T> {
     /// # Errors
     /// As [`Sample::new`].
     pub fn with_targets<U: Target>(&self, targets: Vec<U>) -> Result<Sample<U>> {
-        let (weights, groups) = (self.weights.clone(), self.groups.clone());
-        Ok(Sample { weights, groups, ..Sample::new(&self.features, targets)? })
+        let Self { weights, groups, times, .. } = self.clone();
+        Ok(Sample { weights, groups, times, ..Sample::new(&self.features, targets)? })
     }
 
     /// The given rows, in that order; a row may be repeated. The class count is kept.
@@ -181,6 +202,7 @@ impl<T: Target> Sample<T> {
         }
         let subset = Self {
             groups: self.groups().map(|groups| pick(groups, rows).into()),
+            times: self.times().map(|times| pick(times, rows).into()),
             n_classes: self.n_classes,
             ..Self::new(features, pick(&self.targets, rows))?
         };
@@ -225,6 +247,11 @@ impl<T> Sample<T> {
         self.groups.as_deref()
     }
 
+    /// One time for each row, if the rows are ordered in time.
+    pub fn times(&self) -> Option<&[f64]> {
+        self.times.as_deref()
+    }
+
     /// The number of rows.
     pub fn n_rows(&self) -> usize {
         self.targets.len()
@@ -242,6 +269,7 @@ impl<T> Sample<T> {
             targets: vec![(); self.n_rows()].into(),
             weights: self.weights.clone(),
             groups: self.groups.clone(),
+            times: self.times.clone(),
             n_classes: 0,
         }
     }

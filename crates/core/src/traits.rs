@@ -123,6 +123,22 @@ pub trait Unsupervised: Send + Sync {
         self.fit_with(&Sample::unlabelled(features)?, &Context::default())
     }
 
+    /// Fits a step, and gives what a learner behind it is to be trained on. A step that learns from
+    /// the targets gives each row what the other rows say of it, and so not what `transform` would.
+    fn fit_transform<T: Target>(
+        &self,
+        sample: &Sample<T>,
+        context: &Context,
+    ) -> Result<(Self::Model, Features)>
+    where
+        Self: Sized,
+        Self::Model: Transform,
+    {
+        let step = self.fit_with(&sample.without_targets(), context)?;
+        let rows = context.install(|| step.transform(sample.features()))?;
+        Ok((step, rows))
+    }
+
     /// Whether row weights are used, as in [`Learner::uses_weights`].
     fn uses_weights(&self) -> bool {
         false

@@ -22,4 +22,28 @@ pub struct Writing {
     pub units: BTreeMap<String, String>,
     /// The columns whose numbers were all whole, so that `4.098` there is more likely 4098.
     pub whole_columns: BTreeSet<String>,
+    /// Whether `03/04/2024` is the third of April, if the reader was told.
+    pub day_first: Option<bool>,
+    /// The columns of dates and times. A model has those as seconds since 1970.
+    pub times: BTreeMap<String, TimeForm>,
+}
+
+/// How a column's dates were written. Those that cannot be mistaken, such as `2024-04-03` and
+/// `3 Apr 2024`, are read under any form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum TimeForm {
+    /// None had its day or its month first, as a number.
+    Plain,
+    /// As `31/12/2024`.
+    DayFirst,
+    /// As `12/31/2024`.
+    MonthFirst,
+    /// As the number 20241231.
+    Digits,
+    /// As seconds since 1970.
+    Seconds,
+    /// As milliseconds since 1970.
+    Milliseconds,
 }

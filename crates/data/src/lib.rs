@@ -34,6 +34,7 @@ pub mod read;
 mod text;
 
 pub use cells::guarded;
+pub use cells::time::spell_time;
 #[cfg(feature = "read")]
 pub use dataset::{Dataset, TrainTest};
 pub use error::{Error, Result};

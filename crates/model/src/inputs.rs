@@ -1,16 +1,16 @@
 //! What a model remembers of its training file, in order to read new files alike.
 
-use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use learnable_core::ndarray::Array2;
-use learnable_core::{Column, Error, Features, Result, Schema, Writing, listed};
+use learnable_core::{Column, Error, Features, Result, Schema, listed};
 use serde::{Deserialize, Serialize};
 
 use crate::pooling::pool;
+use crate::{Layout, Role};
 
 /// Where a model's features come from.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Inputs {
@@ -36,13 +36,10 @@ pub enum Inputs {
 impl Inputs {
     /// Those of a model that is fitted on `features`: a table's columns, or else an array.
     pub fn of(features: &Features) -> Self {
-        let Some(columns) = features.schema().cloned() else {
-            return Self::array(features.n_features());
-        };
-        let roles = vec![Role::Feature; features.n_features()];
-        let (mut writing, abridged, pooled): (Writing, _, _) = Default::default();
-        writing.has_header = true;
-        Self::Table(Layout(Parts { columns, roles, has_header: true, writing, abridged, pooled }))
+        match features.schema() {
+            Some(columns) => Self::Table(Layout::of_features(columns.clone())),
+            None => Self::array(features.n_features()),
+        }
     }
 
     /// An [`Inputs::Array`].
@@ -123,152 +120,5 @@ impl Inputs {
                  layout from the sample's own schema"
             ))),
         }
-    }
-}
-
-/// What a table's column was used for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Role {
-    /// The model reads it.
-    Feature,
-    /// The model predicts it.
-    Target,
-    /// It was dropped, or mattered only in training, as weights do.
-    Other,
-}
-
-/// The columns of a training table in order, each with its role.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "Parts")]
-pub struct Layout(Parts);
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Parts {
-    columns: Schema,
-    roles: Vec<Role>,
-    has_header: bool,
-    #[serde(default)]
-    writing: Writing,
-    /// The columns that had more levels in training than are kept.
-    #[serde(default)]
-    abridged: BTreeSet<String>,
-    /// The columns whose last level stands for all that are not listed.
-    #[serde(default)]
-    pooled: BTreeSet<String>,
-}
-
-impl TryFrom<Parts> for Layout {
-    type Error = Error;
-
-    fn try_from(mut parts: Parts) -> Result<Self> {
-        // Format 1 kept no more of the writing than this.
-        parts.writing.has_header = parts.has_header;
-        let targets = parts.roles.iter().filter(|&&role| role == Role::Target).count();
-        if parts.roles.len() != parts.columns.columns().len() || targets > 1 {
-            return Err(Error::data("each column needs one role, and only one can be the target"));
-        }
-        Ok(Self(parts))
-    }
-}
-
-impl Layout {
-    /// `has_header` says whether the names came from the file, and so mean something in another.
-    ///
-    /// # Errors
-    /// If two columns share a name, or are both the target.
-    pub fn new(
-        columns: impl IntoIterator<Item = (Column, Role)>,
-        has_header: bool,
-    ) -> Result<Self> {
-        let (columns, roles) = columns.into_iter().unzip();
-        let (writing, abridged, pooled) = Default::default();
-        Parts { columns: Schema::new(columns)?, roles, has_header, writing, abridged, pooled }
-            .try_into()
-    }
-
-    /// Sets how the training file was written, including whether it had a header.
-    #[must_use]
-    pub fn written(self, writing: Writing) -> Self {
-        Self(Parts { has_header: writing.has_header, writing, ..self.0 })
-    }
-
-    /// How the training file was written.
-    pub fn writing(&self) -> &Writing {
-        &self.0.writing
-    }
-
-    /// Whether the column called `name` lists every level of training. A model of trees keeps only
-    /// those that it tests, so that its file holds no names or texts that it does not need.
-    pub fn has_all_levels(&self, name: &str) -> bool {
-        !self.0.abridged.contains(name) && !self.0.pooled.contains(name)
-    }
-
-    /// The features that had many levels of a single row in training, as names have. Those levels
-    /// and all new ones count as one, `(other)`.
-    pub fn pooled(&self) -> impl Iterator<Item = &Column> {
-        self.with_role(Role::Feature).filter(|column| self.0.pooled.contains(column.name()))
-    }
-
-    pub(crate) fn pooling(self, pooled: BTreeSet<String>) -> Self {
-        Self(Parts { pooled, ..self.0 })
-    }
-
-    /// Keeps as features only the columns of `schema`, with the levels that they have there.
-    pub(crate) fn within(self, schema: &Schema) -> Result<Self> {
-        let kept = HashMap::<_, _>::from_iter(schema.columns().iter().map(|it| (it.name(), it)));
-        let narrowed = |(column, &role): (&Column, &Role)| match kept.get(column.name()) {
-            Some(&own) => (own.clone(), role),
-            None if role == Role::Feature => (Column::numeric(column.name()), Role::Other),
-            None => (column.clone(), role),
-        };
-        let (columns, roles) =
-            self.0.columns.columns().iter().zip(self.roles()).map(narrowed).unzip();
-        Parts { columns: Schema::new(columns)?, roles, ..self.0 }.try_into()
-    }
-
-    /// Keeps only the levels that `tested` has. A tested column of a few levels stays whole, so
-    /// that a level which is new can be told from one that is merely not listed. So does one with
-    /// a pool, into which the levels that are dropped would fall.
-    pub(crate) fn abridged_to(mut self, tested: &Schema) -> Result<Self> {
-        const FEW: usize = 12;
-        let kept =
-            HashMap::<_, _>::from_iter(tested.columns().iter().map(|it| (it.name(), it.levels())));
-        let is_needless = |name: &str, all: &[String], kept: &[String]| {
-            kept.is_empty() || all.len() > FEW.max(kept.len()) && !self.0.pooled.contains(name)
-        };
-        let abridge = |column: &Column| match (column.levels(), kept.get(column.name())) {
-            (Some(all), Some(&Some(kept))) if is_needless(column.name(), all, kept) => {
-                Column::categorical(column.name(), kept)
-            }
-            _ => column.clone(),
-        };
-        let features = Vec::from_iter(self.with_role(Role::Feature).map(abridge));
-        let changed = self.with_role(Role::Feature).zip(&features).filter(|(old, new)| old != new);
-        let names = Vec::from_iter(changed.map(|(old, _)| old.name().to_owned()));
-        self.0.abridged.extend(names);
-        self.within(&Schema::new(features)?)
-    }
-
-    /// Whether the training file named its columns.
-    pub fn has_header(&self) -> bool {
-        self.0.has_header
-    }
-
-    /// Every column.
-    pub fn columns(&self) -> &[Column] {
-        self.0.columns.columns()
-    }
-
-    /// The role of every column.
-    pub fn roles(&self) -> &[Role] {
-        &self.0.roles
-    }
-
-    /// The columns that have `role`, in order.
-    pub fn with_role(&self, role: Role) -> impl Iterator<Item = &Column> + Clone {
-        let all = self.0.columns.columns().iter().zip(self.roles());
-        all.filter(move |(_, own)| **own == role).map(|(column, _)| column)
     }
 }

@@ -3,7 +3,8 @@
 use learnable_core::prelude::*;
 use learnable_core::{Column, Learned};
 
-use crate::{AnyTransform, Inputs, Model, Role};
+use crate::lineage::{Seen, scaling};
+use crate::{Inputs, Model};
 
 /// A [`Learned`] array with the names of its rows and columns.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,20 +23,6 @@ pub struct LearnedTable {
     pub ranking: Option<Vec<usize>>,
 }
 
-/// A feature as the model sees it: (x − `shift`) / `scale`.
-#[derive(Clone)]
-struct Seen {
-    name: String,
-    shift: f64,
-    scale: f64,
-}
-
-impl Seen {
-    fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), shift: 0.0, scale: 1.0 }
-    }
-}
-
 impl Model {
     /// The coefficients, centres, components or importances, if this kind of model has any.
     pub fn learned(&self) -> Option<LearnedTable> {
@@ -48,8 +35,7 @@ impl Model {
             ranking.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
             ranking
         });
-        let inputs = self.inputs().feature_names().into_iter().map(Seen::new).collect();
-        let seen = self.steps().iter().fold(inputs, |seen, step| behind(step, seen, sizes.len()));
+        let seen = self.seen(sizes.len());
         if seen.len() != sizes.len() {
             // The steps do not tell what the array's columns are.
             return None;
@@ -78,55 +64,6 @@ impl Model {
             (_, Some(_)) => vec![self.inputs().target().map_or("target", Column::name).into()],
             _ => (0..count).map(|row| row.to_string()).collect(),
         }
-    }
-}
-
-impl Inputs {
-    fn feature_names(&self) -> Vec<String> {
-        let numbered = |index: usize| format!("x{index}");
-        match self {
-            Self::Table(layout) => {
-                layout.with_role(Role::Feature).map(|it| it.name().into()).collect()
-            }
-            Self::Sparse { indices, used: Some(used) } => {
-                used.iter().map(|place| numbered(indices.start + place)).collect()
-            }
-            Self::Sparse { indices, used: None } => indices.clone().map(numbered).collect(),
-            Self::Array { n_features } => (0..*n_features).map(numbered).collect(),
-        }
-    }
-}
-
-fn scaling(step: &AnyTransform) -> Option<&learnable_selection::Scaling> {
-    use AnyTransform::{MaxAbsScaler, MinMaxScaler, Scaling, StandardScaler};
-    match step {
-        StandardScaler(it) | MinMaxScaler(it) | MaxAbsScaler(it) | Scaling(it) => Some(it),
-        _ => None,
-    }
-}
-
-/// What `step` makes of the features. The model has `width` of them.
-fn behind(step: &AnyTransform, seen: Vec<Seen>, width: usize) -> Vec<Seen> {
-    if let Some(it) = scaling(step) {
-        let rescaled = |(old, (shift, scale)): (Seen, (&f64, &f64))| Seen {
-            shift: old.shift + old.scale * shift,
-            scale: old.scale * scale,
-            ..old
-        };
-        return seen.into_iter().zip(it.shifts().iter().zip(it.scales())).map(rescaled).collect();
-    }
-    match step {
-        AnyTransform::Imputer(_) => seen,
-        AnyTransform::OneHotEncoder(it) => {
-            let encoded = |(at, old): (usize, Seen)| {
-                let Some(levels) = it.levels(at) else { return vec![old] };
-                let gap = it.marks_gaps(at).then(|| format!("{} is missing", old.name));
-                let levels = levels.iter().map(|level| format!("{}={level}", old.name));
-                levels.chain(gap).map(Seen::new).collect()
-            };
-            seen.into_iter().enumerate().flat_map(encoded).collect()
-        }
-        _ => (0..width).map(|axis| Seen::new(format!("{} {axis}", step.name()))).collect(),
     }
 }
 

@@ -30,8 +30,10 @@ mod chain;
 mod define;
 mod file;
 mod inputs;
+mod layout;
 mod learned;
 mod learners;
+mod lineage;
 mod metric;
 mod model;
 mod outline;
@@ -43,12 +45,14 @@ mod savable;
 mod scope;
 mod steps;
 mod telling;
+mod treatment;
 mod unsupervised;
 
 pub use certifier::Certifier;
 pub use chain::Chain;
 pub use file::FileError;
-pub use inputs::{Inputs, Layout, Role};
+pub use inputs::Inputs;
+pub use layout::{Layout, Role};
 pub use learnable_core::{self, Figure, Summary, prelude};
 #[cfg(feature = "ensemble")]
 pub use learnable_ensemble::{BaggedTrees, BoostedTrees};
@@ -63,6 +67,7 @@ pub use savable::{Builtin, Savable};
 pub use scope::Scope;
 pub use steps::{AnyStep, AnyTransform};
 pub use telling::{Notice, Refusal, Spelling};
+pub use treatment::Treatment;
 pub use unsupervised::{
     AnyClusterer, AnyClustering, AnyEmbedder, AnyEmbedding, AnyPropagation, AnyPropagator,
 };

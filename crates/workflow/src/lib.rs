@@ -58,7 +58,7 @@ pub use learnable_data::read::{Decimal, Reader};
 pub use learnable_data::{Cell, Frame, Kind, Series, Targets};
 pub use learnable_model::{
     Answer, Answers, AnyClusterer, AnyEmbedder, AnyLearner, AnyPropagator, Aside, Inputs, Metric,
-    Model, Notice, Predictions, Refusal, Spelling,
+    Model, Notice, Predictions, Refusal, Spelling, Treatment,
 };
 pub use preparation::{Preparation, Scale};
 pub use score::{Confusion, Quality, Score, TestSet};

@@ -92,6 +92,9 @@ pub(crate) struct Format {
     /// The decimal mark
     #[arg(long, value_name = "MARK")]
     decimal: Option<Decimal>,
+    /// What comes first in a date such as 03/04/2024
+    #[arg(long, value_name = "ORDER")]
+    dates: Option<Dates>,
     /// A word that means a gap, in place of NA, ? and the other usual ones; repeatable. With '',
     /// only empty cells are gaps
     #[arg(long, value_name = "WORD", allow_hyphen_values = true)]
@@ -108,6 +111,12 @@ pub(crate) struct Format {
 enum Decimal {
     Point,
     Comma,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Dates {
+    DayFirst,
+    MonthFirst,
 }
 
 fn delimiter(text: &str) -> Result<char, &'static str> {
@@ -130,6 +139,9 @@ impl Format {
         }
         if let Some(header) = self.header {
             reader = reader.header(header);
+        }
+        if let Some(dates) = self.dates {
+            reader = reader.day_first(dates == Dates::DayFirst);
         }
         if let Some(encoding) = &self.encoding {
             reader = reader.encoding(encoding);

@@ -42,6 +42,10 @@ impl<'a> LevelIndex<'a> {
     /// The places, ascending, of all levels that equal `value` as numbers, or but for case and blanks.
     #[doc(hidden)]
     pub fn lookalikes(&self, value: &str) -> &[usize] {
+        // A column of free text has none, and its values are long.
+        if self.levels.is_empty() {
+            return &[];
+        }
         let alike = || {
             let mut alike = HashMap::<_, Vec<_>>::new();
             for (place, level) in self.levels.iter().enumerate() {

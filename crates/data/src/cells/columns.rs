@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use learnable_core::{LevelIndex, Writing, quoted};
+use learnable_core::{LevelIndex, TimeForm, Writing, quoted};
 
 use super::amount::{Amount, PERCENT, is_amount, marked_number};
 use super::{Decimal, Fault, Finding, Gaps, Notation};
@@ -17,6 +17,8 @@ pub(crate) struct Numbers {
     was_whole_in_training: bool,
     /// Whether the numbers so far had no unit, and none can be a code for a gap.
     is_plain: bool,
+    /// If the numbers are seconds, how those are written.
+    time: Option<TimeForm>,
 }
 
 impl Numbers {
@@ -26,6 +28,18 @@ impl Numbers {
         let unit = training.units.get(name).cloned();
         let was_whole_in_training = training.whole_columns.contains(name);
         Self { has_plain: unit.is_none(), unit, was_whole_in_training, ..Self::default() }
+    }
+
+    /// For the `cells` of the model's feature `name`, which may be times.
+    pub(crate) fn of_feature(
+        name: &str,
+        notation: &Notation<'_>,
+        cells: impl Iterator<Item: AsRef<str>>,
+    ) -> Self {
+        match notation.time_form(name, cells) {
+            None => Self::like(name, notation.training),
+            time => Self { time, ..Self::default() },
+        }
     }
 
     /// As it would be after it had read `numbers` in that `unit`.
@@ -51,6 +65,9 @@ impl Numbers {
 
     #[inline(never)]
     fn read_any(&mut self, notation: &Notation<'_>, cell: &str) -> Result<f64, Fault> {
+        if let Some(form) = self.time {
+            return super::time::read_time(cell, form, notation.gaps);
+        }
         let number = match notation.decimal().parse(cell) {
             Some(number) if notation.gaps.has_code(number) => return Ok(f64::NAN),
             Some(number) if self.unit.is_none() => {

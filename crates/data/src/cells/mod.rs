@@ -7,8 +7,9 @@ mod columns;
 mod formula;
 mod gaps;
 mod number;
+pub(crate) mod time;
 
-use learnable_core::{Writing, quoted};
+use learnable_core::{TimeForm, Writing, quoted};
 
 pub(crate) use amount::{Amount, is_amount};
 pub(crate) use columns::{KnownLevels, Levels, Numbers, first_oddity};
@@ -53,12 +54,31 @@ pub(crate) struct Notation<'a> {
     pub(crate) finding: Finding,
     /// How the training file was written, if these are new rows for a model.
     pub(crate) training: Option<&'a Writing>,
+    /// The reader's option.
+    pub(crate) day_first: Option<bool>,
 }
 
 impl Notation<'_> {
     #[inline]
     pub(crate) fn decimal(&self) -> Decimal {
         self.finding.mark().unwrap_or(Decimal::Point)
+    }
+
+    /// How to read the `cells` of a column that was called `name` in training, if it had times.
+    ///
+    /// Cells that contradict training are refused, and not believed: an earlier part of their file
+    /// may already have been read in training's order.
+    pub(crate) fn time_form(
+        &self,
+        name: &str,
+        cells: impl Iterator<Item: AsRef<str>>,
+    ) -> Option<TimeForm> {
+        let told = time::told_order(self.day_first);
+        Some(match *self.training?.times.get(name)? {
+            form @ (TimeForm::Seconds | TimeForm::Milliseconds) => form,
+            form @ (TimeForm::DayFirst | TimeForm::MonthFirst) if told.is_none() => form,
+            form => time::shown_order(cells).or(told).unwrap_or(form),
+        })
     }
 
     /// Whether at least half of the `cells` that are known are not numbers.
@@ -77,7 +97,7 @@ impl Notation<'_> {
     }
 }
 
-/// Why a cell of a column of numbers is refused.
+/// Why a cell of a column of numbers or times is refused.
 #[derive(Debug)]
 pub(crate) enum Fault {
     NotANumber,
@@ -85,6 +105,11 @@ pub(crate) enum Fault {
     OtherUnit(Box<str>),
     /// Its mark may part the thousands or begin the fraction.
     Ambiguous,
+    NotATime,
+    /// Its day may come first, or its month.
+    OpenOrder,
+    /// With what comes first in the other dates.
+    OtherOrder(&'static str),
 }
 
 impl Fault {
@@ -94,6 +119,18 @@ impl Fault {
         match self {
             Self::NotANumber => format!("is {cell}, which is not a finite number; {way_out}"),
             Self::OtherUnit(others) => format!("is {cell}, but {others}; write all alike"),
+            Self::NotATime if way_out == NO_WAY_OUT => {
+                format!("is {cell}, but a date or a time is needed here, such as `2024-12-31`")
+            }
+            Self::NotATime => format!("is {cell}, which is not a date or a time; {way_out}"),
+            Self::OpenOrder => format!(
+                "is {cell}, and none of its dates shows whether the day or the month comes first; \
+                 set the option `dates` to `day-first` or `month-first`"
+            ),
+            Self::OtherOrder(first) => format!(
+                "is {cell}, but its other dates, or those of training, have the {first} first; write \
+                 all alike, or give a new file's own order in the option `dates`"
+            ),
             Self::Ambiguous => format!(
                 "is {cell}, which may have a decimal mark or a thousands mark; give it as a \
                  number, or read its file with the option `decimal`"

@@ -69,6 +69,9 @@ impl Frame {
             // A code such as −999 is still a number, unless the reader knew it.
             (!self.origin.gaps.has_codes() || self.origin.writing.missing.is_some())
                 && own.iter().zip(known).all(extends)
+                && self.origin.training.as_ref().is_none_or(|training| {
+                    training.times.keys().all(|name| self.origin.writing.times.contains_key(name))
+                })
         };
         if let Some(matrix) = self.matrix_of(columns).filter(is_ready) {
             return Ok(matrix.clone());

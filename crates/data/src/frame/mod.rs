@@ -2,12 +2,14 @@
 
 mod features;
 mod header;
+mod kind;
 mod origin;
 mod series;
 mod sparse;
 #[cfg_attr(not(feature = "read"), allow(dead_code))]
 mod spellings;
 mod targets;
+mod times;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -15,8 +17,9 @@ use std::sync::Arc;
 use learnable_core::{Column, Features, Schema, quoted};
 
 pub use header::Header;
+pub use kind::Kind;
 pub(crate) use origin::Origin;
-pub use series::{Cell, Kind, Series};
+pub use series::{Cell, Series};
 pub use sparse::Indexed;
 pub use targets::Targets;
 #[cfg(feature = "read")]
@@ -30,7 +33,7 @@ use crate::{Error, Result};
 const FRAME: &str = "the frame";
 const RECORD: &str = "the record";
 
-/// Rows as a workflow and a model take them: named columns of numbers or categories, with gaps.
+/// Rows as a workflow and a model take them: named columns of numbers, words or times, with gaps.
 ///
 /// A file, columns in memory and a single record all make one. An array or a LIBSVM file makes a
 /// frame without named columns. Clones share the cells.
@@ -157,7 +160,7 @@ impl Frame {
     /// Whoever made a column of categories has said what it is.
     fn declare_categories(&mut self) {
         let has_levels = |&at: &usize| match &self.columns[at] {
-            Slot::Own(series) => series.levels().is_some(),
+            Slot::Own(series) => series.levels().is_some() && !series.is_undeclared,
             _ => self.in_matrix(at).is_some_and(|(_, column)| column.levels().is_some()),
         };
         self.header.declared = (0..self.columns.len()).filter(has_levels).collect();
@@ -284,13 +287,14 @@ impl Frame {
         let cells = Vec::from_iter(matrix.cells().iter().map(|row| row.get(place)));
         let meaning = match kind.levels() {
             Some(levels) => Meaning::Levels(levels.to_vec()),
+            None if let Some(&form) = self.origin.writing.times.get(name) => Meaning::Times(form),
             None => {
                 let unit = self.origin.writing.units.get(name).cloned();
                 Meaning::Numbers(Numbers::after(&cells, unit))
             }
         };
         let mut series = Series::new(name, meaning, cells);
-        series.spellings.is_partial = kind.levels().is_none() && !self.origin.is_typed();
+        series.spellings.is_partial = series.kind() == Kind::Number && !self.origin.is_typed();
         Ok(Cow::Owned(series))
     }
 }

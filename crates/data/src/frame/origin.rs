@@ -64,7 +64,8 @@ impl Origin {
     }
 
     pub(crate) fn notation(&self) -> Notation<'_> {
-        Notation { gaps: &self.gaps, finding: self.finding, training: self.training.as_deref() }
+        let (training, day_first) = (self.training.as_deref(), self.writing.day_first);
+        Notation { gaps: &self.gaps, finding: self.finding, training, day_first }
     }
 
     /// That by which `cell` is read as a number. Text that comes in no file has no other rows to

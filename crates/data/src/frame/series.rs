@@ -3,25 +3,16 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use learnable_core::{Column, Writing};
+use learnable_core::{Column, TimeForm, Writing};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+use super::Kind;
 use super::origin::Origin;
 use super::spellings::Spellings;
 use crate::cells::{
     Decimal, Fault, Gaps, KnownLevels, Levels, NO_WAY_OUT, Numbers, WAYS_OUT, first_oddity,
 };
-use crate::{Error, Result};
-
-/// What a column holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Kind {
-    /// Quantities.
-    Number,
-    /// Levels, such as the names of plans.
-    Category,
-}
+use crate::{Error, Result, spell_time};
 
 /// One value, or a gap. Numbers, booleans, strings and `Option`s of them convert to it.
 #[derive(Clone, Debug, PartialEq)]
@@ -110,6 +101,8 @@ pub struct Series {
     pub(crate) cells: Vec<f64>,
     pub(crate) meaning: Meaning,
     pub(crate) spellings: Spellings,
+    /// Whether its maker left open what its words are.
+    pub(crate) is_undeclared: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -123,6 +116,8 @@ pub(crate) enum Meaning {
     SomeNumbers(Numbers),
     /// In sorted order.
     Levels(Vec<String>),
+    /// Seconds since 1970, and how they were written.
+    Times(TimeForm),
 }
 
 impl Series {
@@ -144,8 +139,26 @@ impl Series {
         Self::of_levels(&tidy(name), texts, &Gaps::new(Some(Vec::new())))
     }
 
+    /// A column of words that may be categories, dates, free text or identifiers, as those of a file
+    /// may. Gaps are as for [`categories`](Self::categories).
+    pub fn strings<'a>(name: &str, strings: impl IntoIterator<Item: Into<Cell<'a>>>) -> Self {
+        Self { is_undeclared: true, ..Self::categories(name, strings) }
+    }
+
+    /// A column of times, as seconds since 1970 in UTC, or on the clock if they have no zone. `None`
+    /// and NaN are gaps.
+    pub fn times(name: &str, seconds: impl IntoIterator<Item: Into<Option<f64>>>) -> Self {
+        Self { meaning: Meaning::Times(TimeForm::Plain), ..Self::numbers(name, seconds) }
+    }
+
     pub(crate) fn new(name: &str, meaning: Meaning, cells: Vec<f64>) -> Self {
-        Self { name: name.into(), cells, meaning, spellings: Spellings::default() }
+        Self {
+            name: name.into(),
+            cells,
+            meaning,
+            spellings: Spellings::default(),
+            is_undeclared: false,
+        }
     }
 
     fn of_levels<'a>(name: &str, texts: impl Iterator<Item = Cow<'a, str>>, gaps: &Gaps) -> Self {
@@ -168,7 +181,11 @@ impl Series {
 
     /// What it holds.
     pub fn kind(&self) -> Kind {
-        if self.levels().is_some() { Kind::Category } else { Kind::Number }
+        match self.meaning {
+            Meaning::Levels(_) => Kind::Category,
+            Meaning::Times(_) => Kind::Time,
+            _ => Kind::Number,
+        }
     }
 
     /// The distinct values of a column of categories.
@@ -176,7 +193,7 @@ impl Series {
         if let Meaning::Levels(levels) = &self.meaning { Some(levels) } else { None }
     }
 
-    /// Each row's value. A word among numbers is a gap here, though no model takes it for one.
+    /// Each row's value, and of a time its seconds. A word among numbers is a gap here, though no model takes it for one.
     pub fn cells(&self) -> impl ExactSizeIterator<Item = Cell<'_>> {
         self.cells.iter().map(|&cell| match self.levels() {
             _ if cell.is_nan() => Cell::Gap,
@@ -195,6 +212,7 @@ impl Series {
                 let unit = seen.unit().filter(|_| self.spellings.is_partial).unwrap_or_default();
                 (cell.to_string().replace('.', &decimal.mark().to_string()) + unit).into()
             }
+            (None, Meaning::Times(_)) if !cell.is_nan() => spell_time(cell).into(),
             _ => "".into(),
         }
     }
@@ -227,6 +245,9 @@ impl Series {
         origin: &Origin,
         is_declared: bool,
     ) -> Result<(Column, Cow<'_, [f64]>)> {
+        if self.kind() == Kind::Time {
+            return Ok((Column::numeric(&self.name), Cow::from(&self.cells)));
+        }
         let Some(levels) = self.levels() else {
             return Ok((Column::numeric(&self.name), self.as_numbers(&self.name, origin)?));
         };
@@ -256,6 +277,9 @@ impl Series {
     /// The cells as the numbers of the column that was called `name` in training, if there was any.
     pub(crate) fn as_numbers(&self, name: &str, origin: &Origin) -> Result<Cow<'_, [f64]>> {
         let notation = origin.notation();
+        if let Some(form) = notation.time_form(name, self.levels().unwrap_or_default().iter()) {
+            return self.as_times(form, origin, NO_WAY_OUT).map(Cow::Owned);
+        }
         let mut reader = Numbers::like(name, notation.training);
         if let Meaning::Numbers(seen) = &self.meaning
             && (origin.is_typed() || reader.would_take_those_of(seen, &notation))
@@ -297,8 +321,10 @@ impl Series {
     }
 
     pub(crate) fn describe(&self, writing: &mut Writing) {
-        if let Meaning::Numbers(seen) = &self.meaning {
-            seen.describe(&self.name, writing);
+        match &self.meaning {
+            Meaning::Numbers(seen) => seen.describe(&self.name, writing),
+            &Meaning::Times(form) => drop(writing.times.insert(self.name.clone(), form)),
+            _ => {}
         }
     }
 

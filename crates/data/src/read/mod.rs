@@ -69,6 +69,7 @@ pub struct Reader {
     keep_blanks: bool,
     header: Option<bool>,
     decimal: Option<Decimal>,
+    day_first: Option<bool>,
     encoding: Option<String>,
     missing: Option<Vec<String>>,
     categorical: Vec<String>,
@@ -84,6 +85,7 @@ impl Default for Reader {
             keep_blanks: false,
             header: None,
             decimal: None,
+            day_first: None,
             encoding: None,
             missing: None,
             categorical: Vec::new(),
@@ -123,6 +125,12 @@ impl Reader {
     #[must_use]
     pub fn decimal(self, decimal: Decimal) -> Self {
         Self { decimal: Some(decimal), ..self }
+    }
+
+    /// Sets whether `03/04/2024` is the third of April, in a column whose other dates do not show it.
+    #[must_use]
+    pub fn day_first(self, day_first: bool) -> Self {
+        Self { day_first: Some(day_first), ..self }
     }
 
     /// Sets the encoding, such as `windows-1252`, of text without a byte-order mark. The default

@@ -96,7 +96,7 @@ impl Estimator for NaiveBayes {
     fn tags(&self) -> Tags {
         let tags = Tags::new().sparse();
         // Counts and presences mean something only as they are.
-        if self.distribution == Distribution::Gaussian { tags } else { tags.unscaled() }
+        if self.distribution == Distribution::Gaussian { tags.narrow() } else { tags.unscaled() }
     }
 }
 

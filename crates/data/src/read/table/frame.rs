@@ -75,7 +75,11 @@ impl Table {
             None => Features::new(self.matrix(columns)?)?,
         };
         let targets = target.map(|column| self.targets(column)).transpose()?;
-        Ok(Frame { targets, ..Frame::of_matrix(features, self.origin()) })
+        let mut origin = self.origin();
+        if let Some(known) = &self.known {
+            Arc::make_mut(&mut origin.writing).times.clone_from(&known.writing.times);
+        }
+        Ok(Frame { targets, ..Frame::of_matrix(features, origin) })
     }
 
     /// One column as the classes or numbers to predict.

@@ -25,6 +25,7 @@ impl Known {
         Self {
             names: columns.iter().map(|column| column.name().into()).collect(),
             numeric: (columns.iter().filter(|it| it.levels().is_none()))
+                .filter(|column| !writing.times.contains_key(column.name()))
                 .map(|column| column.name().into())
                 .collect(),
             levels: columns

@@ -61,6 +61,7 @@ impl Table {
         writing.has_header = has_header;
         writing.delimiter = Some(delimiter.into());
         writing.missing = options.missing_words();
+        writing.day_first = options.day_first;
         Self {
             header: Header::new(file, Vec::new(), has_header),
             writing: writing.into(),
@@ -175,11 +176,11 @@ impl Table {
         let columns = self.locate(columns, schema).map_err(in_file)?;
         self.header.require_columns(&columns)?;
         let notation = self.notation();
-        let reader = |kind| {
-            let numbers = Numbers::like(Column::name(kind), notation.training);
+        let reader = |(kind, &column)| {
+            let numbers = Numbers::of_feature(Column::name(kind), &notation, self.cells(column));
             (kind.levels().map(KnownLevels::new), numbers)
         };
-        let mut readers = Vec::from_iter(schema.columns().iter().map(reader));
+        let mut readers = Vec::from_iter(schema.columns().iter().zip(&columns).map(reader));
         let mut cells = Array2::zeros((self.n_rows(), columns.len()));
         // Row by row, since that is how both the text and the features lie in memory.
         for (record, mut row) in self.records.iter().zip(cells.rows_mut()) {
@@ -266,7 +267,12 @@ impl Table {
 
     fn notation(&self) -> Notation<'_> {
         let training = self.known.as_ref().map(|known| &*known.writing);
-        Notation { gaps: &self.gaps, finding: self.finding, training }
+        Notation {
+            gaps: &self.gaps,
+            finding: self.finding,
+            training,
+            day_first: self.writing.day_first,
+        }
     }
 
     fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {

@@ -1,13 +1,18 @@
-//! Random division of row indices into a training side and a test side.
+//! Division of row indices into a training side and a test side.
+
+mod timeline;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rand::seq::SliceRandom;
 
+pub use timeline::Timeline;
+
 use crate::{Context, Error, Result, Sample, setting};
 
-/// Two disjoint, non-empty sets of rows that together cover a sample, each in ascending order.
+/// Two disjoint, non-empty sets of rows, each in ascending order. Together they cover a sample,
+/// unless a [`Timeline`] made them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Split {
     train: Vec<usize>,
@@ -62,6 +67,7 @@ pub struct Splitter {
     n_rows: usize,
     /// What the units are, for messages.
     noun: &'static str,
+    timeline: Option<Timeline>,
 }
 
 /// Rows that move together: a group, or a single row.
@@ -92,7 +98,7 @@ impl Splitter {
             (false, true) => "groups",
             (false, false) => "groups of positive weight",
         };
-        Self { units, n_rows: sample.n_rows(), noun }
+        Self { units, n_rows: sample.n_rows(), noun, timeline: Timeline::of(sample) }
     }
 
     /// Splits so that each side has the classes in the sample's proportions, to within one row.
@@ -115,12 +121,16 @@ impl Splitter {
         self.units.len()
     }
 
-    /// Holds out `test_share` of the rows, rounded to the nearest row or group.
+    /// Holds out `test_share` of the rows, rounded to the nearest row or group. Of rows that
+    /// have [times](Sample::with_times), those are the latest.
     ///
     /// # Errors
     /// If `test_share` is not strictly between 0 and 1, or a side would be empty.
     pub fn hold_out(&self, test_share: f64, context: &Context) -> Result<Split> {
         let share = setting::fraction("test_share", test_share)?;
+        if let Some(timeline) = &self.timeline {
+            return timeline.hold_out(share);
+        }
         let mut is_test = vec![false; self.n_rows];
         let (mut seen, mut taken) = (0.0, 0.0);
         for unit in self.shuffled(context) {
@@ -139,7 +149,7 @@ impl Splitter {
     }
 
     /// `folds` splits whose test sides are of nearly equal size and cover every row of positive
-    /// weight once.
+    /// weight once. They take no notice of times; [`Timeline::folds`] does.
     ///
     /// # Errors
     /// If `folds` is below 2 or above [`Splitter::most_folds`], or the splits, each of which lists

@@ -1,0 +1,79 @@
+//! Finds the columns of a frame that hold dates or times, and reads them.
+
+use learnable_core::TimeForm;
+
+use super::{Frame, Meaning, Origin, Series, Slot};
+use crate::Result;
+use crate::cells::WAYS_OUT;
+use crate::cells::time::{self, read_time, shown_order, told_order};
+
+impl Frame {
+    /// Whether `column` holds dates or times, by its type or by the look of most of its cells.
+    pub fn has_times(&self, column: usize) -> bool {
+        let gaps = &self.origin.gaps;
+        let as_levels = |levels: &[String]| time::are_times(levels.iter().map(|it| &**it), gaps);
+        match (self.columns.get(column), self.in_matrix(column).zip(self.matrix.as_ref())) {
+            _ if self.header.is_declared_categorical(column) => false,
+            (Some(Slot::Own(series)), _) => match &series.meaning {
+                Meaning::Times(_) => true,
+                Meaning::Levels(levels) => as_levels(levels),
+                _ => time::are_digit_dates(series.cells.iter().copied()),
+            },
+            (_, Some(((place, kind), matrix))) => match kind.levels() {
+                Some(levels) => as_levels(levels),
+                None if self.origin.writing.times.contains_key(kind.name()) => true,
+                None => time::are_digit_dates(matrix.cells().iter().map(|row| row.get(place))),
+            },
+            _ => false,
+        }
+    }
+
+    /// Makes `column` one of times. Numbers are taken for dates such as 20241231 if all are, and
+    /// otherwise for seconds since 1970, or milliseconds if they are that large.
+    ///
+    /// # Errors
+    /// If there is no such column, a cell is neither a time nor missing, or neither the cells nor the
+    /// reader's option `day_first` tell whether the day or the month comes first.
+    pub fn set_times(&mut self, column: usize) -> Result<()> {
+        let series = self.series(column)?;
+        let form = match &series.meaning {
+            Meaning::Times(_) => return Ok(()),
+            Meaning::Levels(levels) => shown_order(levels.iter())
+                .or(told_order(self.origin.writing.day_first))
+                .unwrap_or(TimeForm::Plain),
+            _ => time::form_of_numbers(series.cells.iter().copied()),
+        };
+        let seconds = series.as_times(form, &self.origin, WAYS_OUT)?;
+        let times = Series::new(series.name(), Meaning::Times(form), seconds);
+        self.columns[column] = Slot::Own(times.into());
+        self.header.declared.remove(&column);
+        Ok(())
+    }
+}
+
+impl Series {
+    /// Each row's seconds since 1970, with each distinct cell read once.
+    pub(super) fn as_times(
+        &self,
+        form: TimeForm,
+        origin: &Origin,
+        way_out: &str,
+    ) -> Result<Vec<f64>> {
+        if let Meaning::Times(_) = self.meaning {
+            return Ok(self.cells.clone());
+        }
+        let decimal = crate::cells::Decimal::Point;
+        let mut of_level = vec![None; self.levels().map_or(0, <[_]>::len)];
+        let read = |(row, &cell): (usize, &f64)| {
+            let known = of_level.get_mut(cell as usize).filter(|_| !cell.is_nan());
+            if let Some(Some(seconds)) = known {
+                return Ok(*seconds);
+            }
+            let text = self.text(row, decimal);
+            let seconds = read_time(&text, form, &origin.gaps)
+                .map_err(|fault| self.fault(origin, row, &fault.describe(&text, way_out)))?;
+            Ok(known.map_or(seconds, |known| *known.insert(seconds)))
+        };
+        self.cells.iter().enumerate().map(read).collect()
+    }
+}
