@@ -65,7 +65,7 @@ pub use features::{
 };
 #[doc(hidden)]
 pub use features::{find_columns, levels_to_keep, place_columns};
-pub use fitted::{Figure, Fitted, Learned, Summary};
+pub use fitted::{Figure, Fitted, Learned, ScoreKind, Shapley, Shares, Summary};
 pub use progress::{Progress, Reply};
 #[doc(hidden)]
 pub use quoting::{listed, quoted};

@@ -1,9 +1,11 @@
 //! What a fitted model shows of itself.
 
+mod shapley;
 mod summary;
 
 use ndarray::{Array1, Array2, ArrayView2};
 
+pub use shapley::{ScoreKind, Shapley, Shares};
 pub use summary::{Figure, Summary};
 
 use crate::{Probabilities, Schema, Scores};
@@ -28,6 +30,12 @@ pub trait Fitted {
 
     /// This model, if it has scores that are better to rank by than its probabilities.
     fn as_scores(&self) -> Option<&dyn Scores> {
+        None
+    }
+
+    /// This model, if it has exact Shapley values. Those of a linear one follow from its
+    /// [coefficients](Learned::Coefficients).
+    fn as_shapley(&self) -> Option<&dyn Shapley> {
         None
     }
 
