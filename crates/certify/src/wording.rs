@@ -21,6 +21,24 @@ impl fmt::Display for Certificate {
 }
 
 impl Certificate {
+    /// The method and the figures that it has a use for, each under its name in plain words.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        let evidence = self.evidence();
+        let counts = [
+            ("rows trained on", evidence.training_rows),
+            ("rows scored", Some(evidence.scored_rows)),
+            ("groups scored", evidence.groups),
+            ("mistakes", evidence.mistakes),
+            ("candidates", evidence.candidates),
+            ("rows depended on", evidence.chosen_rows),
+            ("unlabelled rows", evidence.unlabelled_rows),
+            ("disagreements", evidence.disagreements),
+        ];
+        let counts = counts.into_iter().filter_map(|(name, it)| Some((name, it?.to_string())));
+        let alpha = evidence.alpha.map(|alpha| ("mean miss rate", alpha.to_string()));
+        [("method", self.method().name().into())].into_iter().chain(counts).chain(alpha).collect()
+    }
+
     /// What must be true for the bound to hold and no program can check, in sentences.
     pub fn assumptions(&self) -> Vec<String> {
         let evidence = self.evidence();

@@ -5,7 +5,7 @@ use learnable_certify::{Certificate, Method};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::output::{self, rounded};
+use crate::output;
 
 #[derive(Serialize)]
 pub(crate) struct Json {
@@ -39,25 +39,10 @@ impl Json {
 }
 
 pub(crate) fn print(certificate: &Certificate) -> Result<()> {
-    let evidence = certificate.evidence();
-    let counts = [
-        ("rows trained on", evidence.training_rows),
-        ("rows scored", Some(evidence.scored_rows)),
-        ("groups scored", evidence.groups),
-        ("mistakes", evidence.mistakes),
-        ("candidates", evidence.candidates),
-        ("rows depended on", evidence.chosen_rows),
-        ("unlabelled rows", evidence.unlabelled_rows),
-        ("disagreements", evidence.disagreements),
-    ];
-    let mut lines = vec![
-        ("certificate", certificate.to_string()),
-        ("method", certificate.method().name().into()),
-    ];
-    lines.extend(counts.into_iter().filter_map(|(name, count)| Some((name, count?.to_string()))));
-    lines.extend(evidence.alpha.map(|alpha| ("mean miss rate", rounded(alpha))));
     output::line("")?;
-    output::pairs(lines)?;
+    output::pairs(
+        [("certificate", certificate.to_string())].into_iter().chain(certificate.facts()),
+    )?;
     output::line("\nIt holds if:")?;
     certificate
         .assumptions()

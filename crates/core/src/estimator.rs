@@ -37,6 +37,9 @@ pub struct Tags {
     pub pairwise: bool,
     /// How columns in different units are best made alike, if the result depends on them.
     pub rescaling: Option<Rescaling>,
+    /// As a classifier it estimates each class's probability, so log loss can compare its settings.
+    /// The shares of a boosted vote are no such estimate.
+    pub probabilities: bool,
 }
 
 /// A way to free columns from their units.
@@ -57,14 +60,14 @@ impl Default for Tags {
 impl Tags {
     /// Dense numbers without gaps, which are best standardised.
     pub fn new() -> Self {
-        let rescaling = Some(Rescaling::Standard);
         Self {
             categories: false,
             gaps: false,
             sparse: false,
             wide: false,
             pairwise: false,
-            rescaling,
+            rescaling: Some(Rescaling::Standard),
+            probabilities: false,
         }
     }
 
@@ -83,6 +86,12 @@ impl Tags {
     #[must_use]
     pub fn narrow(self) -> Self {
         Self { wide: false, ..self }
+    }
+
+    /// With [`probabilities`](Self#structfield.probabilities).
+    #[must_use]
+    pub fn probabilities(self) -> Self {
+        Self { probabilities: true, ..self }
     }
 
     /// With another `rescaling`.

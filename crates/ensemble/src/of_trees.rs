@@ -42,7 +42,7 @@ impl BaggedTrees {
 
 impl Estimator for BaggedTrees {
     fn tags(&self) -> Tags {
-        Tags::tables()
+        Tags::tables().probabilities()
     }
 }
 

@@ -108,7 +108,7 @@ impl Lda {
 
 impl Estimator for Lda {
     fn tags(&self) -> Tags {
-        Tags::new().unscaled()
+        Tags::new().probabilities().unscaled()
     }
 }
 

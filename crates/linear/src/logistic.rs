@@ -41,7 +41,7 @@ pub struct Logistic {
 
 impl Estimator for Logistic {
     fn tags(&self) -> Tags {
-        Tags::new().sparse()
+        Tags::new().probabilities().sparse()
     }
 }
 

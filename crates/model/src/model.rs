@@ -35,6 +35,9 @@ struct Parts {
     task: Task,
     #[serde(default)]
     proof: Option<Proof>,
+    /// The label of the class to find.
+    #[serde(default)]
+    positive: Option<usize>,
 }
 
 /// What is proven of a model.
@@ -161,7 +164,7 @@ fn abridged(inputs: Inputs, steps: &Chain<AnyTransform>, model: &dyn Fitted) -> 
 
 impl Model {
     fn new(inputs: Inputs, task: Task) -> Result<Self> {
-        Parts { inputs: Arc::new(inputs), task, proof: None }.try_into()
+        Parts { inputs: Arc::new(inputs), task, proof: None, positive: None }.try_into()
     }
 
     /// A classifier whose labels number `classes`, with its certificate if it has one. `inputs`
@@ -242,6 +245,19 @@ impl Model {
 
     pub(crate) fn proven(self, proof: Option<Proof>) -> Self {
         Self(Parts { proof, ..self.0 })
+    }
+
+    /// The same model, which remembers `class` as the one to find, if it has that class.
+    #[must_use]
+    pub fn with_positive(self, class: &str) -> Self {
+        let positive = self.as_labeller().and_then(|(_, classes)| classes.label(class));
+        Self(Parts { positive, ..self.0 })
+    }
+
+    /// The label of the class to find, if the model remembers one. It changes no prediction.
+    pub fn positive(&self) -> Option<usize> {
+        let (_, classes) = self.as_labeller()?;
+        self.0.positive.filter(|&label| label < classes.len())
     }
 
     /// What is proven of the model, if it was certified.

@@ -154,7 +154,7 @@ impl Plan {
                     })?
                 }
                 (Choice::Among(candidates, validation), _) => {
-                    let search = Search::new(candidates.clone(), metric.for_classes()?);
+                    let search = Search::new(candidates.clone(), metric.for_classes(candidates)?);
                     let void = "this method scores the rows that tuning would use; use hold-out";
                     let refuse = |_: &Certifier| Err(Error::unsupported(void));
                     let search = search.validation(validation.clone());

@@ -75,7 +75,7 @@ impl Knn {
 
 impl Estimator for Knn {
     fn tags(&self) -> Tags {
-        Tags::new().sparse()
+        Tags::new().probabilities().sparse()
     }
 }
 

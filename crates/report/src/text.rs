@@ -4,8 +4,9 @@
 pub(crate) const LONGEST_LINE: usize = 160;
 pub(crate) const LONGEST_NAME: usize = 36;
 
-/// The first `longest` characters of `text`, on one line.
-pub(crate) fn shown(text: &str, longest: usize) -> String {
+/// The first `longest` characters of `text`, on one line, without those that a page cannot hold.
+/// It is not yet escaped.
+pub fn shown(text: &str, longest: usize) -> String {
     let cut = text.chars().nth(longest).map(|_| '…');
     let on_one_line = |c: char| if c.is_control() { ' ' } else { allowed(c) };
     text.chars().take(longest).map(on_one_line).chain(cut).collect()

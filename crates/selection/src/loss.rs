@@ -4,10 +4,7 @@
 
 use learnable_core::prelude::*;
 
-use crate::metrics::Roc;
-
-/// Keeps one confident mistake from making a mean infinite.
-const LEAST_PROBABILITY: f64 = f64::EPSILON;
+use crate::metrics::{LEAST_PROBABILITY, Roc, surprise};
 
 /// How badly a model `M` does on rows with targets `T`. Less is better.
 pub trait Loss<M, T>: Fn(&M, &Sample<T>) -> Result<f64> + Send + Sync {}
@@ -33,10 +30,37 @@ pub fn balanced_error<M: Classifier>(model: &M, sample: &Sample<usize>) -> Resul
 
 /// The mean of −ln(the true class's probability), with probabilities kept above 2⁻⁵².
 pub fn log_loss<M: Probabilities>(model: &M, sample: &Sample<usize>) -> Result<f64> {
+    mean(sample, &true_shares(model, sample)?, |_, &share| surprise(share))
+}
+
+/// [`log_loss`], unless the model rules out some row's true class, as a pure leaf or a few
+/// neighbours do. The true loss is then infinite, and any floor would decide the comparison. So each
+/// probability p of K classes becomes (1 − ε)p + ε/K, at the ε that gives the least loss.
+///
+/// A model that is always certain thus has a loss that rises with its error rate.
+pub fn blended_log_loss<M: Probabilities>(model: &M, sample: &Sample<usize>) -> Result<f64> {
+    const HALVINGS: usize = 40;
+    let (shares, even) = (true_shares(model, sample)?, 1.0 / model.n_classes() as f64);
+    let blend = |share: f64, part: f64| share + part * (even - share);
+    let mut part = 0.0;
+    if mean(sample, &shares, |_, &share| f64::from(share < LEAST_PROBABILITY))? > 0.0 {
+        // The loss is convex in ε, so its slope changes sign once.
+        let (mut low, mut high) = (0.0_f64, 1.0);
+        for _ in 0..HALVINGS {
+            part = low.midpoint(high);
+            let slope = mean(sample, &shares, |_, &share| (share - even) / blend(share, part))?;
+            *if slope < 0.0 { &mut low } else { &mut high } = part;
+        }
+    }
+    mean(sample, &shares, |_, &share| surprise(blend(share, part)))
+}
+
+/// The probability that `model` gives to each row's own class.
+fn true_shares(model: &dyn Probabilities, sample: &Sample<usize>) -> Result<Vec<f64>> {
     let probabilities = model.probabilities(sample.features())?;
-    mean(sample, &Vec::from_iter(probabilities.outer_iter()), |&truth, row| {
-        -row.get(truth).map_or(LEAST_PROBABILITY, |share| share.max(LEAST_PROBABILITY)).ln()
-    })
+    crate::metrics::require_pairs(sample.n_rows(), probabilities.nrows())?;
+    let rows = sample.targets().iter().enumerate();
+    Ok(rows.map(|(row, &truth)| probabilities.get((row, truth)).copied().unwrap_or(0.0)).collect())
 }
 
 /// The area above the ROC curve of class 1, which is 1 − AUC. Row weights are refused.

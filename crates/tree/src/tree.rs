@@ -239,7 +239,7 @@ macro_rules! learner {
 
 impl Estimator for Tree {
     fn tags(&self) -> Tags {
-        Tags::tables()
+        Tags::tables().probabilities()
     }
 }
 

@@ -2,9 +2,10 @@
 
 use learnable_core::prelude::*;
 use learnable_core::setting::Value;
-use learnable_model::{AnyLearner, Metric, Plan, Refusal};
+use learnable_model::{AnyLearner, Certifier, Metric, Plan, Refusal};
 use learnable_selection::{Candidates, CrossValidation, FoldLosses};
 
+use crate::certification::Settled;
 use crate::{Preparation, Task};
 
 const MOST_POINTS: usize = 100_000;
@@ -75,7 +76,9 @@ impl Grid {
         Self { validation: self.validation.folds(folds), ..self }
     }
 
-    /// Sets what to minimise. By default it is the error rate, or the RMSE in regression.
+    /// Sets what to minimise. By default it is the RMSE for numbers, and for classes the log loss if
+    /// every point estimates probabilities, or else the error rate. A `class_weight` that all points
+    /// share weighs that log loss, and points that differ in it are compared by balanced error.
     #[must_use]
     pub fn metric(self, metric: Metric) -> Self {
         Self { metric: Some(metric), ..self }
@@ -124,11 +127,17 @@ impl Grid {
 
 impl Points<'_> {
     /// The search, and its account, which has yet to be given the winner and the losses.
-    pub(crate) fn plan(self, preparation: &Preparation, task: Task) -> (Plan, Tuning) {
+    pub(crate) fn plan(
+        self,
+        preparation: &Preparation,
+        task: Task,
+        certifier: Option<&Settled>,
+    ) -> (Plan, Tuning) {
         let Self { grid, names, values: points, learners } = self;
-        let metric = grid.metric.unwrap_or(match task {
-            Task::Classify => Metric::Error,
-            Task::Regress => Metric::Rmse,
+        let metric = grid.metric.unwrap_or_else(|| match (task, certifier) {
+            (Task::Regress, _) => Metric::Rmse,
+            (_, Some(Settled::Ready(Certifier::GridUnion(_)))) => Metric::Error,
+            _ => Metric::to_compare(&learners),
         });
         let recipes = learners.into_iter().map(|learner| preparation.recipe(learner));
         let plan = Plan::search(recipes.collect(), grid.validation.clone()).metric(metric);

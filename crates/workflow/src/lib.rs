@@ -34,6 +34,7 @@ mod columns;
 mod doubts;
 mod grid;
 mod job;
+mod positive;
 mod preparation;
 mod score;
 mod supervised;
@@ -60,6 +61,7 @@ pub use learnable_model::{
     Answer, Answers, AnyClusterer, AnyEmbedder, AnyLearner, AnyPropagator, Aside, Inputs, Metric,
     Model, Notice, Predictions, Refusal, Spelling, Treatment,
 };
+pub use positive::positive_class;
 pub use preparation::{Preparation, Scale};
 pub use score::{Confusion, Quality, Score, TestSet};
 pub use task::Task;

@@ -8,7 +8,7 @@ use learnable_model::{AnyLearner, Certifier, Inputs, Model, Plan, Refusal};
 use crate::certification::Settled;
 use crate::job::Work;
 use crate::training::{Needs, Training};
-use crate::{Job, Notify, Preparation, Scale, Task, Tuning, Workflow, task};
+use crate::{Job, Notify, Preparation, Scale, Task, Tuning, Workflow, positive, task};
 
 #[derive(Debug)]
 pub(crate) struct Supervised {
@@ -16,6 +16,7 @@ pub(crate) struct Supervised {
     certifier: Option<Settled>,
     tuning: Option<Tuning>,
     rows: Rows,
+    positive: Option<String>,
 }
 
 #[derive(Debug)]
@@ -60,11 +61,12 @@ pub(crate) fn prepare(
     let task =
         workflow.task.map_or_else(|| Task::choose(learner, targets, &trained_on, notify), Ok)?;
     let preparation = Preparation::new(scale, learner.tags(), &training);
-    let (plan, tuning) = match points.map(|points| points.plan(&preparation, task)) {
-        Some((plan, tuning)) => (plan, Some(tuning)),
-        None => (Plan::new(preparation.recipe(learner.clone())), None),
-    };
     let certifier = certifier(Some(task))?;
+    let (plan, tuning) =
+        match points.map(|points| points.plan(&preparation, task, certifier.as_ref())) {
+            Some((plan, tuning)) => (plan, Some(tuning)),
+            None => (Plan::new(preparation.recipe(learner.clone())), None),
+        };
     let rows = match task {
         Task::Classify => {
             let (classes, labels) = task::classes(targets, notify)?;
@@ -72,7 +74,9 @@ pub(crate) fn prepare(
         }
         Task::Regress => Rows::Measured(training.sample(task::numbers(targets)?)?),
     };
-    let work = Work::Supervised(Box::new(Supervised { plan, certifier, tuning, rows }));
+    let labelled = if let Rows::Labelled(names, rows) = &rows { Some((names, rows)) } else { None };
+    let positive = positive::to_remember(workflow.positive.as_deref(), labelled, &trained_on)?;
+    let work = Work::Supervised(Box::new(Supervised { plan, certifier, tuning, rows, positive }));
     let (Training { inputs, targets, .. }, seed) = (training, context.seed_value());
     Ok(Job { inputs, preparation, rows: all.n_rows(), targets, seed, work })
 }
@@ -110,6 +114,7 @@ impl Supervised {
             Rows::Measured(sample) => plan.regress(inputs, &sample, context)?,
         };
         let (best, losses) = (trained.best_index, trained.losses);
-        Ok((trained.model, self.tuning.map(|tuning| Tuning { best, losses, ..tuning })))
+        let model = self.positive.as_deref().into_iter().fold(trained.model, Model::with_positive);
+        Ok((model, self.tuning.map(|tuning| Tuning { best, losses, ..tuning })))
     }
 }

@@ -28,6 +28,7 @@ pub struct Workflow {
     pub(crate) certification: Option<Certification>,
     unlabelled: Option<Frame>,
     pub(crate) with_probabilities: bool,
+    pub(crate) positive: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -68,6 +69,7 @@ impl Workflow {
             certification,
             unlabelled,
             with_probabilities: false,
+            positive: None,
         }
     }
 
@@ -117,6 +119,13 @@ impl Workflow {
     #[must_use]
     pub fn task(self, task: Task) -> Self {
         Self { task: Some(task), ..self }
+    }
+
+    /// Sets the class to find, of which the model's scores and explanations will speak. By default it
+    /// is the rarer of two.
+    #[must_use]
+    pub fn positive(self, class: impl Into<String>) -> Self {
+        Self { positive: Some(class.into()), ..self }
     }
 
     /// Sets how the features are scaled.

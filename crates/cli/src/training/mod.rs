@@ -47,6 +47,9 @@ pub(crate) struct Job {
     /// For models that do both [default: what the target looks like]
     #[arg(long)]
     task: Option<Task>,
+    /// The class to find, which the model remembers [default: the rarer of two]
+    #[arg(long, value_name = "CLASS", allow_hyphen_values = true)]
+    positive: Option<String>,
     /// Scales the features; `auto` standardises tables for the models that need it
     #[arg(long, default_value = "auto")]
     scale: Scale,
@@ -119,6 +122,7 @@ impl Job {
         let workflow =
             Workflow::new(learner).columns(self.picks.columns(&self.data)).scale(self.scale.into());
         let workflow = task.into_iter().fold(workflow, Workflow::task);
+        let workflow = self.positive.iter().fold(workflow, Workflow::positive);
         let workflow = grid.into_iter().fold(workflow, Workflow::tune);
         Ok(self.certifying.options().into_iter().fold(workflow, Workflow::certify))
     }

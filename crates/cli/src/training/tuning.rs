@@ -26,7 +26,7 @@ pub(crate) struct Tuning {
     /// The number of folds
     #[arg(long, value_name = "K", default_value_t = 5)]
     folds: usize,
-    /// What to minimise [default: error, or rmse in regression]
+    /// What to minimise [default: log-loss if the model has probabilities, or else error; rmse in regression]
     #[arg(long, value_name = "NAME", value_parser = metric())]
     metric: Option<Metric>,
 }

@@ -129,7 +129,7 @@ impl Forest {
 
 impl Estimator for Forest {
     fn tags(&self) -> Tags {
-        Tags::tables()
+        Tags::tables().probabilities()
     }
 }
 

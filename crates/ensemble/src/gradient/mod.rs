@@ -239,7 +239,7 @@ impl GradientBoosting {
 
 impl Estimator for GradientBoosting {
     fn tags(&self) -> Tags {
-        Tags::tables()
+        Tags::tables().probabilities()
     }
 }
 

@@ -94,7 +94,7 @@ impl NaiveBayes {
 
 impl Estimator for NaiveBayes {
     fn tags(&self) -> Tags {
-        let tags = Tags::new().sparse();
+        let tags = Tags::new().probabilities().sparse();
         // Counts and presences mean something only as they are.
         if self.distribution == Distribution::Gaussian { tags.narrow() } else { tags.unscaled() }
     }

@@ -97,7 +97,7 @@ impl<K> Svm<K> {
 
 impl Estimator for Svm {
     fn tags(&self) -> Tags {
-        self.kernel.tags()
+        if self.probability { self.kernel.tags().probabilities() } else { self.kernel.tags() }
     }
 }
 

@@ -70,6 +70,19 @@ fn categories_and_gaps_are_taken_just_where_the_tags_say() {
 }
 
 #[test]
+fn a_classifier_that_is_tagged_so_has_probabilities() {
+    let sample = Sample::new(cells(), (0..ROWS).map(|row| row % 2).collect()).unwrap();
+    let calibrated = AnyLearner::named("svm").unwrap().set("probability", true).unwrap();
+    for learner in AnyLearner::all().chain([calibrated]).filter(AnyLearner::classifies) {
+        let has_them =
+            learner.fit(&sample).is_ok_and(|it| it.probabilities(sample.features()).is_ok());
+        // AdaBoost's are the shares of its vote, which drift towards even as it improves.
+        let estimates_them = has_them && learner.name() != "adaboost";
+        assert_eq!(learner.tags().probabilities, estimates_them, "{}", learner.name());
+    }
+}
+
+#[test]
 fn values_between_rows_are_pairwise_and_never_scaled() {
     let svm = AnyLearner::named("svm").unwrap();
     let mds = AnyEmbedder::named("mds").unwrap();

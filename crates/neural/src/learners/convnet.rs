@@ -85,7 +85,7 @@ network_settings! {
 impl Estimator for ConvNet {
     fn tags(&self) -> Tags {
         // Standardising would magnify the pixels that are seldom lit.
-        Tags::new().rescaled(Rescaling::Range)
+        Tags::new().probabilities().rescaled(Rescaling::Range)
     }
 }
 

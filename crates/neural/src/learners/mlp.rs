@@ -37,7 +37,7 @@ network_settings! {
 
 impl Estimator for Mlp {
     fn tags(&self) -> Tags {
-        Tags::new().sparse().narrow()
+        Tags::new().probabilities().sparse().narrow()
     }
 }
 

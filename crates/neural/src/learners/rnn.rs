@@ -41,7 +41,11 @@ network_settings! {
     epochs = 30, batch_size = 64, learning_rate = 1e-2, schedule = Linear
 }
 
-impl Estimator for Rnn {}
+impl Estimator for Rnn {
+    fn tags(&self) -> learnable_core::Tags {
+        learnable_core::Tags::new().probabilities()
+    }
+}
 
 supervised!(Rnn);
 

@@ -40,7 +40,16 @@ impl Axis {
 }
 
 fn linear_ticks(low: f64, high: f64, whole: bool) -> Vec<f64> {
-    let least_step = ((high - low) / 8.0).max(if whole { 1.0 } else { 0.0 });
+    round_ticks(low, high, ((high - low) / 8.0).max(if whole { 1.0 } else { 0.0 }))
+}
+
+/// The multiples from `low` to `high` of the first round step that is at least `least_step`, which
+/// must be positive. A round step is 1, 2 or 5 times a power of ten.
+///
+/// ```
+/// assert_eq!(learnable_report::round_ticks(0.05, 0.7, 0.15), [0.2, 0.4, 0.6]);
+/// ```
+pub fn round_ticks(low: f64, high: f64, least_step: f64) -> Vec<f64> {
     let exponent = least_step.log10().floor() as i32;
     let factor = [1, 2, 5].into_iter().find(|&f| decimal(f, exponent) >= least_step).unwrap_or(10);
     let step = decimal(factor, exponent);

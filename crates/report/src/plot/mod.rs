@@ -3,6 +3,8 @@
 mod axis;
 mod draw;
 
+pub use axis::round_ticks;
+
 use crate::text::shown;
 use crate::{Figures, figure};
 

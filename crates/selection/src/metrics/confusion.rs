@@ -52,6 +52,21 @@ impl Confusion {
         self.cells.iter().map(|(&(truth, predicted), &count)| (truth, predicted, count))
     }
 
+    /// The classes that have rows or were predicted, in order.
+    pub fn classes(&self) -> impl Iterator<Item = usize> {
+        self.totals.keys().copied()
+    }
+
+    /// The number of rows that belong to `class`.
+    pub fn actual(&self, class: usize) -> usize {
+        self.totals.get(&class).map_or(0, |totals| totals.actual)
+    }
+
+    /// The number of rows that were predicted as `class`.
+    pub fn predicted(&self, class: usize) -> usize {
+        self.totals.get(&class).map_or(0, |totals| totals.predicted)
+    }
+
     /// The share of the rows predicted as `class` that belong to it.
     pub fn precision(&self, class: usize) -> Option<f64> {
         self.hits_over(class, self.totals.get(&class)?.predicted)

@@ -51,13 +51,13 @@ impl Roc {
             true_positive_rate: hits as f64 / positives as f64,
             precision: if called == 0 { 1.0 } else { hits as f64 / called as f64 },
         };
-        let mut rows: Vec<_> = scores.iter().zip(is_positive).collect();
-        rows.sort_by(|a, b| b.0.total_cmp(a.0));
+        let mut rows: Vec<_> = scores.iter().copied().zip(is_positive.iter().copied()).collect();
+        rows.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
         let (mut points, mut hits, mut called) = (vec![point(f64::INFINITY, 0, 0)], 0, 0);
         for tied in rows.chunk_by(|a, b| a.0 == b.0) {
-            hits += tied.iter().filter(|row| *row.1).count();
+            hits += tied.iter().filter(|row| row.1).count();
             called += tied.len();
-            points.push(point(*tied[0].0, hits, called));
+            points.push(point(tied[0].0, hits, called));
         }
         Ok(Self { points })
     }

@@ -67,3 +67,18 @@ fn losses_follow_the_weights() {
     let likelihood: f64 = 0.8 * 0.2 * 0.2 * 0.75;
     assert_near(loss::log_loss(&Told, &weighted).unwrap(), -likelihood.ln() / 4.0);
 }
+
+#[test]
+fn a_blend_changes_only_the_loss_of_a_model_that_rules_out_a_true_class() {
+    let told = |shares: Array2<f64>| Sample::new(shares, vec![0, 0, 0, 1]).unwrap();
+    let doubting = told(array![[0.1], [0.0], [0.999], [0.75]]);
+    let plain = loss::log_loss(&Told, &doubting).unwrap();
+    assert_eq!(loss::blended_log_loss(&Told, &doubting).unwrap(), plain);
+
+    // Certain, and wrong once in four: the entropy of that chance.
+    let certain = told(array![[0.0], [0.0], [1.0], [1.0]]);
+    let entropy = -(0.25 * 0.25f64.ln() + 0.75 * 0.75f64.ln());
+    assert_near(loss::blended_log_loss(&Told, &certain).unwrap(), entropy);
+    let without_mistake = certain.with_weights(vec![1.0, 1.0, 0.0, 1.0]).unwrap();
+    assert_eq!(loss::blended_log_loss(&Told, &without_mistake).unwrap(), 0.0);
+}

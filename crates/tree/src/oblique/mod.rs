@@ -90,7 +90,11 @@ pub struct ObliqueTree {
     class_weight: ClassWeight,
 }
 
-impl Estimator for ObliqueTree {}
+impl Estimator for ObliqueTree {
+    fn tags(&self) -> learnable_core::Tags {
+        learnable_core::Tags::new().probabilities()
+    }
+}
 
 impl Learner<usize> for ObliqueTree {
     type Model = TreeClassifier;
