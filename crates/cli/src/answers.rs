@@ -1,14 +1,13 @@
-//! What a model says of each row, as CSV.
-
-use std::io::{self, Write};
+//! What a model says of each row, as columns.
 
 use anyhow::{Context, Result};
 use learnable_core::ndarray::Array2;
 use learnable_data::read::Sequences;
+use learnable_data::write::Values;
 use learnable_graphical::{Categorical, Hmm};
 use learnable_workflow::Answers;
 
-use crate::output::Csv;
+use crate::rows::Columns;
 
 /// What is printed for each row, or for each symbol.
 pub(crate) enum PerRow {
@@ -33,58 +32,46 @@ impl PerRow {
         }
     }
 
-    pub(crate) fn save(&self, is_terminal: bool, out: impl Write) -> io::Result<()> {
-        let mut csv = Csv::new(out, is_terminal);
-        self.write(&mut csv)?;
-        csv.finish()
-    }
-
-    pub(crate) fn write(&self, csv: &mut Csv<impl Write>) -> io::Result<()> {
+    pub(crate) fn columns(&self) -> Columns {
+        let mut columns = Columns::new();
+        let mut add = |name: &str, values| columns.push((name.into(), values));
         match self {
-            Self::States(states) => write_numbered(csv, "state", states, None),
+            Self::States(states) => add("state", Values::Indices(states.clone())),
             Self::Answers(Answers::Clusters { clusters, probabilities }) => {
-                write_numbered(csv, "cluster", clusters, probabilities.as_ref())
+                add("cluster", Values::Indices(clusters.clone()));
+                for (cluster, shares) in probabilities.iter().flat_map(numbers).enumerate() {
+                    add(&format!("p_{cluster}"), shares);
+                }
             }
             Self::Answers(Answers::Coordinates(table)) => {
-                csv.header((1..=table.ncols()).map(|column| format!("x{column}")))?;
-                table.rows().into_iter().try_for_each(|row| csv.row([""; 0], row.iter().copied()))
+                (1..).zip(numbers(table)).for_each(|(axis, it)| add(&format!("x{axis}"), it));
             }
             Self::Answers(Answers::Numbers { numbers, reach }) => {
-                let ends = reach.iter().flat_map(|_| ["lower", "upper"]);
-                csv.header(["prediction"].into_iter().chain(ends))?;
-                numbers.iter().try_for_each(|&number| {
-                    let ends = reach.iter().flat_map(|reach| [number - reach, number + reach]);
-                    csv.row([""; 0], [number].into_iter().chain(ends))
-                })
+                add("prediction", Values::Numbers(numbers.to_vec()));
+                if let Some(reach) = reach {
+                    add("lower", Values::Numbers(numbers.iter().map(|it| it - reach).collect()));
+                    add("upper", Values::Numbers(numbers.iter().map(|it| it + reach).collect()));
+                }
             }
             Self::Answers(Answers::Classes { classes, labels, probabilities, sets }) => {
-                let shown = probabilities.iter().flat_map(|_| classes.names());
-                let columns =
-                    sets.iter().map(|_| "set".into()).chain(shown.map(|name| format!("p_{name}")));
-                csv.header(["prediction".into()].into_iter().chain(columns))?;
-                let spell = |labels: &[usize]| {
-                    Vec::from_iter(labels.iter().flat_map(|&it| classes.name(it))).join("|")
-                };
-                labels.iter().enumerate().try_for_each(|(row, label)| {
-                    let set = sets.iter().map(|sets| spell(&sets[row]));
-                    let shares = probabilities.iter().flat_map(|table| table.row(row));
-                    csv.row([spell(label.as_slice())].into_iter().chain(set), shares.copied())
-                })
+                let names = classes.names();
+                add("prediction", Values::Labels { names: names.to_vec(), places: labels.clone() });
+                if let Some(sets) = sets {
+                    let spell = |labels: &Vec<usize>| {
+                        Vec::from_iter(labels.iter().flat_map(|&it| classes.name(it))).join("|")
+                    };
+                    add("set", Values::Texts(sets.iter().map(spell).collect()));
+                }
+                for (name, shares) in names.iter().zip(probabilities.iter().flat_map(numbers)) {
+                    add(&format!("p_{name}"), shares);
+                }
             }
         }
+        columns
     }
 }
 
-fn write_numbered(
-    csv: &mut Csv<impl Write>,
-    heading: &str,
-    numbers: &[usize],
-    probabilities: Option<&Array2<f64>>,
-) -> io::Result<()> {
-    let columns = (0..probabilities.map_or(0, Array2::ncols)).map(|column| format!("p_{column}"));
-    csv.header([heading.into()].into_iter().chain(columns))?;
-    numbers.iter().enumerate().try_for_each(|(row, number)| {
-        let shares = probabilities.iter().flat_map(|table| table.row(row));
-        csv.row([number.to_string()], shares.copied())
-    })
+/// Each column of `table`.
+pub(crate) fn numbers(table: &Array2<f64>) -> impl Iterator<Item = Values> {
+    table.columns().into_iter().map(|column| Values::Numbers(column.to_vec()))
 }

@@ -14,7 +14,9 @@ use same_file::Handle;
 pub(crate) enum Kind {
     Model,
     Picture,
-    /// Rows, or a network.
+    /// CSV, or Parquet if the file's name says so.
+    Rows,
+    /// Such as a network.
     Text,
 }
 
@@ -41,6 +43,15 @@ pub(crate) fn for_rows(out: Option<&Path>, prints_json: bool) -> Result<Option<&
     Ok(file)
 }
 
+/// Whether rows that go to `path` are written as Parquet.
+pub(crate) fn names_parquet(path: &Path) -> bool {
+    ends_in(path, &["parquet", "pq"])
+}
+
+fn ends_in(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|own| endings.iter().any(|it| own.eq_ignore_ascii_case(it)))
+}
+
 fn is_standard_output(path: &Path) -> bool {
     let is_own = || path.is_file() && is_same(path, Handle::stdout());
     ["-", "/dev/stdout", "/dev/fd/1"].iter().any(|name| path == Path::new(name)) || is_own()
@@ -61,10 +72,13 @@ pub(crate) fn check<'a>(
     for &(option, kind, path) in outputs {
         let Some(path) = path else { continue };
         let name = path.display();
-        let is_svg = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"));
         ensure!(
-            kind != Kind::Picture || is_svg,
+            kind != Kind::Picture || ends_in(path, &["svg"]),
             "{option} writes SVG, so name a file that ends in .svg"
+        );
+        ensure!(
+            kind != Kind::Rows || !ends_in(path, &["xlsx", "xls", "ods", "arrow", "feather"]),
+            "{option} writes CSV or Parquet, so name a file that ends in .csv or .parquet"
         );
         ensure!(!path.is_dir(), "{option} {name} is a folder; name a file");
         ensure!(
@@ -76,7 +90,11 @@ pub(crate) fn check<'a>(
         let Some(place) = place else { continue };
         let is_input = inputs.contains(&place) || is_same(&place, Handle::stdin());
         ensure!(!is_input, "{option} {name} would replace an input");
-        if let Some(other) = other_kind(&place, kind) {
+        ensure!(
+            !inputs.iter().any(|input| place.starts_with(input)),
+            "{option} {name} is in a folder that is an input, and would be taken for a part of it"
+        );
+        if let Some(other) = other_kind(&place, kind, names_parquet(path)) {
             bail!("{option} {name} would replace {other}; remove that first, or name another file");
         }
         if let Some((other, _)) = taken.iter().find(|(_, known)| *known == place) {
@@ -88,7 +106,7 @@ pub(crate) fn check<'a>(
 }
 
 /// What is at `path`, if that is something and not of this `kind`.
-fn other_kind(path: &Path, kind: Kind) -> Option<&'static str> {
+fn other_kind(path: &Path, kind: Kind, is_parquet: bool) -> Option<&'static str> {
     const HEAD: u64 = 256;
     let mut head = Vec::new();
     File::open(path).ok()?.take(HEAD).read_to_end(&mut head).ok()?;
@@ -96,7 +114,10 @@ fn other_kind(path: &Path, kind: Kind) -> Option<&'static str> {
         (Kind::Model, true) => None,
         (Kind::Model, false) => (!head.is_empty()).then_some("a file that is not a model"),
         (_, true) => Some("a model"),
-        (Kind::Text, false) if head.starts_with(b"<svg") => Some("a picture"),
+        _ if head.starts_with(b"PAR1\x15") => {
+            (kind != Kind::Rows || !is_parquet).then_some("a Parquet file")
+        }
+        (Kind::Rows | Kind::Text, false) if head.starts_with(b"<svg") => Some("a picture"),
         (_, false) => head.contains(&0).then_some("a file that is not plain text"),
     }
 }

@@ -13,6 +13,7 @@ mod output;
 mod picture;
 mod prepare;
 mod progress;
+mod rows;
 mod score;
 mod settings;
 mod training;

@@ -6,7 +6,6 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
-use learnable_data::guarded;
 use serde::Serialize;
 
 /// Lets `write` write to standard output. A reader that has gone, as `head` does, is no error, so
@@ -58,44 +57,6 @@ pub(crate) fn table<R: AsRef<[String]>>(rows: &[R]) -> Result<()> {
     })
 }
 
-/// Writes CSV in which users' text stays text in a spreadsheet, and numbers lose no digit.
-pub(crate) struct Csv<W: Write> {
-    writer: csv::Writer<W>,
-    has_header: bool,
-    is_terminal: bool,
-}
-
-impl<W: Write> Csv<W> {
-    pub(crate) fn new(out: W, is_terminal: bool) -> Self {
-        Self { writer: csv::Writer::from_writer(out), has_header: false, is_terminal }
-    }
-
-    /// Writes the columns' names, unless an earlier part of the rows did.
-    pub(crate) fn header(&mut self, names: impl IntoIterator<Item: AsRef<str>>) -> io::Result<()> {
-        if std::mem::replace(&mut self.has_header, true) { Ok(()) } else { self.row(names, []) }
-    }
-
-    /// Writes `texts` and then `numbers` as one line.
-    pub(crate) fn row(
-        &mut self,
-        texts: impl IntoIterator<Item: AsRef<str>>,
-        numbers: impl IntoIterator<Item = f64>,
-    ) -> io::Result<()> {
-        let texts = texts.into_iter().map(|text| guarded(text.as_ref()));
-        let texts = texts.map(|text| if self.is_terminal { printable(&text) } else { text });
-        let cells = texts.chain(numbers.into_iter().map(|number| format!("{number:?}")));
-        self.writer.write_record(cells).map_err(|error| match error.kind() {
-            // The crate's own conversion would hide a closed pipe.
-            csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
-            _ => error.into(),
-        })
-    }
-
-    pub(crate) fn finish(mut self) -> io::Result<()> {
-        self.writer.flush()
-    }
-}
-
 /// Such as `1 row` or `2 rows`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -141,6 +102,6 @@ fn to_stderr(kind: &str, text: impl Display) {
 }
 
 /// Keeps control characters in a user's text from steering the terminal.
-fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }

@@ -32,6 +32,8 @@ pub mod generate;
 #[cfg(feature = "read")]
 pub mod read;
 mod text;
+#[cfg(feature = "read")]
+pub mod write;
 
 pub use cells::guarded;
 pub use cells::time::spell_time;
@@ -40,7 +42,7 @@ pub use dataset::{Dataset, TrainTest};
 pub use error::{Error, Result};
 #[cfg(feature = "sets")]
 pub use folder::{DataFolder, LargeSet, Message, Newsgroups};
-pub use frame::{Cell, Frame, Header, Indexed, Kind, Series, Targets, Unnamed};
+pub use frame::{Cell, Frame, Header, Indexed, Kept, Kind, Series, Targets, Unnamed};
 #[cfg(feature = "read")]
 use learnable_core::quoted;
 pub use learnable_core::{self, prelude};

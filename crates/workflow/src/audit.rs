@@ -51,7 +51,7 @@ impl Audit {
             let categorical = positions(header, &self.categorical)?;
             let (target, others) = self.choose(header)?;
             let others = others.into_iter().flatten().chain([target]).collect();
-            Ok(Wanted { features: Vec::new(), others, categorical })
+            Ok(Wanted { others, categorical, ..Wanted::default() })
         })?)
     }
 

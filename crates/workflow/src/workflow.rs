@@ -212,8 +212,8 @@ impl Workflow {
         let needs_target = matches!(self.goal, Goal::Predict(_) | Goal::Find(Finder::Labels(_)));
         Ok(parts.frame_of(|header| {
             let chosen = self.columns.choose(header, needs_target)?;
-            let others = chosen.others();
-            Ok(Wanted { features: chosen.features, others, categorical: chosen.categorical })
+            let (others, kept) = (chosen.others(), self.columns.aside.kept(header)?);
+            Ok(Wanted { features: chosen.features, others, categorical: chosen.categorical, kept })
         })?)
     }
 }

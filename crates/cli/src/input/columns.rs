@@ -18,7 +18,22 @@ pub(crate) struct Picks {
 
 impl Picks {
     pub(crate) fn aside(&self) -> Aside {
-        Aside { target: self.target.clone(), drop: self.drop.clone() }
+        Aside { target: self.target.clone(), drop: self.drop.clone(), keep: Vec::new() }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Columns (by name, or by number from 1)")]
+pub(crate) struct Keep {
+    /// Copies a column to the output as it is written, such as an identifier; repeatable
+    #[arg(long, value_name = "COLUMN")]
+    keep: Vec<String>,
+}
+
+impl Keep {
+    /// `aside`, with these columns kept.
+    pub(crate) fn beside(&self, aside: Aside) -> Aside {
+        Aside { keep: self.keep.clone(), ..aside }
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use learnable_data::read::{Reader, Sequences};
 use learnable_workflow::{Aside, Frame, Inputs, Workflow};
 
-pub(crate) use columns::{Picks, TrainingPicks};
+pub(crate) use columns::{Keep, Picks, TrainingPicks};
 pub(crate) use source::{Format, Source};
 
 use crate::output;
@@ -25,16 +25,15 @@ impl Format {
         self.labelled(frame, labels)
     }
 
-    /// New rows for a model of `inputs`.
+    /// New rows for a model of `inputs`. The columns that `aside` keeps are in [`Frame::kept`].
     pub(crate) fn new_rows(
         &self,
         inputs: &Inputs,
         source: &Source,
         aside: &Aside,
     ) -> Result<Frame> {
-        let contents =
-            source.in_parts(&inputs.reader(self.reader(source)), |parts| Ok(parts.rest()?));
-        Ok(inputs.frame(contents?, aside, true)?)
+        source
+            .in_parts(&inputs.reader(self.reader(source)), |parts| Ok(inputs.frame(parts, aside)?))
     }
 
     /// As [`new_rows`](Self::new_rows), without targets, and holding only a few megabytes of the file
@@ -47,9 +46,13 @@ impl Format {
         mut visit: impl FnMut(Frame) -> Result<()>,
     ) -> Result<()> {
         source.in_parts(&inputs.reader(self.reader(source)), |parts| {
-            let mut parts = parts.peekable();
-            ensure!(parts.peek().is_some(), "{source} has no row");
-            parts.try_for_each(|part| visit(inputs.frame(part?, aside, false)?))
+            let mut has_rows = false;
+            while let Some(part) = inputs.next_part(parts, aside)? {
+                has_rows = true;
+                visit(part)?;
+            }
+            ensure!(has_rows, "{source} has no row");
+            Ok(())
         })
     }
 

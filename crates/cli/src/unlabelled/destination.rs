@@ -1,10 +1,10 @@
 //! Where a finished fit goes: its rows, its model and its summary.
 
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
+use learnable_data::Kept;
 use learnable_workflow::{Model, Notice, Preparation};
 use serde::Serialize;
 
@@ -18,13 +18,15 @@ use crate::{Global, Outcome, files, output, prepare, wording};
 pub(crate) struct Fitted {
     pub(crate) model: Model,
     pub(crate) rows: PerRow,
+    /// The input's columns that follow those of the rows.
+    pub(crate) kept: Vec<Kept>,
     pub(crate) preparation: Option<Preparation>,
     pub(crate) seconds: f64,
 }
 
 #[derive(Args)]
 pub(crate) struct Destination {
-    /// Writes the CSV here, and a summary to standard output
+    /// Writes the rows here, as Parquet if it ends in .parquet, and a summary to standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Saves the model, for `predict`
@@ -53,7 +55,7 @@ impl Destination {
         let out = files::for_rows(self.out.as_deref(), global.json)?;
         files::check(
             &[
-                ("--out", Kind::Text, out),
+                ("--out", Kind::Rows, out),
                 ("--save", Kind::Model, self.save.as_deref()),
                 ("--plot", Kind::Picture, plot),
             ],
@@ -62,24 +64,21 @@ impl Destination {
     }
 
     pub(crate) fn deliver(&self, fitted: &Fitted, global: &Global) -> Result<Outcome> {
-        let Fitted { model, rows, preparation, seconds } = fitted;
+        let Fitted { model, rows, kept, preparation, seconds } = fitted;
         if let Some(path) = &self.save {
             model.save(path)?;
         }
         Notice::of_fit(model).into_iter().for_each(wording::tell);
         let description = Description::of(model);
         let treatment = preparation.iter().flat_map(prepare::lines);
-        match files::for_rows(self.out.as_deref(), global.json)? {
-            Some(out) => files::write(out, |file| Ok(rows.save(file.is_terminal(), file)?))?,
-            None if global.json => {}
-            None => {
-                let changes = treatment.filter(|line| line.1 != "none");
-                changes.for_each(|(name, value)| output::note(format_args!("{name}: {value}")));
-                let is_terminal = io::stdout().is_terminal();
-                return output::to_stdout(|out| rows.save(is_terminal, out))
-                    .map(|()| Outcome::Done);
-            }
+        let out = files::for_rows(self.out.as_deref(), global.json)?;
+        let write = || crate::rows::write(out, global.json, |it| it.part(rows.columns(), kept));
+        if out.is_none() && !global.json {
+            let changes = treatment.filter(|line| line.1 != "none");
+            changes.for_each(|(name, value)| output::note(format_args!("{name}: {value}")));
+            return write().map(|_| Outcome::Done);
         }
+        write()?;
         if global.json {
             let preparation = preparation.as_ref();
             output::json(&Summary {

@@ -13,7 +13,7 @@ use learnable_workflow::{Answers, Workflow};
 pub(crate) use destination::{Destination, Fitted};
 
 use crate::answers::PerRow;
-use crate::input::{Format, Source, TrainingPicks};
+use crate::input::{Format, Keep, Source, TrainingPicks};
 use crate::picture::{Colours, Picture};
 use crate::prepare::Scale;
 use crate::progress::Bar;
@@ -40,6 +40,8 @@ pub(crate) struct Job {
     #[command(flatten)]
     picks: TrainingPicks,
     #[command(flatten)]
+    keep: Keep,
+    #[command(flatten)]
     format: Format,
 }
 
@@ -47,9 +49,12 @@ impl Job {
     pub(crate) fn run(&self, workflow: Workflow, global: &Global) -> Result<Outcome> {
         let labels = self.picks.labels.as_ref();
         self.destination.check(&[Some(&self.data), labels], self.plot.as_deref(), global)?;
-        let workflow = workflow.columns(self.picks.columns(&self.data)).scale(self.scale.into());
+        let mut columns = self.picks.columns(&self.data);
+        columns.aside = self.keep.beside(columns.aside);
+        let workflow = workflow.columns(columns).scale(self.scale.into());
         let frame = self.format.training_rows(&workflow, &self.data, labels)?;
         let job = workflow.prepare(&frame, &global.seeded(), &mut tell)?;
+        let kept = frame.kept().to_vec();
         drop(frame);
         // Labels that are spread colour the rows themselves.
         let targets = job.targets().filter(|_| self.plot.is_some() && job.classes().is_none());
@@ -68,7 +73,7 @@ impl Job {
             .as_ref()
             .map(|path| (path, Picture::of(&found, by_target.filter(|_| is_shown))));
         let (rows, preparation) = (PerRow::Answers(found.answers), Some(outcome.preparation));
-        let fitted = Fitted { model: outcome.model, rows, preparation, seconds };
+        let fitted = Fitted { model: outcome.model, rows, kept, preparation, seconds };
         let outcome = self.destination.deliver(&fitted, global)?;
         if let Some((path, picture)) = picture {
             picture?.save(fitted.model.name(), path, global.seed)?;

@@ -2,6 +2,7 @@
 
 mod features;
 mod header;
+mod kept;
 mod kind;
 mod origin;
 mod series;
@@ -17,13 +18,14 @@ use std::sync::Arc;
 use learnable_core::{Column, Features, Schema, quoted};
 
 pub use header::Header;
+pub use kept::Kept;
 pub use kind::Kind;
 pub(crate) use origin::Origin;
 pub use series::{Cell, Series};
 pub use sparse::Indexed;
 pub use targets::Targets;
 #[cfg(feature = "read")]
-pub(crate) use {origin::Lines, spellings::Spellings, targets::Listed};
+pub(crate) use {kept::Copied, origin::Lines, spellings::Spellings, targets::Listed};
 pub(crate) use {series::Meaning, targets::TargetColumn};
 
 use crate::cells::Numbers;
@@ -65,6 +67,7 @@ pub struct Frame {
     pub(crate) origin: Arc<Origin>,
     pub(crate) targets: Option<Targets>,
     pub(crate) weights: Option<Arc<[f64]>>,
+    pub(crate) kept: Arc<[Kept]>,
     pub(crate) notes: Vec<String>,
 }
 
@@ -152,9 +155,9 @@ impl Frame {
     }
 
     pub(crate) fn bare(header: Header, n_rows: usize, origin: Origin) -> Self {
-        let (columns, matrix, indexed, targets, weights, notes) = Default::default();
+        let (columns, matrix, indexed, targets, weights, kept, notes) = Default::default();
         let origin = origin.into();
-        Self { header, columns, matrix, indexed, n_rows, origin, targets, weights, notes }
+        Self { header, columns, matrix, indexed, n_rows, origin, targets, weights, kept, notes }
     }
 
     /// Whoever made a column of categories has said what it is.
@@ -252,6 +255,11 @@ impl Frame {
     /// Each row's weight, if the file gives some row one, as ARFF can.
     pub fn weights(&self) -> Option<&[f64]> {
         self.weights.as_deref()
+    }
+
+    /// The columns that its reader was asked to keep as they were written, in that order.
+    pub fn kept(&self) -> &[Kept] {
+        &self.kept
     }
 
     /// Whether the file has nothing in `row`, or a subtotal. All its cells are then missing.

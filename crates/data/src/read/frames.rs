@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use learnable_core::Schema;
+
 use super::{Array, Contents, Libsvm, Parts, Reader, no_row};
 use crate::frame::{Listed, Origin};
 use crate::{Error, Frame, Header, Result};
@@ -16,6 +18,34 @@ pub struct Wanted {
     pub others: Vec<usize>,
     /// Those that are categorical, even if their cells look like numbers.
     pub categorical: Vec<usize>,
+    /// Those that are also [kept](Frame::kept) as they were written.
+    pub kept: Vec<usize>,
+}
+
+/// The columns of a table of new rows that a model needs, by index.
+#[derive(Clone, Debug, Default)]
+pub struct Needed {
+    /// In the order of the model's schema.
+    pub features: Vec<usize>,
+    /// The one that gives the frame's own [targets](Frame::targets).
+    pub target: Option<usize>,
+    /// Those that are [kept](Frame::kept) as they were written.
+    pub kept: Vec<usize>,
+}
+
+/// How much of a file is taken at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// The next few megabytes.
+    Part,
+    /// All the rows that are left.
+    Rest,
+}
+
+impl Wanted {
+    pub(super) fn all(header: &Header) -> Self {
+        Self { others: (0..header.names().len()).collect(), ..Self::default() }
+    }
 }
 
 impl Frame {
@@ -40,9 +70,7 @@ impl Parts<'_> {
     /// # Errors
     /// Also if no row is left.
     pub fn frame(&mut self) -> Result<Frame> {
-        self.frame_of(|header| {
-            Ok(Wanted { others: (0..header.names().len()).collect(), ..Wanted::default() })
-        })
+        self.frame_of(|header| Ok(Wanted::all(header)))
     }
 
     /// All the rows that are left. Of a table, only the columns that `choose` wants are read, in
@@ -57,14 +85,34 @@ impl Parts<'_> {
         let first = if self.are_tables() { self.next() } else { Some(self.rest()) };
         let mut frame = match first.ok_or_else(|| no_row(self.name))?? {
             Contents::Table(mut first) => {
-                let Wanted { features, others, categorical } = choose(first.header())?;
-                categorical.into_iter().for_each(|column| first.set_categorical(column));
-                first.gather_frame(&mut *self, &features, &others)?
+                let wanted = choose(first.header())?;
+                wanted.categorical.iter().for_each(|&column| first.set_categorical(column));
+                first.gather_frame(&mut *self, &wanted)?
             }
             other => other.try_into()?,
         };
         std::sync::Arc::make_mut(&mut frame.origin).total_words = self.notes.total_words.clone();
         Ok(frame.with_notes(self.notes()))
+    }
+
+    /// The next rows, if any are left. Of a table, the frame has just the columns that `choose`
+    /// needs, under the names of a model's `schema`, or as an array if the model has none. `choose`
+    /// is not asked about a file that is no table.
+    ///
+    /// # Errors
+    /// Also if `choose` fails, or a column cannot be read as in training.
+    pub fn frame_as(
+        &mut self,
+        schema: Option<&Schema>,
+        extent: Extent,
+        choose: impl FnOnce(&Header) -> learnable_core::Result<Needed>,
+    ) -> Result<Option<Frame>> {
+        match self.advance(extent == Extent::Rest)? {
+            Some(Contents::Table(table)) => {
+                table.frame_as(&choose(table.header())?, schema).map(Some)
+            }
+            other => other.map(Frame::try_from).transpose(),
+        }
     }
 }
 
@@ -74,9 +122,7 @@ impl TryFrom<Contents> for Frame {
 
     fn try_from(contents: Contents) -> Result<Self> {
         match contents {
-            Contents::Table(table) => {
-                table.gather_frame([], &[], &Vec::from_iter(0..table.names().len()))
-            }
+            Contents::Table(table) => table.gather_frame([], &Wanted::all(table.header())),
             Contents::Array(array) => {
                 let origin = Origin::typed(array.source());
                 Ok(Self::of_matrix(array.into_features()?, origin))

@@ -32,7 +32,7 @@ use std::sync::Arc;
 use learnable_core::{Schema, Writing};
 
 pub use array::Array;
-pub use frames::Wanted;
+pub use frames::{Extent, Needed, Wanted};
 pub use libsvm::Libsvm;
 pub use parts::Parts;
 pub use sequences::Sequences;

@@ -61,6 +61,11 @@ impl<'a> Parts<'a> {
         Ok(Self { options, name, state: Some(state), notes: Notes::default() })
     }
 
+    /// What messages call the file.
+    pub fn name(&self) -> &str {
+        self.name
+    }
+
     /// The lines so far that are no rows, and the empty rows, in sentences for the user.
     pub fn notes(&self) -> Vec<String> {
         self.notes.sentences(self.name)
@@ -79,7 +84,7 @@ impl<'a> Parts<'a> {
         rest.ok_or_else(|| no_row(self.name))
     }
 
-    fn advance(&mut self, to_the_end: bool) -> Result<Option<Contents>> {
+    pub(super) fn advance(&mut self, to_the_end: bool) -> Result<Option<Contents>> {
         loop {
             let Some(state) = self.state.take() else { return Ok(None) };
             if let Some(part) = self.step(state, to_the_end)? {

@@ -5,13 +5,16 @@ use learnable_data::Header;
 
 use crate::{Inputs, Layout, Refusal, Role};
 
-/// Columns of a table, by name or by number from 1, that are no features.
+/// Columns of a table, by name or by number from 1, that are no features or have a further use.
 #[derive(Clone, Debug, Default)]
 pub struct Aside {
     /// The target, where that is not the usual column.
     pub target: Option<String>,
     /// Those that are ignored.
     pub drop: Vec<String>,
+    /// Those that a frame also [keeps](learnable_data::Frame::kept) as they were written. Any column
+    /// may be one, and it is used or ignored as it otherwise would be.
+    pub keep: Vec<String>,
 }
 
 impl Aside {
@@ -25,12 +28,31 @@ impl Aside {
         Ok((target, self.drop.iter().map(position).collect::<Result<_>>()?))
     }
 
+    /// The indices in `header` of the kept columns, each once.
+    ///
+    /// # Errors
+    /// If one is not there.
+    pub fn kept(&self, header: &Header) -> Result<Vec<usize>> {
+        let mut kept = Vec::new();
+        for name in &self.keep {
+            let column = header.position(name)?;
+            if !kept.contains(&column) {
+                kept.push(column);
+            }
+        }
+        Ok(kept)
+    }
+
     /// For rows, called `source`, that have no named columns.
     ///
     /// # Errors
     /// If a column is named.
     pub fn require_none(&self, source: &str) -> Result<()> {
-        let given = [("target", self.target.is_some()), ("drop", !self.drop.is_empty())];
+        let given = [
+            ("target", self.target.is_some()),
+            ("drop", !self.drop.is_empty()),
+            ("keep", !self.keep.is_empty()),
+        ];
         match given.into_iter().find(|(_, is_given)| *is_given) {
             Some((option, _)) => Err(Refusal::NotATable { source: source.into(), option }.into()),
             None => Ok(()),

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use learnable_core::Result;
-use learnable_data::Frame;
-use learnable_data::read::{Contents, Reader};
+use learnable_core::{Error, Result};
+use learnable_data::read::{Extent, Needed, Parts, Reader};
+use learnable_data::{Frame, Header};
 
-use super::matching::{self, Aside};
+use super::matching::{self, Aside, Found};
 use crate::{Inputs, Model};
 
 impl Inputs {
@@ -18,19 +18,53 @@ impl Inputs {
         }
     }
 
-    /// The frame of what that [`reader`](Self::reader) gave, which may be one part of a large file.
-    /// It has just the columns that the model reads, and `with_targets` those too, if they are there.
+    /// All the rows of a file that such a [`reader`](Self::reader) has opened. The frame has just
+    /// the columns that the model reads, the targets if they are there, and those that `aside` keeps.
     ///
     /// # Errors
-    /// If a column is absent, or cannot be read as in training.
-    pub fn frame(&self, contents: Contents, aside: &Aside, with_targets: bool) -> Result<Frame> {
-        let Contents::Table(table) = contents else {
-            let frame = Frame::try_from(contents)?;
-            return aside.require_none(frame.source()).map(|()| frame);
-        };
-        let found = matching::find(table.header(), self, aside, true)?;
-        let target = found.target.filter(|_| with_targets);
-        Ok(table.frame_as(&found.features, self.schema().as_ref(), target)?)
+    /// If there is no row, or a column is absent or cannot be read as in training.
+    pub fn frame(&self, parts: &mut Parts<'_>, aside: &Aside) -> Result<Frame> {
+        let frame = self.take(parts, aside, Extent::Rest)?;
+        frame.ok_or_else(|| Error::data(format!("{}: there is no row of data", parts.name())))
+    }
+
+    /// As [`frame`](Self::frame), but only the next few megabytes of the file, without targets.
+    pub fn next_part(&self, parts: &mut Parts<'_>, aside: &Aside) -> Result<Option<Frame>> {
+        self.take(parts, aside, Extent::Part)
+    }
+
+    fn take(&self, parts: &mut Parts<'_>, aside: &Aside, extent: Extent) -> Result<Option<Frame>> {
+        let mut is_table = false;
+        let frame = parts.frame_as(self.schema().as_ref(), extent, |header| {
+            is_table = true;
+            let Found { features, target } = self.find_beside_kept(header, aside)?;
+            let target = target.filter(|_| extent == Extent::Rest);
+            Ok(Needed { features, target, kept: aside.kept(header)? })
+        })?;
+        if frame.is_some() && !is_table {
+            aside.require_none(parts.name())?;
+        }
+        Ok(frame)
+    }
+
+    /// Where columns are matched by position, a kept one may be one of the model's or a further one.
+    fn find_beside_kept(&self, header: &Header, aside: &Aside) -> Result<Found> {
+        let with = matching::find(header, self, aside, true);
+        if aside.keep.is_empty() {
+            return with;
+        }
+        let dropped = Aside { drop: [&aside.drop[..], &aside.keep].concat(), ..aside.clone() };
+        match (with, matching::find(header, self, &dropped, true)) {
+            (Ok(with), Ok(without)) if with.features != without.features => {
+                Err(Error::data(format!(
+                    "{}: the columns can be matched only by position, and a kept one may or may not be \
+                 a feature; name the column that is none in the option `drop` or `target`",
+                    header.source()
+                )))
+            }
+            (Err(_), Ok(without)) => Ok(without),
+            (with, _) => with,
+        }
     }
 }
 
@@ -47,10 +81,7 @@ impl Model {
     /// As [`read`](Self::read), but the options of `reader` come first.
     pub fn read_with(&self, path: impl AsRef<Path>, reader: &Reader) -> Result<Frame> {
         self.inputs().reader(reader.clone()).with_parts(path, |parts| {
-            Ok(self
-                .inputs()
-                .frame(parts.rest()?, &Aside::default(), true)?
-                .with_notes(parts.notes()))
+            Ok(self.inputs().frame(parts, &Aside::default())?.with_notes(parts.notes()))
         })
     }
 }

@@ -8,9 +8,9 @@ use super::Table;
 use super::gather::{ColumnReader, Gathered};
 use super::records::Record;
 use crate::cells::{Notation, Numbers};
-use crate::frame::{Lines, Meaning, Origin, Slot, Spellings, TargetColumn};
-use crate::read::Contents;
-use crate::{Frame, Result, Series, Targets};
+use crate::frame::{Copied, Lines, Meaning, Origin, Slot, Spellings, TargetColumn};
+use crate::read::{Contents, Needed, Wanted};
+use crate::{Frame, Kept, Result, Series, Targets};
 
 /// How many spellings of measurements the columns of a frame may keep between them.
 const MOST_SPELLINGS: usize = 1 << 17;
@@ -25,14 +25,16 @@ struct Growing {
 }
 
 impl Table {
-    /// The frame of this part and the `later` ones. The columns of `matrix` are kept row by row, and
-    /// those that are `apart` each on its own.
+    /// The frame of this part and the `later` ones. The features are kept row by row, and the others
+    /// each on its own.
     pub(in crate::read) fn gather_frame(
         &self,
         later: impl IntoIterator<Item = Result<Contents>>,
-        matrix: &[usize],
-        apart: &[usize],
+        wanted: &Wanted,
     ) -> Result<Frame> {
+        let Wanted { features: matrix, others: apart, kept, .. } = wanted;
+        self.header.require_columns(kept)?;
+        let mut copies = vec![Vec::new(); kept.len()];
         self.header.require_columns(apart)?;
         let mut growing = Vec::from_iter(apart.iter().map(|&column| Growing::new(column)));
         let (mut lines, mut weights) = (Lines::default(), Vec::new());
@@ -43,6 +45,7 @@ impl Table {
             }
             part.append_lines(&mut lines);
             self.grow(&mut growing, part);
+            part.copy(kept, &mut copies);
         })?;
         let n_rows = lines.starts.len();
         let origin = Origin { writing: writing.into(), finding, ..self.origin_with(lines) };
@@ -56,20 +59,19 @@ impl Table {
             weights.into()
         });
         let frame = Frame::bare(self.header.clone(), n_rows, origin);
-        Ok(Frame { columns, matrix: features, weights, ..frame })
+        Ok(Frame { columns, matrix: features, weights, kept: self.kept(kept, copies), ..frame })
     }
 
-    /// The frame of just the `columns` that a model reads, under the names and with the kinds of its
-    /// `schema`, or as an array if it has none. The column `target` gives the frame's own targets.
+    /// The frame of just the columns that a model reads, under the names and with the kinds of its
+    /// `schema`, or as an array if it has none.
     ///
     /// # Errors
     /// As [`Table::features_as`], or else as [`Table::matrix`].
-    pub fn frame_as(
-        &self,
-        columns: &[usize],
-        schema: Option<&Schema>,
-        target: Option<usize>,
-    ) -> Result<Frame> {
+    pub fn frame_as(&self, needed: &Needed, schema: Option<&Schema>) -> Result<Frame> {
+        let Needed { features: columns, target, kept } = needed;
+        self.header.require_columns(kept)?;
+        let mut copies = vec![Vec::new(); kept.len()];
+        self.copy(kept, &mut copies);
         let features = match schema {
             Some(schema) => self.features_as(columns, schema)?,
             None => Features::new(self.matrix(columns)?)?,
@@ -79,7 +81,7 @@ impl Table {
         if let Some(known) = &self.known {
             Arc::make_mut(&mut origin.writing).times.clone_from(&known.writing.times);
         }
-        Ok(Frame { targets, ..Frame::of_matrix(features, origin) })
+        Ok(Frame { targets, kept: self.kept(kept, copies), ..Frame::of_matrix(features, origin) })
     }
 
     /// One column as the classes or numbers to predict.
@@ -93,6 +95,20 @@ impl Table {
         let [series] = growing.map(|it| Arc::new(it.finish(self, &origin)));
         let is_declared = self.is_declared_categorical(column);
         Ok(TargetColumn { series, origin: origin.into(), is_declared }.into())
+    }
+
+    fn copy(&self, columns: &[usize], copies: &mut [Vec<String>]) {
+        for (&column, copy) in columns.iter().zip(copies) {
+            copy.extend(self.cells(column).map(String::from));
+        }
+    }
+
+    fn kept(&self, columns: &[usize], copies: Vec<Vec<String>>) -> Arc<[Kept]> {
+        let kept = |(&column, texts): (&usize, _)| Kept {
+            name: self.names()[column].clone(),
+            cells: Copied::Texts(texts),
+        };
+        columns.iter().zip(copies).map(kept).collect()
     }
 
     fn grow(&self, columns: &mut [Growing], part: &Self) {
