@@ -63,7 +63,9 @@ pub use learnable_model::{
 };
 pub use positive::positive_class;
 pub use preparation::{Preparation, Scale};
-pub use score::{Confusion, Quality, Score, TestSet};
+pub use score::{
+    ClassScore, Confusion, Coverage, Likelihood, Quality, Ranking, Score, Segment, TestSet,
+};
 pub use task::Task;
 pub use unlabelled::Found;
 pub use workflow::Workflow;

@@ -4,46 +4,30 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use learnable_workflow::{Confusion, Quality, TestSet};
+use learnable_workflow::{Confusion, Quality};
 use serde_json::{Value, json};
 
 use crate::files::Kind;
-use crate::input::{Format, Picks, Source};
+use crate::input::ScoredRows;
 use crate::progress::Bar;
 use crate::score::{self, MOST_SHOWN};
 use crate::wording::tell;
 use crate::{Global, Outcome, charts, files, output};
 
 #[derive(Args)]
-#[command(after_help = "Example:\n  learnable evaluate digits.model test.csv")]
+#[command(after_help = "Example:\n  learnable evaluate digits.model test.csv --by writer")]
 pub(crate) struct Evaluate {
-    /// A model that `fit --out` saved
-    file: PathBuf,
-    /// Rows with their targets
-    data: Source,
-    /// A file with the target of each row, as .npy and IDX features need
-    #[arg(long, value_name = "FILE", alias = "test-labels")]
-    labels: Option<Source>,
     /// Draws the confusion matrix, or the predictions against the truth
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
     #[command(flatten)]
-    picks: Picks,
-    #[command(flatten)]
-    format: Format,
+    scored: ScoredRows,
 }
 
 impl Evaluate {
     pub(crate) fn run(self, global: &Global) -> Result<Outcome> {
-        let labels = self.labels.as_ref().and_then(Source::path);
-        let inputs = [Some(self.file.as_path()), self.data.path(), labels];
-        files::check(&[("--plot", Kind::Picture, self.plot.as_deref())], inputs)?;
-        let model = files::load(&self.file)?;
-        TestSet::check(&model)?;
-        let rows = self.format.new_rows(model.inputs(), &self.data, &self.picks.aside())?;
-        let rows = self.format.labelled(rows, self.labels.as_ref())?;
-        let test = TestSet::for_model(&model, &rows, &mut tell)?;
-        drop(rows);
+        files::check(&[("--plot", Kind::Picture, self.plot.as_deref())], self.scored.paths())?;
+        let (model, test) = self.scored.read(&mut tell)?;
         if self.plot.is_some() {
             score::require_picture(&test, model.as_labeller().map(|(_, classes)| classes))?;
         }
@@ -64,6 +48,7 @@ impl Evaluate {
             output::json(&report)?;
         } else {
             output::pairs(score::lines(&scored))?;
+            score::print_tables(&scored)?;
             confusion.map_or(Ok(()), print)?;
         }
         Ok(Outcome::Done)

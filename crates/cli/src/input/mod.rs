@@ -1,6 +1,7 @@
 //! From the user's files to frames.
 
 mod columns;
+mod scored;
 mod source;
 
 use anyhow::{Result, ensure};
@@ -8,6 +9,7 @@ use learnable_data::read::{Reader, Sequences};
 use learnable_workflow::{Aside, Frame, Inputs, Workflow};
 
 pub(crate) use columns::{Keep, Picks, TrainingPicks};
+pub(crate) use scored::{ScoredRows, by_kept_columns};
 pub(crate) use source::{Format, Source};
 
 use crate::output;

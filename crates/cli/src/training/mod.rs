@@ -15,7 +15,7 @@ pub(crate) use tuning::Tuning;
 
 use crate::commands::models;
 use crate::files::Kind;
-use crate::input::{Format, Source, TrainingPicks};
+use crate::input::{Format, Source, TrainingPicks, by_kept_columns};
 use crate::prepare::Scale;
 use crate::progress::Bar;
 use crate::wording::{self, tell};
@@ -38,6 +38,9 @@ pub(crate) struct Job {
     /// A file with the target of each row of --test
     #[arg(long, value_name = "FILE", requires = "test")]
     test_labels: Option<Source>,
+    /// Also scores each level, range or period of a column of --test; repeatable
+    #[arg(long, value_name = "COLUMN", requires = "test")]
+    by: Vec<String>,
     /// Saves the model
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -136,10 +139,11 @@ impl Job {
     }
 
     fn test_set(&self, job: &workflow::Job, source: &Source) -> Result<TestSet> {
-        let rows = self.format.new_rows(job.inputs(), source, &Aside::default())?;
+        let rows = self.format.rows_by(job.inputs(), source, Aside::default(), &self.by)?;
         let rows = self.format.labelled(rows, self.test_labels.as_ref())?;
-        TestSet::for_job(job, &rows, &mut tell)
-            .map_err(|error| wording::with_labels_from("--test-labels", error))
+        let test = TestSet::for_job(job, &rows, &mut tell)
+            .map_err(|error| wording::with_labels_from("--test-labels", error))?;
+        by_kept_columns(test, &rows)
     }
 
     fn learner(&self) -> Result<AnyLearner> {

@@ -46,6 +46,7 @@ impl<'a> Summary<'a> {
         lines.push(("fit time", format!("{:.3} s", self.fit_seconds)));
         lines.extend(self.test.iter().flat_map(score::lines));
         output::pairs(lines)?;
+        self.test.as_ref().map_or(Ok(()), score::print_tables)?;
         model.certificate().map_or(Ok(()), certificate::print)
     }
 }

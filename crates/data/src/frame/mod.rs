@@ -2,6 +2,7 @@
 
 mod features;
 mod header;
+mod interpret;
 mod kept;
 mod kind;
 mod origin;

@@ -161,7 +161,11 @@ impl Series {
         }
     }
 
-    fn of_levels<'a>(name: &str, texts: impl Iterator<Item = Cow<'a, str>>, gaps: &Gaps) -> Self {
+    pub(super) fn of_levels<'a>(
+        name: &str,
+        texts: impl Iterator<Item = Cow<'a, str>>,
+        gaps: &Gaps,
+    ) -> Self {
         let (mut levels, mut spellings) = (Levels::default(), Spellings::default());
         let mut cells = Vec::from_iter(texts.enumerate().map(|(row, text)| {
             let cell = levels.read(gaps, &text, row);

@@ -43,6 +43,10 @@ pub enum Notice {
     Fit(String),
     /// New rows have `levels` in the `column` that training never saw.
     UnseenLevels { source: String, column: String, levels: Vec<String> },
+    /// No row of these `classes`, which have so many `rows`, was predicted rightly.
+    NeverFound { source: String, classes: Vec<String>, rows: usize },
+    /// The error or the RMSE is no lower than that of the best constant.
+    NoBetterThanConstant { source: String },
     /// New sparse rows have entries outside the `indices` of training.
     UnseenIndices { source: String, indices: Range<usize> },
     /// Of the `scored` rows, `wrong` have one of the `classes` that are not among the `known` ones.
@@ -125,6 +129,16 @@ impl Notice {
                 listed(levels),
                 quoted(column)
             ),
+            Self::NeverFound { source, classes, rows: count } => {
+                format!(
+                    "{source}: the model finds 0 of the {} of {}",
+                    rows(*count),
+                    listed(classes)
+                )
+            }
+            Self::NoBetterThanConstant { source } => {
+                format!("{source}: the model does no better than one answer for every row would")
+            }
             Self::UnseenIndices { source, indices } => format!(
                 "{source}: passed over the indices outside {} to {}, which training never saw",
                 indices.start,

@@ -3,6 +3,7 @@
 mod fitting;
 mod new_rows;
 mod records;
+mod scores;
 
 use learnable_workflow::prelude::*;
 use learnable_workflow::{Answers, AnyLearner, Reader};
