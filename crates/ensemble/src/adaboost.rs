@@ -3,7 +3,7 @@
 use std::fmt;
 
 use learnable_core::prelude::*;
-use learnable_core::{Learned, Schema, Summary, best_classes};
+use learnable_core::{Learned, Schema, Shapley, Summary, best_classes};
 use serde::{Deserialize, Serialize};
 
 use crate::Vote;
@@ -334,6 +334,10 @@ impl Fitted for AdaBoosted<learnable_tree::TreeClassifier> {
 
     fn as_probabilities(&self) -> Option<&dyn Probabilities> {
         Some(self)
+    }
+
+    fn as_shapley(&self) -> Option<&dyn Shapley> {
+        self.vote().as_shapley().and(Some(self))
     }
 
     fn tested_columns(&self) -> Option<&Schema> {

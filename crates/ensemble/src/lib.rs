@@ -28,6 +28,7 @@ mod gradient;
 mod hedge;
 mod of_trees;
 mod resuming;
+mod shapley;
 mod shown;
 mod trainer;
 mod vote;

@@ -3,10 +3,11 @@
 use std::iter::repeat;
 
 use learnable_core::prelude::*;
-use learnable_core::{Learned, Schema, Summary};
+use learnable_core::{Learned, Schema, Shapley, Summary};
 use learnable_tree::internal::importance_shares;
 use learnable_tree::{Structure, TreeClassifier, TreeRegressor};
 
+use crate::shapley::have_shares;
 use crate::{Bagged, ForestClassifier, ForestRegressor, Vote};
 
 pub(crate) const STOPPED: &str = "the fit was stopped, and has only the members that were finished";
@@ -39,6 +40,11 @@ macro_rules! fitted_trees {
                 let $it = self;
                 let trees = $trees.iter().map(|tree| tree.structure());
                 Some(Learned::Importances(importances(trees.zip($weights))))
+            }
+
+            fn as_shapley(&self) -> Option<&dyn Shapley> {
+                let $it = self;
+                have_shares($trees).then_some(self)
             }
 
             fn tested_columns(&self) -> Option<&Schema> {

@@ -4,6 +4,7 @@
 pub use crate::columns::{Aligned, Columns, unite};
 pub use crate::histogram::{Binned, Newton, NewtonTree};
 pub use crate::importance::importance_shares;
+pub use crate::shapley::{Cover, Reading, Term, tree_shares};
 pub use crate::structure::{Batch, for_each_part, members};
 use crate::{Structure, TreeClassifier, TreeRegressor};
 

@@ -3,6 +3,7 @@
 //! - [`Tree`] grows trees by the criteria of CART, ID3 and C4.5, with exact splits, and stumps.
 //! - `ObliqueTree`, behind the feature `oblique`, splits on hyperplanes.
 //! - A fitted tree shows its [`Structure`], can be pruned, and prints as text or Graphviz.
+//! - Its [`Shapley`](learnable_core::Shapley) values say what each column adds to a prediction.
 //!
 //! ```
 //! use learnable_core::prelude::*;
@@ -34,6 +35,7 @@ mod oblique;
 mod prune;
 mod ranks;
 mod search;
+mod shapley;
 mod structure;
 mod task;
 mod tree;

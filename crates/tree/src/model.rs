@@ -2,7 +2,7 @@
 
 use learnable_core::prelude::*;
 use learnable_core::setting::non_negative;
-use learnable_core::{Learned, Predictor, Schema, Summary};
+use learnable_core::{Learned, Predictor, Schema, Shapley, Summary};
 use serde::{Deserialize, Serialize};
 
 use crate::internal::Member;
@@ -167,6 +167,10 @@ impl Fitted for TreeClassifier {
         Some(self)
     }
 
+    fn as_shapley(&self) -> Option<&dyn Shapley> {
+        (!self.0.is_oblique()).then_some(self)
+    }
+
     fn tested_columns(&self) -> Option<&Schema> {
         self.structure().schema()
     }
@@ -179,6 +183,10 @@ impl Fitted for TreeRegressor {
 
     fn learned(&self) -> Option<Learned> {
         Some(Learned::Importances(self.structure().feature_importances()))
+    }
+
+    fn as_shapley(&self) -> Option<&dyn Shapley> {
+        (!self.0.is_oblique()).then_some(self)
     }
 
     fn tested_columns(&self) -> Option<&Schema> {

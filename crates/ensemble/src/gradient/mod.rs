@@ -3,6 +3,7 @@
 mod loss;
 mod model;
 mod rounds;
+mod shapley;
 mod stored;
 
 use learnable_core::prelude::*;

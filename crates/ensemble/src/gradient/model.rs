@@ -1,7 +1,7 @@
 //! Fitted gradient boosting.
 
 use learnable_core::prelude::*;
-use learnable_core::{Learned, Schema, Summary, best_classes};
+use learnable_core::{Learned, Schema, Shapley, Summary, best_classes};
 use learnable_tree::internal::{
     Aligned, Batch, Columns, NewtonTree, for_each_part, importance_shares,
 };
@@ -147,6 +147,10 @@ macro_rules! boosted {
 
             fn learned(&self) -> Option<Learned> {
                 Some(Learned::Importances(self.feature_importances()))
+            }
+
+            fn as_shapley(&self) -> Option<&dyn Shapley> {
+                Some(self)
             }
 
             fn tested_columns(&self) -> Option<&Schema> {

@@ -8,6 +8,7 @@ mod forest;
 mod gradient;
 mod hedge;
 mod resuming;
+mod shapley;
 mod stopping;
 mod stored;
 mod tables;

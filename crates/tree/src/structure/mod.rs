@@ -83,6 +83,11 @@ impl Structure {
         self.forks.len().div_ceil(2)
     }
 
+    /// Whether some test is a hyperplane.
+    pub fn is_oblique(&self) -> bool {
+        self.is_oblique
+    }
+
     /// The most tests on the way to any leaf.
     pub fn depth(&self) -> usize {
         let mut depths = vec![0; self.forks.len()];
