@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 
+use learnable_core::ndarray::s;
 use learnable_core::prelude::*;
 use learnable_core::{Summary, Tags, best_classes};
-use learnable_mixture::KMeans;
+use learnable_mixture::{ClusterCount, KMeans};
 use learnable_neighbors::{Graph, Interpolant, Laplacian, NeighborGraph, NeighborIndex};
 use serde::{Deserialize, Serialize};
 
@@ -28,9 +29,10 @@ use crate::{normalized_cut, ratio_cut};
 #[serde(default, deny_unknown_fields)]
 #[settings(sklearn = ["SpectralClustering"])]
 pub struct SpectralClustering {
-    /// The number of clusters, and of eigenvectors.
-    #[setting(default = 8, domain = AtLeast(1))]
-    n_clusters: usize,
+    /// The number of clusters and of eigenvectors, or `auto` for the one from 2 to 20 after which
+    /// the eigenvalues leap most.
+    #[setting(default = ClusterCount::Exactly(8), domain = AtLeast(1), into)]
+    n_clusters: ClusterCount,
     /// The form of the method. `random-walk` is Shi and Malik's (2000). `symmetric` is Ng, Jordan
     /// and Weiss's (2002), which scales each row of the eigenvectors to length 1. `unnormalized`
     /// relaxes RatioCut.
@@ -66,12 +68,16 @@ impl SpectralClustering {
     pub fn partition(&self, graph: &Graph, context: &Context) -> Result<Partition> {
         self.check_domains()?;
         context.install(|| {
-            let count = self.n_clusters;
+            let most = (ClusterCount::MOST_TRIED + 1).min(graph.n_nodes()).max(2);
+            let count = self.n_clusters.given().unwrap_or(most);
             if count > graph.n_nodes() {
                 let expected = format!("at most the number of rows, {}", graph.n_nodes());
                 return Err(Error::setting("n_clusters", count, expected));
             }
             let mut eigen = graph.spectrum(self.laplacian, count, context)?;
+            let count = self.n_clusters.given().unwrap_or_else(|| before_leap(&eigen.values));
+            eigen.values.slice_collapse(s![..count]);
+            eigen.vectors = eigen.vectors.slice(s![.., ..count]).to_owned();
             if self.laplacian == Laplacian::Symmetric {
                 for mut row in eigen.vectors.rows_mut() {
                     let length = row.dot(&row).sqrt();
@@ -119,20 +125,31 @@ impl Unsupervised for SpectralClustering {
             let index = NeighborIndex::new(sample.features())?;
             let graph = self.graph.weights(&index, context)?;
             let mut partition = self.partition(&graph, context)?;
-            if partition.connected_components > self.n_clusters {
-                let clusters = grouped_pieces(&graph, index.features(), self.n_clusters)?;
+            let count = partition.eigenvalues.len();
+            if partition.connected_components > count {
+                let clusters = grouped_pieces(&graph, index.features(), count)?;
                 partition =
                     Partition { clusters, ratio_cut: 0.0, normalized_cut: 0.0, ..partition };
             }
             let is_member =
                 |(row, cluster): (usize, usize)| f64::from(partition.clusters[row] == cluster);
-            let members = Array2::from_shape_fn((sample.n_rows(), self.n_clusters), is_member);
+            let members = Array2::from_shape_fn((sample.n_rows(), count), is_member);
             Ok(SpectralModel {
                 votes: Interpolant::new(self.graph.clone(), index, members)?,
                 partition,
             })
         })
     }
+}
+
+/// How many of the ascending `eigenvalues` come before their largest ratio, and at least two.
+///
+/// Their differences would not do: along a curve they grow as 1, 4, 9, so the last is the largest.
+fn before_leap(eigenvalues: &Array1<f64>) -> usize {
+    // A group that hangs on by a few edges thus counts as one that stands alone.
+    let floor = 1e-3 * eigenvalues[eigenvalues.len() - 1] + f64::MIN_POSITIVE;
+    let leap = |count: &usize| eigenvalues[*count] / (eigenvalues[count - 1].abs() + floor);
+    (2..eigenvalues.len()).max_by(|a, b| leap(a).total_cmp(&leap(b))).unwrap_or(2)
 }
 
 /// The same `count` clusters, numbered in the order of their first rows.

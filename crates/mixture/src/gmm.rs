@@ -5,8 +5,9 @@ use learnable_core::setting::at_least;
 use learnable_core::{Learned, Summary};
 use serde::{Deserialize, Serialize};
 
+use crate::count::best_count;
 use crate::gaussians::{Moments, Tiles, predicts_by_its_mixture};
-use crate::{Covariance, Em, EmHistory, KMeans, LatentModel, Mixture};
+use crate::{ClusterCount, Covariance, Em, EmHistory, KMeans, LatentModel, Mixture};
 
 /// Settings for a Gaussian mixture.
 ///
@@ -29,10 +30,10 @@ use crate::{Covariance, Em, EmHistory, KMeans, LatentModel, Mixture};
 #[serde(default, deny_unknown_fields)]
 #[settings(sklearn = ["GaussianMixture"])]
 pub struct GaussianMixture {
-    /// The number of components.
-    #[setting(default = 2, domain = AtLeast(1), sklearn = "n_components")]
+    /// The number of components, or `auto` for the one from 1 to 20 with the least BIC.
+    #[setting(default = ClusterCount::Exactly(2), domain = AtLeast(1), sklearn = "n_components", into)]
     #[serde(alias = "n_components")]
-    n_clusters: usize,
+    n_clusters: ClusterCount,
     /// The form of the covariances.
     #[setting(default = Covariance::Full)]
     covariance_type: Covariance,
@@ -70,6 +71,20 @@ impl GaussianMixture {
         })
     }
 
+    fn fit_count(
+        &self,
+        count: usize,
+        sample: &Sample<()>,
+        context: &Context,
+    ) -> Result<GaussianMixtureModel> {
+        let problem = self.problem(sample, count, context)?;
+        let start = |context: &Context| {
+            problem.mixture(&k_means_moments(sample, &problem.tiles, count, context)?)
+        };
+        let fit = self.em().best_of(self.n_init, &problem, start, context)?;
+        Ok(problem.model(fit, sample))
+    }
+
     fn problem(&self, sample: &Sample<()>, count: usize, context: &Context) -> Result<Problem> {
         self.check_domains()?;
         let covariance = self.covariance_type;
@@ -97,18 +112,15 @@ impl Unsupervised for GaussianMixture {
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<GaussianMixtureModel> {
         context.install(|| {
             let sample = sample.without_weightless()?;
-            let problem = self.problem(&sample, self.n_clusters, context)?;
-            let start = |context: &Context| {
-                problem.mixture(&k_means_moments(
-                    &sample,
-                    &problem.tiles,
-                    self.n_clusters,
-                    context,
-                )?)
-            };
-            self.em()
-                .best_of(self.n_init, &problem, start, context)
-                .map(|fit| problem.model(fit, &sample))
+            if let Some(count) = self.n_clusters.given() {
+                return self.fit_count(count, &sample, context);
+            }
+            best_count(1..=ClusterCount::MOST_TRIED, context, |count, context| {
+                let model = self.fit_count(count, &sample, context)?;
+                let is_sound = count == 1 || !model.has_collapsed(sample.n_rows());
+                let merit = if is_sound { -model.training_bic() } else { f64::NEG_INFINITY };
+                Ok((model, merit))
+            })
         })
     }
 
@@ -217,6 +229,16 @@ impl GaussianMixtureModel {
     /// The same on the training rows, with their weights.
     pub fn training_bic(&self) -> f64 {
         self.criterion(self.total_weight, self.history.log_likelihood())
+    }
+
+    /// Whether a component has too few of `n_rows` rows to fix its covariance. Its likelihood then
+    /// comes from `reg_covar`, and would outweigh any penalty.
+    fn has_collapsed(&self, n_rows: usize) -> bool {
+        let fewest = match self.covariance_type {
+            Covariance::Full => self.mixture.components().means().ncols() + 1,
+            _ => 2,
+        };
+        self.mixture.weights().iter().any(|share| (share * n_rows as f64).round() < fewest as f64)
     }
 
     fn criterion(&self, rows: f64, log_likelihood: f64) -> f64 {

@@ -1,7 +1,8 @@
 //! Models with hidden causes, and the EM algorithm that fits them.
 //!
 //! - [`KMeans`], [`GaussianMixture`] and [`VariationalMixture`] group rows. Their models are
-//!   [`Classifier`]s whose classes are the clusters.
+//!   [`Classifier`]s whose classes are the clusters. [`ClusterCount::Auto`] chooses their number,
+//!   and a [`Silhouette`] says how well they are set apart.
 //! - [`FactorAnalysis`] explains correlations by a few hidden factors.
 //! - [`Em`] fits any [`LatentModel`], yours too. [`GeneticLinkage`] is the smallest example.
 //!
@@ -16,13 +17,16 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+mod count;
 mod factor;
 mod gaussians;
 mod gmm;
 mod kmeans;
 mod linkage;
+mod silhouette;
 mod variational;
 
+pub use count::ClusterCount;
 pub use factor::{FactorAnalysis, FactorAnalysisModel};
 pub use gaussians::{Covariance, Gaussians, Mixture};
 pub use gmm::{GaussianMixture, GaussianMixtureModel};
@@ -30,6 +34,7 @@ pub use kmeans::{KMeans, KMeansModel};
 pub use learnable_core::{self, prelude};
 pub use learnable_linalg::{Em, EmHistory, LatentModel};
 pub use linkage::GeneticLinkage;
+pub use silhouette::Silhouette;
 pub use variational::{Initialization, VariationalMixture, VariationalMixtureModel};
 
 use learnable_core::prelude::*;

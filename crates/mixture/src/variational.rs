@@ -12,9 +12,10 @@ use libm::lgamma;
 use ndarray::{ArrayView1, Axis};
 use serde::{Deserialize, Serialize};
 
+use crate::count::best_count;
 use crate::gaussians::{Moments, Tiles, predicts_by_its_mixture};
 use crate::gmm::k_means_moments;
-use crate::{Covariance, Em, EmHistory, Gaussians, LatentModel, Mixture};
+use crate::{ClusterCount, Covariance, Em, EmHistory, Gaussians, LatentModel, Mixture};
 
 /// Where the first responsibilities come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, SettingType)]
@@ -49,10 +50,10 @@ pub enum Initialization {
 #[serde(default, deny_unknown_fields)]
 #[settings(sklearn = ["BayesianGaussianMixture"])]
 pub struct VariationalMixture {
-    /// The most components.
-    #[setting(default = 8, domain = AtLeast(1), sklearn = "n_components")]
+    /// The most components, or `auto` for the number from 1 to 20 with the highest lower bound.
+    #[setting(default = ClusterCount::Exactly(8), domain = AtLeast(1), sklearn = "n_components", into)]
     #[serde(alias = "n_components")]
-    n_clusters: usize,
+    n_clusters: ClusterCount,
     /// The Dirichlet prior's parameter. Less favours fewer components. The default is 1 /
     /// `n_clusters`.
     #[setting(domain = Positive)]
@@ -85,8 +86,37 @@ pub struct VariationalMixture {
 }
 
 impl VariationalMixture {
-    fn problem(&self, sample: &Sample<()>, context: &Context) -> Result<Problem> {
-        let (count, width) = (self.n_clusters, sample.n_features());
+    fn fit_count(
+        &self,
+        count: usize,
+        sample: &Sample<()>,
+        context: &Context,
+    ) -> Result<VariationalMixtureModel> {
+        if count > sample.n_rows() {
+            let expected = format!("at most the number of rows, {}", sample.n_rows());
+            return Err(Error::setting("n_clusters", count, expected));
+        }
+        let problem = self.problem(count, sample, context)?;
+        let start = |context: &Context| {
+            problem.posterior(&match self.init_params {
+                Initialization::KMeans => k_means_moments(sample, &problem.tiles, count, context)?,
+                Initialization::Random => {
+                    let (shape, mut random) = ((sample.n_rows(), count), context.random());
+                    let shares =
+                        Array2::from_shape_simple_fn(shape, || 1.0 - random.random::<f64>());
+                    let sums = shares.sum_axis(Axis(1));
+                    problem.tiles.moments_of(|row, component| shares[(row, component)] / sums[row])
+                }
+            })
+        };
+        let em = Em::new().max_iter(self.max_iter).tol(self.tol);
+        let (Posterior { mixture, weights, .. }, history) =
+            em.best_of(self.n_init, &problem, start, context)?;
+        Ok(VariationalMixtureModel { mixture: mixture.fitted_on(sample), weights, history })
+    }
+
+    fn problem(&self, count: usize, sample: &Sample<()>, context: &Context) -> Result<Problem> {
+        let width = sample.n_features();
         let form = if self.known_variance.is_some() { Covariance::Diag } else { Covariance::Full };
         let tiles = Tiles::new(sample, count, form, context)?;
         let whole = tiles.moments_of(|_, _| 1.0);
@@ -134,32 +164,15 @@ impl Unsupervised for VariationalMixture {
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<VariationalMixtureModel> {
         self.check_domains()?;
         context.install(|| {
-            let (sample, count) = (sample.without_weightless()?, self.n_clusters);
-            if count > sample.n_rows() {
-                let expected = format!("at most the number of rows, {}", sample.n_rows());
-                return Err(Error::setting("n_clusters", count, expected));
+            let sample = sample.without_weightless()?;
+            if let Some(count) = self.n_clusters.given() {
+                return self.fit_count(count, &sample, context);
             }
-            let problem = self.problem(&sample, context)?;
-            let start = |context: &Context| {
-                problem.posterior(&match self.init_params {
-                    Initialization::KMeans => {
-                        k_means_moments(&sample, &problem.tiles, count, context)?
-                    }
-                    Initialization::Random => {
-                        let (shape, mut random) = ((sample.n_rows(), count), context.random());
-                        let shares =
-                            Array2::from_shape_simple_fn(shape, || 1.0 - random.random::<f64>());
-                        let sums = shares.sum_axis(Axis(1));
-                        problem
-                            .tiles
-                            .moments_of(|row, component| shares[(row, component)] / sums[row])
-                    }
-                })
-            };
-            let em = Em::new().max_iter(self.max_iter).tol(self.tol);
-            let (Posterior { mixture, weights, .. }, history) =
-                em.best_of(self.n_init, &problem, start, context)?;
-            Ok(VariationalMixtureModel { mixture: mixture.fitted_on(&sample), weights, history })
+            best_count(1..=ClusterCount::MOST_TRIED, context, |count, context| {
+                let model = self.fit_count(count, &sample, context)?;
+                let bound = model.history.log_likelihood();
+                Ok((model, bound))
+            })
         })
     }
 

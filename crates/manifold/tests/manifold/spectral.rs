@@ -69,3 +69,18 @@ fn spare_pieces_join_the_nearest_cluster() {
     assert_eq!(model.partition().connected_components(), 6);
     assert_eq!(model.partition().clusters(), expected);
 }
+
+#[test]
+fn auto_counts_curves_and_groups_that_hang_on_by_an_edge() {
+    let auto = SpectralClustering::new().set("n_clusters", "auto").unwrap();
+    let moons = learnable_data::generate::moons(400, 0.05, &Context::new()).unwrap();
+    assert_eq!(auto.fit(moons.features()).unwrap().n_classes(), 2);
+
+    // Four tight groups in a row, and one row midway between each two.
+    let place = |row: usize| if row < 160 { (row / 40) as f64 } else { (row - 160) as f64 + 0.5 };
+    let noise = |row: usize, at: usize| 0.05 * ((row * (7 + 4 * at)) as f64).sin();
+    let cell = |(row, at)| if at == 0 { place(row) } else { 0.0 } + noise(row, at);
+    let model = auto.fit(&Features::new(Array2::from_shape_fn((163, 4), cell)).unwrap()).unwrap();
+    assert_eq!(model.n_classes(), 4);
+    assert!((0..160).all(|row| model.partition().clusters()[row] == row / 40));
+}

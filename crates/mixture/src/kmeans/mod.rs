@@ -7,13 +7,15 @@ mod nearest;
 mod seeding;
 
 use learnable_core::prelude::*;
+use learnable_core::rand::seq::index;
 use learnable_core::{ColumnNames, Learned, Storage, Summary, Tags};
 use learnable_linalg::pairwise::Points;
 use learnable_linalg::vector::Real;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::overflow;
+use crate::count::best_count;
+use crate::{ClusterCount, Silhouette, overflow};
 use lloyd::Lloyd;
 use nearest::{distances, nearest_of_all};
 
@@ -37,9 +39,9 @@ use nearest::{distances, nearest_of_all};
 #[serde(default, deny_unknown_fields)]
 #[settings(sklearn = ["KMeans"])]
 pub struct KMeans {
-    /// The number of clusters.
-    #[setting(default = 8, domain = AtLeast(1))]
-    n_clusters: usize,
+    /// The number of clusters, or `auto` for the one from 2 to 20 with the best silhouette.
+    #[setting(default = ClusterCount::Exactly(8), domain = AtLeast(1), into)]
+    n_clusters: ClusterCount,
     /// The number of starts, of which the one with the least inertia is kept.
     #[setting(default = 1, domain = AtLeast(1))]
     n_init: usize,
@@ -67,32 +69,58 @@ impl KMeans {
             let centres =
                 ColumnNames::of(sample.features()).arrange(centres, sample.n_features())?;
             let settings = self.clone().n_clusters(centres.n_rows()).n_init(1);
-            settings.solve(Some(&centres.to_dense()?), sample, context)
+            settings.solve(centres.n_rows(), Some(&centres.to_dense()?), sample, context)
         })
+    }
+
+    /// Tries each count on a sample of the rows, and goes on from the best centres on all.
+    fn choose_count(&self, sample: &Sample<()>, context: &Context) -> Result<KMeansModel> {
+        const ROWS_TO_FIT: usize = 10_000;
+        const ROWS_TO_JUDGE: usize = 2000;
+        // One unlucky start would make its count look worse than it is.
+        const LEAST_STARTS: usize = 3;
+
+        self.check_domains()?;
+        let all = sample.without_weightless()?;
+        let n_rows = all.n_rows().min(ROWS_TO_FIT);
+        let mut rows = index::sample(&mut context.random(), all.n_rows(), n_rows).into_vec();
+        rows.sort_unstable();
+        let (some, thorough) =
+            (all.select(&rows)?, self.clone().n_init(self.n_init.max(LEAST_STARTS)));
+        let judge = context.child(0);
+        let best = best_count(2..=ClusterCount::MOST_TRIED, context, |count, context| {
+            let model = thorough.solve(count, None, &some, context)?;
+            let clusters = model.predict(some.features())?;
+            let silhouette = Silhouette::measure(&some, &clusters, ROWS_TO_JUDGE, &judge)?;
+            Ok((model, silhouette.map_or(-1.0, |it| it.mean)))
+        })?;
+        if n_rows == all.n_rows() { Ok(best) } else { self.fit_from(&best.centres, &all, context) }
     }
 
     fn solve(
         &self,
+        count: usize,
         start: Option<&Array2<f64>>,
         sample: &Sample<()>,
         context: &Context,
     ) -> Result<KMeansModel> {
         self.check_domains()?;
         let sample = sample.without_weightless()?;
-        if self.n_clusters > sample.n_rows() {
+        if count > sample.n_rows() {
             let expected = format!("at most the number of rows, {}", sample.n_rows());
-            return Err(Error::setting("n_clusters", self.n_clusters, expected));
+            return Err(Error::setting("n_clusters", count, expected));
         }
-        let shape = (self.n_clusters.max(learnable_linalg::pairwise::TILE), sample.n_features());
+        let shape = (count.max(learnable_linalg::pairwise::TILE), sample.n_features());
         context.allow_table(shape, "the table of centres", "use fewer clusters or features")?;
         match sample.features().storage() {
-            Storage::F32 => self.best_start::<f32>(start, &sample, context),
-            _ => self.best_start::<f64>(start, &sample, context),
+            Storage::F32 => self.best_start::<f32>(count, start, &sample, context),
+            _ => self.best_start::<f64>(count, start, &sample, context),
         }
     }
 
     fn best_start<T: Real>(
         &self,
+        count: usize,
         start: Option<&Array2<f64>>,
         sample: &Sample<()>,
         context: &Context,
@@ -103,7 +131,7 @@ impl KMeans {
             let own = context.child(index);
             let centres = match start {
                 Some(centres) => centres.clone(),
-                None => seeding::centres(sample, &points, self.n_clusters, &own)?,
+                None => seeding::centres(sample, &points, count, &own)?,
             };
             lloyd.run(centres, if self.n_init == 1 { context } else { &own })
         };
@@ -134,7 +162,10 @@ impl Unsupervised for KMeans {
     /// # Errors
     /// If a setting is outside its domain, or there are fewer distinct rows than clusters.
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<KMeansModel> {
-        context.install(|| self.solve(None, sample, context))
+        context.install(|| match self.n_clusters.given() {
+            Some(count) => self.solve(count, None, sample, context),
+            None => self.choose_count(sample, context),
+        })
     }
 
     fn uses_weights(&self) -> bool {

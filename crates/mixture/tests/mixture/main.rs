@@ -1,5 +1,6 @@
 //! Reference figures come from scikit-learn 1.9, given the same data, start and number of steps.
 
+mod counts;
 mod em;
 mod factor;
 mod gmm;
