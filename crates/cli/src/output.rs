@@ -40,6 +40,16 @@ pub(crate) fn pairs(lines: impl IntoIterator<Item = (&'static str, String)>) -> 
 
 /// Prints rows of cells in left-aligned columns.
 pub(crate) fn table<R: AsRef<[String]>>(rows: &[R]) -> Result<()> {
+    to_stdout(|out| write_table(rows, out))
+}
+
+/// A [`table`] for when standard output holds rows.
+pub(crate) fn table_to_stderr<R: AsRef<[String]>>(rows: &[R]) {
+    // With standard error closed, there is nowhere left to say so.
+    let _ = write_table(rows, &mut io::stderr().lock());
+}
+
+fn write_table<R: AsRef<[String]>>(rows: &[R], out: &mut dyn Write) -> io::Result<()> {
     let mut widths = Vec::new();
     for row in rows {
         widths.resize(widths.len().max(row.as_ref().len()), 0);
@@ -47,13 +57,11 @@ pub(crate) fn table<R: AsRef<[String]>>(rows: &[R]) -> Result<()> {
             *width = cell.chars().count().max(*width);
         }
     }
-    to_stdout(|out| {
-        rows.iter().try_for_each(|row| {
-            let cells = row.as_ref().iter().zip(&widths);
-            let line: String =
-                cells.map(|(cell, width)| format!("{:width$}  ", printable(cell))).collect();
-            writeln!(out, "{}", line.trim_end())
-        })
+    rows.iter().try_for_each(|row| {
+        let cells = row.as_ref().iter().zip(&widths);
+        let line: String =
+            cells.map(|(cell, width)| format!("{:width$}  ", printable(cell))).collect();
+        writeln!(out, "{}", line.trim_end())
     })
 }
 

@@ -25,10 +25,12 @@
 // The code that joins the families has less to do without some of them.
 #![cfg_attr(not(feature = "default"), allow(unused, unreachable_patterns))]
 
+mod background;
 mod certifier;
 mod chain;
 mod define;
 mod file;
+mod input_columns;
 mod inputs;
 mod layout;
 mod learned;
@@ -48,14 +50,18 @@ mod telling;
 mod treatment;
 mod unsupervised;
 
+pub use background::Background;
 pub use certifier::Certifier;
 pub use chain::Chain;
 pub use file::FileError;
+pub use input_columns::InputColumn;
 pub use inputs::Inputs;
 pub use layout::{Layout, Role};
 pub use learnable_core::{self, Figure, Summary, prelude};
 #[cfg(feature = "ensemble")]
 pub use learnable_ensemble::{BaggedTrees, BoostedTrees};
+#[cfg(feature = "mixture")]
+pub use learnable_mixture::{ClusterCount, Silhouette};
 pub use learnable_selection::Pipeline;
 pub use learned::LearnedTable;
 pub use learners::{AnyClassifier, AnyLearner, AnyRegressor};
@@ -72,9 +78,10 @@ pub use unsupervised::{
     AnyClusterer, AnyClustering, AnyEmbedder, AnyEmbedding, AnyPropagation, AnyPropagator,
 };
 
-/// What the `learnable` command shares with this crate. It may change in any release.
+/// What the workflow and the `learnable` command share with this crate. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::background::at_most;
     pub use crate::file::is_model_file;
     pub use crate::replace::{end_without_drafts, plain_file, replace_file};
 }

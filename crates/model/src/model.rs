@@ -13,8 +13,8 @@ use learnable_selection::PipelineModel;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AnyClassifier, AnyClustering, AnyEmbedding, AnyPropagation, AnyRegressor, AnyTransform, Chain,
-    Inputs, Savable, Summary,
+    AnyClassifier, AnyClustering, AnyEmbedding, AnyPropagation, AnyRegressor, AnyTransform,
+    Background, Chain, Inputs, Savable, Summary,
 };
 
 /// Far above real data, and low enough that no size computed from it overflows.
@@ -38,6 +38,8 @@ struct Parts {
     /// The label of the class to find.
     #[serde(default)]
     positive: Option<usize>,
+    #[serde(default)]
+    background: Background,
 }
 
 /// What is proven of a model.
@@ -164,7 +166,7 @@ fn abridged(inputs: Inputs, steps: &Chain<AnyTransform>, model: &dyn Fitted) -> 
 
 impl Model {
     fn new(inputs: Inputs, task: Task) -> Result<Self> {
-        Parts { inputs: Arc::new(inputs), task, proof: None, positive: None }.try_into()
+        Parts { inputs: Arc::new(inputs), task, proof: None, positive: None, background: Background::default() }.try_into()
     }
 
     /// A classifier whose labels number `classes`, with its certificate if it has one. `inputs`
@@ -271,6 +273,16 @@ impl Model {
         self.0.proof.as_ref()?.reach
     }
 
+    /// What it remembers of its training rows, for explanations. Only a [`Plan`](crate::Plan) gives
+    /// it any.
+    pub fn background(&self) -> &Background {
+        &self.0.background
+    }
+
+    pub(crate) fn against(self, background: Background) -> Self {
+        Self(Parts { background, ..self.0 })
+    }
+
     /// Where the features come from.
     pub fn inputs(&self) -> &Inputs {
         &self.0.inputs
@@ -361,7 +373,7 @@ impl Model {
     }
 
     /// The model behind the steps, unless it is a hidden Markov model.
-    pub(crate) fn fitted(&self) -> Option<&dyn Fitted> {
+    pub fn fitted(&self) -> Option<&dyn Fitted> {
         Some(match &self.0.task {
             Task::Classify { pipeline, .. } => pipeline.model().fitted(),
             Task::Regress { pipeline } => pipeline.model().fitted(),

@@ -7,7 +7,7 @@ use learnable_selection::{Candidates, CrossValidation, FoldLosses, Pipeline, Sea
 use crate::certifier::proven;
 use crate::model::Proof;
 use crate::scope::{InScope, Scoped};
-use crate::{AnyLearner, AnyStep, Certifier, Chain, Inputs, Metric, Model};
+use crate::{AnyLearner, AnyStep, Background, Certifier, Chain, Inputs, Metric, Model};
 
 /// A built-in learner behind built-in steps.
 pub type Recipe = Pipeline<Chain<AnyStep>, AnyLearner>;
@@ -167,7 +167,8 @@ impl Plan {
                     .winner()
                 }
             };
-            outcome.named(inputs, Model::classifier)
+            let trained = outcome.named(inputs, Model::classifier)?;
+            self.with_background(trained, &sample.without_targets(), context)
         })
     }
 
@@ -196,8 +197,25 @@ impl Plan {
                         .winner()
                 }
             };
-            outcome.named(inputs, |inputs, pipeline, _| Model::regressor(inputs, pipeline))
+            let trained =
+                outcome.named(inputs, |inputs, pipeline, _| Model::regressor(inputs, pipeline))?;
+            self.with_background(trained, &sample.without_targets(), context)
         })
+    }
+
+    /// The rows that certify a model leave no trace in its background either.
+    fn with_background(
+        &self,
+        trained: Trained,
+        rows: &Sample<()>,
+        context: &Context,
+    ) -> Result<Trained> {
+        let own = match &self.certifier {
+            Some(certifier) => &rows.select(&certifier.trained_on(rows, context)?)?,
+            None => rows,
+        };
+        let background = Background::of(&trained.model, own, &context.named_child("background"))?;
+        Ok(Trained { model: trained.model.against(background), ..trained })
     }
 
     /// `otherwise` stands in for a certifier that does not take any learner.

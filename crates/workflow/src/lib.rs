@@ -30,8 +30,10 @@
 
 mod audit;
 mod certification;
+mod clusters;
 mod columns;
 mod doubts;
+mod explain;
 mod grid;
 mod job;
 mod positive;
@@ -45,7 +47,9 @@ mod workflow;
 
 pub use audit::{Audit, Audited};
 pub use certification::{Certification, CertifyOptions};
+pub use clusters::{Cluster, Clusters, Contrast, Difference};
 pub use columns::Columns;
+pub use explain::{Dependence, Importances, Measure, Tried};
 pub use grid::{Grid, Tuning};
 pub use job::{Job, Outcome};
 #[cfg(feature = "ensemble")]

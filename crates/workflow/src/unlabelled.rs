@@ -33,7 +33,8 @@ pub(crate) struct Unlabelled {
     n_rows: usize,
 }
 
-/// What a fit says of the rows that it was given.
+/// What a fit says of the rows that it was given. [`Clusters::of`](crate::Clusters::of) describes
+/// its clusters.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Found {
@@ -44,6 +45,8 @@ pub struct Found {
     pub rows: Vec<usize>,
     /// The rows that took part, as the method saw them.
     pub features: Features,
+    /// The same before the steps.
+    pub(crate) inputs: Features,
 }
 
 pub(crate) fn prepare(
@@ -122,7 +125,8 @@ impl Unlabelled {
         let sample = sample.with_features(steps.transform(sample.features())?)?;
         let (model, answers) = self.find(inputs, steps, &sample, context)?;
         let answers = self.with_empty_rows(answers, &model)?;
-        Ok((model, Found { answers, rows: self.rows, features: sample.features().clone() }))
+        let (features, inputs) = (sample.features().clone(), self.sample.features().clone());
+        Ok((model, Found { answers, rows: self.rows, features, inputs }))
     }
 
     fn find(

@@ -10,7 +10,7 @@ use crate::{Global, Outcome, settings};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
-  learnable cluster kmeans customers.csv --drop id --set n_clusters=5
+  learnable cluster kmeans customers.csv --set n_clusters=auto --out clusters.csv
   learnable cluster gmm builtin:iris --set n_clusters=3 --proba --save iris.model")]
 pub(crate) struct Cluster {
     /// How to group, such as kmeans, gmm or spectral; `learnable models` lists the choices

@@ -40,7 +40,7 @@ pub(crate) enum Command {
     Show(show::Show),
     /// Bounds the error of any program's model, from its predictions for unseen rows
     Certify(certify::Certify),
-    /// Groups rows, and writes CSV
+    /// Groups rows, writes CSV, and describes the clusters
     Cluster(cluster::Cluster),
     /// Maps rows to a few dimensions, and writes CSV
     Embed(embed::Embed),

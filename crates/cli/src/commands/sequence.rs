@@ -58,6 +58,6 @@ impl Sequence {
         let rows = PerRow::States(states);
         let model = Model::hmm(sequences.symbols, hmm, climb)?;
         self.destination
-            .deliver(&Fitted { model, rows, kept: Vec::new(), preparation: None, seconds }, global)
+            .deliver(&Fitted { model, rows, kept: Vec::new(), preparation: None, clusters: None, seconds }, global)
     }
 }

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use learnable_data::Kept;
-use learnable_workflow::{Model, Notice, Preparation};
+use learnable_workflow::{Clusters, Model, Notice, Preparation};
 use serde::Serialize;
 
+use super::clusters;
 use crate::answers::PerRow;
 use crate::description::Description;
 use crate::files::Kind;
@@ -21,6 +22,7 @@ pub(crate) struct Fitted {
     /// The input's columns that follow those of the rows.
     pub(crate) kept: Vec<Kept>,
     pub(crate) preparation: Option<Preparation>,
+    pub(crate) clusters: Option<Clusters>,
     pub(crate) seconds: f64,
 }
 
@@ -41,6 +43,8 @@ struct Summary<'a> {
     rows: usize,
     #[serde(flatten)]
     preparation: Option<&'a Preparation>,
+    #[serde(flatten)]
+    clusters: Option<&'a Clusters>,
     fit_seconds: f64,
 }
 
@@ -64,7 +68,7 @@ impl Destination {
     }
 
     pub(crate) fn deliver(&self, fitted: &Fitted, global: &Global) -> Result<Outcome> {
-        let Fitted { model, rows, kept, preparation, seconds } = fitted;
+        let Fitted { model, rows, kept, preparation, clusters, seconds } = fitted;
         if let Some(path) = &self.save {
             model.save(path)?;
         }
@@ -76,7 +80,9 @@ impl Destination {
         if out.is_none() && !global.json {
             let changes = treatment.filter(|line| line.1 != "none");
             changes.for_each(|(name, value)| output::note(format_args!("{name}: {value}")));
-            return write().map(|_| Outcome::Done);
+            write()?;
+            clusters.iter().for_each(clusters::print_beside_rows);
+            return Ok(Outcome::Done);
         }
         write()?;
         if global.json {
@@ -85,14 +91,17 @@ impl Destination {
                 description,
                 rows: rows.len(),
                 preparation,
+                clusters: clusters.as_ref(),
                 fit_seconds: *seconds,
             })?;
         } else {
             let mut lines = description.inputs();
             lines.insert(1, ("rows", rows.len().to_string()));
             lines.extend(treatment.chain(description.outcome()));
+            lines.extend(clusters.iter().flat_map(clusters::lines));
             lines.push(("fit time", format!("{seconds:.3} s")));
             output::pairs(lines)?;
+            clusters.iter().try_for_each(clusters::print)?;
         }
         Ok(Outcome::Done)
     }

@@ -1,6 +1,7 @@
 //! What `cluster`, `embed`, `propagate` and `sequence` share: they fit a model with few targets or
 //! none, and print something for each row.
 
+mod clusters;
 mod destination;
 
 use std::path::PathBuf;
@@ -8,7 +9,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use learnable_workflow::{Answers, Workflow};
+use learnable_workflow::{Answers, Clusters, Workflow};
 
 pub(crate) use destination::{Destination, Fitted};
 
@@ -63,8 +64,9 @@ impl Job {
         let (bar, start) = (Bar::new("Fitting"), Instant::now());
         let outcome = job.fit(&global.context(&bar))?;
         let seconds = start.elapsed().as_secs_f64();
-        drop(bar);
         let found = outcome.found.context("the method says nothing of its own rows")?;
+        let clusters = Clusters::of(&outcome.model, &found, &global.context(&bar))?;
+        drop(bar);
         // Targets that nobody asked for must not hide the clusters.
         let is_shown =
             self.picks.names_targets() || matches!(found.answers, Answers::Coordinates(_));
@@ -73,7 +75,7 @@ impl Job {
             .as_ref()
             .map(|path| (path, Picture::of(&found, by_target.filter(|_| is_shown))));
         let (rows, preparation) = (PerRow::Answers(found.answers), Some(outcome.preparation));
-        let fitted = Fitted { model: outcome.model, rows, kept, preparation, seconds };
+        let fitted = Fitted { model: outcome.model, rows, kept, preparation, clusters, seconds };
         let outcome = self.destination.deliver(&fitted, global)?;
         if let Some((path, picture)) = picture {
             picture?.save(fitted.model.name(), path, global.seed)?;

@@ -37,7 +37,7 @@ pub struct TestSet {
 }
 
 #[derive(Clone, Debug)]
-enum Truth {
+pub(crate) enum Truth {
     Labels(Vec<String>),
     Numbers(Vec<f64>),
 }
@@ -226,6 +226,15 @@ impl TestSet {
             self.divisions.push(division);
         }
         Ok(self)
+    }
+
+    /// The rows, as the model's pipeline takes them.
+    pub fn features(&self) -> &Features {
+        &self.features
+    }
+
+    pub(crate) fn truth(&self) -> &Truth {
+        &self.truth
     }
 
     /// How many [names](Confusion::names) a model of these `classes` will have in its score.

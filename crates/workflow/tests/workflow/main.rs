@@ -1,6 +1,7 @@
 //! Tests of the public API.
 
 mod fitting;
+mod importances;
 mod new_rows;
 mod records;
 mod scores;
