@@ -166,7 +166,14 @@ fn abridged(inputs: Inputs, steps: &Chain<AnyTransform>, model: &dyn Fitted) -> 
 
 impl Model {
     fn new(inputs: Inputs, task: Task) -> Result<Self> {
-        Parts { inputs: Arc::new(inputs), task, proof: None, positive: None, background: Background::default() }.try_into()
+        Parts {
+            inputs: Arc::new(inputs),
+            task,
+            proof: None,
+            positive: None,
+            background: Background::default(),
+        }
+        .try_into()
     }
 
     /// A classifier whose labels number `classes`, with its certificate if it has one. `inputs`

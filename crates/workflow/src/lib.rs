@@ -49,7 +49,9 @@ pub use audit::{Audit, Audited};
 pub use certification::{Certification, CertifyOptions};
 pub use clusters::{Cluster, Clusters, Contrast, Difference};
 pub use columns::Columns;
-pub use explain::{Dependence, Importances, Measure, Tried};
+pub use explain::{
+    Against, Dependence, Explainer, Explanation, Importances, Measure, ShareMethod, Tried,
+};
 pub use grid::{Grid, Tuning};
 pub use job::{Job, Outcome};
 #[cfg(feature = "ensemble")]
@@ -57,7 +59,7 @@ pub use learnable_certify::Voting;
 pub use learnable_certify::{Certificate, Conformal, HoldOut, Method, PickToLearn, Transfer};
 #[cfg(any(feature = "kernel", feature = "linear"))]
 pub use learnable_certify::{Compression, Margin};
-pub use learnable_core::{self, Context, Error, Result};
+pub use learnable_core::{self, Context, Error, Result, ScoreKind};
 #[cfg(feature = "read")]
 pub use learnable_data::read::{Decimal, Reader};
 pub use learnable_data::{Cell, Frame, Kind, Series, Targets};

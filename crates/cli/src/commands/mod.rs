@@ -8,6 +8,7 @@ mod embed;
 mod evaluate;
 #[cfg(feature = "evidence")]
 mod evidence;
+mod explain;
 mod fit;
 mod infer;
 pub(crate) mod models;
@@ -36,6 +37,8 @@ pub(crate) enum Command {
     Predict(predict::Predict),
     /// Scores a saved model
     Evaluate(evaluate::Evaluate),
+    /// Divides each row's score among the columns, and writes CSV
+    Explain(explain::Explain),
     /// Describes a saved model, with its certificate
     Show(show::Show),
     /// Bounds the error of any program's model, from its predictions for unseen rows
@@ -71,6 +74,7 @@ impl Command {
             Self::Tune(command) => command.run(global),
             Self::Predict(command) => command.run(global),
             Self::Evaluate(command) => command.run(global),
+            Self::Explain(command) => command.run(global),
             Self::Show(command) => command.run(global),
             Self::Certify(command) => command.run(global),
             Self::Cluster(command) => command.run(global),

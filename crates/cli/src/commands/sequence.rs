@@ -57,7 +57,9 @@ impl Sequence {
         charts::save(self.plot.as_ref(), || Ok(charts::states(&states)))?;
         let rows = PerRow::States(states);
         let model = Model::hmm(sequences.symbols, hmm, climb)?;
-        self.destination
-            .deliver(&Fitted { model, rows, kept: Vec::new(), preparation: None, clusters: None, seconds }, global)
+        self.destination.deliver(
+            &Fitted { model, rows, kept: Vec::new(), preparation: None, clusters: None, seconds },
+            global,
+        )
     }
 }

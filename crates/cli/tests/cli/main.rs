@@ -2,6 +2,7 @@
 
 mod bounds;
 mod certifying;
+mod explaining;
 mod faults;
 mod files;
 mod fitting;

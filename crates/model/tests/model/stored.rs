@@ -109,6 +109,36 @@ fn a_stored_file_of_every_kind_opens_and_answers_as_it_did() {
     }
 }
 
+/// Every format has kept the sizes of the nodes, so the base is the mean over the training rows.
+#[test]
+fn the_trees_of_every_format_have_shares_that_add_up() {
+    let mut bases = BTreeMap::<_, Vec<f64>>::new();
+    for stored in Stored::of_each_format() {
+        for name in stored.answers.keys() {
+            let model = Model::load(stored.file(name)).unwrap();
+            let (Some(trees), Some(regressor)) = (model.as_shapley(), model.as_regressor()) else {
+                continue;
+            };
+            let rows = Form::of(model.inputs()).map_or_else(crate::rows, Form::rows);
+            let (behind, sources) = (model.behind_steps(&rows).unwrap(), model.lineage().unwrap());
+            let shares = trees.shares(&behind, 0, &sources, rows.n_features()).unwrap();
+            let predicted = Array1::from(regressor.predict(&rows).unwrap());
+            let totals = shares.columns.outer_iter().map(|row| shares.base + row.sum());
+            assert!(
+                totals.zip(&predicted).all(|(total, own)| (total - own).abs() < 1e-9),
+                "{name}"
+            );
+            bases.entry(name.clone()).or_default().push(shares.base - predicted.mean().unwrap());
+        }
+    }
+    for name in ["regress-tree", "regress-gradient-boosting"] {
+        assert!(
+            bases[name].len() == 3 && bases[name].iter().all(|off| off.abs() < 1e-9),
+            "{bases:?}"
+        );
+    }
+}
+
 #[test]
 fn a_model_of_format_1_finds_its_columns_by_name() {
     let [first, ..] = Stored::of_each_format();

@@ -47,6 +47,8 @@ pub enum Measure {
     Error,
     /// The rise of the root of the mean squared error.
     Rmse,
+    /// The mean size of the column's [shares](crate::Explanation), which needs no targets.
+    MeanShare,
 }
 
 impl Measure {
@@ -56,6 +58,7 @@ impl Measure {
             Self::LogLoss => "the rise of the log loss when the column is shuffled",
             Self::Error => "the rise of the error rate when the column is shuffled",
             Self::Rmse => "the rise of the RMSE when the column is shuffled",
+            Self::MeanShare => "the mean size of the column's share of the score",
         }
     }
 }

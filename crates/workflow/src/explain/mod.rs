@@ -2,8 +2,12 @@
 
 mod dependence;
 mod drafts;
+mod explainer;
 mod importances;
+mod linear;
 mod outputs;
+mod sampled;
 
 pub use dependence::{Dependence, Tried};
+pub use explainer::{Against, Explainer, Explanation, ShareMethod};
 pub use importances::{Importances, Measure};

@@ -1,5 +1,7 @@
 //! Tests of the public API.
 
+mod clusters;
+mod explaining;
 mod fitting;
 mod importances;
 mod new_rows;
