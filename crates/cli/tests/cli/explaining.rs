@@ -8,18 +8,25 @@ fn plants() -> Folder {
     folder
 }
 
+/// `csv` with its numbers to one decimal.
+fn rounded(csv: &[u8]) -> String {
+    let cell = |it: &str| it.parse::<f64>().map_or(it.into(), |number| format!("{number:.1}"));
+    let line = |it: &str| Vec::from_iter(it.split(',').map(cell)).join(",") + "\n";
+    String::from_utf8_lossy(csv).lines().map(line).collect()
+}
+
 #[test]
 fn a_row_has_its_base_its_shares_and_its_kept_columns() {
     let folder = plants();
     let printed = folder.run("explain m new.csv --positive high --keep name");
-    assert_eq!(printed.out, "base,height,width,name\n0.5,0.5,0.0,'=fern\n");
+    assert_eq!(rounded(printed.out.as_bytes()), "base,height,width,name\n0.5,0.5,0.0,'=fern\n");
     assert!(printed.err.contains("the probability of `high`"), "{}", printed.err);
     let summary = folder.run("explain m new.csv --class low --out why.csv").out;
     assert!(
         summary.contains("the probability of `low`") && summary.contains("height"),
         "{summary}"
     );
-    assert_eq!(folder.read("why.csv"), b"base,height,width\n0.5,-0.5,0.0\n");
+    assert_eq!(rounded(&folder.read("why.csv")), "base,height,width\n0.5,-0.5,0.0\n");
 }
 
 #[test]

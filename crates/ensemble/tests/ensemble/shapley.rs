@@ -219,3 +219,26 @@ fn a_class_or_a_column_that_does_not_exist_is_refused() {
         assert!(refusal(0, &sources[1..], 13).contains("each of the 13 features"));
     }
 }
+
+#[test]
+fn a_tree_of_diabetes_has_the_values_of_the_shap_package() {
+    let sample = learnable_data::bundled::diabetes().sample();
+    let tree = Tree::new().max_depth(4).min_samples_leaf(10).fit(&sample).unwrap();
+    let shares = tree.shares(sample.features(), 0, &Vec::from_iter(0..10), 10).unwrap();
+    assert_near([shares.base], [152.133484162896]);
+    assert_near(
+        shares.columns.row(0).iter().copied(),
+        [
+            0.0,
+            -0.70407239819,
+            23.232711108635,
+            10.636509332149,
+            -0.451617348169,
+            3.062526515023,
+            1.758178130186,
+            0.0,
+            41.673189588379,
+            0.0,
+        ],
+    );
+}

@@ -131,7 +131,7 @@ fn the_trees_of_every_format_have_shares_that_add_up() {
             bases.entry(name.clone()).or_default().push(shares.base - predicted.mean().unwrap());
         }
     }
-    for name in ["regress-tree", "regress-gradient-boosting"] {
+    for name in ["regress-tree-levels", "regress-gradient-boosting-levels"] {
         assert!(
             bases[name].len() == 3 && bases[name].iter().all(|off| off.abs() < 1e-9),
             "{bases:?}"

@@ -10,7 +10,7 @@ use learnable_model::Model;
 use learnable_model::internal::at_most;
 
 use super::drafts::Drafts;
-use super::outputs::outputs;
+use super::outputs::Outputs;
 
 const MOST_ROWS: usize = 500;
 const MOST_NUMBERS: usize = 20;
@@ -57,6 +57,7 @@ impl Dependence {
         column: &str,
         context: &Context,
     ) -> Result<Option<Self>> {
+        let outputs = Outputs::new(model, features)?;
         let found = model.input_columns().into_iter().find(|it| it.name == column);
         let absent = || Error::data(format!("the model uses no column {}", quoted(column)));
         let (input, features) = (found.ok_or_else(absent)?, model.inputs().arrange(features)?);
@@ -75,7 +76,7 @@ impl Dependence {
         let mean_at = |point: usize| -> Result<Array1<f64>> {
             let mut drafts = Drafts::like(&rows);
             rows.cells().iter().for_each(|row| drafts.push(row, [(input.place, grid[point])]));
-            Ok(outputs(model, &drafts.take()?)?.sum_axis(Axis(0)) / rows.n_rows() as f64)
+            Ok(outputs.of(&drafts.take()?)?.sum_axis(Axis(0)) / rows.n_rows() as f64)
         };
         let means = context.parallel_map(grid.len(), mean_at)?;
         let means = Array2::from_shape_fn((grid.len(), means[0].len()), |(at, of)| means[at][of]);

@@ -11,7 +11,7 @@ use learnable_model::{Background, InputColumn, Model, NewRows, Notice};
 use serde::Serialize;
 
 use super::linear::Linear;
-use super::outputs::{has_probabilities, outputs, without_targets};
+use super::outputs::{Outputs, require_targets};
 use super::sampled::Sampled;
 use super::{Importances, Measure};
 use crate::{Notify, TestSet, positive_class};
@@ -42,6 +42,7 @@ const LEAST_STAND_INS: usize = 20;
 /// ```
 pub struct Explainer<'a> {
     model: &'a Model,
+    outputs: Outputs<'a>,
     columns: Vec<InputColumn>,
     /// The place among `columns` of each feature behind the steps.
     sources: Vec<usize>,
@@ -117,8 +118,7 @@ impl<'a> Explainer<'a> {
     /// # Errors
     /// If it learned without targets.
     pub fn check(model: &Model) -> Result<()> {
-        let has_score = model.as_labeller().is_some() || model.as_regressor().is_some();
-        if has_score { Ok(()) } else { Err(without_targets(model)) }
+        require_targets(model)
     }
 
     /// Explains the score of `class`. By default that is the [`positive_class`] of two, and each
@@ -135,19 +135,19 @@ impl<'a> Explainer<'a> {
         class: Option<&str>,
         context: &Context,
     ) -> Result<Self> {
-        Self::check(model)?;
+        let outputs = Outputs::new(model, rows)?;
         let (background, against) = background(model, rows, context)?;
         let way = match (model.as_shapley(), model.as_linear()) {
             (Some(trees), _) => Way::Trees(trees),
             (_, Some((weights, intercepts))) => {
                 Way::Linear(Linear { weights, intercepts, mean: background.mean })
             }
-            _ => Way::Sampled(Sampled { model, typical: background.typical }),
+            _ => Way::Sampled(Sampled { outputs, typical: background.typical }),
         };
         let columns = model.input_columns();
         let among_columns = |place| columns.partition_point(|column| column.place < place);
         let sources = model.lineage().into_iter().flatten().map(among_columns).collect();
-        let mut explainer = Self { model, columns, sources, way, against, class: None };
+        let mut explainer = Self { model, outputs, columns, sources, way, against, class: None };
 
         let has_two = model.as_labeller().is_some_and(|(_, classes)| classes.len() == 2);
         explainer.class = match class.is_none() && model.positive().is_none() {
@@ -181,9 +181,8 @@ impl<'a> Explainer<'a> {
         match &self.way {
             Way::Trees(trees) => trees.score_kind(),
             Way::Sampled(sampled) => sampled.score_kind(),
-            Way::Linear(linear) => {
-                linear.score_kind(self.model.as_labeller().is_some(), has_probabilities(self.model))
-            }
+            Way::Linear(linear) => linear
+                .score_kind(self.model.as_labeller().is_some(), self.outputs.are_probabilities),
         }
     }
 
@@ -220,7 +219,7 @@ impl<'a> Explainer<'a> {
             let labels = match (self.model.as_labeller(), self.class) {
                 (None, _) => Vec::new(),
                 (_, Some(class)) => vec![class; shape.0],
-                (_, None) => best_classes(outputs(self.model, &rows)?.view()),
+                (_, None) => best_classes(self.outputs.of(&rows)?.view()),
             };
             let mut by_class = BTreeMap::<_, Vec<_>>::new();
             (0..shape.0).for_each(|row| by_class.entry(labels.get(row)).or_default().push(row));

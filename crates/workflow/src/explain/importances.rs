@@ -8,7 +8,7 @@ use learnable_model::{InputColumn, Model};
 use serde::Serialize;
 
 use super::drafts::{Drafts, is_same};
-use super::outputs::{has_probabilities, outputs};
+use super::outputs::Outputs;
 use crate::TestSet;
 use crate::score::Truth;
 
@@ -75,7 +75,8 @@ impl Importances {
     /// # Errors
     /// If `model` is not the one that `test` was made for.
     pub fn of(model: &Model, test: &TestSet, context: &Context) -> Result<Self> {
-        let (measure, loss) = loss_of(model, test.truth())?;
+        let outputs = Outputs::new(model, test.features())?;
+        let (measure, loss) = loss_of(outputs, test.truth())?;
         let total = |sum: f64| if measure == Measure::Rmse { sum.max(0.0).sqrt() } else { sum };
         let columns = model.input_columns();
         let allowed = (MOST_PREDICTIONS / columns.len().max(1)).clamp(LEAST_ROWS, MOST_ROWS);
@@ -95,7 +96,7 @@ impl Importances {
                 let cells = rows.cells();
                 drafts.push(cells.row(row), [(column, cells.row(donor).get(column))]);
                 if drafts.is_full() || place + 1 == pairs.len() {
-                    let said = outputs(model, &drafts.take()?)?;
+                    let said = outputs.of(&drafts.take()?)?;
                     let each = said.outer_iter().zip(&pairs[losses.len()..]);
                     losses.extend(each.map(|(said, &(row, _))| loss(chosen[row], said)));
                 }
@@ -134,8 +135,8 @@ impl Importances {
     }
 }
 
-fn loss_of<'a>(model: &Model, truth: &'a Truth) -> Result<(Measure, Loss<'a>)> {
-    match (truth, model.as_labeller()) {
+fn loss_of<'a>(outputs: Outputs<'_>, truth: &'a Truth) -> Result<(Measure, Loss<'a>)> {
+    match (truth, outputs.model.as_labeller()) {
         (Truth::Numbers(truth), None) => {
             Ok((Measure::Rmse, Box::new(|row, said| (said[0] - truth[row]).powi(2))))
         }
@@ -145,7 +146,7 @@ fn loss_of<'a>(model: &Model, truth: &'a Truth) -> Result<(Measure, Loss<'a>)> {
             let of_truth = move |row: usize, said: ArrayView1<'_, f64>| {
                 labels[row].map_or(0.0, |label| said[label])
             };
-            Ok(match has_probabilities(model) {
+            Ok(match outputs.are_probabilities {
                 true => (
                     Measure::LogLoss,
                     Box::new(move |row, said| -of_truth(row, said).max(LEAST_PROBABILITY).ln()),

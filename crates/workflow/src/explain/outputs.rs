@@ -3,27 +3,48 @@
 use learnable_core::prelude::*;
 use learnable_model::Model;
 
-pub(super) fn has_probabilities(model: &Model) -> bool {
-    model.fitted().is_some_and(|fitted| fitted.as_probabilities().is_some())
+/// A model that learned from targets.
+#[derive(Clone, Copy)]
+pub(super) struct Outputs<'a> {
+    pub(super) model: &'a Model,
+    pub(super) are_probabilities: bool,
 }
 
-/// One column with a regressor's number, or a column for each class with its probability. Without
-/// probabilities, the predicted class has 1 and the others 0.
-pub(super) fn outputs(model: &Model, features: &Features) -> Result<Array2<f64>> {
-    if let Some(regressor) = model.as_regressor() {
-        let numbers = regressor.predict(features)?;
-        return Array2::from_shape_vec((numbers.len(), 1), numbers).map_err(Error::other);
+impl<'a> Outputs<'a> {
+    /// `rows` are any that the model takes.
+    pub(super) fn new(model: &'a Model, rows: &Features) -> Result<Self> {
+        require_targets(model)?;
+        // An SVM has them or not by its settings, so only asking tells.
+        let none = rows.select(&[])?;
+        let are_probabilities = match model.as_labeller().map(|it| it.0.probabilities(&none)) {
+            None | Some(Err(Error::Unsupported(_))) => false,
+            Some(answer) => answer.map(|_| true)?,
+        };
+        Ok(Self { model, are_probabilities })
     }
-    let (classifier, classes) = model.as_labeller().ok_or_else(|| without_targets(model))?;
-    if has_probabilities(model) {
-        return classifier.probabilities(features);
+
+    /// One column with a regressor's number, or a column for each class with its probability. Without
+    /// probabilities, the predicted class has 1 and the others 0.
+    pub(super) fn of(self, rows: &Features) -> Result<Array2<f64>> {
+        match (self.model.as_labeller(), self.model.as_regressor()) {
+            (Some((classifier, _)), _) if self.are_probabilities => classifier.probabilities(rows),
+            (Some((classifier, classes)), _) => {
+                let labels = classifier.predict(rows)?;
+                let is_predicted = |(row, class): (usize, usize)| f64::from(labels[row] == class);
+                Ok(Array2::from_shape_fn((labels.len(), classes.len()), is_predicted))
+            }
+            (_, regressor) => {
+                let numbers = regressor.expect("it was checked to have targets").predict(rows)?;
+                Array2::from_shape_vec((numbers.len(), 1), numbers).map_err(Error::other)
+            }
+        }
     }
-    let labels = classifier.predict(features)?;
-    let is_predicted = |(row, class): (usize, usize)| f64::from(labels[row] == class);
-    Ok(Array2::from_shape_fn((labels.len(), classes.len()), is_predicted))
 }
 
-pub(super) fn without_targets(model: &Model) -> Error {
+pub(super) fn require_targets(model: &Model) -> Result<()> {
+    if model.as_labeller().is_some() || model.as_regressor().is_some() {
+        return Ok(());
+    }
     let name = model.name();
-    Error::unsupported(format!("{name} learned without targets, so has no score to explain"))
+    Err(Error::unsupported(format!("{name} learned without targets, so has no score to explain")))
 }

@@ -10,10 +10,9 @@ use learnable_core::ndarray::{ArrayViewMut1, Axis, concatenate};
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::SliceRandom;
 use learnable_core::{Column, LevelIndex, Random, Row, Schema, ScoreKind, Shares, Storage};
-use learnable_model::Model;
 
 use super::drafts::{Drafts, is_same};
-use super::outputs::{has_probabilities, outputs};
+use super::outputs::Outputs;
 
 /// The predictions that a row may cost, unless one pair of orders for each typical row needs more.
 const PREDICTIONS_PER_ROW: usize = 1024;
@@ -23,26 +22,26 @@ const MOST_PREDICTIONS_PER_ROW: usize = 8192;
 const ROWS_PER_TASK: usize = 8;
 
 pub(super) struct Sampled<'a> {
-    pub(super) model: &'a Model,
+    pub(super) outputs: Outputs<'a>,
     /// `None` is one row of gaps, which the model fills with its training means, or else of zeros.
     pub(super) typical: Option<Features>,
 }
 
 impl Sampled<'_> {
     pub(super) fn score_kind(&self) -> ScoreKind {
-        let has_scores = self.model.fitted().is_some_and(|it| it.as_scores().is_some());
-        match self.model.as_classifier() {
-            _ if self.model.as_regressor().is_some() => ScoreKind::Number,
-            _ if has_probabilities(self.model) => ScoreKind::Probability,
+        let has_scores = self.outputs.model.fitted().is_some_and(|it| it.as_scores().is_some());
+        match self.outputs.model.as_classifier() {
+            _ if self.outputs.model.as_regressor().is_some() => ScoreKind::Number,
+            _ if self.outputs.are_probabilities => ScoreKind::Probability,
             Some(_) if has_scores => ScoreKind::Margin,
             _ => ScoreKind::Decision,
         }
     }
 
     fn scores(&self, features: &Features, class: usize) -> Result<Vec<f64>> {
-        let all = match (self.model.as_classifier(), self.score_kind()) {
+        let all = match (self.outputs.model.as_classifier(), self.score_kind()) {
             (Some((classifier, _)), ScoreKind::Margin) => classifier.scores(features)?,
-            _ => outputs(self.model, features)?,
+            _ => self.outputs.of(features)?,
         };
         if !all.column(class).iter().all(|score| score.is_finite()) {
             return Err(Error::data(format!("training had no row of class {class}")));
@@ -114,11 +113,9 @@ impl Sampled<'_> {
         let width = rows.n_features();
         let typical = self.typical.as_ref().filter(|typical| typical.n_rows() > 0);
         typical.map_or(Ok(()), |typical| typical.require_width(width))?;
-        let blank = if self.model.inputs().schema().is_some() { f64::NAN } else { 0.0 };
-        let mut cells = typical.map_or_else(
-            || Array2::from_elem((1, width), if rows.schema().is_some() { blank } else { 0.0 }),
-            |typical| typical.cells().to_dense(),
-        );
+        let is_table = rows.schema().is_some() && self.outputs.model.inputs().schema().is_some();
+        let empty = || Array2::from_elem((1, width), if is_table { f64::NAN } else { 0.0 });
+        let mut cells = typical.map_or_else(empty, |typical| typical.cells().to_dense());
         let Some(schema) = rows.schema() else {
             let dense = Features::new(cells)?;
             let is_sparse = rows.storage() == Storage::Sparse;

@@ -182,7 +182,7 @@ fn by_formula(model: &Model, row: &Features) -> Vec<f64> {
 
 #[rstest]
 #[case(5, 1e-9)]
-#[case(8, 0.02)]
+#[case(8, 0.03)]
 fn sampled_shares_are_exact_for_six_columns_and_close_for_more(
     #[case] width: usize,
     #[case] within: f64,

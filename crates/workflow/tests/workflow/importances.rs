@@ -48,6 +48,7 @@ fn a_shuffled_column_adds_twice_the_variance_of_its_term() {
 #[rstest]
 #[case("tree", Measure::LogLoss, 1e4f64.ln())]
 #[case("linear-svm", Measure::Error, 1.0)]
+#[case("svm", Measure::Error, 1.0)]
 fn a_classifier_loses_by_the_rows_that_it_then_gets_wrong(
     #[case] name: &str,
     #[case] measure: Measure,
