@@ -6,6 +6,9 @@
 //! | [`BagOfWords`] | Documents as sparse rows of word counts | |
 //! | `read` | Readers for your own CSV, TSV, ARFF, LIBSVM and IDX files | `read` |
 //! | | The same for `.npy`. It needs a C compiler | `npy` |
+//! | | The same for Parquet and Arrow IPC. It needs a C compiler | `arrow` |
+//! | | The same for workbooks | `excel` |
+//! | `write` | Results for each row, and with `arrow` a writer of Parquet | `read` |
 //! | `bundled`, `DataFolder` | Five small classic sets, compiled in, and the large ones, such as MNIST | `sets` |
 //! | | Fetches the large sets | `download` |
 //! | `generate` | Seeded synthetic sets | `generate` |

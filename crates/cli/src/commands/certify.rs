@@ -53,8 +53,12 @@ impl Certify {
         let reader = self.format.reader(&self.data);
         let frame = self.data.in_parts(&reader, |parts| Ok(audit.read_parts(parts)?))?;
         let read = |file: &Source| {
-            let (predictions, notes) =
-                self.format.reader(file).predictions(file.open()?, &file.to_string(), &frame)?;
+            let (predictions, notes) = match file.path() {
+                Some(path) => self.format.reader(file).predictions_at(path, &frame),
+                None => {
+                    self.format.reader(file).predictions(file.open()?, &file.to_string(), &frame)
+                }
+            }?;
             notes.iter().for_each(output::note);
             anyhow::Ok(predictions)
         };

@@ -61,8 +61,10 @@ impl Format {
     /// `frame` with the targets in the file `labels`, if there is one.
     pub(crate) fn labelled(&self, frame: Frame, labels: Option<&Source>) -> Result<Frame> {
         let Some(file) = labels else { return Ok(frame) };
-        let (targets, notes) =
-            self.reader(file).targets(file.open()?, &file.to_string(), &frame)?;
+        let (targets, notes) = match file.path() {
+            Some(path) => self.reader(file).targets_at(path, &frame),
+            None => self.reader(file).targets(file.open()?, &file.to_string(), &frame),
+        }?;
         notes.iter().for_each(output::note);
         Ok(frame.with_targets(targets)?)
     }

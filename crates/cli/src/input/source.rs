@@ -70,17 +70,21 @@ impl Source {
         reader: &Reader,
         read: impl FnOnce(&mut Parts<'_>) -> Result<T>,
     ) -> Result<T> {
-        let name = self.to_string();
-        let mut parts = reader.parts(self.open()?, &name)?;
-        let outcome = read(&mut parts);
-        parts.notes().iter().for_each(output::note);
-        outcome
+        let with_notes = |parts: &mut Parts<'_>| {
+            let outcome = read(parts);
+            parts.notes().iter().for_each(output::note);
+            outcome
+        };
+        match self {
+            Self::File(path) => reader.with_parts(path, with_notes),
+            _ => with_notes(&mut reader.parts(self.open()?, &self.to_string())?),
+        }
     }
 }
 
-/// The options that settle what a text file leaves open.
+/// The options that settle what a file leaves open.
 #[derive(Args, Clone)]
-#[command(next_help_heading = "Text files (worked out from each file unless given)")]
+#[command(next_help_heading = "Files (worked out from each file unless given)")]
 pub(crate) struct Format {
     /// The character between cells, or `tab` or `space`
     #[arg(long, value_name = "CHAR", value_parser = delimiter)]
@@ -102,6 +106,9 @@ pub(crate) struct Format {
     /// The encoding of text without a byte-order mark, such as windows-1252 [default: utf-8]
     #[arg(long, value_name = "NAME")]
     pub(crate) encoding: Option<String>,
+    /// A workbook's sheet, by name or by number from 1 [default: the only one with data]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
     /// The index of a LIBSVM file's first column
     #[arg(long, value_name = "0|1", value_parser = value_parser!(u8).range(0..=1))]
     first_index: Option<u8>,
@@ -145,6 +152,9 @@ impl Format {
         }
         if let Some(encoding) = &self.encoding {
             reader = reader.encoding(encoding);
+        }
+        if let Some(sheet) = &self.sheet {
+            reader = reader.sheet(sheet);
         }
         if !self.missing.is_empty() {
             reader = reader.missing(&self.missing);

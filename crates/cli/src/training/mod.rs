@@ -27,7 +27,8 @@ use summary::Summary;
 pub(crate) struct Job {
     /// What to fit; `learnable models` lists the choices
     model: String,
-    /// CSV, TSV, ARFF, LIBSVM, .npy or IDX, gzipped or not; `-` for standard input; or builtin:NAME
+    /// CSV, Parquet (or a folder of it), Arrow, a workbook, ARFF, LIBSVM, .npy or IDX, gzipped or
+    /// not; `-` for standard input; or builtin:NAME
     data: Source,
     /// Changes a setting; repeatable. `learnable models MODEL` lists them
     #[arg(long, value_name = "NAME=VALUE")]

@@ -25,7 +25,8 @@ use crate::{Global, Outcome};
 #[derive(Args)]
 #[command(mut_arg("target", |arg| arg.help("A column that is no feature, such as a known class")))]
 pub(crate) struct Job {
-    /// CSV, TSV, ARFF, LIBSVM, .npy or IDX, gzipped or not; `-` for standard input; or builtin:NAME
+    /// CSV, Parquet (or a folder of it), Arrow, a workbook, ARFF, LIBSVM, .npy or IDX, gzipped or
+    /// not; `-` for standard input; or builtin:NAME
     data: Source,
     /// Changes a setting; repeatable. `learnable models METHOD` lists them
     #[arg(long, value_name = "NAME=VALUE")]

@@ -6,6 +6,7 @@ mod explaining;
 mod faults;
 mod files;
 mod fitting;
+mod formats;
 mod labels;
 mod library;
 mod manifolds;

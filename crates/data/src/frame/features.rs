@@ -83,7 +83,7 @@ impl Frame {
     /// Why a reader that knew a model might have found other rows or numbers in the frame's file,
     /// if it might. The model has the features `schema`, from a `training` file of `width` columns.
     pub fn doubt(&self, schema: &Schema, training: &Writing, width: usize) -> Option<String> {
-        if self.origin.is_typed() || self.was_read_like(training) {
+        if self.line(0).is_none() || self.was_read_like(training) {
             return None;
         }
         let own = &self.origin.writing;

@@ -14,6 +14,8 @@ pub struct Header {
     pub(crate) names: Vec<String>,
     pub(crate) data_columns: Vec<usize>,
     pub(crate) is_written: bool,
+    /// Whether the names were taken from a first line, which may have been a row.
+    pub(crate) is_first_line: bool,
     /// The columns that were declared categorical.
     pub(crate) declared: BTreeSet<usize>,
 }
@@ -21,7 +23,14 @@ pub struct Header {
 impl Header {
     pub(crate) fn new(source: &str, names: Vec<String>, is_written: bool) -> Self {
         let data_columns = (0..names.len()).collect();
-        Self { source: source.into(), names, data_columns, is_written, declared: BTreeSet::new() }
+        Self {
+            source: source.into(),
+            names,
+            data_columns,
+            is_written,
+            is_first_line: false,
+            declared: BTreeSet::new(),
+        }
     }
 
     /// What messages call the table, such as its file's path.
@@ -37,6 +46,11 @@ impl Header {
     /// Whether the table names its columns, so that the names mean something in another.
     pub fn is_written(&self) -> bool {
         self.is_written
+    }
+
+    /// Whether the names are a file's first line, which may really be a row.
+    pub fn is_first_line(&self) -> bool {
+        self.is_first_line
     }
 
     /// All columns but the nameless ones that are empty or, coming first, hold row names.

@@ -16,6 +16,9 @@ pub struct Kept {
 #[cfg_attr(not(feature = "read"), expect(dead_code))]
 pub(crate) enum Copied {
     Texts(Vec<String>),
+    /// The arrays of a typed file, one after the other.
+    #[cfg(feature = "arrow")]
+    Typed(Vec<arrow_array::ArrayRef>, crate::read::typed::Truths),
 }
 
 impl Kept {
@@ -31,6 +34,15 @@ impl Kept {
     pub fn texts(&self) -> Result<Cow<'_, [String]>> {
         match &self.cells {
             Copied::Texts(texts) => Ok(texts.into()),
+            #[cfg(feature = "arrow")]
+            Copied::Typed(arrays, truths) => {
+                let texts = arrays.iter().map(|array| crate::read::typed::texts(array, *truths));
+                let name = learnable_core::quoted(&self.name);
+                let reason = format!("the column {name} is nested, so only Parquet can hold it");
+                let texts =
+                    texts.collect::<Option<Vec<_>>>().ok_or(learnable_core::Error::data(reason))?;
+                Ok(texts.into_iter().flatten().collect())
+            }
         }
     }
 }

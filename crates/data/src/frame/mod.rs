@@ -80,6 +80,9 @@ pub(crate) enum Slot {
     /// The reader was not asked for it.
     #[cfg_attr(not(feature = "read"), expect(dead_code))]
     Unread,
+    /// With why no model can use it, to follow the words "column `x`".
+    #[cfg_attr(not(feature = "arrow"), expect(dead_code))]
+    Unusable(String),
 }
 
 /// The rows of a [`Frame`] that has no named columns.
@@ -273,6 +276,11 @@ impl Frame {
         self.origin.line(row)
     }
 
+    /// Whether the rows are those of a table's file, whose columns have an order that counts.
+    pub fn is_from_file(&self) -> bool {
+        !self.origin.is_typed()
+    }
+
     /// The file's lines that are no rows, such as a title, and its empty rows, in sentences.
     pub fn notes(&self) -> &[String] {
         &self.notes
@@ -287,8 +295,10 @@ impl Frame {
     fn series(&self, column: usize) -> Result<Cow<'_, Series>> {
         self.header.require_columns(&[column])?;
         let name = &self.header.names[column];
-        if let Slot::Own(series) = &self.columns[column] {
-            return Ok(Cow::Borrowed(series));
+        match &self.columns[column] {
+            Slot::Own(series) => return Ok(Cow::Borrowed(series)),
+            Slot::Unusable(fault) => return Err(self.origin.fault(None, name, fault)),
+            Slot::Matrix(_) | Slot::Unread => {}
         }
         let Some(((place, kind), matrix)) = self.in_matrix(column).zip(self.matrix.as_ref()) else {
             return Err(self.origin.fault(None, name, "was not read; read the file whole"));

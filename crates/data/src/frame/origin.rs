@@ -11,7 +11,7 @@ use crate::cells::{Amount, Decimal, Fault, Finding, Gaps, Notation};
 #[derive(Clone, Debug)]
 pub(crate) struct Origin {
     pub(crate) source: String,
-    /// Those of a text file. Without them, the rows were made in memory or read from an array.
+    /// Those of a table's file. Without them, the rows were made in memory or read from an array.
     pub(crate) lines: Option<Arc<Lines>>,
     /// Without what only the columns can tell.
     pub(crate) writing: Arc<Writing>,
@@ -29,6 +29,8 @@ pub(crate) struct Lines {
     pub(crate) starts: Vec<usize>,
     /// The rows, ascending, in which the file has nothing.
     pub(crate) empty_rows: Vec<usize>,
+    /// If the file has no lines, as Parquet has not, the number in it of the first row, from 1.
+    pub(crate) first_row: Option<usize>,
 }
 
 impl Origin {
@@ -105,6 +107,11 @@ impl Origin {
         let reason = format!("column {name} {fault}");
         match row.map(|row| (row, self.line(row))) {
             Some((_, Some(line))) => Error::on_line(&self.source, line, reason),
+            Some((row, None))
+                if let Some(first) = self.lines.as_ref().and_then(|it| it.first_row) =>
+            {
+                Error::in_file(format!("{}, row {}", self.source, first + row), reason)
+            }
             Some((row, None)) if self.source != super::RECORD => {
                 Error::in_file(format!("{}, row {row}", self.source), reason)
             }

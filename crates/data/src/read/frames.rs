@@ -49,7 +49,8 @@ impl Wanted {
 }
 
 impl Frame {
-    /// Reads the file at `path`, whose content tells its format and how it is written.
+    /// Reads the file at `path`, whose content tells its format and how it is written. It may also
+    /// be a folder of Parquet files.
     ///
     /// # Errors
     /// If the file cannot be read, is malformed, or can be read in two ways. The message names the
@@ -82,6 +83,11 @@ impl Parts<'_> {
         &mut self,
         choose: impl FnOnce(&Header) -> learnable_core::Result<Wanted>,
     ) -> Result<Frame> {
+        #[cfg(feature = "arrow")]
+        if let Some(mut typed) = self.take_typed() {
+            let frame = typed.frame(&choose(&typed.header)?, Extent::Rest)?;
+            return Ok(frame.ok_or_else(|| no_row(self.name))?.with_notes(self.notes()));
+        }
         let first = if self.are_tables() { self.next() } else { Some(self.rest()) };
         let mut frame = match first.ok_or_else(|| no_row(self.name))?? {
             Contents::Table(mut first) => {
@@ -107,6 +113,11 @@ impl Parts<'_> {
         extent: Extent,
         choose: impl FnOnce(&Header) -> learnable_core::Result<Needed>,
     ) -> Result<Option<Frame>> {
+        #[cfg(feature = "arrow")]
+        if let Some(mut typed) = self.take_typed() {
+            let part = typed.frame_as(&choose(&typed.header)?, schema, extent)?;
+            return Ok(self.resume(typed, part));
+        }
         match self.advance(extent == Extent::Rest)? {
             Some(Contents::Table(table)) => {
                 table.frame_as(&choose(table.header())?, schema).map(Some)
@@ -123,6 +134,7 @@ impl TryFrom<Contents> for Frame {
     fn try_from(contents: Contents) -> Result<Self> {
         match contents {
             Contents::Table(table) => table.gather_frame([], &Wanted::all(table.header())),
+            Contents::Frame(frame) => Ok(*frame),
             Contents::Array(array) => {
                 let origin = Origin::typed(array.source());
                 Ok(Self::of_matrix(array.into_features()?, origin))

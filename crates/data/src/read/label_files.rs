@@ -1,9 +1,10 @@
 //! Targets that come in a file of their own, and must be lined up with the rows of another.
 
 use std::io::Read;
+use std::path::Path;
 
-use super::{Contents, Reader, Table};
-use crate::{Error, Frame, Result, Targets};
+use super::{Contents, Parts, Reader, Table};
+use crate::{Error, Frame, Header, Result, Targets};
 
 const PREDICTION: &str = "prediction";
 
@@ -15,7 +16,21 @@ struct Reading {
     targets: Targets,
     /// If the file is one. The targets are its last column.
     table: Option<Table>,
+    /// The same, if it is a typed one.
+    frame: Option<Box<Frame>>,
     notes: Vec<String>,
+}
+
+/// The file, which may have to be read twice.
+enum Labels<'a> {
+    Bytes(Vec<u8>),
+    Folder(&'a Path),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Noun {
+    Targets,
+    Predictions,
 }
 
 /// Each row's place among a file's targets, if it has one.
@@ -33,8 +48,17 @@ impl Reader {
         name: &str,
         rows: &Frame,
     ) -> Result<(Targets, Vec<String>)> {
-        let (reading, places) = self.lined_up(input, name, "targets", rows)?;
-        Ok((reading.targets.placed(places.into_iter()), reading.notes))
+        self.lined_up(Labels::of(input, name)?, name, Noun::Targets, rows)
+    }
+
+    /// As [`targets`](Self::targets), from the file or the folder of Parquet files at `path`.
+    pub fn targets_at(
+        &self,
+        path: impl AsRef<Path>,
+        rows: &Frame,
+    ) -> Result<(Targets, Vec<String>)> {
+        let name = path.as_ref().to_string_lossy();
+        self.lined_up(Labels::at(path.as_ref(), &name)?, &name, Noun::Targets, rows)
     }
 
     /// As [`targets`](Self::targets), but of several columns it takes the one called `prediction`,
@@ -45,38 +69,54 @@ impl Reader {
         name: &str,
         rows: &Frame,
     ) -> Result<(Targets, Vec<String>)> {
-        let (mut reading, places) = self.lined_up(input, name, "predictions", rows)?;
-        if let Some(table) = reading.table.filter(|table| table.data_columns().len() > 1) {
-            let reason = format!("{name} has several columns; call the right one `{PREDICTION}`");
-            reading.targets =
-                table.targets(table.named(PREDICTION).ok_or_else(|| refusal(reason))?)?;
-        }
-        Ok((reading.targets.placed(places.into_iter()), reading.notes))
+        self.lined_up(Labels::of(input, name)?, name, Noun::Predictions, rows)
+    }
+
+    /// As [`predictions`](Self::predictions), from the file or the folder of Parquet files at `path`.
+    pub fn predictions_at(
+        &self,
+        path: impl AsRef<Path>,
+        rows: &Frame,
+    ) -> Result<(Targets, Vec<String>)> {
+        let name = path.as_ref().to_string_lossy();
+        self.lined_up(Labels::at(path.as_ref(), &name)?, &name, Noun::Predictions, rows)
     }
 
     /// In one column of words a header looks like any other row, but the number of rows tells.
     fn lined_up(
         &self,
-        mut input: impl Read,
+        labels: Labels<'_>,
         name: &str,
-        noun: &str,
+        wanted: Noun,
         rows: &Frame,
-    ) -> Result<(Reading, Places)> {
-        let mut bytes = Vec::new();
-        input.read_to_end(&mut bytes).map_err(|cause| Error::io(name, cause))?;
+    ) -> Result<(Targets, Vec<String>)> {
+        let noun = if wanted == Noun::Targets { "targets" } else { "predictions" };
+        let last = |header: &Header| {
+            header
+                .data_columns()
+                .last()
+                .copied()
+                .ok_or_else(|| refusal(format!("{name} holds no {noun}")))
+        };
         let read = |has_header| {
             // A blank belongs to a label such as `5 stars`.
             let reader = Self { categorical: Vec::new(), ..self.clone() };
-            let mut parts = reader.header(has_header).keep_blanks(true).parts(&bytes[..], name)?;
-            let (targets, table) = match parts.rest()? {
+            let reader = reader.header(has_header).keep_blanks(true);
+            let mut parts = match &labels {
+                Labels::Bytes(bytes) => reader.parts(&bytes[..], name),
+                Labels::Folder(path) => Parts::at(reader, path, name),
+            }?;
+            let (targets, table, frame) = match parts.rest()? {
                 Contents::Table(table) => {
-                    let none = || refusal(format!("{name} holds no {noun}"));
-                    (table.targets(*table.data_columns().last().ok_or_else(none)?)?, Some(table))
+                    (table.targets(last(table.header())?)?, Some(table), None)
                 }
-                Contents::Libsvm(file) => (file.into_targets(), None),
-                Contents::Array(array) => (Targets::listed(array), None),
+                Contents::Frame(frame) => {
+                    (frame.targets_in(last(frame.header())?)?, None, Some(frame))
+                }
+                Contents::Libsvm(file) => (file.into_targets(), None, None),
+                Contents::Array(array) => (Targets::listed(array), None, None),
             };
-            Ok::<_, Error>(Reading { targets, table, notes: parts.notes() })
+            Ok::<_, Error>(Reading { targets, table, frame, notes: parts.notes() })
         };
         let mut readings = vec![read(false)?];
         if readings[0].may_start_with_name() {
@@ -99,7 +139,9 @@ impl Reader {
                 .notes
                 .push(format!("{name}: took the first `0` for the header that pandas writes"));
         }
-        Ok((reading, places))
+        let targets =
+            if wanted == Noun::Targets { reading.targets } else { reading.predictions(name)? };
+        Ok((targets.placed(places.into_iter()), reading.notes))
     }
 }
 
@@ -107,7 +149,39 @@ fn refusal(message: String) -> Error {
     learnable_core::Error::data(message).into()
 }
 
+impl<'a> Labels<'a> {
+    fn of(mut input: impl Read, name: &str) -> Result<Self> {
+        let mut bytes = Vec::new();
+        input.read_to_end(&mut bytes).map_err(|cause| Error::io(name, cause))?;
+        Ok(Self::Bytes(bytes))
+    }
+
+    fn at(path: &'a Path, name: &str) -> Result<Self> {
+        match path.is_dir() {
+            true => Ok(Self::Folder(path)),
+            false => std::fs::read(path).map(Self::Bytes).map_err(|cause| Error::io(name, cause)),
+        }
+    }
+}
+
 impl Reading {
+    fn predictions(&self, file: &str) -> Result<Targets> {
+        let column = |header: &Header| {
+            let reason = format!("{file} has several columns; call the right one `{PREDICTION}`");
+            header.named(PREDICTION).ok_or_else(|| refusal(reason))
+        };
+        let has_several = |header: &Header| header.data_columns().len() > 1;
+        match (&self.table, &self.frame) {
+            (Some(table), _) if has_several(table.header()) => {
+                table.targets(column(table.header())?)
+            }
+            (_, Some(frame)) if has_several(frame.header()) => {
+                frame.targets_in(column(frame.header())?)
+            }
+            _ => Ok(self.targets.clone()),
+        }
+    }
+
     fn name(&self) -> Option<&str> {
         let table = self.table.as_ref()?;
         Some(&table.names()[*table.data_columns().last()?])

@@ -1,4 +1,4 @@
-//! Readers for CSV and its kin, ARFF, LIBSVM, IDX and `.npy`, each gzipped or not.
+//! Readers for CSV and its kin, Parquet, Arrow IPC, workbooks, ARFF, LIBSVM, IDX and `.npy`, each gzipped or not.
 //!
 //! ```
 //! use learnable_data::read::Reader;
@@ -11,6 +11,10 @@
 //! ```
 
 mod array;
+#[cfg(any(feature = "arrow", feature = "excel"))]
+mod clock;
+#[cfg(any(feature = "arrow", feature = "excel"))]
+mod damage;
 mod frames;
 mod idx;
 mod label_files;
@@ -23,8 +27,11 @@ mod parts;
 mod sequences;
 mod stream;
 mod table;
+#[cfg(feature = "arrow")]
+pub(crate) mod typed;
+#[cfg(feature = "excel")]
+mod workbook;
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
@@ -40,7 +47,7 @@ pub use table::Table;
 
 pub use crate::cells::Decimal;
 use crate::cells::Gaps;
-use crate::{Error, Result};
+use crate::{Error, Frame, Result};
 use lines::{Lines, Passage};
 use notes::Notes;
 use stream::Stream;
@@ -52,12 +59,14 @@ const PART_SIZE: usize = 4 << 20;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Contents {
-    /// Delimited text, or ARFF.
+    /// Delimited text, ARFF, or a workbook's sheet.
     Table(Table),
     /// LIBSVM's sparse text.
     Libsvm(Libsvm),
     /// An IDX or `.npy` array.
     Array(Array),
+    /// Parquet or Arrow IPC, whose columns have their types.
+    Frame(Box<Frame>),
 }
 
 /// Reads files. It works out how each is written, and its options settle what is ambiguous.
@@ -74,6 +83,8 @@ pub struct Reader {
     missing: Option<Vec<String>>,
     categorical: Vec<String>,
     first_index: Option<usize>,
+    #[cfg_attr(not(feature = "excel"), allow(dead_code))]
+    sheet: Option<String>,
     known: Option<Arc<Known>>,
     part_size: usize,
 }
@@ -90,6 +101,7 @@ impl Default for Reader {
             missing: None,
             categorical: Vec::new(),
             first_index: None,
+            sheet: None,
             known: None,
             part_size: PART_SIZE,
         }
@@ -154,10 +166,17 @@ impl Reader {
         Self { categorical: columns.into_iter().map(Into::into).collect(), ..self }
     }
 
-    /// Sets the index, 0 or 1, of the first column of a [`Frame`](crate::Frame) from a LIBSVM file.
+    /// Sets the index, 0 or 1, of the first column of a [`Frame`] from a LIBSVM file.
     #[must_use]
     pub fn first_index(self, first_index: usize) -> Self {
         Self { first_index: Some(first_index), ..self }
+    }
+
+    /// Sets the sheet of a workbook, by name or by number from 1. Without it, only one visible sheet
+    /// may hold data.
+    #[must_use]
+    pub fn sheet(self, sheet: impl Into<String>) -> Self {
+        Self { sheet: Some(sheet.into()), ..self }
     }
 
     /// Reads new rows for a model of the columns `features`, whose file had this
@@ -180,15 +199,15 @@ impl Reader {
         self.with_parts(path, |parts| parts.rest())
     }
 
-    /// Lets `read` take the [`parts`](Self::parts) of the file at `path`.
+    /// Lets `read` take the [`parts`](Self::parts) of the file at `path`, or of a folder of Parquet
+    /// files.
     pub fn with_parts<T, E: From<Error>>(
         &self,
         path: impl AsRef<Path>,
         read: impl FnOnce(&mut Parts<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
         let name = path.as_ref().to_string_lossy();
-        let file = File::open(&path).map_err(|cause| Error::io(&name, cause))?;
-        read(&mut self.parts(file, &name)?)
+        read(&mut Parts::at(self.clone(), path.as_ref(), &name)?)
     }
 
     /// Reads a stream, whose content tells its format.
@@ -196,9 +215,10 @@ impl Reader {
         self.parts(input, name)?.rest()
     }
 
-    /// Starts to read a stream in parts.
+    /// Starts to read a stream in parts. Parquet and Arrow files are read from their end, so all
+    /// their bytes are held, which [`with_parts`](Self::with_parts) avoids.
     pub fn parts<'a>(&self, input: impl Read + 'a, name: &'a str) -> Result<Parts<'a>> {
-        Parts::new(self.clone(), Stream::new(input, name)?)
+        Parts::new(self.clone(), Stream::any(input, name)?, None)
     }
 
     /// Reads ARFF, or a table whose cells are parted by commas, semicolons, tabs, bars or blanks.

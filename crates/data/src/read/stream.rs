@@ -12,15 +12,51 @@ const GZIP: &[u8] = b"\x1f\x8b";
 /// Enough to reach the mark of a tar archive.
 const HEAD: u64 = 265;
 
+/// The formats that another library decodes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Container {
+    Parquet,
+    ArrowFile,
+    ArrowStream,
+    /// Or another zip archive.
+    Workbook,
+}
+
+impl Container {
+    fn of(head: &[u8]) -> Option<Self> {
+        Some(match head {
+            [b'P', b'A', b'R', b'1', ..] if is_binary(head) => Self::Parquet,
+            [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] => Self::ArrowFile,
+            [0xff, 0xff, 0xff, 0xff, ..] => Self::ArrowStream,
+            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Self::Workbook,
+            _ => return None,
+        })
+    }
+
+    pub(super) fn called(self) -> &'static str {
+        match self {
+            Self::Parquet => "a Parquet file",
+            Self::ArrowFile | Self::ArrowStream => "an Arrow file",
+            Self::Workbook => "a workbook or another zip archive",
+        }
+    }
+}
+
+/// A table's first column may well be called `PAR1`.
+fn is_binary(head: &[u8]) -> bool {
+    head.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
+}
+
 /// What the file that starts with `head` is, and the way out, if it is of a kind that is not read.
 fn foreign(head: &[u8]) -> Option<&'static str> {
     let is_tar = matches!(head.get(257..), Some(b"ustar\x0000" | b"ustar  \0"));
     Some(match head {
-        [b'P', b'K', 3, 4, ..] => {
-            "a zip archive, such as .xlsx or .npz; save it as CSV or .npy, or unpack it"
+        [b'F', b'E', b'A', b'1', ..] if is_binary(head) => {
+            "Feather's version 1; save it as version 2"
         }
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => "an Excel workbook; save it as CSV",
-        [b'P', b'A', b'R', b'1', ..] => "a Parquet file; save it as CSV",
+        [b'P', b'A', b'R', b'E', ..] if is_binary(head) => {
+            "an encrypted Parquet file; save it without a key"
+        }
         [b'B', b'Z', b'h', b'1'..=b'9', ..] => "compressed with bzip2; unpack it first",
         [0xfd, b'7', b'z', b'X', b'Z', ..] => "compressed with xz; unpack it first",
         [0x28, 0xb5, 0x2f, 0xfd, ..] => "compressed with zstd; unpack it first",
@@ -33,14 +69,28 @@ pub(super) struct Stream<'a> {
     name: &'a str,
     /// The first bytes, which `bytes` will still yield.
     head: Vec<u8>,
+    is_gzipped: bool,
     bytes: Box<dyn Read + 'a>,
 }
 
 impl<'a> Stream<'a> {
+    /// Of text or an array.
     pub(super) fn new(input: impl Read + 'a, name: &'a str) -> Result<Self> {
+        let stream = Self::any(input, name)?;
+        match stream.container().map(Container::called) {
+            Some(what) => {
+                Err(Error::in_file(name, format!("this is {what}, which is not read here")))
+            }
+            None => Ok(stream),
+        }
+    }
+
+    /// Of any format that is read.
+    pub(super) fn any(input: impl Read + 'a, name: &'a str) -> Result<Self> {
         let mut stream = Self::peeked(Box::new(input), name)?;
         if stream.head.starts_with(GZIP) {
             stream = Self::peeked(Box::new(Unpacked::new(stream.bytes)), name)?;
+            stream.is_gzipped = true;
         }
         match foreign(&stream.head) {
             Some(what) => Err(Error::in_file(name, format!("this is {what}"))),
@@ -52,7 +102,7 @@ impl<'a> Stream<'a> {
         let mut head = Vec::new();
         bytes.by_ref().take(HEAD).read_to_end(&mut head).map_err(|cause| failure(name, cause))?;
         let bytes = Box::new(Cursor::new(head.clone()).chain(BufReader::new(bytes)));
-        Ok(Self { name, head, bytes })
+        Ok(Self { name, head, is_gzipped: false, bytes })
     }
 
     pub(super) fn name(&self) -> &'a str {
@@ -61,6 +111,21 @@ impl<'a> Stream<'a> {
 
     pub(super) fn head(&self) -> &[u8] {
         &self.head
+    }
+
+    pub(super) fn container(&self) -> Option<Container> {
+        Container::of(&self.head)
+    }
+
+    pub(super) fn is_gzipped(&self) -> bool {
+        self.is_gzipped
+    }
+
+    #[cfg(any(feature = "arrow", feature = "excel"))]
+    pub(super) fn into_bytes(mut self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.bytes.read_to_end(&mut bytes).map_err(|cause| failure(self.name, cause))?;
+        Ok(bytes)
     }
 
     pub(super) fn fill(&mut self, buffer: &mut [u8]) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Writes Parquet a part at a time.
 
+use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::sync::Arc;
 
@@ -19,7 +20,7 @@ type Out<'a> = &'a mut (dyn Write + Send);
 
 /// Writes results, and the columns that were [kept](Kept) beside them, as Parquet.
 ///
-/// Classes that are all whole numbers, or `true` and `false`, get that type.
+/// A kept column of a typed file keeps its type. Classes that are all whole numbers, or `true` and `false`, get that type.
 pub struct ParquetWriter<'a> {
     /// Until the first part tells the columns.
     out: Option<Out<'a>>,
@@ -37,12 +38,24 @@ impl<'a> ParquetWriter<'a> {
     /// # Errors
     /// If writing fails, the columns differ in length, or they are not those of the first part.
     pub fn write(&mut self, names: &[String], own: &[Values], kept: &[Kept]) -> io::Result<()> {
-        let kept = kept.iter().map(|column| match &column.cells {
+        let copies = kept.iter().map(|column| match &column.cells {
+            Copied::Typed(arrays, _) => arrays.clone(),
             Copied::Texts(texts) => {
-                strings(texts.iter().map(|it| Some(&**it).filter(|it| !it.is_empty())))
+                vec![strings(texts.iter().map(|it| Some(&**it).filter(|it| !it.is_empty())))]
             }
         });
-        self.write_batch(names, own.iter().map(array).chain(kept).collect())
+        let arrays = own.iter().map(|values| vec![array(values)]).chain(copies);
+        let mut columns = Vec::from_iter(arrays.map(VecDeque::from));
+        // A typed column comes in pieces, and a batch ends wherever one of those does.
+        while let Some(n_rows) = columns.iter().filter_map(|it| Some(it.front()?.len())).min() {
+            let batch =
+                columns.iter_mut().map(|pieces| take(pieces, n_rows)).collect::<Option<_>>();
+            self.write_batch(
+                names,
+                batch.ok_or_else(|| io::Error::other("some rows have no result"))?,
+            )?;
+        }
+        Ok(())
     }
 
     fn write_batch(&mut self, names: &[String], columns: Vec<ArrayRef>) -> io::Result<()> {
@@ -69,6 +82,15 @@ impl<'a> ParquetWriter<'a> {
         self.writer.ok_or_else(no_rows)?.close()?;
         Ok(())
     }
+}
+
+/// The first `n_rows` of the first of the `pieces`.
+fn take(pieces: &mut VecDeque<ArrayRef>, n_rows: usize) -> Option<ArrayRef> {
+    let first = pieces.pop_front()?;
+    if first.len() > n_rows {
+        pieces.push_front(first.slice(n_rows, first.len() - n_rows));
+    }
+    Some(first.slice(0, n_rows))
 }
 
 fn no_rows() -> io::Error {

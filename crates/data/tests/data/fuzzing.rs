@@ -5,7 +5,7 @@ use learnable_core::rand::RngExt;
 use learnable_data::read::{Contents, Reader};
 
 use crate::arrays::{idx, npy};
-use crate::gzip;
+use crate::{file, gzip};
 
 fn originals() -> Vec<Vec<u8>> {
     let table = format!("Title\nx;\"c\";y\n{}", "1,5;\"a\nb\";2\r\n-3;é;?\n".repeat(9));
@@ -57,4 +57,35 @@ fn no_mutation_makes_a_reader_panic() {
         }
     }
     assert!(read > count / 10, "most mutations never got past the header");
+}
+
+#[test]
+fn no_damage_to_a_typed_file_or_a_workbook_makes_its_reader_panic() {
+    let count = std::env::var("LEARNABLE_FUZZ").map_or(900, |count| count.parse().unwrap());
+    let names = "plans-pandas.parquet plans-polars.parquet plans-spark.parquet types.parquet \
+                 plans-pandas.feather plans-polars.arrows types.arrow pending.xlsx plans.xls";
+    let originals = Vec::from_iter(names.split(' ').map(|it| std::fs::read(file(it)).unwrap()));
+    let (mut random, mut refused) = (Context::new().random(), 0);
+    for round in 0..count {
+        let mut bytes = originals[round % originals.len()].clone();
+        for _ in 0..random.random_range(1..4) {
+            let at = random.random_range(8..bytes.len() - 8);
+            match random.random_range(0..3) {
+                0 => bytes[at] = random.random(),
+                1 => bytes[at..at + 4].copy_from_slice(&[0xff, 0xff, 0xff, 0x7f]),
+                _ => bytes[at] ^= 1 << random.random_range(0..8),
+            }
+        }
+        match Reader::new().parts(&bytes[..], "f").and_then(|mut parts| parts.frame()) {
+            Ok(frame) => {
+                let columns = frame.header().names().iter().flat_map(|name| frame.column(name));
+                assert!(columns.into_iter().all(|it| it.cells().len() == frame.n_rows()), "{round}");
+            }
+            Err(error) => {
+                assert!(error.to_string().starts_with('f'), "{round}: {error}");
+                refused += 1;
+            }
+        }
+    }
+    assert!((count / 5..count).contains(&refused), "{refused} of {count} were refused");
 }

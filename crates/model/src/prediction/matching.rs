@@ -67,22 +67,20 @@ pub(super) struct Found {
     pub(super) target: Option<usize>,
 }
 
-/// By name if both tables have a header, and otherwise by position. The new one `is_text` if it
-/// came from such a file.
+/// By name if both tables have a header, and otherwise by position. The new one `is_file` if it
+/// was not made in memory.
 pub(super) fn find(
     header: &Header,
     inputs: &Inputs,
     aside: &Aside,
-    is_text: bool,
+    is_file: bool,
 ) -> Result<Found> {
     let (target, dropped) = aside.positions(header)?;
     let layout = if let Inputs::Table(layout) = inputs { Some(layout) } else { None };
     let found = match layout {
-        Some(layout) if layout.has_header() && header.is_written() => {
-            by_name(header, layout, is_text)?
-        }
+        Some(layout) if layout.has_header() && header.is_written() => by_name(header, layout)?,
         // Columns in memory may be called by their numbers in training, and come in any order.
-        Some(layout) if !is_text && let Ok(found) = by_name(header, layout, false) => found,
+        Some(layout) if !is_file && let Ok(found) = by_name(header, layout) => found,
         _ => {
             let is_free = |column: &usize| !dropped.contains(column) && Some(*column) != target;
             let filled = Vec::from_iter(header.data_columns().iter().copied().filter(is_free));
@@ -108,7 +106,7 @@ pub(super) fn find(
     Ok(Found { target: target.or(found.target), ..found })
 }
 
-pub(super) fn by_name(header: &Header, layout: &Layout, are_text: bool) -> Result<Found> {
+pub(super) fn by_name(header: &Header, layout: &Layout) -> Result<Found> {
     let names = |role| layout.with_role(role).map(Column::name);
     let wanted = Vec::from_iter(names(Role::Feature).chain(names(Role::Target)));
     let mut places = header.places(&wanted);
@@ -117,6 +115,7 @@ pub(super) fn by_name(header: &Header, layout: &Layout, are_text: bool) -> Resul
         let absent = names(Role::Feature).zip(places).filter(|(_, place)| place.is_none());
         let absent = absent.map(|(name, _)| name.into()).collect();
         let (source, present) = (header.source().into(), header.names().to_vec());
+        let are_text = header.is_first_line();
         return Err(Refusal::AbsentColumns { source, absent, present, are_text }.into());
     };
     Ok(Found { features, target })

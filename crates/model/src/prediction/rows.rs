@@ -51,8 +51,7 @@ impl Inputs {
             features.require_width(self.n_features()).map_err(in_source)?;
             return Ok(NewRows { features, targets: own_targets });
         }
-        let find =
-            || matching::find(frame.header(), self, &Aside::default(), frame.line(0).is_some());
+        let find = || matching::find(frame.header(), self, &Aside::default(), frame.is_from_file());
         let (features, found, frame) = match (self, self.schema()) {
             (Self::Table(layout), Some(schema)) => {
                 let width = matching::places(layout).len();
@@ -95,7 +94,7 @@ impl Inputs {
                  is made from an array, or save the model with `Inputs::of` its training table",
             ));
         };
-        let found = matching::by_name(record.header(), layout, false)?;
+        let found = matching::by_name(record.header(), layout)?;
         Ok(record.like(layout.writing()).features_as(&found.features, &schema)?)
     }
 

@@ -19,6 +19,18 @@ pub(super) struct Precedent {
 }
 
 impl Finding {
+    /// As [`after`](Self::after), for the cells that a typed file or a workbook stores as text.
+    #[cfg(any(feature = "arrow", feature = "excel"))]
+    pub(in crate::read) fn after_texts(
+        self,
+        texts: &Records,
+        options: &crate::read::Reader,
+        file: &str,
+    ) -> Result<Self> {
+        let mark = options.known.as_ref().and_then(|known| known.decimal());
+        self.after(texts, b',', &Precedent { mark, numeric: Vec::new() }, file)
+    }
+
     /// What is known once `records` are seen too.
     ///
     /// # Errors

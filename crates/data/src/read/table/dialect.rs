@@ -51,22 +51,47 @@ impl Table {
                     false => layout::first_part(passage, file, options, notes)?,
                 };
                 let Some((mut found, records)) = first else { return Ok(None) };
-                for name in &options.categorical {
-                    found.columns.set_categorical(found.columns.position(name)?);
-                }
+                found.declare(options)?;
                 (dialect.insert(found), records)
             }
         };
-        Ok((records.len() > 0).then(|| Self {
-            records,
-            notes: notes.sentences(file),
-            n_empty_at_end: notes.lines_of(Skipped::EmptyEnd),
-            ..dialect.columns.clone()
-        }))
+        Ok((records.len() > 0).then(|| dialect.table(records, notes)))
+    }
+
+    /// The table on a sheet, of which `records` are all the rows.
+    #[cfg(feature = "excel")]
+    pub(in crate::read) fn of_sheet(
+        records: Records,
+        file: &str,
+        options: &Reader,
+        notes: &mut Notes,
+    ) -> Result<Self> {
+        let (mut dialect, records) =
+            layout::arrange(records, "", b',', true, file, options, notes)?;
+        dialect.declare(options)?;
+        // A model must not take a later CSV file for written as this one was.
+        std::sync::Arc::make_mut(&mut dialect.columns.writing).delimiter = None;
+        Ok(dialect.table(records, notes))
     }
 }
 
 impl Dialect {
+    fn declare(&mut self, options: &Reader) -> Result<()> {
+        for name in &options.categorical {
+            self.columns.set_categorical(self.columns.position(name)?);
+        }
+        Ok(())
+    }
+
+    fn table(&self, records: Records, notes: &Notes) -> Table {
+        Table {
+            records,
+            notes: notes.sentences(self.columns.file()),
+            n_empty_at_end: notes.lines_of(Skipped::EmptyEnd),
+            ..self.columns.clone()
+        }
+    }
+
     fn of_arff(
         passage: &mut Passage,
         file: &str,

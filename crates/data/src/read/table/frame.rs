@@ -13,7 +13,7 @@ use crate::read::{Contents, Needed, Wanted};
 use crate::{Frame, Kept, Result, Series, Targets};
 
 /// How many spellings of measurements the columns of a frame may keep between them.
-const MOST_SPELLINGS: usize = 1 << 17;
+pub(in crate::read) const MOST_SPELLINGS: usize = 1 << 17;
 
 /// A column on its way to a [`Series`].
 struct Growing {

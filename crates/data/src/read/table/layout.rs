@@ -44,12 +44,26 @@ pub(super) fn first_part(
         return Ok(None);
     }
     records.require_whole(file)?;
+    let found = arrange(records, &passage.text, delimiter, passage.is_last, file, options, notes)?;
+    passage.consume(used);
+    Ok(Some(found))
+}
 
+/// Leaves the rows among a file's first `records`, which were cut from `text`.
+pub(super) fn arrange(
+    mut records: Records,
+    text: &str,
+    delimiter: u8,
+    is_last: bool,
+    file: &str,
+    options: &Reader,
+    notes: &mut Notes,
+) -> Result<(Dialect, Records)> {
     let (usual_width, _) = records.usual_width();
     let (gaps, known) = (options.gaps(), options.known.as_deref());
     let top = Top::take(&mut records, usual_width, &gaps, file, options, notes)?;
     let mut header = match top.header.clone() {
-        Some(header) if omits_row_names(&header, &records, &passage.text, delimiter) => {
+        Some(header) if omits_row_names(&header, &records, text, delimiter) => {
             [vec![String::new()], header].concat()
         }
         header => header.unwrap_or_else(|| vec![String::new(); usual_width]),
@@ -66,7 +80,7 @@ pub(super) fn first_part(
     let has_header = top.header.is_some();
     let mut body = Body::new(usual_width, header.len(), top.header.filter(|_| top.may_recur));
     let mut columns = Table::new(file, has_header, delimiter, gaps, decimal, options);
-    body.sift(&mut records, &columns, passage.is_last, notes);
+    body.sift(&mut records, &columns, is_last, notes);
     require_rows(&records, file)?;
     let width = used_width(&header, &records);
     // Without names, only its place tells a model which column is which, even if it is empty here.
@@ -82,12 +96,9 @@ pub(super) fn first_part(
         columns.header.names[0].drain(..2);
     }
     columns.header.data_columns =
-        data_columns(&header, &records, has_header, passage.is_last || known.is_some(), notes);
-    passage.consume(used);
-    Ok(Some((
-        Dialect { syntax: Syntax::Delimited { delimiter, precedent, body, widths }, columns },
-        records,
-    )))
+        data_columns(&header, &records, has_header, is_last || known.is_some(), notes);
+    let syntax = Syntax::Delimited { delimiter, precedent, body, widths };
+    Ok((Dialect { syntax, columns }, records))
 }
 
 /// What stands above the rows.
@@ -231,15 +242,18 @@ fn data_columns(
             && rows.iter().all(|row| row.cell(column).is_empty())
     };
     let mut columns = Vec::from_iter((0..header.len()).filter(|column| !is_blank(column)));
-    // Each time that pandas reads such a file and saves it again, it adds one.
-    let is_index = |&&at: &&usize| header[at].is_empty() || header[at].starts_with("Unnamed: 0");
-    let indices = columns.iter().take_while(is_index).count();
+    let indices = columns.iter().take_while(|&&at| is_nameless(&header[at])).count();
     if is_named && indices < columns.len() {
         for column in columns.drain(..indices) {
             notes.remark(format!("passed over the nameless column {} as row names", column + 1));
         }
     }
     columns
+}
+
+/// Each time that pandas reads a file with row names and saves it again, it adds such a column.
+pub(in crate::read) fn is_nameless(name: &str) -> bool {
+    name.is_empty() || name.starts_with("Unnamed: 0")
 }
 
 fn require_delimited_text(text: &str, file: &str) -> Result<()> {
@@ -294,7 +308,7 @@ pub(super) fn ragged(first: &str, found: usize, other: &str, width: usize) -> St
 }
 
 /// A column without a name is called by its number.
-pub(super) fn names(header: &[String]) -> Result<Vec<String>, String> {
+pub(in crate::read) fn names(header: &[String]) -> Result<Vec<String>, String> {
     let mut seen = BTreeMap::new();
     for (column, name) in header.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
         if let Some(earlier) = seen.insert(name, column) {

@@ -22,6 +22,14 @@ use learnable_core::{Column, Features, Schema, Writing, find_columns};
 
 pub(super) use dialect::Dialect;
 pub(super) use known::Known;
+pub(super) use records::Records;
+#[cfg(any(feature = "arrow", feature = "excel"))]
+pub(super) use records::cleaned;
+#[cfg(feature = "arrow")]
+pub(super) use {
+    frame::MOST_SPELLINGS,
+    layout::{is_nameless, names as column_names},
+};
 
 use super::Reader;
 use crate::cells::{
@@ -29,7 +37,7 @@ use crate::cells::{
     describe_gap,
 };
 use crate::{Error, Header, Result, quoted};
-use records::{Record, Records};
+use records::Record;
 
 /// The cells of a delimited file. Choose columns, and take them as features, labels or numbers.
 ///
@@ -63,7 +71,10 @@ impl Table {
         writing.missing = options.missing_words();
         writing.day_first = options.day_first;
         Self {
-            header: Header::new(file, Vec::new(), has_header),
+            header: Header {
+                is_first_line: has_header,
+                ..Header::new(file, Vec::new(), has_header)
+            },
             writing: writing.into(),
             gaps: gaps.into(),
             finding,

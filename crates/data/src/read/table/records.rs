@@ -15,7 +15,7 @@ pub(super) const SAMPLED_RECORDS: usize = 200;
 
 /// The trimmed cells of some records. An empty row is a record without cells.
 #[derive(Clone, Debug)]
-pub(super) struct Records {
+pub(in crate::read) struct Records {
     /// The cells, each followed by one byte that is no part of it.
     text: String,
     /// Where each cell starts in `text`, and where one more would.
@@ -199,7 +199,7 @@ impl Records {
         is_filled
     }
 
-    pub(super) fn push<'a>(&mut self, line: usize, cells: impl Iterator<Item = &'a str>) {
+    pub(in crate::read) fn push<'a>(&mut self, line: usize, cells: impl Iterator<Item = &'a str>) {
         let first_cell = self.bounds.len() - 1;
         for cell in cells {
             self.text.push_str(cell);
@@ -207,6 +207,11 @@ impl Records {
             self.bounds.push(self.text.len());
         }
         self.records.push(Entry { line, first_cell, width: self.bounds.len() - 1 - first_cell });
+    }
+
+    #[cfg(feature = "excel")]
+    pub(in crate::read) fn push_empty_lines(&mut self, lines: std::ops::Range<usize>) {
+        self.empty_lines.extend(lines);
     }
 
     pub(super) fn take_empty_lines(&mut self) -> Vec<usize> {
@@ -324,13 +329,27 @@ fn words(cell: &str) -> impl Iterator<Item = &str> {
     cell.split('\t').map(tidy).filter(|word| !word.is_empty())
 }
 
+/// The text of a typed file or a workbook, as a cell of delimited text would have come to be.
+#[cfg(any(feature = "arrow", feature = "excel"))]
+pub(in crate::read) fn cleaned(text: &str) -> std::borrow::Cow<'_, str> {
+    use unicode_normalization::{UnicodeNormalization, is_nfc};
+    let text = text.trim_matches(is_padding);
+    match text.contains('\r') || !text.is_ascii() && !is_nfc(text) {
+        true => text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect(),
+        false => text.into(),
+    }
+}
+
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}' | '\u{1a}')
+}
+
 #[inline]
 fn tidy(cell: &str) -> &str {
     let ends = [cell.as_bytes().first(), cell.as_bytes().last()];
     if ends.into_iter().flatten().all(u8::is_ascii_graphic) {
         return cell;
     }
-    let is_padding = |c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}' | '\u{1a}');
     let trimmed = cell.trim_matches(is_padding);
     // After `, ` the parser does not take a quote for one.
     let unquoted = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
