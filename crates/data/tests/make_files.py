@@ -25,7 +25,7 @@ COMMAND_FILES = Path(__file__).parents[2] / "cli/tests/cli/formats"
 ROWS = 48
 
 
-def plans() -> Any:
+def plans() -> pd.DataFrame:
     """Customers, sorted by their plan so that a folder for each plan keeps their order."""
     draw = random.Random(0)
     charges = [round(draw.uniform(10, 90), 2) for _ in range(ROWS)]
@@ -46,7 +46,7 @@ def plans() -> Any:
     return frame.set_axis(draw.sample(range(1000), ROWS))
 
 
-def write_plans(frame: Any) -> None:
+def write_plans(frame: pd.DataFrame) -> None:
     frame.to_csv(FILES / "plans.csv")
     frame.to_parquet(FILES / "plans-pandas.parquet")
     frame.to_feather(FILES / "plans-pandas.feather")
@@ -125,6 +125,10 @@ def write_types() -> None:
     far = pa.table({"until": pa.array([datetime(9999, 12, 31)], pa.timestamp("us"))})
     pq.write_table(far, FILES / "int96.parquet", flavor="spark", store_schema=False)
     pq.write_table(far, FILES / "brotli.parquet", compression="brotli")
+    days = pd.Series(pd.to_datetime(["1969-12-31", None, "2024-02-29"]))
+    periods = pd.DataFrame({length: days.dt.to_period(length) for length in "DWMQY"})
+    periods.to_parquet(FILES / "periods.parquet")
+    periods.to_csv(FILES / "periods.csv", index=False)
     counted = pd.DataFrame({"x": [0.5, 1.5]}, pd.RangeIndex(10, 20, 5, name="id"))
     counted.to_parquet(FILES / "counted.parquet")
     counted.set_axis(pd.Index(["a", "b"], name="id")).to_parquet(FILES / "named.parquet")

@@ -17,7 +17,10 @@ fn folder() -> Folder {
 #[test]
 fn every_format_gives_the_same_predictions_from_every_other() {
     let folder = folder();
-    for options in ["logistic", "forest --set n_estimators=5 --categorical card --categorical age --missing EMEA"] {
+    for options in [
+        "logistic",
+        "forest --set n_estimators=5 --categorical card --categorical age --missing EMEA",
+    ] {
         let (model, options) = options.split_once(' ').unwrap_or((options, ""));
         let mut all = Vec::new();
         for training in FORMATS {
@@ -39,8 +42,12 @@ fn kept_columns_are_as_written_in_every_format() {
     let expected = Vec::from_iter(text.lines().map(cells));
     for rows in FORMATS {
         for command in ["predict m", "cluster kmeans"] {
-            let out = folder.run(&format!("{command} {rows} --keep signup --keep card --keep zip")).out;
-            assert_eq!(Vec::from_iter(out.lines().map(|it| it.split_once(',').unwrap().1)), expected);
+            let out =
+                folder.run(&format!("{command} {rows} --keep signup --keep card --keep zip")).out;
+            assert_eq!(
+                Vec::from_iter(out.lines().map(|it| it.split_once(',').unwrap().1)),
+                expected
+            );
         }
     }
 }
@@ -86,7 +93,8 @@ fn parquet_replaces_only_rows_and_nothing_is_written_into_an_input_folder() {
     let folder = folder();
     fs::create_dir(folder.path("parts")).unwrap();
     let (table, book) = (folder.read("plans.parquet"), folder.read("plans.xlsx"));
-    let folder = folder.with("parts/0.parquet", &table).with("table", &table).with("book.parquet", book);
+    let folder =
+        folder.with("parts/0.parquet", &table).with("table", &table).with("book.parquet", book);
     folder.run("fit tree parts --out m");
     for _ in 0..2 {
         folder.run("predict m parts --out p.parquet");
@@ -102,7 +110,9 @@ fn parquet_replaces_only_rows_and_nothing_is_written_into_an_input_folder() {
 fn a_nested_column_is_refused_only_if_it_is_used() {
     let folder = folder().with("own.csv", "int8,truth\n-100,a\n-90,a\n90,b\n100,b\n");
     folder.refuses("cluster kmeans types.parquet --drop endless", "`tags` is nested");
-    folder.run("cluster kmeans types.parquet --set n_clusters=2 --drop endless --drop tags --drop place");
+    folder.run(
+        "cluster kmeans types.parquet --set n_clusters=2 --drop endless --drop tags --drop place",
+    );
     folder.run("fit tree own.csv --out m");
     assert_eq!(folder.predict("m types.parquet").len(), 3);
 }

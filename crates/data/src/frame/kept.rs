@@ -18,7 +18,7 @@ pub(crate) enum Copied {
     Texts(Vec<String>),
     /// The arrays of a typed file, one after the other.
     #[cfg(feature = "arrow")]
-    Typed(Vec<arrow_array::ArrayRef>, crate::read::typed::Truths),
+    Typed(Vec<arrow_array::ArrayRef>, crate::read::typed::Style),
 }
 
 impl Kept {
@@ -35,8 +35,8 @@ impl Kept {
         match &self.cells {
             Copied::Texts(texts) => Ok(texts.into()),
             #[cfg(feature = "arrow")]
-            Copied::Typed(arrays, truths) => {
-                let texts = arrays.iter().map(|array| crate::read::typed::texts(array, *truths));
+            Copied::Typed(arrays, style) => {
+                let texts = arrays.iter().map(|array| crate::read::typed::texts(array, *style));
                 let name = learnable_core::quoted(&self.name);
                 let reason = format!("the column {name} is nested, so only Parquet can hold it");
                 let texts =

@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use arrow_array::cast::AsArray;
+use arrow_array::types::{TimestampMillisecondType, TimestampSecondType};
 use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
@@ -39,7 +41,7 @@ impl<'a> ParquetWriter<'a> {
     /// If writing fails, the columns differ in length, or they are not those of the first part.
     pub fn write(&mut self, names: &[String], own: &[Values], kept: &[Kept]) -> io::Result<()> {
         let copies = kept.iter().map(|column| match &column.cells {
-            Copied::Typed(arrays, _) => arrays.clone(),
+            Copied::Typed(arrays, _) => arrays.iter().map(storable).collect(),
             Copied::Texts(texts) => {
                 vec![strings(texts.iter().map(|it| Some(&**it).filter(|it| !it.is_empty())))]
             }
@@ -82,6 +84,15 @@ impl<'a> ParquetWriter<'a> {
         self.writer.ok_or_else(no_rows)?.close()?;
         Ok(())
     }
+}
+
+/// Parquet has no times in seconds, and other programs would take them for plain numbers.
+fn storable(array: &ArrayRef) -> ArrayRef {
+    let Some(seconds) = array.as_primitive_opt::<TimestampSecondType>() else {
+        return array.clone();
+    };
+    let millis = seconds.unary::<_, TimestampMillisecondType>(|it| it.saturating_mul(1000));
+    Arc::new(millis.with_timezone_opt(seconds.timezone()))
 }
 
 /// The first `n_rows` of the first of the `pieces`.

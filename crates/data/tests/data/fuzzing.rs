@@ -79,7 +79,10 @@ fn no_damage_to_a_typed_file_or_a_workbook_makes_its_reader_panic() {
         match Reader::new().parts(&bytes[..], "f").and_then(|mut parts| parts.frame()) {
             Ok(frame) => {
                 let columns = frame.header().names().iter().flat_map(|name| frame.column(name));
-                assert!(columns.into_iter().all(|it| it.cells().len() == frame.n_rows()), "{round}");
+                assert!(
+                    columns.into_iter().all(|it| it.cells().len() == frame.n_rows()),
+                    "{round}"
+                );
             }
             Err(error) => {
                 assert!(error.to_string().starts_with('f'), "{round}: {error}");

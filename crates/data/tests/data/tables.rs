@@ -111,7 +111,7 @@ fn packing_and_encoding_change_nothing() {
 #[case("v;x\n1.2;4.098\n1.3;850\n", "line 2: `4.098` in column 2 may have")]
 #[case("name,2020,2019\nA,1500,1400\nB,1700,2400\n", "option `header`")]
 #[case(",0,1\n0,5,3\n1,7,1\n", "option `header`")]
-#[case("PK\x03\x04", "save it as CSV")]
+#[case("PK\x03\x04", "damaged or cut short")]
 #[case("@RELATION iris\n", "no row")]
 fn faults_name_line_column_and_way_out(#[case] text: &str, #[case] expected: &str) {
     assert_refused(read(text).and_then(|table| table.matrix(table.data_columns())), expected);

@@ -73,7 +73,10 @@ fn every_format_gives_the_features_of_the_csv_file(
         for (as_matrix, part_size) in [(true, 1 << 20), (true, 1), (false, 1)] {
             let (found, writing) = plans(name, &reader.clone().part_size(part_size), as_matrix);
             assert_eq!(described(&found), described(&expected));
-            assert_eq!((&writing.whole_columns, &writing.times), (&as_csv.whole_columns, &as_csv.times));
+            assert_eq!(
+                (&writing.whole_columns, &writing.times),
+                (&as_csv.whole_columns, &as_csv.times)
+            );
         }
     }
 }
@@ -112,7 +115,8 @@ fn every_type_has_its_value_and_its_text(#[values("types.parquet", "types.arrow"
     assert_eq!(frame.column("zoned").unwrap().kind(), Kind::Time);
 
     let at = |name| frame.header().position(name).unwrap();
-    let [code, coded, endless, tags, place] = ["uint64", "coded", "endless", "tags", "place"].map(at);
+    let [code, coded, endless, tags, place] =
+        ["uint64", "coded", "endless", "tags", "place"].map(at);
     assert!(!frame.header().is_declared_categorical(coded));
     assert_refused(frame.features(&[endless]), "row 3: column `endless` is `inf`");
     assert_refused(frame.features(&[tags]), "column `tags` is nested, with a list");
@@ -124,6 +128,14 @@ fn every_type_has_its_value_and_its_text(#[values("types.parquet", "types.arrow"
 #[test]
 fn sparks_last_day_does_not_overflow() {
     assert_eq!(values(&Frame::read(file("int96.parquet")).unwrap(), "until"), "253402214400.0");
+}
+
+#[test]
+fn the_periods_of_pandas_are_as_it_prints_them() {
+    let [typed, text] = ["periods.parquet", "periods.csv"].map(|it| Frame::read(file(it)).unwrap());
+    for length in ["D", "W", "M", "Q", "Y"] {
+        assert_eq!(values(&typed, length), values(&text, length));
+    }
 }
 
 #[test]
@@ -140,10 +152,16 @@ fn the_index_of_pandas_comes_first_and_is_data_only_if_it_has_a_name() {
 
 #[rstest]
 fn a_pipe_gives_the_same_and_a_cut_file_is_refused(
-    #[values("plans-polars.parquet", "plans-polars.arrow", "plans-polars.arrows", "plans-openpyxl.xlsx")]
+    #[values(
+        "plans-polars.parquet",
+        "plans-polars.arrow",
+        "plans-polars.arrows",
+        "plans-openpyxl.xlsx"
+    )]
     name: &str,
 ) {
-    let (bytes, expected) = (fs::read(file(name)).unwrap(), Frame::read(file("plans.csv")).unwrap());
+    let (bytes, expected) =
+        (fs::read(file(name)).unwrap(), Frame::read(file("plans.csv")).unwrap());
     let read = |bytes: &[u8]| Reader::new().parts(bytes, "f")?.frame();
     for whole in [bytes.clone(), gzip(&bytes)] {
         assert_eq!(values(&read(&whole).unwrap(), "charge"), values(&expected, "charge"));
@@ -182,7 +200,10 @@ fn a_folders_parts_come_in_their_natural_order_with_their_keys() {
         ("_temporary/part.parquet", "x-text.parquet"),
     ]);
     let frame = Frame::read(folder.path()).unwrap();
-    assert_eq!([values(&frame, "x"), values(&frame, "k")], ["|1.0|2.0|0.5|0.5", "9.0|10.0|10.0|10.0|"]);
+    assert_eq!(
+        [values(&frame, "x"), values(&frame, "k")],
+        ["|1.0|2.0|0.5|0.5", "9.0|10.0|10.0|10.0|"]
+    );
 }
 
 #[rstest]
@@ -192,7 +213,11 @@ fn a_folders_parts_come_in_their_natural_order_with_their_keys() {
 #[case("k=1/b.parquet", "x-real.parquet", "b.parquet: it has `k`")]
 #[case("b.csv", "plans.csv", "b.csv: this is not a Parquet file")]
 #[case("_delta_log/0.json", "plans.csv", "this is a Delta table")]
-fn a_folder_with_a_stranger_is_refused(#[case] name: &str, #[case] original: &str, #[case] message: &str) {
+fn a_folder_with_a_stranger_is_refused(
+    #[case] name: &str,
+    #[case] original: &str,
+    #[case] message: &str,
+) {
     let folder = folder_of(&[("a.parquet", "x-whole.parquet"), (name, original)]);
     assert_refused(Frame::read(folder.path()).and_then(|frame| frame.features(&[0])), message);
 }
@@ -235,7 +260,10 @@ fn written_parquet_has_the_types_of_its_classes_and_of_the_kept_columns() {
 
     let frame = Reader::new().parts(&bytes[..], "f").unwrap().frame().unwrap();
     let found = Vec::from_iter(names[..5].iter().map(|name| values(&frame, name)));
-    assert_eq!(found, ["1.0||0.0", "'true'||'false'", "'=1'||'007'", "1.1||-0.07", "1709213415.0||0.0"]);
+    assert_eq!(
+        found,
+        ["1.0||0.0", "'true'||'false'", "'=1'||'007'", "1.1||-0.07", "1709213415.0||0.0"]
+    );
     assert_refused(frame.column("tags"), "nested");
     assert_refused(copies.kept()[2].texts(), "only Parquet can hold it");
 }

@@ -22,7 +22,8 @@ fn archive(member: &str, content: &[u8]) -> Vec<u8> {
 
 #[test]
 fn a_title_a_margin_a_total_and_dates_from_1904_change_nothing() {
-    let [mut found, mut expected] = ["plans-xlsxwriter.xlsx", "plans.csv"].map(|it| Frame::read(file(it)).unwrap());
+    let [mut found, mut expected] =
+        ["plans-xlsxwriter.xlsx", "plans.csv"].map(|it| Frame::read(file(it)).unwrap());
     for frame in [&mut found, &mut expected] {
         frame.set_times(frame.header().position("signup").unwrap()).unwrap();
     }

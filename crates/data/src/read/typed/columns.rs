@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use arrow_schema::{DataType, Schema};
+use arrow_schema::{DataType, Field, Schema};
 use learnable_core::{listed, quoted};
 
 use super::folder::Keys;
-use super::pandas::{Pandas, is_row_names};
+use super::pandas::{Pandas, Period, is_row_names};
 use crate::read::notes::Notes;
 use crate::read::table::{cleaned, column_names, is_nameless};
 use crate::{Error, Header, Result};
@@ -63,6 +63,8 @@ pub(super) struct Column {
     pub(super) is_uniform: bool,
     /// How the files disagree, if they do.
     pub(super) conflict: Option<String>,
+    /// Whether it is kept, and some row so far had a time other than midnight.
+    pub(super) has_time_of_day: bool,
 }
 
 impl Column {
@@ -91,7 +93,9 @@ pub(super) fn of_file(
     n_rows: Option<usize>,
 ) -> Vec<Column> {
     let Pandas { index, order, counter } = Pandas::of(schema).unwrap_or_default();
-    let stored = schema.fields().iter().map(|it| (it.name().clone(), it.data_type().clone()));
+    let kind =
+        |field: &Field| Period::of(field).map_or(field.data_type().clone(), |_| DataType::Utf8);
+    let stored = schema.fields().iter().map(|it| (it.name().clone(), kind(it)));
     let mut all = Vec::from_iter(stored);
     let counter =
         counter.filter(|it| n_rows.is_none_or(|n_rows| it.counts(n_rows))).map(|it| it.name);
@@ -108,8 +112,14 @@ pub(super) fn of_file(
     }
     let usual = |name: &str| if is_row_names(name) { 0 } else { usize::MAX };
     all.sort_by_key(|(name, _)| places.get(name).copied().unwrap_or_else(|| usual(name)));
-    let column =
-        |(name, kind)| Column { name, kind, file: file.into(), is_uniform: true, conflict: None };
+    let column = |(name, kind)| Column {
+        name,
+        kind,
+        file: file.into(),
+        is_uniform: true,
+        conflict: None,
+        has_time_of_day: false,
+    };
     all.into_iter().map(column).collect()
 }
 

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::columns::Family;
 use super::growing::{Growing, Infinite, Passing};
 use super::matrix::Matrix;
+use super::texts::{Style, has_time_of_day};
 use super::words::Words;
 use super::{Batch, Pick, Typed, least_share, texts};
 use crate::cells::{Fault, Finding, WAYS_OUT};
@@ -175,14 +176,14 @@ impl Typed<'_> {
             .n_rows
             .filter(|_| extent == Extent::Rest)
             .map_or(0, |all| all.saturating_sub(self.rows_read));
-        let (truths, mut done) = (self.truths, 0);
+        let (style, mut done) = (self.style, 0);
         while let Some(Batch { n_rows, arrays }) = self.next_batch(&picks)? {
             matrix.hold(announced.max(done + n_rows)).ok_or_else(no_room)?;
             let share = least_share(n_rows * arrays.len());
             let columns =
                 uses.par_iter_mut().zip(&arrays).with_min_len(share).map(|(it, array)| {
                     it.copies.iter_mut().for_each(|copies| copies.push(array.clone()));
-                    it.growing.take(array, &origin.gaps, truths)
+                    it.growing.take(array, &origin.gaps, style)
                 });
             let (columns, mut passing) = (Vec::from_par_iter(columns), Vec::new());
             for (it, cells) in uses.iter().zip(&columns) {
@@ -204,14 +205,16 @@ impl Typed<'_> {
         }
     }
 
-    fn kept(&self, column: usize, uses: &[Use]) -> Result<Kept> {
+    fn kept(&mut self, column: usize, uses: &[Use]) -> Result<Kept> {
         let own = &uses[uses.partition_point(|it| it.column < column)];
-        let (arrays, truths) = (own.copies.clone().unwrap_or_default(), self.truths);
+        let arrays = own.copies.clone().unwrap_or_default();
+        self.columns[column].has_time_of_day |= arrays.iter().any(|array| has_time_of_day(array));
+        let style = Style { shows_midnight: self.columns[column].has_time_of_day, ..self.style };
         let name = self.header.names[column].clone();
         if self.columns[column].is_uniform {
-            return Ok(Kept { name, cells: Copied::Typed(arrays, truths) });
+            return Ok(Kept { name, cells: Copied::Typed(arrays, style) });
         }
-        let all = arrays.iter().map(|array| texts(array, truths)).collect::<Option<Vec<_>>>();
+        let all = arrays.iter().map(|array| texts(array, style)).collect::<Option<Vec<_>>>();
         let fault = || self.origin().fault(None, &name, "is nested, and differs between the files");
         Ok(Kept { cells: Copied::Texts(all.ok_or_else(fault)?.concat()), name })
     }

@@ -7,7 +7,7 @@ use learnable_core::{TimeForm, Writing};
 
 use super::columns::Family;
 use super::numbers::numbers;
-use super::texts::{Speller, Truths};
+use super::texts::{Speller, Style};
 use super::words::Coder;
 use crate::Series;
 use crate::cells::{Gaps, Numbers};
@@ -58,12 +58,12 @@ impl Growing {
         &mut self,
         array: &'a dyn Array,
         gaps: &Gaps,
-        truths: Truths,
+        style: Style,
     ) -> Result<Option<Cow<'a, [f64]>>, Infinite> {
         match self {
             Self::Feature(feature) => return feature.pass(array, gaps).map(Some),
-            Self::Measures(measures) => measures.extend(array, gaps, truths),
-            Self::Texts(coder) => coder.extend(array, truths),
+            Self::Measures(measures) => measures.extend(array, gaps, style),
+            Self::Texts(coder) => coder.extend(array, style),
             Self::Unused => {}
         }
         Ok(None)
@@ -102,7 +102,7 @@ impl Passing {
 }
 
 impl Measures {
-    fn extend(&mut self, array: &dyn Array, gaps: &Gaps, truths: Truths) {
+    fn extend(&mut self, array: &dyn Array, gaps: &Gaps, style: Style) {
         let start = self.cells.len();
         self.cells.extend_from_slice(&numbers(array));
         let limit = if array.data_type().is_floating() { f64::INFINITY } else { LONG_CODE };
@@ -110,7 +110,7 @@ impl Measures {
         if self.is_time || !self.cells[start..].iter().any(|&cell| needs_text(cell)) {
             return;
         }
-        let mut speller = Speller::new(array, truths);
+        let mut speller = Speller::new(array, style);
         for (row, cell) in self.cells[start..].iter_mut().enumerate().filter(|it| needs_text(*it.1))
         {
             if gaps.has_code(*cell) || cell.is_infinite() {

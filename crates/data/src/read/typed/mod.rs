@@ -12,20 +12,20 @@ mod matrix;
 mod numbers;
 mod pandas;
 mod parquet;
+mod places;
 mod store;
 mod texts;
 mod words;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::path::Path;
-use std::sync::Arc;
 
-use arrow_array::{ArrayRef, Int64Array, StringArray, new_null_array};
-use arrow_schema::{DataType, SchemaRef};
+use arrow_array::ArrayRef;
+use arrow_schema::SchemaRef;
 use learnable_core::listed;
 
 pub(super) use store::Store;
-pub(crate) use texts::{Truths, texts};
+pub(crate) use texts::{Style, texts};
 
 use self::parquet::ParquetFile;
 use super::Reader;
@@ -39,12 +39,13 @@ use columns::Column;
 use folder::{Keys, Member};
 use ipc::Ipc;
 use pandas::Pandas;
+use places::Places;
 
 /// A table of which some rows may have been read.
 pub(super) struct Typed<'a> {
     pub(super) header: Header,
     columns: Vec<Column>,
-    truths: Truths,
+    style: Style,
     options: Reader,
     /// The files that are not yet begun.
     files: VecDeque<Pending<'a>>,
@@ -79,18 +80,6 @@ struct Batch {
 }
 
 type Batches<'a> = Box<dyn Iterator<Item = Result<Batch>> + 'a>;
-
-/// Where one file has a column's cells.
-enum Place {
-    /// In the batches of the file itself.
-    Stored(usize),
-    /// In the name of a folder.
-    Key(Option<String>),
-    Counter {
-        start: i64,
-        step: i64,
-    },
-}
 
 impl<'a> Typed<'a> {
     pub(super) fn parquet(
@@ -184,14 +173,12 @@ impl<'a> Typed<'a> {
         for column in &options.categorical {
             header.declared.insert(header.position(column)?);
         }
+        let truths =
+            if Pandas::of(schema).is_some() { ["False", "True"] } else { ["false", "true"] };
         Ok(Self {
             header,
             columns,
-            truths: if Pandas::of(schema).is_some() {
-                ["False", "True"]
-            } else {
-                ["false", "true"]
-            },
+            style: Style { truths, shows_midnight: false },
             options: options.clone(),
             files: VecDeque::new(),
             current: None,
@@ -220,78 +207,24 @@ impl<'a> Typed<'a> {
     }
 
     fn begin(&self, file: Pending<'a>, picks: &[Pick], keys: &Keys) -> Result<Batches<'a>> {
-        let part_size = self.options.part_size;
-        let (places, batches) = match file {
+        let places = |schema: &SchemaRef| {
+            let changed = || damaged(self.header.source(), "it changed while it was read");
+            Places::find(&self.columns, picks, schema, keys).ok_or_else(changed)
+        };
+        let (batches, mut places) = match file {
             Pending::Member(member) => {
                 return self.begin(Pending::Parquet(member.open()?.into()), picks, &member.keys);
             }
             Pending::Parquet(file) => {
-                let (places, stored) = self.places(&file.schema, picks, keys)?;
-                (places, file.batches(&stored, part_size)?)
+                let places = places(&file.schema)?;
+                (file.batches(&places.stored, self.options.part_size)?, places)
             }
             Pending::Ipc(file) => {
-                let (places, stored) = self.places(&file.schema, picks, keys)?;
-                (places, file.batches(&stored, part_size)?)
+                let places = places(&file.schema)?;
+                (file.batches(&places.stored, self.options.part_size)?, places)
             }
         };
-        let kinds = Vec::from_iter(picks.iter().map(|it| self.columns[it.field].kind.clone()));
-        let mut first_row = 0;
-        Ok(Box::new(batches.map(move |stored| {
-            let stored = stored?;
-            let arrays =
-                places.iter().zip(&kinds).map(|(it, kind)| it.cells(&stored, first_row, kind));
-            let arrays = arrays.collect();
-            first_row += stored.n_rows;
-            Ok(Batch { arrays, ..stored })
-        })))
-    }
-
-    /// Where a file has each of the `picks`, and which of its own fields that takes.
-    fn places(
-        &self,
-        schema: &SchemaRef,
-        picks: &[Pick],
-        keys: &Keys,
-    ) -> Result<(Vec<Place>, Vec<Pick>)> {
-        let fields =
-            HashMap::<_, _>::from_iter(schema.fields().iter().map(|it| it.name()).zip(0..));
-        let field_of = |pick: &Pick| fields.get(&self.columns[pick.field].name).copied();
-        let mut stored = Vec::from_iter(
-            picks.iter().filter_map(|it| Some(Pick { field: field_of(it)?, ..*it })),
-        );
-        stored.sort_unstable_by_key(|pick| pick.field);
-        let place = |pick: &Pick| {
-            let name = &self.columns[pick.field].name;
-            let key =
-                || keys.iter().find(|(key, _)| key == name).map(|it| Place::Key(it.1.clone()));
-            let counter = || {
-                let counter = Pandas::of(schema)?.counter.filter(|it| it.name == *name)?;
-                Some(Place::Counter { start: counter.start, step: counter.step })
-            };
-            let own = field_of(pick).map(|field| stored.partition_point(|it| it.field < field));
-            let changed = || damaged(self.header.source(), "it changed while it was read");
-            own.map(Place::Stored).or_else(key).or_else(counter).ok_or_else(changed)
-        };
-        Ok((picks.iter().map(place).collect::<Result<_>>()?, stored))
-    }
-}
-
-impl Place {
-    /// For the rows of `batch`, which start at `first_row` of their file. Where the file has no
-    /// type for them, they get the `kind` of the table's other files.
-    fn cells(&self, batch: &Batch, first_row: usize, kind: &DataType) -> ArrayRef {
-        let rows = first_row..first_row + batch.n_rows;
-        match self {
-            &Self::Stored(at) if batch.arrays[at].data_type().is_null() => {
-                new_null_array(kind, rows.len())
-            }
-            &Self::Stored(at) => batch.arrays[at].clone(),
-            Self::Key(value) => Arc::new(StringArray::from_iter(rows.map(|_| value.as_deref()))),
-            Self::Counter { start, step } => {
-                let count = |row: usize| start.wrapping_add(step.wrapping_mul(row as i64));
-                Arc::new(Int64Array::from_iter_values(rows.map(count)))
-            }
-        }
+        Ok(Box::new(batches.map(move |stored| Ok(places.arrange(&stored?)))))
     }
 }
 

@@ -12,8 +12,14 @@ use super::columns::Family;
 use super::numbers::{mapped, numbers, ticks_a_second};
 use crate::read::clock::{self, SECONDS_A_DAY};
 
-/// How the program that wrote a file spells false and true.
-pub(crate) type Truths = [&'static str; 2];
+/// What the types leave open about their text.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Style {
+    /// False and true, as the program that wrote the file spells them.
+    pub(super) truths: [&'static str; 2],
+    /// Whether midnight is spelled out, and not only its day.
+    pub(super) shows_midnight: bool,
+}
 
 /// Adds the text of a cell that is not null.
 type Spell<'a> = Box<dyn Fn(usize, &mut String) + 'a>;
@@ -26,8 +32,8 @@ pub(super) struct Speller<'a> {
 }
 
 impl<'a> Speller<'a> {
-    pub(super) fn new(array: &'a dyn Array, truths: Truths) -> Self {
-        Self { array, spell: spelling(array, truths), text: String::new() }
+    pub(super) fn new(array: &'a dyn Array, style: Style) -> Self {
+        Self { array, spell: spelling(array, style), text: String::new() }
     }
 
     /// It is empty for a gap.
@@ -41,14 +47,14 @@ impl<'a> Speller<'a> {
 }
 
 /// The text of every cell, unless the type has none.
-pub(crate) fn texts(array: &dyn Array, truths: Truths) -> Option<Vec<String>> {
+pub(crate) fn texts(array: &dyn Array, style: Style) -> Option<Vec<String>> {
     (Family::of(array.data_type()) != Family::Other).then(|| {
-        let mut speller = Speller::new(array, truths);
+        let mut speller = Speller::new(array, style);
         (0..array.len()).map(|row| speller.text(row).into()).collect()
     })
 }
 
-fn spelling<'a>(array: &'a dyn Array, truths: Truths) -> Spell<'a> {
+fn spelling<'a>(array: &'a dyn Array, style: Style) -> Spell<'a> {
     use DataType::*;
     macro_rules! each {
         ($cells:expr, |$own:ident, $row:ident, $out:ident| $spell:expr) => {{
@@ -73,26 +79,20 @@ fn spelling<'a>(array: &'a dyn Array, truths: Truths) -> Spell<'a> {
             each!(array.as_fixed_size_binary(), |it, row, out| bytes(it.value(row), out))
         }
         Boolean => each!(array.as_boolean(), |it, row, out| out
-            .push_str(truths[usize::from(it.value(row))])),
+            .push_str(style.truths[usize::from(it.value(row))])),
         Int64 => each!(mapped(array, |it: i64| it), |it, row, out| write!(out, "{}", it[row])),
         UInt64 => each!(mapped(array, |it: u64| it), |it, row, out| write!(out, "{}", it[row])),
         Decimal32(..) => decimals!(Decimal32Type),
         Decimal64(..) => decimals!(Decimal64Type),
         Decimal128(..) => decimals!(Decimal128Type),
         Decimal256(..) => decimals!(Decimal256Type),
-        Date32 => moments(
-            array,
-            mapped(array, |days: i32| SignedDuration::from_hours(24 * i64::from(days))),
-            false,
-        ),
-        Date64 => moments(array, spans(array, TimeUnit::Millisecond), false),
-        Timestamp(unit, ref zone) => moments(array, spans(array, unit), zone.is_some()),
+        Date32 | Date64 | Timestamp(..) => moments(array, style),
         Time32(unit) | Time64(unit) => each!(spans(array, unit), |it, row, out| {
             clock::reading(it[row]).map(|moment| write!(out, "{}", moment.time()))
         }),
         Dictionary(..) if !array.as_any_dictionary().values().is_empty() => {
             let coded = array.as_any_dictionary();
-            let (values, spell) = (coded.values(), spelling(coded.values(), truths));
+            let (values, spell) = (coded.values(), spelling(coded.values(), style));
             each!(coded.normalized_keys(), |it, row, out| values
                 .is_valid(it[row])
                 .then(|| spell(it[row], out)))
@@ -118,15 +118,39 @@ fn spans(array: &dyn Array, unit: TimeUnit) -> Vec<SignedDuration> {
     }
 }
 
-/// As pandas does, this leaves the time out if it is midnight in every cell.
-fn moments<'a>(array: &dyn Array, since_1970: Vec<SignedDuration>, has_zone: bool) -> Spell<'a> {
-    let has_time = |(row, it): (usize, &SignedDuration)| {
-        array.is_valid(row) && (it.as_secs() % SECONDS_A_DAY != 0 || it.subsec_nanos() != 0)
-    };
-    let with_time = has_zone || since_1970.iter().enumerate().any(has_time);
+fn since_1970(array: &dyn Array) -> Vec<SignedDuration> {
+    match *array.data_type() {
+        DataType::Date32 => {
+            mapped(array, |days: i32| SignedDuration::from_hours(24 * i64::from(days)))
+        }
+        DataType::Date64 => spans(array, TimeUnit::Millisecond),
+        DataType::Timestamp(unit, _) => spans(array, unit),
+        _ => Vec::new(),
+    }
+}
+
+fn is_midnight(since_1970: SignedDuration) -> bool {
+    since_1970.as_secs() % SECONDS_A_DAY == 0 && since_1970.subsec_nanos() == 0
+}
+
+/// Whether `array` has more than days, which pandas stores as timestamps too.
+pub(super) fn has_time_of_day(array: &dyn Array) -> bool {
+    since_1970(array)
+        .into_iter()
+        .enumerate()
+        .any(|(row, it)| array.is_valid(row) && !is_midnight(it))
+}
+
+fn moments<'a>(array: &dyn Array, style: Style) -> Spell<'a> {
+    let since_1970 = since_1970(array);
+    let has_zone = matches!(array.data_type(), DataType::Timestamp(_, Some(_)));
     Box::new(move |row, out| match clock::reading(since_1970[row]) {
         Some(moment) => {
-            clock::spell(moment, with_time, out);
+            clock::spell(
+                moment,
+                has_zone || style.shows_midnight || !is_midnight(since_1970[row]),
+                out,
+            );
             out.push_str(if has_zone { "+00:00" } else { "" });
         }
         None => _ = write!(out, "{}", since_1970[row].as_secs()),

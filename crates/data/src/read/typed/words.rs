@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
 
-use super::texts::{Speller, Truths};
+use super::texts::{Speller, Style};
 use crate::Series;
 use crate::cells::{Gaps, Notation, Numbers};
 use crate::frame::{Meaning, Spellings};
@@ -32,7 +32,7 @@ pub(super) struct Words {
 }
 
 impl Coder {
-    pub(super) fn extend(&mut self, array: &dyn Array, truths: Truths) {
+    pub(super) fn extend(&mut self, array: &dyn Array, style: Style) {
         let Self { known, codes, dictionary } = self;
         let mut code_of = |text: &str| {
             let (text, next) = (cleaned(text), known.len() as u32);
@@ -42,18 +42,18 @@ impl Coder {
             let mut met = [UNMET; 3];
             return codes.extend(truth.iter().map(|cell| {
                 let entry = cell.map_or(2, usize::from);
-                remembered(&mut met[entry], || code_of(truths.get(entry).unwrap_or(&"")))
+                remembered(&mut met[entry], || code_of(style.truths.get(entry).unwrap_or(&"")))
             }));
         }
         let Some(coded) = array.as_any_dictionary_opt().filter(|it| !it.values().is_empty()) else {
-            let mut speller = Speller::new(array, truths);
+            let mut speller = Speller::new(array, style);
             return codes.extend((0..array.len()).map(|row| code_of(speller.text(row))));
         };
         let values = coded.values();
         dictionary.take_if(|(last, _)| !last.to_data().ptr_eq(&values.to_data()));
         let (_, met) =
             dictionary.get_or_insert_with(|| (values.clone(), vec![UNMET; values.len()]));
-        let (mut speller, nulls, mut gap) = (Speller::new(values, truths), array.nulls(), UNMET);
+        let (mut speller, nulls, mut gap) = (Speller::new(values, style), array.nulls(), UNMET);
         codes.extend(coded.normalized_keys().into_iter().enumerate().map(|(row, key)| {
             match nulls.is_some_and(|nulls| nulls.is_null(row)) {
                 true => remembered(&mut gap, || code_of("")),
