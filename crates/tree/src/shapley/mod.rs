@@ -24,6 +24,7 @@ use std::collections::BTreeMap;
 
 use learnable_core::prelude::*;
 use learnable_core::{Row, ScoreKind, Shapley, Shares};
+use rayon::prelude::*;
 
 use crate::columns::Aligned;
 use crate::structure::for_each_part;
@@ -33,7 +34,7 @@ use route::Route;
 use walk::{BLOCK, Walk};
 
 /// The trees' routes take more room than the trees, so only those of this many are held at a time.
-const TREES_AT_ONCE: usize = 32;
+const TREES_AT_ONCE: usize = 16;
 
 /// A tree's part in a score.
 #[derive(Clone, Copy, Debug)]
@@ -114,7 +115,10 @@ pub fn tree_shares(
     let mut blocks: Vec<[f64; BLOCK]> =
         vec![[0.0; BLOCK]; rows.n_rows().div_ceil(BLOCK) * n_columns];
     for terms in terms.chunks(TREES_AT_ONCE) {
-        let routes = Vec::from_iter(terms.iter().map(|term| Route::new(term, sources)));
+        let routes: Vec<_> = match rows.n_rows() > BLOCK {
+            true => terms.par_iter().map(|term| Route::new(term, sources)).collect(),
+            false => terms.iter().map(|term| Route::new(term, sources)).collect(),
+        };
         for route in &routes {
             base += route.mean;
             rules.entry(n_points(route)).or_insert_with_key(|&count| gauss_legendre(count));

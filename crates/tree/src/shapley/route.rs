@@ -36,19 +36,23 @@ pub(super) struct Route<'a> {
 impl<'a> Route<'a> {
     /// `sources` has the column of each feature. The tree has no hyperplane.
     pub(super) fn new(term: &Term<'a>, sources: &[usize]) -> Self {
-        let (mut means, mut matters) = (vec![0.0; term.tree.nodes().len()], Vec::new());
-        matters.resize(means.len(), false);
+        let n_nodes = term.tree.nodes().len();
+        let (mut means, mut matters) = (vec![0.0; n_nodes], vec![false; n_nodes]);
         for node in term.tree.nodes().rev() {
             (means[node.index()], matters[node.index()]) = match branches(node, term.cover) {
                 Some(both) => (
                     both.iter().map(|(child, share)| share * means[child.index()]).sum(),
                     both.iter().any(|(child, _)| matters[child.index()]),
                 ),
-                None => (term.value(node), term.value(node) != 0.0),
+                None => {
+                    let value = term.value(node);
+                    (value, value != 0.0)
+                }
             };
         }
 
-        let mut route = Self { edges: Vec::new(), mean: means[0], most_columns: 0 };
+        let edges = Vec::with_capacity(matters.iter().filter(|&&matters| matters).count());
+        let mut route = Self { edges, mean: means[0], most_columns: 0 };
         // For each edge of the present path: its column, that column's share so far, and the number
         // of distinct columns so far.
         let mut path: Vec<(usize, f64, usize)> = Vec::new();
@@ -77,7 +81,9 @@ impl<'a> Route<'a> {
                 share,
                 leaf: child.test().is_none().then(|| means[child.index()]),
             });
-            open.extend([(child, 0, depth + 1), (child, 1, depth + 1)]);
+            if child.test().is_some() {
+                open.extend([(child, 0, depth + 1), (child, 1, depth + 1)]);
+            }
         }
         route
     }

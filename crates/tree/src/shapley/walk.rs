@@ -16,7 +16,8 @@ struct Effect<const Q: usize> {
     factors: [[f64; Q]; 3],
     /// The change of (o − z) / factor, times the point's weight.
     gains: [[f64; Q]; 3],
-    cases: [u8; BLOCK],
+    /// The rows that passed the earlier tests, and those that pass this one too.
+    masks: [u64; 2],
     column: usize,
 }
 
@@ -32,13 +33,12 @@ impl<const Q: usize> Effect<Q> {
             gains[1][at] = -weight * (1.0 / (1.0 - t) + (1.0 - before) * inverse);
             gains[2][at] = weight * ((1.0 - after) / now - (1.0 - before) * inverse);
         }
-        let cases = from_fn(|row| (passed >> row & 1) as u8 + (passes >> row & 1) as u8);
-        Self { factors, gains, cases, column: edge.column }
+        Self { factors, gains, masks: [passed, passes], column: edge.column }
     }
 
     #[inline(always)]
     fn of(&self, row: usize) -> (&[f64; Q], &[f64; Q]) {
-        let case = usize::from(self.cases[row]).min(2);
+        let case = ((self.masks[0] >> row & 1) + (self.masks[1] >> row & 1)) as usize;
         (&self.factors[case], &self.gains[case])
     }
 }
