@@ -175,7 +175,8 @@ fn typical_numbers(mut values: Vec<f64>, count: usize) -> Vec<f64> {
     let mean = |part: usize| {
         let own = &values[part * values.len() / count..(part + 1) * values.len() / count];
         // From the first, so that the mean of equal values is exactly that value.
-        own[0] + own.iter().map(|value| (value - own[0]) / own.len() as f64).sum::<f64>()
+        let size = own.len() as f64;
+        own[0] + own.iter().map(|value| value / size - own[0] / size).sum::<f64>()
     };
     (0..count).map(mean).collect()
 }

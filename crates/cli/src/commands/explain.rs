@@ -132,15 +132,22 @@ impl Run<'_> {
         writer: &mut rows::Writer<'_>,
         global: &Global,
     ) -> Result<()> {
-        let (bar, start) =
-            (Bar::new(format!("Explaining from row {}", self.rows + 1)), Instant::now());
-        let notify = &mut |notice| bar.suspend(|| tell(notice));
-        let explained = self.explainer.explain_frame(part, &global.context(&bar), notify)?;
-        self.seconds += start.elapsed().as_secs_f64();
-        drop(bar);
-        self.rows += part.n_rows();
-        self.sizes += &explained.shares.abs().sum_axis(Axis(0));
-        writer.part(self.columns(explained), part.kept())
+        let inputs = self.model.inputs();
+        let rows = inputs.rows(part, &mut tell)?.features;
+        inputs.unseen_levels(&rows, part.source()).into_iter().for_each(tell);
+        // The shares of sparse rows are far larger than the rows. Those have no column to keep.
+        let step = if part.kept().is_empty() { self.explainer.rows_at_once() } else { usize::MAX };
+        for some in Vec::from_iter(0..rows.n_rows()).chunks(step) {
+            let (bar, start) =
+                (Bar::new(format!("Explaining from row {}", self.rows + 1)), Instant::now());
+            let explained = self.explainer.explain(&rows.select(some)?, &global.context(&bar))?;
+            (self.rows, self.seconds) =
+                (self.rows + some.len(), self.seconds + start.elapsed().as_secs_f64());
+            drop(bar);
+            self.sizes += &explained.shares.abs().sum_axis(Axis(0));
+            writer.part(self.columns(explained), part.kept())?;
+        }
+        Ok(())
     }
 
     fn columns(&self, explained: Explanation) -> rows::Columns {

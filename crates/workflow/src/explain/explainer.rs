@@ -106,9 +106,10 @@ impl Explanation {
     /// As [`Inputs::rows`](crate::Inputs::rows) and [`Explainer::new`].
     pub fn of(model: &Model, frame: &Frame) -> Result<(Self, Vec<Notice>)> {
         let mut notices = Vec::from_iter(frame.notes().iter().cloned().map(Notice::Reading));
-        let (rows, context) = (model.inputs().rows(frame, &mut drop)?.features, Context::new());
-        let explainer = Explainer::new(model, &rows, None, &context)?;
-        Ok((explainer.explain_frame(frame, &context, &mut |notice| notices.push(notice))?, notices))
+        let rows = model.inputs().rows(frame, &mut |notice| notices.push(notice))?.features;
+        notices.extend(model.inputs().unseen_levels(&rows, frame.source()));
+        let context = Context::new();
+        Ok((Explainer::new(model, &rows, None, &context)?.explain(&rows, &context)?, notices))
     }
 }
 
@@ -191,19 +192,9 @@ impl<'a> Explainer<'a> {
         self.model.as_labeller()?.1.name(self.class?)
     }
 
-    /// Explains each row of `frame`, whose columns are found by name.
-    ///
-    /// # Errors
-    /// As [`Inputs::rows`](crate::Inputs::rows) and [`explain`](Self::explain).
-    pub fn explain_frame(
-        &self,
-        frame: &Frame,
-        context: &Context,
-        notify: Notify<'_>,
-    ) -> Result<Explanation> {
-        let rows = self.model.inputs().rows(frame, notify)?.features;
-        self.model.inputs().unseen_levels(&rows, frame.source()).into_iter().for_each(notify);
-        self.explain(&rows, context)
+    /// How many rows' shares take 64 MB. Explain more rows of a wide table in such parts.
+    pub fn rows_at_once(&self) -> usize {
+        (8usize << 20).div_ceil(self.columns.len().max(1))
     }
 
     /// Explains rows that [`Inputs::rows`](crate::Inputs::rows) gave. The seed of `context` fixes
@@ -265,6 +256,7 @@ impl<'a> Explainer<'a> {
             );
         }
         let most = if self.method() == ShareMethod::Sampled { 200 } else { 1000 };
+        let most = most.min(self.rows_at_once());
         let rows = features.select(&at_most(most, features.n_rows(), context))?;
         let sizes = self.explain(&rows, context)?.shares.abs().mean_axis(Axis(0));
         let sizes = sizes.ok_or_else(|| Error::data("there is no row to explain"))?;
