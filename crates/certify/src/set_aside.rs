@@ -5,7 +5,9 @@ use learnable_selection::PipelineModel;
 use serde::{Deserialize, Serialize};
 
 use crate::Certified;
-use crate::division::Division;
+use crate::division::{Division, split};
+
+const TASK: &str = "set aside";
 
 /// Fits a preprocessing step on rows of its own, and has a model certified on the others.
 ///
@@ -35,6 +37,14 @@ pub struct SetAside {
 }
 
 impl SetAside {
+    /// The rows, ascending, that [`certify`](Self::certify) fits the step on under `context`.
+    ///
+    /// # Errors
+    /// If the share is outside its domain, or there are too few rows.
+    pub fn rows<T>(&self, sample: &Sample<T>, context: &Context) -> Result<Vec<usize>> {
+        Ok(split(sample, Some(self.share), &context.named_child(TASK))?.test().to_vec())
+    }
+
     /// Gives `certify` the other rows as the step transforms them, and puts the step before its model.
     ///
     /// # Errors
@@ -46,7 +56,7 @@ impl SetAside {
         context: &Context,
         certify: impl FnOnce(&Sample<usize>) -> Result<Certified<M>>,
     ) -> Result<Certified<PipelineModel<S::Model, M>>> {
-        let context = context.named_child("set aside");
+        let context = context.named_child(TASK);
         let Division { train: rest, held_out: aside } =
             Division::new(sample, Some(self.share), &context)?;
         let step = step.fit_with(&aside.without_targets(), &context)?;

@@ -1,7 +1,8 @@
 //! What can be said of a model from the model alone.
 
 use learnable_core::{Column, listed};
-use learnable_model::{Figure, Inputs, Model};
+use learnable_model::{Figure, Inputs, Model, Treatment};
+use learnable_workflow::Kind;
 use serde::{Serialize, Serializer};
 
 use crate::certificate;
@@ -11,6 +12,8 @@ use crate::output::{self, Lines, rounded};
 pub(crate) struct Description<'a> {
     model: &'a str,
     features: usize,
+    #[serde(skip)]
+    columns: Vec<Treatment>,
     #[serde(skip_serializing_if = "Option::is_none")]
     target: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -42,6 +45,7 @@ impl<'a> Description<'a> {
         Self {
             model: model.name(),
             features: model.inputs().n_features(),
+            columns: model.treatments(),
             target: model.inputs().target().map(Column::name),
             classes: model.as_labeller().map(|(_, classes)| classes.names()),
             pooled,
@@ -57,9 +61,36 @@ impl<'a> Description<'a> {
         let mut lines = vec![("model", self.model.into()), ("features", self.features.to_string())];
         lines.extend(self.target.map(|name| ("target", output::shortened(name))));
         lines.extend(self.classes.map(|names| ("classes", listed(names))));
+        lines.extend(self.kinds());
         let pooled = || format!("{}: those of a single row count as one", listed(&self.pooled));
         lines.extend((!self.pooled.is_empty()).then(|| ("rare levels", pooled())));
         lines
+    }
+
+    /// A line for the columns of each kind that are treated alike.
+    fn kinds(&self) -> Lines {
+        let mut groups = Vec::<(&Treatment, Vec<&str>)>::new();
+        for column in
+            Kind::ALL.iter().flat_map(|&kind| self.columns.iter().filter(move |it| it.kind == kind))
+        {
+            let is_alike =
+                |it: &Treatment| (it.kind, &it.treatment) == (column.kind, &column.treatment);
+            match groups.iter_mut().find(|(first, _)| is_alike(first)) {
+                Some((_, names)) => names.push(&column.name),
+                None => groups.push((column, vec![&column.name])),
+            }
+        }
+        let line = |(first, names): (&Treatment, Vec<&str>)| {
+            let heading = match first.kind {
+                Kind::Category => "categories",
+                Kind::Time => "times",
+                Kind::Text => "texts",
+                Kind::Identifier => "identifiers",
+                _ => "numbers",
+            };
+            (heading, format!("{}: {}", listed(names), first.treatment))
+        };
+        groups.into_iter().map(line).collect()
     }
 
     /// The lines on how the fit ended.

@@ -26,13 +26,14 @@ impl From<Scale> for workflow::Scale {
 }
 
 pub(crate) fn lines(preparation: &Preparation) -> Lines {
-    let line = |name, columns: &[String], treatment| {
-        let treatment = if preparation.is_native { "taken as they are" } else { treatment };
-        (!columns.is_empty()).then(|| (name, format!("{}: {treatment}", listed(columns))))
+    let filling =
+        if preparation.is_native { "taken as they are" } else { "the mean, or no category" };
+    let line = |name, columns: &[String], rest: &str| {
+        (!columns.is_empty()).then(|| (name, format!("{}: {rest}", listed(columns))))
     };
     let lines = [
-        line("categories", &preparation.categorical, "one-hot encoded"),
-        line("missing cells", &preparation.missing, "the mean, or no category"),
+        line("missing cells", &preparation.missing, filling),
+        line("order in time", &preparation.ordered_by, "any validation is on later rows"),
         Some(("scaling", preparation.scale.into())),
     ];
     lines.into_iter().flatten().collect()

@@ -20,6 +20,12 @@ pub(crate) fn tell(notice: Notice) {
         Notice::UnseenLevels { source, column, .. } => {
             output::warn_once(format!("{source} {column}"), text);
         }
+        Notice::MoreGaps { source, column, .. } => {
+            output::warn_once(format!("gaps in {source} {column}"), text);
+        }
+        Notice::FarValues { source, column, .. } => {
+            output::warn_once(format!("range of {source} {column}"), text);
+        }
         _ if notice.is_warning() => output::warning(text),
         _ => output::note(text),
     }

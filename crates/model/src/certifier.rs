@@ -61,6 +61,20 @@ impl Certifier {
         Ok(split?.train().to_vec())
     }
 
+    /// The rows that may decide what the columns of a table hold, under `context`: those that are
+    /// [trained on](Self::trained_on) and not scored, or else those that are set aside for the steps.
+    ///
+    /// # Errors
+    /// If the method cannot divide these rows.
+    pub fn deciding<T>(&self, rows: &Sample<T>, context: &Context) -> Result<Vec<usize>> {
+        match self {
+            _ if self.scores_every_row() => Ok(Vec::new()),
+            #[cfg(any(feature = "kernel", feature = "linear"))]
+            Self::Compression(_) | Self::Margin(_) => SetAside::new().rows(rows, context),
+            _ => self.trained_on(rows, context),
+        }
+    }
+
     /// Whether every row is scored, with none set aside to choose the columns.
     pub fn scores_every_row(&self) -> bool {
         match self {

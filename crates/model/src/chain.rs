@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use learnable_core::Target;
 use learnable_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -42,20 +43,39 @@ impl<S: Unsupervised<Model: Transform>> Unsupervised for Chain<S> {
     type Model = Chain<S::Model>;
 
     fn fit_with(&self, sample: &Sample<()>, context: &Context) -> Result<Self::Model> {
-        let (mut sample, mut fitted) = (sample.clone(), Vec::<S::Model>::new());
-        for (index, step) in self.steps.iter().enumerate() {
-            if let Some(previous) = fitted.last() {
-                sample = sample
-                    .with_features(context.install(|| previous.transform(sample.features()))?)?;
-            }
-            fitted.push(step.fit_with(&sample, &context.child(index))?);
-        }
+        let Some((last, earlier)) = self.steps.split_last() else { return Ok(Chain::new([])) };
+        let (mut fitted, sample) = fit_each(earlier, sample, context)?;
+        fitted.push(last.fit_with(&sample, &context.child(earlier.len()))?);
         Ok(Chain::new(fitted))
+    }
+
+    fn fit_transform<T: Target>(
+        &self,
+        sample: &Sample<T>,
+        context: &Context,
+    ) -> Result<(Self::Model, Features)> {
+        let (fitted, sample) = fit_each(&self.steps, sample, context)?;
+        Ok((Chain::new(fitted), sample.features().clone()))
     }
 
     fn uses_weights(&self) -> bool {
         self.steps.iter().all(S::uses_weights)
     }
+}
+
+/// The fitted `steps`, and what the last of them makes of `sample`.
+fn fit_each<S: Unsupervised<Model: Transform>, T: Target>(
+    steps: &[S],
+    sample: &Sample<T>,
+    context: &Context,
+) -> Result<(Vec<S::Model>, Sample<T>)> {
+    let (mut fitted, mut sample) = (Vec::new(), sample.clone());
+    for (index, step) in steps.iter().enumerate() {
+        let (step, rows) = step.fit_transform(&sample, &context.child(index))?;
+        sample = sample.with_features(rows)?;
+        fitted.push(step);
+    }
+    Ok((fitted, sample))
 }
 
 impl<S: Transform> Transform for Chain<S> {

@@ -367,9 +367,14 @@ macro_rules! methods {
 
 /// `$trait` for an enum of settings that all have it.
 macro_rules! fitting {
-    ($any:ident, $trait:path, $target:ty => $fitted:ident { $($settings:ident $($feature:literal)?;)* }) => {
+    (
+        $any:ident, $trait:path, $target:ty => $fitted:ident { $($settings:ident $($feature:literal)?;)* }
+        $($further:item)*
+    ) => {
         impl $trait for $any {
             type Model = $fitted;
+
+            $($further)*
 
             fn fit_with(&self, sample: &Sample<$target>, context: &Context) -> Result<$fitted> {
                 match *self {$(
@@ -411,7 +416,23 @@ macro_rules! steps {
         $(crate::define::conversion!(AnyTransform $settings [$($krate::$fitted)?] $($feature)?);)*
         $(crate::define::conversion!(AnyTransform $other [$model]);)*
 
-        crate::define::fitting!(AnyStep, Unsupervised, () => AnyTransform { $($settings $($feature)?;)* });
+        crate::define::fitting! {
+            AnyStep, Unsupervised, () => AnyTransform { $($settings $($feature)?;)* }
+
+            fn fit_transform<T: learnable_core::Target>(
+                &self,
+                sample: &Sample<T>,
+                context: &Context,
+            ) -> Result<(AnyTransform, Features)> {
+                match self {$(
+                    $(#[cfg(feature = $feature)])?
+                    Self::$settings(it) => {
+                        let (step, rows) = it.fit_transform(sample, context)?;
+                        Ok((AnyTransform::$settings(step), rows))
+                    }
+                )*}
+            }
+        }
     };
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use learnable_core::ndarray::Array2;
 use learnable_core::{Column, Error, Features, Result, Schema, listed};
+use learnable_data::Kind;
 use serde::{Deserialize, Serialize};
 
 use crate::pooling::pool;
@@ -107,8 +108,11 @@ impl Inputs {
     /// other columns than it was fitted and certified on.
     pub(crate) fn require_to_describe(&self, features: &Features) -> Result<()> {
         features.require_width(self.n_features())?;
-        let Some(schema) = self.schema() else { return Ok(()) };
+        let (Self::Table(layout), Some(schema)) = (self, self.schema()) else { return Ok(()) };
         let is_wrong = |&(at, column): &(usize, &Column)| match features.schema() {
+            Some(own) if layout.kind(column) == Kind::Text => {
+                own.columns()[at].name() != column.name() || own.columns()[at].levels().is_none()
+            }
             Some(own) => own.columns()[at] != *column,
             None => column.levels().is_some(),
         };

@@ -1,10 +1,12 @@
 //! The columns of a training table: what each was for, and what the model keeps of it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use learnable_core::{Column, Error, Result, Schema, Writing};
 use learnable_data::Kind;
 use serde::{Deserialize, Serialize};
+
+use crate::drift::Usual;
 
 /// What a table's column was used for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,13 +44,17 @@ struct Parts {
     /// The columns of free text, of which it lists no level.
     #[serde(default)]
     texts: BTreeSet<String>,
+    /// What each feature was like in training.
+    #[serde(default)]
+    usual: BTreeMap<String, Usual>,
 }
 
 impl Parts {
     fn new(columns: Schema, roles: Vec<Role>, has_header: bool) -> Self {
-        let (mut writing, abridged, pooled, texts): (Writing, _, _, _) = Default::default();
+        let (mut writing, abridged, pooled, texts, usual): (Writing, _, _, _, _) =
+            Default::default();
         writing.has_header = has_header;
-        Self { columns, roles, has_header, writing, abridged, pooled, texts }
+        Self { columns, roles, has_header, writing, abridged, pooled, texts, usual }
     }
 }
 
@@ -84,10 +90,34 @@ impl Layout {
         Self(Parts::new(columns, roles, true))
     }
 
-    /// Marks the categorical features with these `names` as free text.
+    /// Marks the categorical features with these `names` as free text, and forgets their levels.
     #[must_use]
     pub fn with_texts(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
-        Self(Parts { texts: names.into_iter().map(Into::into).collect(), ..self.0 })
+        let texts = names.into_iter().map(Into::into).collect();
+        Self(Parts { texts, ..self.0 }).without_levels(|layout, name| layout.0.texts.contains(name))
+    }
+
+    /// Forgets all about the features with these `names`, which the model does not look at.
+    pub(crate) fn ignoring(mut self, names: &[&str]) -> Self {
+        self.0.abridged.extend(names.iter().map(|&name| name.into()));
+        self.0.usual.retain(|name, _| !names.contains(&&**name));
+        self.0.pooled.retain(|name| !names.contains(&&**name));
+        self.without_levels(|_, name| names.contains(&name))
+    }
+
+    fn without_levels(self, is_chosen: impl Fn(&Self, &str) -> bool) -> Self {
+        let bare = |column: &Column| match column.levels() {
+            Some(_) if is_chosen(&self, column.name()) => {
+                Column::categorical(column.name(), [""; 0])
+            }
+            _ => column.clone(),
+        };
+        let columns = Schema::new(self.columns().iter().map(bare).collect());
+        Self(Parts { columns: columns.expect("the names are still distinct"), ..self.0 })
+    }
+
+    pub(crate) fn usual(&self, name: &str) -> Option<Usual> {
+        self.0.usual.get(name).copied()
     }
 
     /// The features and the identifiers in order: each one's name, its kind, and whether it is read.
@@ -123,7 +153,7 @@ impl Layout {
     /// Whether the column called `name` lists every level of training. A model of trees keeps only
     /// those that it tests, so that its file holds no names or texts that it does not need.
     pub fn has_all_levels(&self, name: &str) -> bool {
-        !self.0.abridged.contains(name) && !self.0.pooled.contains(name)
+        ![&self.0.abridged, &self.0.pooled, &self.0.texts].iter().any(|names| names.contains(name))
     }
 
     /// The features that had many levels of a single row in training, as names have. Those levels
@@ -132,8 +162,8 @@ impl Layout {
         self.with_role(Role::Feature).filter(|column| self.0.pooled.contains(column.name()))
     }
 
-    pub(crate) fn pooling(self, pooled: BTreeSet<String>) -> Self {
-        Self(Parts { pooled, ..self.0 })
+    pub(crate) fn trained(self, pooled: BTreeSet<String>, usual: BTreeMap<String, Usual>) -> Self {
+        Self(Parts { pooled, usual, ..self.0 })
     }
 
     /// Keeps as features only the columns of `schema`, with the levels that they have there.

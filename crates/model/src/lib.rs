@@ -29,6 +29,7 @@ mod background;
 mod certifier;
 mod chain;
 mod define;
+mod drift;
 mod file;
 mod input_columns;
 mod inputs;

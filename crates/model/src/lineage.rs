@@ -1,5 +1,7 @@
 //! Which input each feature behind a model's steps came from, and what it is called there.
 
+use learnable_selection::OneHotEncoding;
+
 use crate::{AnyTransform, Inputs, Model, Role};
 
 /// A feature as the model sees it: (x − `shift`) / `scale`.
@@ -9,7 +11,7 @@ pub(crate) struct Seen {
     pub(crate) shift: f64,
     pub(crate) scale: f64,
     /// The place of its input.
-    origin: usize,
+    pub(crate) origin: usize,
 }
 
 impl Seen {
@@ -38,7 +40,7 @@ impl Model {
 }
 
 impl Inputs {
-    fn seen(&self) -> Vec<Seen> {
+    pub(crate) fn seen(&self) -> Vec<Seen> {
         let numbered =
             |first: usize| move |place: usize| Seen::new(format!("x{}", first + place), place);
         match self {
@@ -66,7 +68,7 @@ pub(crate) fn scaling(step: &AnyTransform) -> Option<&learnable_selection::Scali
 }
 
 /// What `step` makes of the features, unless it mixes them.
-fn behind(step: &AnyTransform, seen: Vec<Seen>) -> Option<Vec<Seen>> {
+pub(crate) fn behind(step: &AnyTransform, seen: Vec<Seen>) -> Option<Vec<Seen>> {
     if let Some(it) = scaling(step) {
         let rescaled = |(old, (shift, scale)): (Seen, (&f64, &f64))| Seen {
             shift: old.shift + old.scale * shift,
@@ -79,15 +81,36 @@ fn behind(step: &AnyTransform, seen: Vec<Seen>) -> Option<Vec<Seen>> {
     }
     match step {
         AnyTransform::Imputer(_) => Some(seen),
-        AnyTransform::OneHotEncoder(it) => {
-            let encoded = |(at, old): (usize, Seen)| {
-                let Some(levels) = it.levels(at) else { return vec![old] };
-                let gap = it.marks_gaps(at).then(|| format!("{} is missing", old.name));
-                let levels = levels.iter().map(|level| format!("{}={level}", old.name));
-                levels.chain(gap).map(|name| Seen::new(name, old.origin)).collect()
+        AnyTransform::OneHotEncoder(it) => Some(one_hot(it, seen)),
+        AnyTransform::ColumnEncoder(it) => {
+            let encoded = |(at, old): (usize, Seen)| match it.outputs(at) {
+                Some(names) => names.into_iter().map(|name| Seen::new(name, old.origin)).collect(),
+                None => vec![old],
             };
             Some(seen.into_iter().enumerate().flat_map(encoded).collect())
         }
+        AnyTransform::TextEncoder(it) => {
+            let (mut others, mut terms) = (Vec::new(), Vec::new());
+            for (at, old) in seen.into_iter().enumerate() {
+                let named = |term| Seen::new(format!("{}: {term}", old.name), old.origin);
+                match it.terms(at) {
+                    Some(own) => terms.extend(own.into_iter().map(named)),
+                    None => others.push(old),
+                }
+            }
+            let others = it.others().map_or(Vec::new(), |encoding| one_hot(encoding, others));
+            Some(others.into_iter().chain(terms).collect())
+        }
         _ => None,
     }
+}
+
+fn one_hot(encoding: &OneHotEncoding, seen: Vec<Seen>) -> Vec<Seen> {
+    let encoded = |(at, old): (usize, Seen)| {
+        let Some(levels) = encoding.levels(at) else { return vec![old] };
+        let gap = encoding.marks_gaps(at).then(|| format!("{} is missing", old.name));
+        let levels = levels.iter().map(|level| format!("{}={level}", old.name));
+        levels.chain(gap).map(|name| Seen::new(name, old.origin)).collect()
+    };
+    seen.into_iter().enumerate().flat_map(encoded).collect()
 }

@@ -157,10 +157,14 @@ fn check_labels(classifier: &dyn Classifier, classes: &Classes, no_rows: &Featur
 
 /// `inputs` with only the levels that a model of trees has tested, unless a step needs the others.
 fn abridged(inputs: Inputs, steps: &Chain<AnyTransform>, model: &dyn Fitted) -> Result<Inputs> {
+    let Inputs::Table(mut layout) = inputs else { return Ok(inputs) };
+    if let Some(AnyTransform::ColumnEncoder(encoding)) = steps.steps().first() {
+        layout = layout.ignoring(&Vec::from_iter(encoding.left_out()));
+    }
     let reads_levels = |step: &AnyTransform| matches!(step, AnyTransform::OneHotEncoder(_));
-    match (inputs, model.tested_columns().filter(|_| !steps.steps().iter().any(reads_levels))) {
-        (Inputs::Table(layout), Some(tested)) => layout.abridged_to(tested).map(Inputs::Table),
-        (inputs, _) => Ok(inputs),
+    match model.tested_columns().filter(|_| !steps.steps().iter().any(reads_levels)) {
+        Some(tested) => layout.abridged_to(tested).map(Inputs::Table),
+        None => Ok(Inputs::Table(layout)),
     }
 }
 

@@ -3,13 +3,15 @@
 //! A file's columns, levels and classes are found before any row is held out. What the training rows
 //! lack of them must leave no trace in the model, or the rows that certify it would have shaped it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use learnable_core::prelude::*;
 use learnable_core::{Column, Schema, Storage, Target, listed};
+use learnable_data::Kind;
 
+use crate::drift::Usual;
 use crate::pooling::{pool, with_pool};
-use crate::{AnyTransform, Chain, Inputs};
+use crate::{AnyTransform, Chain, Inputs, Layout};
 
 /// Below this width, the columns that no sparse row uses cost too little to be worth a list.
 const NARROW: usize = 10_000;
@@ -24,6 +26,7 @@ pub struct Scope {
     schema: Option<Schema>,
     /// The columns whose rare levels are pooled.
     pooled: BTreeSet<String>,
+    usual: BTreeMap<String, Usual>,
 }
 
 impl Scope {
@@ -33,7 +36,7 @@ impl Scope {
     /// If every cell of a table is missing.
     pub fn of<T>(sample: &Sample<T>, inputs: &Inputs) -> Result<Self> {
         match (inputs, sample.features().schema()) {
-            (Inputs::Table(_), Some(schema)) => Self::of_table(sample, schema),
+            (Inputs::Table(layout), Some(schema)) => Self::of_table(sample, schema, layout),
             (Inputs::Sparse { .. }, _) if sample.features().storage() == Storage::Sparse => {
                 Ok(Self::of_sparse(sample))
             }
@@ -41,31 +44,8 @@ impl Scope {
         }
     }
 
-    /// The columns of a table in which some row has a value, with all their levels.
-    ///
-    /// # Errors
-    /// If there is none.
-    pub fn of_filled_columns(features: &Features) -> Result<Self> {
-        let Some(schema) = features.schema() else { return Ok(Self::default()) };
-        let has_value = |at| features.cells().iter().any(|row| !row.get(at).is_nan());
-        let (filled, all) = (filled_columns(schema, has_value)?, schema.columns());
-        let schema = Some(Schema::new(filled.iter().map(|&at| all[at].clone()).collect())?);
-        Ok(Self {
-            columns: (filled.len() < all.len()).then_some(filled),
-            schema,
-            ..Self::default()
-        })
-    }
-
-    /// The names of the columns of a table's `features` that are not within it.
-    pub fn left_out(&self, features: &Features) -> Vec<String> {
-        let all = features.schema().into_iter().flat_map(Schema::columns).enumerate();
-        let is_out = |at| self.columns.as_ref().is_some_and(|it| it.binary_search(&at).is_err());
-        all.filter(|&(at, _)| is_out(at)).map(|(_, column)| column.name().into()).collect()
-    }
-
     /// Nothing tells the scale of a column without values, so one in a new row would upset a model.
-    fn of_table<T>(sample: &Sample<T>, schema: &Schema) -> Result<Self> {
+    fn of_table<T>(sample: &Sample<T>, schema: &Schema, layout: &Layout) -> Result<Self> {
         let all = schema.columns();
         let (cells, are_counts) = (sample.features().cells(), has_counts(sample));
         let count =
@@ -78,6 +58,9 @@ impl Scope {
         let mut pooled = BTreeSet::new();
         let own = |&at: &usize| {
             let Some(levels) = all[at].levels() else { return all[at].clone() };
+            if layout.kind(&all[at]) == Kind::Text {
+                return Column::categorical(all[at].name(), [""; 0]);
+            }
             let mut rows = vec![0.0; levels.len()];
             known(at).for_each(|(cell, count)| rows[cell as usize] += count);
             if let Some(column) = with_pool(&all[at], &rows) {
@@ -87,8 +70,16 @@ impl Scope {
             let seen = levels.iter().zip(rows).filter(|&(_, rows)| rows > 0.0);
             Column::categorical(all[at].name(), seen.map(|(level, _)| level))
         };
-        let schema = Some(Schema::new(filled.iter().map(own).collect())?);
-        Ok(Self { columns: (filled.len() < all.len()).then_some(filled), schema, pooled })
+        let (mut usual, schema) =
+            (Usual::of(sample, schema), Schema::new(filled.iter().map(own).collect())?);
+        let names = BTreeSet::from_iter(schema.columns().iter().map(Column::name));
+        usual.retain(|name, _| names.contains(&**name));
+        Ok(Self {
+            columns: (filled.len() < all.len()).then_some(filled),
+            schema: Some(schema),
+            pooled,
+            usual,
+        })
     }
 
     /// Sparse rows end at their largest index. Of hashed ones, only the indices in use are kept.
@@ -118,9 +109,9 @@ impl Scope {
     /// What a model of the narrowed rows needs of `inputs`.
     pub fn inputs(&self, inputs: Inputs) -> Result<Inputs> {
         Ok(match (inputs, &self.schema, &self.columns) {
-            (Inputs::Table(layout), Some(schema), _) => {
-                Inputs::Table(layout.within(schema)?.pooling(self.pooled.clone()))
-            }
+            (Inputs::Table(layout), Some(schema), _) => Inputs::Table(
+                layout.within(schema)?.trained(self.pooled.clone(), self.usual.clone()),
+            ),
             (Inputs::Sparse { indices, .. }, _, Some(columns)) => {
                 Inputs::sparse_within(indices, columns)
             }

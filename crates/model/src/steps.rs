@@ -8,6 +8,10 @@ use learnable_selection::{MinMaxScaler, StandardScaler};
 use crate::define::steps;
 
 steps! {
+    /// Encodes dates, free text and categories of many levels
+    "columns" => learnable_selection::ColumnEncoder, as ColumnEncoding;
+    /// Gives the TF-IDF of free text, after the other columns one-hot encoded
+    "tf-idf" => learnable_selection::TextEncoder, as TextEncoding;
     /// Fills missing cells
     "impute" => learnable_selection::Imputer, as Imputation;
     /// Gives each level of a categorical column a column of its own

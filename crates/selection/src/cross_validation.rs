@@ -4,13 +4,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::SliceRandom;
-use learnable_core::{Split, Splitter, Target};
+use learnable_core::{Split, Splitter, Target, Timeline};
 use serde::{Deserialize, Serialize};
 
 use crate::loss::Loss;
 
 /// Settings for k-fold cross-validation. The rows are shuffled by the seed, a group always stays in
 /// one fold, and the folds are fitted in parallel. Rows of weight 0 count as absent.
+///
+/// If the sample has [times](Sample::with_times), each fold is a period, and is predicted from the
+/// earlier ones alone, as [`Timeline::folds`] says.
 ///
 /// The result is an estimate. The folds' errors are not independent, so no binomial bound follows.
 ///
@@ -78,6 +81,9 @@ impl CrossValidation {
     /// If fewer rows or groups have any weight than there are folds, or the splits do not fit the
     /// memory budget.
     pub fn splits<T: Target>(&self, sample: &Sample<T>, context: &Context) -> Result<Vec<Split>> {
+        if let Some(timeline) = Timeline::of(sample) {
+            return timeline.folds(self.folds, context);
+        }
         let labels: Option<Vec<_>> = sample.targets().iter().map(T::class).collect();
         let splitter = match labels.filter(|_| self.stratify) {
             Some(labels) => Splitter::stratified(&sample.with_targets(labels)?),
@@ -109,7 +115,7 @@ impl CrossValidation {
         context: &Context,
     ) -> Result<Vec<FoldLosses>> {
         let splits = self.splits(sample, context)?;
-        let losses = self.for_each_fold(learners, context, |learner, fold, context| {
+        let losses = for_each_fold(learners, splits.len(), context, |learner, fold, context| {
             let (train, test) = sample.split(&splits[fold])?;
             loss(&learner.fit_with(&train, context)?, &test)
         })?;
@@ -137,7 +143,7 @@ impl CrossValidation {
         if let Some(size) = sizes.iter().find(|size| !(1..=most).contains(size)) {
             return Err(Error::setting("sizes", size, format!("from 1 to {most}")));
         }
-        let losses = self.for_each_fold(sizes, context, |&size, fold, context| {
+        let losses = for_each_fold(sizes, splits.len(), context, |&size, fold, context| {
             let mut rows = trainable(&splits[fold]);
             rows.shuffle(&mut context.named_child("rows").random());
             rows.splice(size.., splits[fold].test().iter().copied());
@@ -152,24 +158,24 @@ impl CrossValidation {
         };
         Ok(sizes.iter().zip(losses).map(point).collect())
     }
+}
 
-    /// What `fit` gives for each case and each fold, or the first error in that order.
-    fn for_each_fold<C: Sync, V: Send>(
-        &self,
-        cases: &[C],
-        context: &Context,
-        fit: impl Fn(&C, usize, &Context) -> Result<V> + Sync,
-    ) -> Result<Vec<Vec<V>>> {
-        let (total, done) = (cases.len() * self.folds, AtomicUsize::new(0));
-        context.report("fits", 0, Some(total))?;
-        let job = |job: usize| {
-            let fold = job % self.folds;
-            let value = fit(&cases[job / self.folds], fold, &context.child(fold))?;
-            context
-                .report("fits", done.fetch_add(1, Ordering::Relaxed) + 1, Some(total))
-                .map(|()| value)
-        };
-        let mut values = context.parallel_map(total, job)?.into_iter();
-        Ok(cases.iter().map(|_| values.by_ref().take(self.folds).collect()).collect())
-    }
+/// What `fit` gives for each case and each fold, or the first error in that order.
+fn for_each_fold<C: Sync, V: Send>(
+    cases: &[C],
+    folds: usize,
+    context: &Context,
+    fit: impl Fn(&C, usize, &Context) -> Result<V> + Sync,
+) -> Result<Vec<Vec<V>>> {
+    let (total, done) = (cases.len() * folds, AtomicUsize::new(0));
+    context.report("fits", 0, Some(total))?;
+    let job = |job: usize| {
+        let fold = job % folds;
+        let value = fit(&cases[job / folds], fold, &context.child(fold))?;
+        context
+            .report("fits", done.fetch_add(1, Ordering::Relaxed) + 1, Some(total))
+            .map(|()| value)
+    };
+    let mut values = context.parallel_map(total, job)?.into_iter();
+    Ok(cases.iter().map(|_| values.by_ref().take(folds).collect()).collect())
 }

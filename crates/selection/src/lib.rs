@@ -17,6 +17,7 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+mod columns;
 mod cross_validation;
 mod forward;
 mod impute;
@@ -27,8 +28,11 @@ mod pipeline;
 mod rademacher;
 mod scale;
 mod search;
+mod signal;
 mod srm;
+mod text;
 
+pub use columns::{ColumnEncoder, ColumnEncoding};
 pub use cross_validation::{CrossValidation, CurvePoint, FoldLosses};
 pub use impute::{Imputation, Imputer, Strategy};
 pub use learnable_core::{self, prelude};
@@ -38,3 +42,10 @@ pub use rademacher::{Complexity, Rademacher};
 pub use scale::{MaxAbsScaler, MinMaxScaler, Scaling, StandardScaler};
 pub use search::{Candidates, Search, Tuned};
 pub use srm::{Srm, SrmCandidate, SrmModel};
+pub use text::{TextEncoder, TextEncoding};
+
+/// What the workflow shares with this crate. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::signal::{Effect, Grouping, Signal};
+}

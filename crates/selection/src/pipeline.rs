@@ -71,9 +71,8 @@ impl<S: Unsupervised<Model: Transform>, L> Pipeline<S, L> {
         context: &Context,
         fit: impl FnOnce(&L, &Sample<T>, &Context) -> Result<M>,
     ) -> Result<PipelineModel<S::Model, M>> {
-        let step = self.step.fit_with(&sample.without_targets(), &context.child(STEP_TASK))?;
-        let prepared =
-            sample.with_features(context.install(|| step.transform(sample.features()))?)?;
+        let (step, rows) = self.step.fit_transform(sample, &context.child(STEP_TASK))?;
+        let prepared = sample.with_features(rows)?;
         Ok(PipelineModel { step, model: fit(&self.learner, &prepared, context)? })
     }
 }
@@ -108,6 +107,8 @@ impl<T: Target, S: Unsupervised<Model: Transform + Clone>, L: Resume<T>> Resume<
     }
 }
 
+/// As a step, it is given no targets. Put a step that learns from them right before the learner, or
+/// before a pipeline that ends in it.
 impl<S: Unsupervised<Model: Transform>, L: Unsupervised> Unsupervised for Pipeline<S, L> {
     type Model = PipelineModel<S::Model, L::Model>;
 

@@ -149,6 +149,14 @@ impl Settled {
         }
     }
 
+    /// As [`Certifier::deciding`].
+    pub(crate) fn deciding(&self, rows: &Sample<()>, context: &Context) -> Result<Vec<usize>> {
+        match self {
+            Self::Ready(certifier) => certifier.deciding(rows, context),
+            Self::Transfer(_) => self.trained_on(rows, context),
+        }
+    }
+
     pub(crate) fn scores_every_row(&self) -> bool {
         matches!(self, Self::Ready(certifier) if certifier.scores_every_row())
     }

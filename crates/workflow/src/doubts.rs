@@ -1,22 +1,37 @@
 //! Notices about columns that can be read, but may not be what the user meant.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use learnable_core::{Error, Features, Result, quoted};
+use learnable_core::{Error, Features, Result};
 use learnable_data::{Frame, Targets};
 use learnable_model::Notice;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Notify;
 use crate::columns::columns_of;
+use crate::kinds::Probe;
 
-/// With fewer rows, a column may well have a value of its own for each.
-const LEAST_ROWS: usize = 20;
+/// With fewer rows, a column may predict them all by chance.
+const LEAST_ROWS: usize = 30;
+/// A column gives classes away if it leaves less than this share of their variance, which is about
+/// one mistake in fifty. The best honest columns of classic tables, such as iris, leave more.
+const LEFT_OF_CLASSES: f64 = 0.08;
+/// The same for the ranks of numbers.
+const LEFT_OF_RANKS: f64 = 0.015;
 
-pub(crate) fn of_columns(features: &Features, notify: Notify<'_>) {
-    of_identifiers(features, notify);
-    for column in columns_of(features) {
-        of_twins(column.levels().unwrap_or_default(), &quoted(column.name()), notify);
+/// Names each of `features` that alone gives the target away, unless there is no other.
+pub(crate) fn of_leaks(features: &Features, probe: &Probe, notify: Notify<'_>) {
+    let columns = columns_of(features);
+    let Some(signal) =
+        probe.signal.as_ref().filter(|_| probe.rows.len() >= LEAST_ROWS && columns.len() > 1)
+    else {
+        return;
+    };
+    let least = if probe.classifies { LEFT_OF_CLASSES } else { LEFT_OF_RANKS };
+    for (at, column) in columns.iter().enumerate() {
+        if signal.left_by(&probe.cells(features, at), column.levels().is_none()) < least {
+            notify(Notice::Leak { column: column.name().into() });
+        }
     }
 }
 
@@ -28,35 +43,6 @@ pub(crate) fn of_twins(names: &[String], place: &str, notify: Notify<'_>) {
     if let Some((one, other)) = twins {
         notify(Notice::Twins { one: one.clone(), other: other.clone(), place: place.into() });
     }
-}
-
-/// A model would memorise such a column, or learn the order of the file from it.
-fn of_identifiers(features: &Features, notify: Notify<'_>) {
-    let Some(schema) = features.schema().filter(|_| features.n_rows() >= LEAST_ROWS) else {
-        return;
-    };
-    for (index, column) in schema.columns().iter().enumerate() {
-        let values = || features.cells().iter().map(|row| row.get(index));
-        let is_mostly = |count: usize| 10 * count >= 9 * features.n_rows();
-        let looks_like_one = match column.levels() {
-            Some(levels) => is_mostly(levels.len()),
-            None if !values().all(|value| value.fract() == 0.0) => false,
-            None if is_called_id(column.name()) => {
-                is_mostly(BTreeSet::from_iter(values().map(f64::to_bits)).len())
-            }
-            None => values().zip(values().skip(1)).all(|(value, next)| next == value + 1.0),
-        };
-        if looks_like_one {
-            notify(Notice::Identifier { column: column.name().into() });
-        }
-    }
-}
-
-fn is_called_id(name: &str) -> bool {
-    let is_id = |word: &str| ["id", "no", "nr", "key", "index"].contains(&&*word.to_lowercase());
-    name.split(|c: char| !c.is_alphanumeric()).any(is_id)
-        || name.ends_with("Id")
-        || name.ends_with("ID")
 }
 
 /// The rows of `frame` for which a target `is_known`. The others are counted in a notice, unless the

@@ -36,9 +36,12 @@ mod doubts;
 mod explain;
 mod grid;
 mod job;
+mod kinds;
+mod order;
 mod positive;
 mod preparation;
 mod score;
+mod settling;
 mod supervised;
 mod task;
 mod training;
@@ -67,6 +70,7 @@ pub use learnable_model::{
     Answer, Answers, AnyClusterer, AnyEmbedder, AnyLearner, AnyPropagator, Aside, Inputs, Metric,
     Model, Notice, Predictions, Refusal, Spelling, Treatment,
 };
+pub use order::Time;
 pub use positive::positive_class;
 pub use preparation::{Preparation, Scale};
 pub use score::{

@@ -1,11 +1,14 @@
 //! The steps that come before the learner, chosen to suit it and the input.
 
 use learnable_core::{Estimator, Tags};
+use learnable_data::Kind;
 use learnable_model::{AnyLearner, AnyStep, Chain, Inputs, Recipe};
-use learnable_selection::{Imputer, MaxAbsScaler, MinMaxScaler, OneHotEncoder, StandardScaler};
+use learnable_selection::{
+    ColumnEncoder, Imputer, MaxAbsScaler, MinMaxScaler, OneHotEncoder, StandardScaler, TextEncoder,
+};
 use serde::Serialize;
 
-use crate::columns::columns_of;
+use crate::columns::{columns_of, names_of};
 use crate::training::Training;
 
 /// How the features are freed from their units. Sparse rows are never shifted, which would fill
@@ -47,8 +50,11 @@ pub struct Preparation {
     /// The columns that have gaps.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
-    /// Whether the method takes those as they are. If not, categories are one-hot encoded, and a
-    /// gap gets its column's mean or no category.
+    /// The columns that order the rows in time.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ordered_by: Vec<String>,
+    /// Whether the method takes gaps and categories as they are. If not, categories are one-hot
+    /// encoded, and a gap gets its column's mean or no category.
     #[serde(skip)]
     pub is_native: bool,
     #[serde(skip)]
@@ -64,25 +70,36 @@ impl Preparation {
         for row in training.features.cells().iter().filter(|_| !columns.is_empty()) {
             row.entries().for_each(|(column, cell)| has_gap[column] |= cell.is_nan());
         }
-        let names = |is_chosen: &dyn Fn(usize) -> bool| -> Vec<String> {
-            let chosen = (0..columns.len()).filter(|&at| is_chosen(at));
-            chosen.map(|at| columns[at].name().into()).collect()
-        };
-        let categorical = names(&|column| columns[column].levels().is_some());
+        let [categorical, times, texts] = [Kind::Category, Kind::Time, Kind::Text]
+            .map(|kind| names_of(kind, &training.features, &training.kinds));
+        let missing = columns.iter().zip(has_gap).filter(|it| it.1).map(|it| it.0.name().into());
 
         let is_native = tags.categories && tags.gaps;
+        let has_terms = tags.wide && !texts.is_empty();
+        let is_plain =
+            times.is_empty() && (texts.is_empty() || has_terms) && !training.has_many_levels;
+        let encoder =
+            ColumnEncoder::new().times(&times).texts(&texts).for_trees(is_native).wide(tags.wide);
         // Even a table without gaps gets an imputer, since the rows to predict may have some.
         let imputer = (!columns.is_empty() && !is_native)
             .then(|| Imputer::new().fill_categories(false).into());
         let scaler = scale.step(tags, &training.inputs);
-        let encoder = (!categorical.is_empty() && !is_native).then(|| OneHotEncoder::new().into());
+        let has_levels = !categorical.is_empty() || !times.is_empty();
+        let last = match has_terms {
+            true => Some(TextEncoder::new().texts(texts).into()),
+            false => (has_levels && !is_native).then(|| OneHotEncoder::new().into()),
+        };
         Self {
             scale: scaler.as_ref().map_or("none", AnyStep::name),
-            steps: [imputer, scaler, encoder].into_iter().flatten().collect(),
+            steps: [(!is_plain).then(|| encoder.into()), imputer, scaler, last]
+                .into_iter()
+                .flatten()
+                .collect(),
+            ordered_by: training.order.as_ref().map_or(Vec::new(), |order| order.columns.clone()),
             is_native,
             is_table: matches!(training.inputs, Inputs::Table(_)),
             categorical,
-            missing: names(&|column| has_gap[column]),
+            missing: missing.collect(),
         }
     }
 

@@ -3,12 +3,14 @@
 use learnable_certify::Transfer;
 use learnable_core::prelude::*;
 use learnable_data::Frame;
-use learnable_model::{AnyLearner, Certifier, Inputs, Model, Plan, Refusal};
+use learnable_model::{AnyLearner, Certifier, Inputs, Model, Notice, Plan, Refusal};
 
 use crate::certification::Settled;
 use crate::job::Work;
+use crate::kinds::Probe;
+use crate::settling::Deciding;
 use crate::training::{Needs, Training};
-use crate::{Job, Notify, Preparation, Scale, Task, Tuning, Workflow, positive, task};
+use crate::{Job, Notify, Preparation, Scale, Task, Time, Tuning, Workflow, positive, task};
 
 #[derive(Debug)]
 pub(crate) struct Supervised {
@@ -38,28 +40,44 @@ pub(crate) fn prepare(
 
     let needs = Needs::Target { are_classes: workflow.task == Some(Task::Classify) };
     let mut training = Training::of(frame, &workflow.columns, needs, notify)?;
-    if !divider.as_ref().is_some_and(Settled::scores_every_row) {
-        training.leave_out_empty_columns(notify)?;
-    }
     let learners = points.as_ref().map_or(std::slice::from_ref(learner), |it| &it.learners);
-    let mut scale = workflow.scale;
-    if learners.iter().any(|learner| learner.tags().pairwise) {
-        training.make_kernel_matrix()?;
-        match (scale, &divider) {
-            (Scale::Standard | Scale::MinMax, _) => return Err(Refusal::ScaledKernel.into()),
-            (_, Some(_)) => return Err(Refusal::CertifiedKernel.into()),
-            _ => scale = Scale::None,
-        }
-    }
+    let is_pairwise = learners.iter().any(|learner| learner.tags().pairwise);
+    let scale = match (workflow.scale, &divider) {
+        (scale, _) if !is_pairwise => scale,
+        (Scale::Standard | Scale::MinMax, _) => return Err(Refusal::ScaledKernel.into()),
+        (_, Some(_)) => return Err(Refusal::CertifiedKernel.into()),
+        _ => Scale::None,
+    };
 
-    let (all, targets) = (training.unlabelled()?, training.targets()?);
-    let trained_on = match divider {
-        Some(divider) => divider.trained_on(&all, context)?,
-        None => (0..all.n_rows()).collect(),
+    let all = training.unlabelled()?;
+    let (trained_on, deciding) = match divider {
+        Some(it) if it.scores_every_row() => (it.trained_on(&all, context)?, Deciding::Nothing),
+        Some(it) => (it.trained_on(&all, context)?, Deciding::Rows(it.deciding(&all, context)?)),
+        None if is_pairwise => ((0..all.n_rows()).collect(), Deciding::Kernel),
+        None => ((0..all.n_rows()).collect(), Deciding::Rows((0..all.n_rows()).collect())),
     };
     training.require_kinds_from(&trained_on)?;
+    let targets = training.targets()?;
     let task =
         workflow.task.map_or_else(|| Task::choose(learner, targets, &trained_on, notify), Ok)?;
+    let (classes, numbers) = match task {
+        Task::Classify => (Some(task::classes(targets, notify)?), Vec::new()),
+        Task::Regress => (None, task::numbers(targets)?),
+    };
+    let probe = |training: &Training, rows: &[usize]| match &classes {
+        Some((_, labels)) => Probe::of(&training.sample(labels.clone())?, rows),
+        None => Probe::of(&training.sample(numbers.clone())?, rows),
+    };
+    training.settle_columns(&deciding, &workflow.columns.time, probe, notify)?;
+    if is_pairwise {
+        training.make_kernel_matrix()?;
+    }
+    if let Some(order) =
+        training.order.as_ref().filter(|_| points.is_some() && workflow.columns.time == Time::Auto)
+    {
+        notify(Notice::OrderedInTime { columns: order.columns.clone() });
+    }
+
     let preparation = Preparation::new(scale, learner.tags(), &training);
     let certifier = certifier(Some(task))?;
     let (plan, tuning) =
@@ -67,12 +85,9 @@ pub(crate) fn prepare(
             Some((plan, tuning)) => (plan, Some(tuning)),
             None => (Plan::new(preparation.recipe(learner.clone())), None),
         };
-    let rows = match task {
-        Task::Classify => {
-            let (classes, labels) = task::classes(targets, notify)?;
-            Rows::Labelled(classes, training.sample(labels)?)
-        }
-        Task::Regress => Rows::Measured(training.sample(task::numbers(targets)?)?),
+    let rows = match classes {
+        Some((classes, labels)) => Rows::Labelled(classes, training.sample(labels)?),
+        None => Rows::Measured(training.sample(numbers)?),
     };
     let labelled = if let Rows::Labelled(names, rows) = &rows { Some((names, rows)) } else { None };
     let positive = positive::to_remember(workflow.positive.as_deref(), labelled, &trained_on)?;

@@ -2,10 +2,11 @@
 
 use learnable_core::prelude::*;
 use learnable_core::{Row, Target};
-use learnable_data::{Frame, Targets};
-use learnable_model::{Inputs, Notice, Refusal, Scope};
+use learnable_data::{Frame, Kind, Targets};
+use learnable_model::{Inputs, Notice, Refusal};
 
 use crate::columns::{Chosen, columns_of};
+use crate::order::Order;
 use crate::{Columns, Notify, doubts};
 
 /// What a row must have to take part in a fit.
@@ -22,13 +23,19 @@ pub(crate) enum Needs {
 /// Rows to train on, and how they were read.
 pub(crate) struct Training {
     pub(crate) source: String,
+    /// Those of a table are known once its columns are [settled](Self::settle_columns).
     pub(crate) inputs: Inputs,
     pub(crate) features: Features,
     pub(crate) targets: Option<Targets>,
     /// The place of each in the frame, ascending.
     pub(crate) rows: Vec<usize>,
-    /// The categorical columns that nobody declared so.
-    undeclared: Vec<String>,
+    /// What each column of a table holds, once that is settled.
+    pub(crate) kinds: Vec<Kind>,
+    /// Whether one of its categories has many levels.
+    pub(crate) has_many_levels: bool,
+    pub(crate) order: Option<Order>,
+    /// A table, and what its columns are for.
+    pub(crate) table: Option<(Frame, Chosen)>,
     weights: Option<Vec<f64>>,
     groups: Option<Vec<usize>>,
 }
@@ -50,9 +57,15 @@ impl Training {
             None => {
                 let needs_target = needs != Needs::Feature && frame.targets().is_none();
                 let chosen = columns.choose(frame.header(), needs_target)?;
-                chosen.categorical.iter().try_for_each(|&column| frame.set_categorical(column))?;
+                chosen
+                    .categorical()
+                    .into_iter()
+                    .try_for_each(|column| frame.set_categorical(column))?;
+                let mut times =
+                    chosen.features.iter().filter(|at| chosen.kinds.get(at) == Some(&Kind::Time));
+                times.try_for_each(|&column| frame.set_times(column))?;
                 let features = frame.features(&chosen.features)?;
-                (Inputs::Table(chosen.layout(&frame, &features)?), features, Some(chosen))
+                (Inputs::array(features.n_features()), features, Some(chosen))
             }
         };
         let column = |role: fn(&Chosen) -> Option<usize>| {
@@ -73,11 +86,13 @@ impl Training {
             Some(groups) => Some(Classes::encode(&groups.without_gaps(groups.labels(&[])?)?).1),
             None => None,
         };
-        doubts::of_columns(&features, notify);
         Notice::of_blank_row(&frame, &features, rows.iter().copied()).into_iter().for_each(notify);
         Ok(Self {
             source: source.into(),
-            undeclared: chosen.map_or(Vec::new(), |it| it.undeclared(frame.header(), &features)),
+            kinds: Vec::new(),
+            has_many_levels: false,
+            order: None,
+            table: chosen.map(|chosen| (frame, chosen)),
             targets: targets.map(|targets| targets.select(&rows)),
             inputs,
             features,
@@ -100,23 +115,14 @@ impl Training {
             let refusal = |error: Error| Refusal::Weights { reason: error.to_string() };
             sample = sample.with_weights(weights).map_err(refusal)?;
         }
+        if let Some(order) = &self.order {
+            sample = sample.with_times(order.times.clone())?;
+        }
         self.groups.clone().into_iter().try_fold(sample, Sample::with_groups)
     }
 
     pub(crate) fn unlabelled(&self) -> Result<Sample<()>> {
         self.sample(vec![(); self.rows.len()])
-    }
-
-    /// Leaves out the columns without any value, so that no other file needs them either.
-    pub(crate) fn leave_out_empty_columns(&mut self, notify: Notify<'_>) -> Result<()> {
-        let filled = Scope::of_filled_columns(&self.features)?;
-        let columns = filled.left_out(&self.features);
-        if !columns.is_empty() {
-            notify(Notice::EmptyColumns { columns });
-            self.features = filled.transform(&self.features)?;
-            self.inputs = filled.inputs(self.inputs.clone())?;
-        }
-        Ok(())
     }
 
     /// Takes the features for a precomputed kernel, of which the folds then cut both axes.
@@ -144,9 +150,12 @@ impl Training {
     /// Refuses a column that only rows other than `trained_on` show to be categorical. Alone, those
     /// rows would have made it numeric, so the rows that certify would have shaped the model.
     pub(crate) fn require_kinds_from(&self, trained_on: &[usize]) -> Result<()> {
-        if trained_on.len() == self.rows.len() {
-            return Ok(());
-        }
+        let undeclared = match &self.table {
+            Some((frame, chosen)) if trained_on.len() < self.rows.len() => {
+                chosen.undeclared(frame.header(), &self.features)
+            }
+            _ => return Ok(()),
+        };
         for (at, column) in columns_of(&self.features).iter().enumerate() {
             let Some(levels) = column.levels() else { continue };
             let cells = trained_on.iter().map(|&row| self.features.cells().row(row).get(at));
@@ -154,7 +163,7 @@ impl Training {
                 cells.filter(|cell| !cell.is_nan()).map(|cell| &levels[cell as usize]).peekable();
             let are_numbers =
                 own.peek().is_some() && own.all(|level| level.parse().is_ok_and(f64::is_finite));
-            if are_numbers && self.undeclared.iter().any(|name| name == column.name()) {
+            if are_numbers && undeclared.iter().any(|name| name == column.name()) {
                 return Err(Refusal::KindFromHeldOutRows { column: column.name().into() }.into());
             }
         }

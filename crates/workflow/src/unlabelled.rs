@@ -9,8 +9,10 @@ use learnable_model::{
 };
 
 use crate::job::Work;
+use crate::kinds::Probe;
+use crate::settling::Deciding;
 use crate::training::{Needs, Training};
-use crate::{Job, Notify, Preparation, Workflow, doubts};
+use crate::{Job, Notify, Preparation, Time, Workflow, doubts};
 
 /// A method, by what it finds for each row.
 #[derive(Clone, Debug)]
@@ -67,7 +69,12 @@ pub(crate) fn prepare(
         Finder::Labels(method) => (Needs::FeatureOrLabel, method.tags()),
     };
     let mut training = Training::of(frame, &workflow.columns, needs, notify)?;
-    training.leave_out_empty_columns(notify)?;
+    let deciding = match tags.pairwise {
+        true => Deciding::Kernel,
+        false => Deciding::Rows((0..training.rows.len()).collect()),
+    };
+    let probe = |training: &Training, rows: &[usize]| Probe::of(&training.unlabelled()?, rows);
+    training.settle_columns(&deciding, &Time::None, probe, notify)?;
     let (classes, given) = match finder {
         Finder::Labels(_) => labels_to_spread(&training, notify)?,
         _ => (Classes::new::<&str>(&[]), Vec::new()),

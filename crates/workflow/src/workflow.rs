@@ -1,20 +1,20 @@
 //! What to fit, and how.
 
 use learnable_core::prelude::*;
-use learnable_data::Frame;
 #[cfg(feature = "read")]
 use learnable_data::read::{Parts, Reader, Wanted};
+use learnable_data::{Frame, Kind};
 use learnable_model::{AnyClusterer, AnyEmbedder, AnyLearner, AnyPropagator, Notice};
 
 use crate::unlabelled::Finder;
 use crate::{
-    Certification, Columns, Grid, Job, Notify, Outcome, Scale, Task, supervised, unlabelled,
+    Certification, Columns, Grid, Job, Notify, Outcome, Scale, Task, Time, supervised, unlabelled,
 };
 
 /// The way from a [`Frame`] to a [`Model`](crate::Model).
 ///
-/// It leaves out rows without a target and columns without a value, chooses between classes and
-/// numbers, and imputes, scales and encodes as the method needs. Whatever is decided from data is
+/// It leaves out rows without a target, identifiers and columns without a value, finds dates and free
+/// text, chooses between classes and numbers, and imputes, scales and encodes as the method needs. Whatever is decided from data is
 /// decided from the rows that are trained on, so a certificate holds for the whole model.
 ///
 /// Columns are given by name, or by number from 1.
@@ -104,8 +104,22 @@ impl Workflow {
 
     /// Takes one more column's values for categories, even if they are numbers.
     #[must_use]
-    pub fn categorical(mut self, column: impl Into<String>) -> Self {
-        self.columns.categorical.push(column.into());
+    pub fn categorical(self, column: impl Into<String>) -> Self {
+        self.kind(column, Kind::Category)
+    }
+
+    /// Says what one more column holds, whatever it looks like.
+    #[must_use]
+    pub fn kind(mut self, column: impl Into<String>, kind: Kind) -> Self {
+        self.columns.kinds.push((column.into(), kind));
+        self
+    }
+
+    /// Sets the column that orders the rows, or [`Time::None`]. Tuning and early stopping validate on
+    /// later rows. By default it is a date by which the file is sorted.
+    #[must_use]
+    pub fn time(mut self, column: impl Into<Time>) -> Self {
+        self.columns.time = column.into();
         self
     }
 
@@ -213,7 +227,12 @@ impl Workflow {
         Ok(parts.frame_of(|header| {
             let chosen = self.columns.choose(header, needs_target)?;
             let (others, kept) = (chosen.others(), self.columns.aside.kept(header)?);
-            Ok(Wanted { features: chosen.features, others, categorical: chosen.categorical, kept })
+            Ok(Wanted {
+                categorical: chosen.categorical(),
+                features: chosen.features,
+                others,
+                kept,
+            })
         })?)
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use learnable_core::{Column, listed};
+use learnable_workflow::Treatment;
 use serde::Serialize;
 
 use crate::description::Description;
@@ -29,6 +30,8 @@ struct Shown<'a> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     columns: Vec<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    kinds: Vec<Treatment>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     steps: Vec<&'a str>,
     /// Whoever has the file can read these.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -39,14 +42,16 @@ struct Shown<'a> {
 
 impl Shown<'_> {
     fn lines(&self) -> Lines {
-        let lists = [("columns", &self.columns), ("steps", &self.steps)];
-        let lists = lists.into_iter().filter(|(_, names)| !names.is_empty());
-        let lists = lists.map(|(heading, names)| (heading, listed(names))).collect();
+        let steps = (!self.steps.is_empty()).then(|| ("steps", listed(&self.steps)));
         let held = self.training_rows_held.map(|rows| {
             ("holds", format!("{}, which predictions need", output::counted(rows, "training row")))
         });
-        [self.description.inputs(), lists, Vec::from_iter(held), self.description.outcome()]
-            .concat()
+        [
+            self.description.inputs(),
+            Vec::from_iter(steps.into_iter().chain(held)),
+            self.description.outcome(),
+        ]
+        .concat()
     }
 }
 
@@ -62,6 +67,7 @@ impl Show {
         let shown = Shown {
             description,
             columns: columns.collect(),
+            kinds: model.treatments(),
             steps: steps.collect(),
             training_rows_held,
             learned: table.as_ref().filter(|_| global.json).map(learned::json),

@@ -1,7 +1,7 @@
 //! The options that say what a table's columns are for.
 
 use clap::Args;
-use learnable_workflow::{Aside, Columns};
+use learnable_workflow::{Aside, Columns, Kind, Time};
 
 use super::Source;
 
@@ -48,12 +48,28 @@ pub(crate) struct TrainingPicks {
     /// The column that marks rows which belong together, such as one patient's
     #[arg(long, value_name = "COLUMN")]
     group: Option<String>,
+    /// The column that orders the rows, or `none`; tuning and early stopping validate on later rows
+    /// [default: a date by which the file is sorted]
+    #[arg(long, value_name = "COLUMN")]
+    time: Option<String>,
+    /// Says what a column holds: number, category, time, text or identifier; repeatable
+    #[arg(long, value_name = "COLUMN=KIND", value_parser = kind)]
+    kind: Vec<(String, Kind)>,
+    /// Takes a column for free text; repeatable
+    #[arg(long, value_name = "COLUMN")]
+    text: Vec<String>,
     /// Takes a column's values for categories, even if they are numbers; repeatable
     #[arg(long, value_name = "COLUMN")]
     categorical: Vec<String>,
     /// A file with the target of each row, as .npy and IDX features need
     #[arg(long, value_name = "FILE", conflicts_with = "target")]
     pub(crate) labels: Option<Source>,
+}
+
+fn kind(text: &str) -> Result<(String, Kind), String> {
+    let (column, kind) =
+        text.rsplit_once('=').ok_or("it must be COLUMN=KIND, such as zip=category")?;
+    Ok((column.into(), kind.trim().parse().map_err(|error| format!("{error}"))?))
 }
 
 impl TrainingPicks {
@@ -68,7 +84,14 @@ impl TrainingPicks {
         columns.aside = self.picks.aside();
         columns.weights.clone_from(&self.weights);
         columns.group.clone_from(&self.group);
-        columns.categorical.clone_from(&self.categorical);
+        columns.time = match self.time.as_deref() {
+            None => Time::Auto,
+            Some("none") => Time::None,
+            Some(column) => column.into(),
+        };
+        columns.kinds.clone_from(&self.kind);
+        columns.kinds.extend(self.categorical.iter().map(|it| (it.clone(), Kind::Category)));
+        columns.kinds.extend(self.text.iter().map(|it| (it.clone(), Kind::Text)));
         columns.last_is_target = match self.labels {
             Some(_) => Some(false),
             None => source.is_builtin().then_some(true),

@@ -1,7 +1,7 @@
 //! What `fit` and `tune` print.
 
 use anyhow::Result;
-use learnable_workflow::{Model, Outcome, Preparation, Score, Task};
+use learnable_workflow::{Model, Outcome, Preparation, Score, Task, Treatment};
 use serde::Serialize;
 
 use super::tuning::Results;
@@ -14,6 +14,8 @@ pub(super) struct Summary<'a> {
     description: Description<'a>,
     task: Option<Task>,
     rows: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    columns: Vec<Treatment>,
     #[serde(flatten)]
     preparation: &'a Preparation,
     fit_seconds: f64,
@@ -29,6 +31,7 @@ impl<'a> Summary<'a> {
             description: Description::of(&outcome.model),
             task: outcome.task,
             rows: outcome.rows,
+            columns: outcome.model.treatments(),
             preparation: &outcome.preparation,
             fit_seconds,
             tuning: outcome.tuning.as_ref().map(Results::of),

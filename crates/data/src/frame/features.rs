@@ -9,6 +9,12 @@ use super::{Frame, Slot};
 use crate::cells::{Decimal, Finding};
 use crate::{Error, Result};
 
+/// Where the cells of a feature lie.
+enum Cells<'a> {
+    Own(Cow<'a, [f64]>),
+    InMatrix(usize),
+}
+
 impl Frame {
     /// The columns at these indices, to train on. Those that were read as a matrix are not copied.
     ///
@@ -19,10 +25,15 @@ impl Frame {
         if let Some(matrix) = self.matrix_of(columns) {
             return Ok(matrix.clone());
         }
-        let all = columns.iter().map(|&at| self.series(at)).collect::<Result<Vec<_>>>()?;
-        self.assemble(columns.iter().zip(&all).map(|(&at, series)| {
-            series.as_feature(&self.origin, self.header.is_declared_categorical(at))
-        }))
+        let column = |&at: &usize| match (self.columns.get(at), self.in_matrix(at)) {
+            (_, Some((place, column))) => Ok((column.clone(), Cells::InMatrix(place))),
+            (Some(Slot::Own(series)), _) => {
+                let own = series.as_feature(&self.origin, self.header.is_declared_categorical(at));
+                own.map(|(column, cells)| (column, Cells::Own(cells)))
+            }
+            _ => Err(self.series(at).expect_err("it is absent or was not read")),
+        };
+        self.assemble(columns.iter().map(column))
     }
 
     /// How the frame's file was written, with the units of the columns at these indices.
@@ -77,7 +88,8 @@ impl Frame {
             return Ok(matrix.clone());
         }
         let all = columns.iter().map(|&at| self.series(at)).collect::<Result<Vec<_>>>()?;
-        self.assemble(all.iter().zip(known).map(|(own, known)| own.as_known(known, &self.origin)))
+        let columns = all.iter().zip(known).map(|(own, known)| own.as_known(known, &self.origin));
+        self.assemble(columns.map(|it| it.map(|(column, cells)| (column, Cells::Own(cells)))))
     }
 
     /// Why a reader that knew a model might have found other rows or numbers in the frame's file,
@@ -131,10 +143,14 @@ impl Frame {
 
     fn assemble<'a>(
         &self,
-        columns: impl Iterator<Item = Result<(Column, Cow<'a, [f64]>)>>,
+        columns: impl Iterator<Item = Result<(Column, Cells<'a>)>>,
     ) -> Result<Features> {
         let (kinds, columns): (Vec<_>, Vec<_>) = columns.collect::<Result<_>>()?;
-        let cell = |(row, column): (usize, usize)| columns[column][row];
+        let matrix = self.matrix.as_ref().map(Features::cells);
+        let cell = |(row, column): (usize, usize)| match &columns[column] {
+            Cells::Own(cells) => cells[row],
+            &Cells::InMatrix(place) => matrix.map_or(f64::NAN, |it| it.row(row).get(place)),
+        };
         let cells = Array2::from_shape_fn((self.n_rows, columns.len()), cell);
         let features = Schema::new(kinds).and_then(|schema| Features::table(cells, schema));
         features.map_err(|error| Error::in_file(self.source(), error))

@@ -22,7 +22,7 @@ impl Frame {
             Some(kept) => (self.with_only(kept)?, 0),
             None => (self.clone(), self.header.position(column)?),
         };
-        if frame.has_times(at) {
+        if frame.has_times(at, 0..frame.n_rows) {
             frame.set_times(at)?;
         } else {
             let series = frame.series(at)?;

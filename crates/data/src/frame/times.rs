@@ -2,28 +2,33 @@
 
 use learnable_core::TimeForm;
 
-use super::{Frame, Meaning, Origin, Series, Slot};
+use super::{Frame, Kind, Meaning, Origin, Series, Slot};
 use crate::Result;
 use crate::cells::WAYS_OUT;
 use crate::cells::time::{self, read_time, shown_order, told_order};
 
 impl Frame {
-    /// Whether `column` holds dates or times, by its type or by the look of most of its cells.
-    pub fn has_times(&self, column: usize) -> bool {
-        let gaps = &self.origin.gaps;
-        let as_levels = |levels: &[String]| time::are_times(levels.iter().map(|it| &**it), gaps);
+    /// Whether `column` holds dates or times, by its type or by the look of most cells in these `rows`.
+    ///
+    /// # Panics
+    /// If a row does not exist.
+    pub fn has_times(&self, column: usize, rows: impl Iterator<Item = usize>) -> bool {
+        let looks_so = |levels: Option<&[String]>, cell: &dyn Fn(usize) -> f64| {
+            let Some(levels) = levels else { return time::are_digit_dates(rows.map(cell)) };
+            let mut is_used = vec![false; levels.len()];
+            rows.map(cell).filter(|it| !it.is_nan()).for_each(|it| is_used[it as usize] = true);
+            let used = levels.iter().zip(is_used).filter(|it| it.1).map(|it| &**it.0);
+            time::are_times(Vec::from_iter(used).into_iter(), &self.origin.gaps)
+        };
         match (self.columns.get(column), self.in_matrix(column).zip(self.matrix.as_ref())) {
             _ if self.header.is_declared_categorical(column) => false,
-            (Some(Slot::Own(series)), _) => match &series.meaning {
-                Meaning::Times(_) => true,
-                Meaning::Levels(levels) => as_levels(levels),
-                _ => time::are_digit_dates(series.cells.iter().copied()),
-            },
-            (_, Some(((place, kind), matrix))) => match kind.levels() {
-                Some(levels) => as_levels(levels),
-                None if self.origin.writing.times.contains_key(kind.name()) => true,
-                None => time::are_digit_dates(matrix.cells().iter().map(|row| row.get(place))),
-            },
+            (Some(Slot::Own(series)), _) => {
+                series.kind() == Kind::Time || looks_so(series.levels(), &|row| series.cells[row])
+            }
+            (_, Some(((place, kind), matrix))) => {
+                self.origin.writing.times.contains_key(kind.name())
+                    || looks_so(kind.levels(), &|row| matrix.cells().row(row).get(place))
+            }
             _ => false,
         }
     }

@@ -6,6 +6,8 @@ mod rounds;
 mod shapley;
 mod stored;
 
+use std::ops::Range;
+
 use learnable_core::prelude::*;
 use learnable_core::setting::SettingType;
 use learnable_core::{ClassWeight, Splitter, Tags};
@@ -40,6 +42,9 @@ const LEAST_LEAVES: usize = 8;
 ///
 /// A column may have any number of levels. With more than `max_bins`, a split among all of them
 /// competes once it is charged for what chance would gain, and new levels go with the rare ones.
+///
+/// If the sample has [times](Sample::with_times), early stopping watches the latest rows, and the
+/// number of rounds that it chose is then fitted again on all rows.
 ///
 /// [`Resume`] adds rounds to a fitted model until it has `n_estimators`, and a fit that is stopped
 /// keeps its finished rounds. Progress carries the training loss.
@@ -159,7 +164,29 @@ impl GradientBoosting {
     ) -> Result<Sum> {
         let numbers = members_to_add(earlier.map_or(0, |it| it.rounds().len()), self.n_estimators)?;
         let (train, patience) = self.divide(sample, splitter, earlier, context)?;
+        let has_left_out_latest = patience.is_some() && sample.times().is_some();
+        let rounds = |train, numbers, patience| {
+            self.rounds(train, loss, earlier, numbers, |it| {
+                it.run(start.clone(), patience, context)
+            })
+        };
+        let watched = rounds(train, numbers.clone(), patience)?;
+        if !has_left_out_latest || watched.stopped {
+            return Ok(watched);
+        }
+        // The latest rows tell most of those to come, so the rounds that were chosen get them too.
+        let sum = rounds(sample.clone(), numbers.start..watched.rounds().len(), None)?;
+        Ok(Sum { validation_losses: watched.validation_losses, ..sum })
+    }
 
+    fn rounds(
+        &self,
+        train: Sample<f64>,
+        loss: Loss,
+        earlier: Option<&Sum>,
+        numbers: Range<usize>,
+        run: impl FnOnce(Rounds<'_>) -> Result<Sum>,
+    ) -> Result<Sum> {
         // Weights are measured against a typical one, so that their unit does not matter.
         let mut weights: Vec<_> = (0..train.n_rows()).map(|row| train.weight(row)).collect();
         let unit = *weights.clone().select_nth_unstable_by(train.n_rows() / 2, f64::total_cmp).1;
@@ -174,8 +201,7 @@ impl GradientBoosting {
             .l2_regularization(self.l2_regularization / unit);
         let train = train.with_weights(weights)?;
         let (total_weight, max_bins) = (train.total_weight(), self.max_bins);
-        Rounds { train: &train, total_weight, loss, newton, max_bins, earlier, numbers }
-            .run(start, patience, context)
+        run(Rounds { train: &train, total_weight, loss, newton, max_bins, earlier, numbers })
     }
 
     fn classifier(

@@ -88,7 +88,7 @@ impl Model {
     fn predictions(&self, frame: &Frame, with_probabilities: bool) -> Result<Predictions> {
         let mut notices = Vec::from_iter(frame.notes().iter().cloned().map(Notice::Reading));
         let features = self.inputs().rows(frame, &mut |notice| notices.push(notice))?.features;
-        notices.extend(self.inputs().unseen_levels(&features, frame.source()));
+        notices.extend(self.inputs().doubts(&features, frame.source()));
         Ok(Predictions { answers: self.answers(&features, with_probabilities)?, notices })
     }
 

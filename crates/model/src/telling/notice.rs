@@ -31,8 +31,27 @@ pub enum Notice {
     MinusOneIsUnknown,
     /// These `columns` have no value, and were left out.
     EmptyColumns { columns: Vec<String> },
-    /// The `column` has a value of its own for nearly every row.
+    /// The `column` has a value of its own for nearly every row, and was left out.
     Identifier { column: String },
+    /// The `column` looks like one of this `kind`, but could not be taken for one: it is all there is
+    /// to learn from, or the certificate scores the rows that show it.
+    KindNotTaken { column: String, kind: &'static str },
+    /// The `column` alone predicts the target nearly without error.
+    Leak { column: String },
+    /// These `columns` order the rows in time, so tuning validates on later rows.
+    OrderedInTime { columns: Vec<String> },
+    /// New rows have this `share` of gaps in the `column`, where training had the `usual` one.
+    MoreGaps { source: String, column: String, share: f64, usual: f64 },
+    /// This `share` of the new values in the `column`, with an `example`, lies far outside the range
+    /// of training, which was from about `least` to `most`.
+    FarValues {
+        source: String,
+        column: String,
+        share: f64,
+        example: String,
+        least: String,
+        most: String,
+    },
     /// Two names in one `place` differ only in case, in a final full stop or in Unicode form.
     Twins { one: String, other: String, place: String },
     /// The row on this `line` has something in it, but no feature.
@@ -77,6 +96,8 @@ impl Notice {
                 | Self::Regressing { .. }
                 | Self::Classifying { .. }
                 | Self::MinusOneIsUnknown
+                | Self::Identifier { .. }
+                | Self::OrderedInTime { .. }
         )
     }
 
@@ -106,10 +127,38 @@ impl Notice {
                 format!("leaving out {}, where no row has a value", listed(columns))
             }
             Self::Identifier { column } => format!(
-                "{} looks like an identifier, with a value of its own for nearly every row; {} \
-                 leaves it out",
+                "leaving out {}, which looks like an identifier; {} overrides that",
+                quoted(column),
+                spell("kind", None)
+            ),
+            Self::KindNotTaken { column, kind } => format!(
+                "{} looks like {kind}, but is taken as it is; {} says what it holds",
+                quoted(column),
+                spell("kind", None)
+            ),
+            Self::Leak { column } => format!(
+                "{} alone gives the target away; if it is not known when a prediction is needed, \
+                 leave it out with {}",
                 quoted(column),
                 spell("drop", None)
+            ),
+            Self::OrderedInTime { columns } => format!(
+                "the rows are ordered in time by {}, so each fold is predicted from earlier rows; {} \
+                 overrides that",
+                listed(columns),
+                spell("time", Some("none"))
+            ),
+            Self::MoreGaps { source, column, share, usual } => format!(
+                "{source}: {} is missing in {:.0}% of the rows, but in training in {:.0}%",
+                quoted(column),
+                100.0 * share,
+                100.0 * usual
+            ),
+            Self::FarValues { source, column, share, example, least, most } => format!(
+                "{source}: {:.0}% of the values in {}, such as {example}, lie far outside the range \
+                 of training, which was about {least} to {most}",
+                100.0 * share,
+                quoted(column)
             ),
             Self::Twins { one, other, place } => format!(
                 "{} and {} in {place} look alike, but count as different",

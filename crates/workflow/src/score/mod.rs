@@ -249,7 +249,7 @@ impl TestSet {
     /// class.
     pub fn score(&self, model: &Model, notify: Notify<'_>) -> Result<Score> {
         let Self { source, features, .. } = self;
-        model.inputs().unseen_levels(features, source).into_iter().for_each(&mut *notify);
+        model.inputs().doubts(features, source).into_iter().for_each(&mut *notify);
         let (outputs, elapsed) = match &self.truth {
             Truth::Labels(given) => {
                 let (_, classes) = model.as_labeller().ok_or_else(other_task)?;

@@ -1,0 +1,169 @@
+//! What a [`ColumnEncoder`](super::ColumnEncoder) fits.
+
+use std::collections::HashSet;
+
+use learnable_core::prelude::*;
+use learnable_core::{Column, Schema};
+use serde::{Deserialize, Serialize};
+
+use super::calendar::Part;
+use super::levels::{CommonLevels, LevelEffects};
+use super::{cells_of, columns_of};
+use crate::one_hot::other_kind;
+use crate::text::{Documents, Reduction};
+
+/// A fitted [`ColumnEncoder`](super::ColumnEncoder). It finds columns and levels by name. One that
+/// was fitted to rows that are no table passes rows on as they are.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<(String, Code)>")]
+pub struct ColumnEncoding(Vec<(String, Code)>);
+
+/// What becomes of one column.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Code {
+    Kept,
+    LeftOut,
+    Calendar(Vec<Part>),
+    Pooled(CommonLevels),
+    Effects(LevelEffects),
+    Text(Reduction),
+}
+
+impl TryFrom<Vec<(String, Code)>> for ColumnEncoding {
+    type Error = Error;
+
+    fn try_from(columns: Vec<(String, Code)>) -> Result<Self> {
+        let is_sound = |(_, code): &(String, Code)| match code {
+            Code::Effects(effects) => effects.is_sound(),
+            Code::Text(reduction) => reduction.is_sound(),
+            _ => true,
+        };
+        match columns.iter().all(is_sound) {
+            true => Ok(Self(columns)),
+            false => Err(Error::damaged("a column's encoding does not match its levels or words")),
+        }
+    }
+}
+
+impl Code {
+    /// The columns that it makes of `input`.
+    fn columns(&self, input: &Column) -> Vec<Column> {
+        let name = input.name();
+        let numbered = |noun: &str, count: usize| {
+            let numbered = |at: usize| Column::numeric(format!("{name} ({noun} {})", at + 1));
+            match count {
+                1 => vec![Column::numeric(format!("{name} ({noun})"))],
+                _ => (0..count).map(numbered).collect(),
+            }
+        };
+        match self {
+            Self::Kept => vec![input.clone()],
+            Self::LeftOut => Vec::new(),
+            Self::Calendar(parts) => {
+                parts.iter().map(|part| part.column(format!("{name} ({})", part.name()))).collect()
+            }
+            Self::Pooled(common) => vec![common.column(name.into())],
+            Self::Effects(effects) => numbered("effect", effects.n_outputs()),
+            Self::Text(reduction) => numbered(reduction.noun(), reduction.n_outputs()),
+        }
+    }
+
+    /// Their cells, for the column `at` of `features`, unless it is kept as it is.
+    fn cells(&self, features: &Features, at: usize) -> Result<Option<Array2<f64>>> {
+        let (input, cells) = (&columns_of(features)?[at], || cells_of(features, at));
+        Ok(Some(match (self, input.levels()) {
+            (Self::Kept, _) => return Ok(None),
+            (Self::LeftOut, _) => Array2::zeros((features.n_rows(), 0)),
+            (Self::Calendar(parts), None) => {
+                let (seconds, shape) = (cells(), (features.n_rows(), parts.len()));
+                Array2::from_shape_fn(shape, |(row, part)| parts[part].of(seconds[row]))
+            }
+            (Self::Pooled(common), Some(levels)) => common.of(levels, &cells()),
+            (Self::Effects(effects), Some(levels)) => effects.of(levels, &cells()),
+            (Self::Text(reduction), Some(_)) => reduction.of(&Documents::of(features, at)?),
+            _ => return Err(other_kind(input)),
+        }))
+    }
+}
+
+impl ColumnEncoding {
+    /// The names of the columns that input `column` becomes, unless it is kept as it is.
+    pub fn outputs(&self, column: usize) -> Option<Vec<String>> {
+        let (name, code) = self.0.get(column).filter(|(_, code)| *code != Code::Kept)?;
+        Some(code.columns(&Column::numeric(name)).iter().map(|it| it.name().into()).collect())
+    }
+
+    /// The names of the inputs that are left out.
+    pub fn left_out(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(|(_, code)| *code == Code::LeftOut).map(|(name, _)| &**name)
+    }
+
+    /// What is done to input `column` in a phrase, unless it is kept as it is.
+    pub fn treatment(&self, column: usize) -> Option<String> {
+        Some(match &self.0.get(column)?.1 {
+            Code::Kept => return None,
+            Code::LeftOut => "left out, since its many levels show no effect on the target".into(),
+            Code::Calendar(parts) => Vec::from_iter(parts.iter().map(|it| it.name())).join(", "),
+            Code::Pooled(common) => {
+                format!("all but its {} commonest levels are one", common.count())
+            }
+            Code::Effects(_) => "each level's effect on the target".into(),
+            Code::Text(reduction) => reduction.treatment(),
+        })
+    }
+
+    /// The output for `features`, which have the columns of training. Those that are `given` are not
+    /// worked out.
+    pub(super) fn encode(
+        &self,
+        features: &Features,
+        given: impl IntoIterator<Item = Option<Array2<f64>>>,
+    ) -> Result<Features> {
+        if self.0.iter().all(|(_, code)| *code == Code::Kept) {
+            return Ok(features.clone());
+        }
+        let (inputs, mut blocks) = (columns_of(features)?, Vec::new());
+        for (at, ((_, code), given)) in self.0.iter().zip(given).enumerate() {
+            blocks.push(given.map_or_else(|| code.cells(features, at), |it| Ok(Some(it)))?);
+        }
+        let mut taken = HashSet::from_iter(inputs.iter().map(|it| it.name().to_owned()));
+        let columns = self.0.iter().zip(inputs).flat_map(|((_, code), input)| {
+            code.columns(input).into_iter().map(move |column| (input.name(), column))
+        });
+        let columns =
+            columns.map(|(input, it)| if it.name() == input { it } else { new(it, &mut taken) });
+        let schema = Schema::new(columns.collect())?;
+
+        let shape = (features.n_rows(), schema.columns().len());
+        let mut cells = Vec::with_capacity(shape.0 * shape.1);
+        for (index, row) in features.cells().iter().enumerate() {
+            for (at, block) in blocks.iter().enumerate() {
+                match block {
+                    Some(block) => cells.extend(block.row(index)),
+                    None => cells.push(row.get(at)),
+                }
+            }
+        }
+        Features::table(Array2::<f64>::from_shape_vec(shape, cells).map_err(Error::other)?, schema)
+    }
+}
+
+/// `column` under a name that is not `taken`, as `day (month)` may be.
+fn new(column: Column, taken: &mut HashSet<String>) -> Column {
+    let mut name = column.name().to_owned();
+    while !taken.insert(name.clone()) {
+        name.push('\'');
+    }
+    column.levels().map_or(Column::numeric(&name), |levels| Column::categorical(&name, levels))
+}
+
+impl Transform for ColumnEncoding {
+    fn transform(&self, features: &Features) -> Result<Features> {
+        if self.0.is_empty() {
+            return Ok(features.clone());
+        }
+        let features = features.by_names(self.0.iter().map(|(name, _)| &**name))?;
+        self.encode(&features, std::iter::repeat(None))
+    }
+}
