@@ -27,7 +27,8 @@ pub(super) enum Code {
     Calendar(Vec<Part>),
     Pooled(CommonLevels),
     Effects(LevelEffects),
-    Text(Reduction),
+    /// With the texts that recur, if those are a category too.
+    Text(Reduction, Option<CommonLevels>),
 }
 
 impl TryFrom<Vec<(String, Code)>> for ColumnEncoding {
@@ -36,7 +37,7 @@ impl TryFrom<Vec<(String, Code)>> for ColumnEncoding {
     fn try_from(columns: Vec<(String, Code)>) -> Result<Self> {
         let is_sound = |(_, code): &(String, Code)| match code {
             Code::Effects(effects) => effects.is_sound(),
-            Code::Text(reduction) => reduction.is_sound(),
+            Code::Text(reduction, _) => reduction.is_sound(),
             _ => true,
         };
         match columns.iter().all(is_sound) {
@@ -65,7 +66,10 @@ impl Code {
             }
             Self::Pooled(common) => vec![common.column(name.into())],
             Self::Effects(effects) => numbered("effect", effects.n_outputs()),
-            Self::Text(reduction) => numbered(reduction.noun(), reduction.n_outputs()),
+            Self::Text(reduction, common) => {
+                let whole = common.iter().map(|it| it.column(format!("{name} (whole)")));
+                numbered(reduction.noun(), reduction.n_outputs()).into_iter().chain(whole).collect()
+            }
         }
     }
 
@@ -81,7 +85,13 @@ impl Code {
             }
             (Self::Pooled(common), Some(levels)) => common.of(levels, &cells()),
             (Self::Effects(effects), Some(levels)) => effects.of(levels, &cells()),
-            (Self::Text(reduction), Some(_)) => reduction.of(&Documents::of(features, at)?),
+            (Self::Text(reduction, common), Some(levels)) => {
+                let mut outputs = reduction.of(&Documents::of(features, at)?);
+                if let Some(whole) = common.as_ref().map(|common| common.of(levels, &cells())) {
+                    outputs.push_column(whole.column(0)).map_err(Error::other)?;
+                }
+                outputs
+            }
             _ => return Err(other_kind(input)),
         }))
     }
@@ -103,13 +113,16 @@ impl ColumnEncoding {
     pub fn treatment(&self, column: usize) -> Option<String> {
         Some(match &self.0.get(column)?.1 {
             Code::Kept => return None,
-            Code::LeftOut => "left out, since its many levels show no effect on the target".into(),
+            Code::LeftOut => "left out, for many levels without an effect on the target".into(),
             Code::Calendar(parts) => Vec::from_iter(parts.iter().map(|it| it.name())).join(", "),
             Code::Pooled(common) => {
                 format!("all but its {} commonest levels are one", common.count())
             }
             Code::Effects(_) => "each level's effect on the target".into(),
-            Code::Text(reduction) => reduction.treatment(),
+            Code::Text(reduction, None) => reduction.treatment(),
+            Code::Text(reduction, Some(common)) => {
+                format!("{}; {} whole texts as levels", reduction.treatment(), common.count())
+            }
         })
     }
 

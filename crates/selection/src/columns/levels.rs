@@ -8,8 +8,6 @@ use super::folds::Folds;
 use crate::signal::{Grouping, Means, Signal};
 
 const POOL: &str = "(rare)";
-/// Without targets, a level is kept if one row in so many has it.
-const RAREST: f64 = 100.0;
 
 /// For each level, how far its targets lie from those of all rows (Micci-Barreca, 2001).
 ///
@@ -84,9 +82,8 @@ impl LevelEffects {
 pub(super) struct CommonLevels(Vec<String>);
 
 impl CommonLevels {
-    /// `weights` has the total of each of `levels`.
-    pub(super) fn fit(levels: &[String], weights: &[f64]) -> Self {
-        let least = (weights.iter().sum::<f64>() / RAREST).max(2.0);
+    /// `weights` has the total of each of `levels`, of which a common one has at `least` so much.
+    pub(super) fn fit(levels: &[String], weights: &[f64], least: f64) -> Self {
         let common = levels.iter().zip(weights).filter(|it| *it.1 >= least && it.0 != POOL);
         let mut common = Vec::from_iter(common.map(|(level, _)| level.clone()));
         common.sort_unstable();

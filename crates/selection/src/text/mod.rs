@@ -10,19 +10,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::{OneHotEncoder, OneHotEncoding};
 pub(crate) use reduction::Reduction;
-pub(crate) use terms::Documents;
 use terms::Terms;
-
-/// The length of a text's TF-IDF. At 1, a penalty that suits standardised numbers would let no single
-/// word count for much.
-const LENGTH: f64 = 2.0;
+pub(crate) use terms::{Documents, LEAST_ROWS};
 
 /// Settings for the last step before a linear model: the TF-IDF of the words and word pairs of some
 /// columns, after the other columns as a [`OneHotEncoder`] gives them.
 ///
 /// A term that a text has c times, and that d of n training rows have, gets
-/// (1 + ln c)(1 + ln((1 + n)/(1 + d))), and each text's values are scaled to length 2. Terms of fewer
-/// than 4 rows are left out, and so is all but the commonest 100,000 words and 50,000 pairs.
+/// (1 + ln c)(1 + ln((1 + n)/(1 + d))), and each text's values are scaled to length 1. Terms of fewer
+/// than 4 rows are left out, and so is all but the commonest 100,000 words and 20,000 pairs.
 ///
 /// Time and memory are linear in the texts' length, but for one sort of their word pairs.
 ///
@@ -167,7 +163,6 @@ impl TextEncoding {
         if let Some(others) = others.as_ref().filter(|_| blocks.is_empty()) {
             return Ok(others.clone());
         }
-        let length: f64 = std::env::var("LENGTH").map_or(LENGTH, |it| it.parse().unwrap());
         let first = others.as_ref().map_or(0, Features::n_features);
         let (mut starts, mut entries) = (vec![0], (Vec::new(), Vec::new()));
         for row in 0..features.n_rows() {
@@ -175,7 +170,7 @@ impl TextEncoding {
             entries.extend(own.filter(|&(_, value)| value != 0.0));
             blocks.iter().fold(first, |start, (texts, of_row)| {
                 let text = texts.outer_view(of_row[row]).expect("each row has a text");
-                entries.extend(text.iter().map(|(term, value)| (start + term, length * value)));
+                entries.extend(text.iter().map(|(term, value)| (start + term, *value)));
                 start + texts.cols()
             });
             starts.push(entries.0.len());

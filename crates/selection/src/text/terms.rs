@@ -13,9 +13,9 @@ use crate::columns::columns_of;
 use crate::one_hot::other_kind;
 
 /// A term of fewer rows tells little of a new one, and may be somebody's name or number.
-const LEAST_ROWS: u32 = 4;
+pub(crate) const LEAST_ROWS: u32 = 4;
 const MOST_WORDS: usize = 100_000;
-const MOST_PAIRS: usize = 50_000;
+const MOST_PAIRS: usize = 20_000;
 /// Less text than this is not worth a thread.
 const BYTES_PER_TASK: usize = 1 << 18;
 /// Stands for a word that is no term.
@@ -158,8 +158,7 @@ impl Terms {
             texts.par_iter().zip(&copies).flat_map_iter(distinct_pairs).collect();
         pairs.par_sort_unstable_by_key(|&(pair, _)| pair);
         let total = |run: &[(u64, u32)]| (run[0].0, run.iter().map(|it| it.1).sum());
-        let most_pairs = std::env::var("PAIRS").map_or(MOST_PAIRS, |it| it.parse().unwrap());
-        let pairs = commonest(pairs.chunk_by(|a, b| a.0 == b.0).map(total), most_pairs);
+        let pairs = commonest(pairs.chunk_by(|a, b| a.0 == b.0).map(total), MOST_PAIRS);
 
         let n_rows = f64::from(copies.iter().sum::<u32>());
         let rarity = |rows: u32| (1.0 + ((1.0 + n_rows) / (1.0 + f64::from(rows))).ln()) as f32;

@@ -1,6 +1,7 @@
 //! Tests of the public API.
 
 mod capacity;
+mod columns;
 mod metrics;
 mod pipelines;
 mod scalers;

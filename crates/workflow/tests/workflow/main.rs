@@ -4,9 +4,11 @@ mod clusters;
 mod explaining;
 mod fitting;
 mod importances;
+mod kinds;
 mod new_rows;
 mod records;
 mod scores;
+mod times;
 
 use learnable_workflow::prelude::*;
 use learnable_workflow::{Answers, AnyLearner, Reader};

@@ -1,0 +1,193 @@
+//! Chooses what becomes of each column, by what it tells of the targets.
+
+use std::cell::OnceCell;
+
+use learnable_core::ndarray::{Axis, concatenate};
+use learnable_core::prelude::*;
+use learnable_core::{Column, quoted};
+
+use super::encoding::Code;
+use super::levels::{CommonLevels, LevelEffects};
+use super::{ColumnEncoder, Folds, calendar, cells_of, columns_of};
+use crate::signal::{Effect, Grouping, Signal};
+use crate::text::{Documents, LEAST_ROWS, Reduction};
+
+/// A learner may be left to fit each level on its own if the levels' true means spread so many
+/// times more than the error with which one is measured.
+const CLEAR: f64 = 3.0;
+/// With more levels, a learner that takes no sparse rows would need too much memory for them.
+const MOST_DENSE_LEVELS: usize = 256;
+/// Without targets, a level keeps its name if it has this share of the rows.
+const COMMON: f64 = 0.01;
+/// Trees also get a text as a category if this share of the rows has one that recurs.
+const RECURRING: f64 = 0.2;
+/// The most cells that are read to take the other columns' effects away.
+const MOST_ADJUSTING_CELLS: usize = 1 << 22;
+
+/// A column's code, and its training rows if those are not what the code makes of them.
+type Chosen = (Code, Option<Array2<f64>>);
+
+pub(super) struct Chooser<'a> {
+    settings: &'a ColumnEncoder,
+    sample: &'a Sample<()>,
+    columns: &'a [Column],
+    signal: Option<&'a Signal>,
+    context: &'a Context,
+    /// For each column, the total weight of each of its levels.
+    weights: Vec<Vec<f64>>,
+    adjusted: OnceCell<Adjusted>,
+    folds: OnceCell<Folds>,
+}
+
+impl<'a> Chooser<'a> {
+    pub(super) fn new(
+        settings: &'a ColumnEncoder,
+        sample: &'a Sample<()>,
+        signal: Option<&'a Signal>,
+        context: &'a Context,
+    ) -> Result<Self> {
+        let columns = columns_of(sample.features())?;
+        let of_levels = |column: &Column| vec![0.0; column.levels().map_or(0, <[_]>::len)];
+        let mut weights = Vec::from_iter(columns.iter().map(of_levels));
+        for (index, row) in sample.features().cells().iter().enumerate() {
+            for (at, cell) in row.entries().filter(|(_, cell)| !cell.is_nan()) {
+                if let Some(total) = weights[at].get_mut(cell as usize) {
+                    *total += sample.weight(index);
+                }
+            }
+        }
+        let (adjusted, folds) = Default::default();
+        Ok(Self { settings, sample, columns, signal, context, weights, adjusted, folds })
+    }
+
+    pub(super) fn code(&self, at: usize) -> Result<Chosen> {
+        let column = &self.columns[at];
+        match (self.settings.times.iter().any(|it| it == column.name()), column.levels()) {
+            (true, None) => Ok((self.of_times(at), None)),
+            (true, Some(_)) => {
+                Err(Error::data(format!("column {} has levels, not times", quoted(column.name()))))
+            }
+            _ if self.is_text(at) && !self.settings.wide => self.of_text(at),
+            (_, Some(levels)) if !self.is_plain(at) && !self.is_text(at) => {
+                Ok(self.of_levels(at, levels))
+            }
+            _ => Ok((Code::Kept, None)),
+        }
+    }
+
+    fn of_times(&self, at: usize) -> Code {
+        let mut seconds = cells_of(self.sample.features(), at);
+        let weightless = (0..seconds.len()).filter(|&row| self.sample.weight(row) == 0.0);
+        weightless.for_each(|row| seconds[row] = f64::NAN);
+        let matters = |groups: &Grouping| {
+            self.signal.is_none_or(|it| self.effects(it, groups, Effect::is_real)[1].is_real())
+        };
+        Code::Calendar(calendar::parts(&seconds, self.settings.for_trees, matters))
+    }
+
+    fn of_text(&self, at: usize) -> Result<Chosen> {
+        let (features, weights) = (self.sample.features(), &self.weights[at]);
+        let documents = Documents::of(features, at)?;
+        let (reduction, rows) = match self.signal {
+            Some(signal) => Reduction::to_scores(&documents, signal, self.folds(), self.context)?,
+            None => Reduction::to_topics(&documents, self.sample, self.context)?,
+        };
+        // Whole texts are stored, so these must be rows, whatever they weigh.
+        let (levels, cells) =
+            (self.columns[at].levels().unwrap_or_default(), cells_of(features, at));
+        let mut counts = vec![0.0; weights.len()];
+        let known = cells
+            .iter()
+            .enumerate()
+            .filter(|&(row, it)| !it.is_nan() && self.sample.weight(row) > 0.0);
+        known.for_each(|(_, &level)| counts[level as usize] += 1.0);
+        let recurring: f64 = counts.iter().filter(|&&count| count >= LEAST_ROWS.into()).sum();
+        if !self.settings.for_trees || recurring <= RECURRING * counts.iter().sum::<f64>() {
+            return Ok((Code::Text(reduction, None), Some(rows)));
+        }
+        let common = CommonLevels::fit(levels, &counts, LEAST_ROWS.into());
+        let rows = concatenate(Axis(1), &[rows.view(), common.of(levels, &cells).view()]);
+        Ok((Code::Text(reduction, Some(common)), Some(rows.map_err(Error::other)?)))
+    }
+
+    fn of_levels(&self, at: usize, levels: &[String]) -> Chosen {
+        let Some(signal) = self.signal else {
+            let least = (COMMON * self.weights[at].iter().sum::<f64>()).max(2.0);
+            return (Code::Pooled(CommonLevels::fit(levels, &self.weights[at], least)), None);
+        };
+        let groups =
+            Grouping::of_levels(cells_of(self.sample.features(), at).into_iter(), levels.len());
+        let is_clear = |effect: Effect| effect.is_real() && effect.clarity() >= CLEAR;
+        let both = self.effects(signal, &groups, is_clear);
+        let ColumnEncoder { wide, for_trees, .. } = *self.settings;
+        if (wide || for_trees || self.n_levels(at) <= MOST_DENSE_LEVELS) && is_clear(both[1]) {
+            return (Code::Kept, None);
+        }
+        let Some(effect) = both.into_iter().find(|effect| effect.is_real()) else {
+            return (Code::LeftOut, None);
+        };
+        let (effects, rows) =
+            LevelEffects::fit(levels, &groups, effect.ratio, signal, self.folds());
+        (Code::Effects(effects), Some(rows))
+    }
+
+    /// That of `groups` on the targets, and then on the [`Adjusted`] ones unless the first `suffices`.
+    fn effects(
+        &self,
+        signal: &Signal,
+        groups: &Grouping,
+        suffices: fn(Effect) -> bool,
+    ) -> [Effect; 2] {
+        let adjusted = || {
+            let plain = Vec::from_iter((0..self.columns.len()).filter(|&at| self.is_plain(at)));
+            Adjusted::new(signal, self.sample.features(), &plain)
+        };
+        let own = signal.effect(groups);
+        [own, if suffices(own) { own } else { self.adjusted.get_or_init(adjusted).effect(groups) }]
+    }
+
+    fn folds(&self) -> &Folds {
+        self.folds.get_or_init(|| Folds::new(self.sample, self.context))
+    }
+
+    fn n_levels(&self, at: usize) -> usize {
+        self.weights[at].iter().filter(|&&weight| weight > 0.0).count()
+    }
+
+    fn is_text(&self, at: usize) -> bool {
+        self.settings.texts.iter().any(|name| name == self.columns[at].name())
+    }
+
+    fn is_plain(&self, at: usize) -> bool {
+        self.n_levels(at) <= self.settings.few_levels && !self.is_text(at)
+    }
+}
+
+/// The targets of evenly spaced rows, less what the plain columns explain of them. A large effect
+/// of those would hide a small one of another column.
+struct Adjusted {
+    rows: Vec<usize>,
+    signal: Signal,
+}
+
+impl Adjusted {
+    fn new(signal: &Signal, features: &Features, plain: &[usize]) -> Self {
+        let weighty = Vec::from_iter((0..features.n_rows()).filter(|&it| signal.weights[it] > 0.0));
+        let step = (weighty.len() * plain.len().min(256)).div_ceil(MOST_ADJUSTING_CELLS).max(1);
+        let rows = Vec::from_iter(weighty.into_iter().step_by(step));
+        let grouping = |&at: &usize| {
+            let cells = rows.iter().map(|&row| features.cells().row(row).get(at));
+            match features.schema().and_then(|schema| schema.columns()[at].levels()) {
+                Some(levels) => Grouping::of_levels(cells, levels.len()),
+                None => Grouping::of_numbers(&Vec::from_iter(cells)),
+            }
+        };
+        let signal = signal.select(&rows).without(&Vec::from_iter(plain.iter().map(grouping)));
+        Self { rows, signal }
+    }
+
+    fn effect(&self, groups: &Grouping) -> Effect {
+        let of_row = self.rows.iter().map(|&row| groups.of_row[row]).collect();
+        self.signal.effect(&Grouping { of_row, count: groups.count })
+    }
+}
