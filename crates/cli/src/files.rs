@@ -14,6 +14,7 @@ use same_file::Handle;
 pub(crate) enum Kind {
     Model,
     Picture,
+    Page,
     /// CSV, or Parquet if the file's name says so.
     Rows,
     /// Such as a network.
@@ -75,6 +76,10 @@ pub(crate) fn check<'a>(
         ensure!(
             kind != Kind::Picture || ends_in(path, &["svg"]),
             "{option} writes SVG, so name a file that ends in .svg"
+        );
+        ensure!(
+            kind != Kind::Page || ends_in(path, &["html", "htm"]),
+            "{option} writes a web page, so name a file that ends in .html"
         );
         ensure!(
             kind != Kind::Rows || !ends_in(path, &["xlsx", "xls", "ods", "arrow", "feather"]),

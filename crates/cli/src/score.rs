@@ -61,7 +61,8 @@ pub(crate) fn lines(score: &Score) -> Lines {
             lines.push(("test error", format!("{} ({mistakes} wrong)", percent(*error))));
             let always = quoted(baseline_class);
             lines.push(("baseline", format!("{} (always {always})", percent(*baseline))));
-            lines.extend(score.quality.of_positive().map(|class| ("finds", finds(class))));
+            let positive = score.quality.of_positive().filter(occurs);
+            lines.extend(positive.map(|class| ("finds", finds(class))));
             lines.extend(
                 likelihood.map(|it| {
                     ("log loss", beside(short(it.log_loss), short(it.baseline_log_loss)))
@@ -91,6 +92,10 @@ pub(crate) fn lines(score: &Score) -> Lines {
     lines
 }
 
+fn occurs(class: &&ClassScore) -> bool {
+    class.rows + class.predicted > 0
+}
+
 fn finds(ClassScore { name, rows, predicted, found, .. }: &ClassScore) -> String {
     let alarms = output::counted(predicted - found, "false alarm");
     format!("{found} of {rows} {}, with {alarms}", quoted(name))
@@ -100,7 +105,7 @@ fn finds(ClassScore { name, rows, predicted, found, .. }: &ClassScore) -> String
 pub(crate) fn print_tables(score: &Score) -> Result<()> {
     if let Quality::Classes { per_class, .. } = &score.quality {
         print_table(
-            per_class,
+            &Vec::from_iter(per_class.iter().filter(occurs)),
             |class| class.rows,
             |class| {
                 vec![

@@ -26,7 +26,7 @@
 //! whose way out is an option is a [`Refusal`].
 //!
 //! Each family of estimators has a feature named as its crate, such as `ensemble`. The feature `read`
-//! reads files, and `npy` also NumPy's. All are on by default.
+//! reads files, and `npy` also NumPy's. `report` writes the page about a model. All are on by default.
 
 mod audit;
 mod certification;
@@ -40,6 +40,8 @@ mod kinds;
 mod order;
 mod positive;
 mod preparation;
+#[cfg(feature = "report")]
+mod report;
 mod score;
 mod settling;
 mod supervised;
@@ -73,6 +75,8 @@ pub use learnable_model::{
 pub use order::Time;
 pub use positive::positive_class;
 pub use preparation::{Preparation, Scale};
+#[cfg(feature = "report")]
+pub use report::Report;
 pub use score::{
     ClassScore, Confusion, Coverage, Likelihood, Quality, Ranking, Score, Segment, TestSet,
 };

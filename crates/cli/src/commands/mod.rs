@@ -14,6 +14,7 @@ mod infer;
 pub(crate) mod models;
 mod predict;
 mod propagate;
+mod report;
 #[cfg(feature = "evidence")]
 mod reruns;
 mod sequence;
@@ -39,6 +40,8 @@ pub(crate) enum Command {
     Evaluate(evaluate::Evaluate),
     /// Divides each row's score among the columns, and writes CSV
     Explain(explain::Explain),
+    /// Writes a page about a saved model: its scores, curves, columns and weak spots
+    Report(report::Report),
     /// Describes a saved model, with its certificate
     Show(show::Show),
     /// Bounds the error of any program's model, from its predictions for unseen rows
@@ -75,6 +78,7 @@ impl Command {
             Self::Predict(command) => command.run(global),
             Self::Evaluate(command) => command.run(global),
             Self::Explain(command) => command.run(global),
+            Self::Report(command) => command.run(global),
             Self::Show(command) => command.run(global),
             Self::Certify(command) => command.run(global),
             Self::Cluster(command) => command.run(global),

@@ -1,6 +1,8 @@
 //! The command, run as users run it.
 
 mod bounds;
+#[cfg(unix)]
+mod browser;
 mod certifying;
 mod explaining;
 mod faults;
@@ -16,6 +18,7 @@ mod outputs;
 mod predicting;
 mod properties;
 mod refusals;
+mod reports;
 mod tables;
 mod tuning;
 mod unlabelled;

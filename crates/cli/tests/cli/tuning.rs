@@ -21,7 +21,7 @@ fn the_best_point_is_refitted_on_all_rows() {
 
 #[test]
 fn leaving_one_out_gives_the_known_error() {
-    let report = Folder::new().json("tune lda builtin:iris --folds 150");
+    let report = Folder::new().json("tune lda builtin:iris --folds 150 --metric error");
     assert_near(&report["tuning"]["candidates"][0]["loss"], 0.02, 1e-12);
 }
 

@@ -186,7 +186,7 @@ impl Notice {
                 )
             }
             Self::NoBetterThanConstant { source } => {
-                format!("{source}: the model does no better than one answer for every row would")
+                format!("{source}: the model's error is no lower than that of the best constant")
             }
             Self::UnseenIndices { source, indices } => format!(
                 "{source}: passed over the indices outside {} to {}, which training never saw",

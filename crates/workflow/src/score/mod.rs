@@ -237,6 +237,11 @@ impl TestSet {
         &self.truth
     }
 
+    /// What the rows are called, such as their file's path.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
     /// How many [names](Confusion::names) a model of these `classes` will have in its score.
     pub fn n_labels(&self, classes: &Classes) -> usize {
         if let Truth::Labels(given) = &self.truth { encode(given, classes).1.len() } else { 0 }

@@ -1,0 +1,122 @@
+//! What the model is, what it does to each column, and what is proven of it.
+
+use learnable_certify::{Certificate, Method};
+use learnable_core::Figure;
+use learnable_model::{AnyLearner, Inputs, Model, Treatment};
+use learnable_report::shown;
+
+use super::chance::interval;
+use super::page::{Block, Cell, Section, Table};
+use super::words::{count, counted, joined, name, number, percent};
+use crate::{Quality, Score};
+
+pub(super) fn model(model: &Model) -> Section {
+    const MOST_CLASSES: usize = 8;
+    let what = AnyLearner::named(model.name()).map_or(model.name(), |learner| learner.about());
+    let target = model.inputs().target().map_or("the target".into(), |it| name(it.name()));
+    let answer = match model.as_labeller().map(|(_, classes)| classes.names()) {
+        Some(names) if names.len() > MOST_CLASSES => {
+            format!("one of {} classes", count(names.len()))
+        }
+        Some([first, second]) => format!("{} or {}", name(first), name(second)),
+        Some(names) => format!("one of {}", joined(names.iter().map(|it| name(it)))),
+        None => "a number".into(),
+    };
+    let noun = match model.inputs() {
+        Inputs::Table(_) => "column",
+        Inputs::Sparse { .. } => "sparse feature",
+        _ => "unnamed column",
+    };
+    let inputs = counted(model.inputs().n_features(), noun);
+    let summary = model.summary();
+    let mut facts = vec![
+        ("model".into(), model.name().into()),
+        ("converged".into(), if summary.converged { "yes" } else { "no" }.into()),
+    ];
+    facts.extend(summary.details.iter().filter_map(|&(label, figure)| {
+        let value = match figure {
+            Figure::Count(it) => count(it),
+            Figure::Real(it) => number(it),
+            _ => return None,
+        };
+        Some((label.replace('_', " "), value))
+    }));
+    facts.extend(
+        (summary.kept_rows > 0).then(|| ("training rows held".into(), count(summary.kept_rows))),
+    );
+    let steps = Vec::from_iter(model.steps().iter().map(|step| step.name()));
+    facts.extend((!steps.is_empty()).then(|| ("steps".into(), steps.join(", "))));
+
+    let mut blocks = vec![
+        Block::Paragraph(format!("{what}. From {inputs} it predicts {target}, which is {answer}.")),
+        Block::Facts(facts),
+    ];
+    blocks.extend(columns(model.treatments()));
+    Section { id: "model", title: "The model", blocks }
+}
+
+/// Those that are left out come first, since they are the likeliest surprise.
+fn columns(mut treatments: Vec<Treatment>) -> Vec<Block> {
+    if treatments.is_empty() {
+        return Vec::new();
+    }
+    treatments.sort_by_key(|it| it.used);
+    let row = |it: &Treatment| {
+        vec![
+            Cell::text(name(&it.name)),
+            Cell::word(it.kind.name()),
+            Cell::text(shown(&it.treatment, 400)),
+        ]
+    };
+    let mut blocks =
+        Table::folded(&["Column", "Kind", "Treatment"], treatments.iter().map(row), 30);
+    blocks.insert(0, Block::Heading("What is done to each column".into()));
+    blocks
+}
+
+pub(super) fn certificate(model: &Model, score: &Score) -> Section {
+    let blocks = match model.certificate() {
+        None => vec![Block::Paragraph(
+            "This model has no certificate. Certifying it as it is fitted would prove a bound on its \
+             error for new rows.".into(),
+        )],
+        Some(certificate) => {
+            let facts = certificate.facts().into_iter().map(|(label, value)| (label.into(), value));
+            vec![
+                Block::Paragraph(promise(certificate, score)),
+                Block::Facts(facts.collect()),
+                Block::Heading("It holds if".into()),
+                Block::List(certificate.assumptions()),
+            ]
+        }
+    };
+    Section { id: "certificate", title: "Certificate", blocks }
+}
+
+/// What is proven, and whether these rows speak against it.
+pub(super) fn promise(certificate: &Certificate, score: &Score) -> String {
+    let (Quality::Classes { coverage, .. } | Quality::Numbers { coverage, .. }) = &score.quality;
+    let measured = match certificate.method() {
+        // That bound is of a mean over groups, which these rows do not have.
+        _ if certificate.evidence().groups.is_some() => None,
+        Method::Conformal => coverage.map(|it| it.miss_rate),
+        _ => Some(score.quality.loss_and_baseline().0),
+    };
+    let doubt = match measured.filter(|&share| share > certificate.bound()) {
+        Some(share) if interval(share, score.rows).0 > certificate.bound() => format!(
+            " These rows have {}, which is clearly more, so they may not be drawn as its training \
+             rows were.",
+            percent(share)
+        ),
+        Some(share) => {
+            format!(" These rows have {}, which may exceed that by chance.", percent(share))
+        }
+        None => String::new(),
+    };
+    let answers = match (coverage, &score.quality) {
+        (None, _) => String::new(),
+        (Some(_), Quality::Classes { .. }) => "It also gives each row a set of classes. ".into(),
+        (Some(it), _) => format!("It also gives an interval of ± {}. ", number(it.mean_size / 2.0)),
+    };
+    format!("{answers}Its certificate for new rows: {certificate}.{doubt}")
+}
