@@ -69,7 +69,7 @@ def write_plans(frame: pd.DataFrame) -> None:
     rows = [list(cells), *cells.astype(object).where(cells.notna(), None).to_numpy().tolist()]
     options = {"date_1904": True, "default_date_format": "dd/mm/yyyy"}
     with xlsxwriter.Workbook(FILES / "plans-xlsxwriter.xlsx", options) as book:
-        book.add_worksheet("Blank")
+        book.add_worksheet("Read me").write_column("A1", ["Made-up customers", "See Plans"])
         sheet = book.add_worksheet("Plans")
         sheet.merge_range("B1:F1", "Customers by plan")
         for line, row in enumerate(rows, 2):

@@ -245,6 +245,29 @@ fn a_table_whose_first_name_is_parquets_mark_is_text() {
 }
 
 #[test]
+fn a_table_that_is_read_on_all_threads_keeps_every_cell_in_its_place() {
+    let (n_rows, width) = (66_000, 16);
+    let column = |at: usize| match at {
+        5 => Values::Texts((0..n_rows).map(|row| ["a", "b", "c"][row % 3].into()).collect()),
+        _ => Values::Numbers((0..n_rows).map(|row| (row * width + at) as f64).collect()),
+    };
+    let (names, mut bytes) = (Vec::from_iter((0..width).map(|at| format!("x{at}"))), Vec::new());
+    let mut writer = ParquetWriter::new(&mut bytes);
+    writer.write(&names, &Vec::from_iter((0..width).map(column)), &[]).unwrap();
+    writer.finish().unwrap();
+
+    let all = Vec::from_iter(0..width);
+    let wanted = |_: &_| Ok(Wanted { features: all.clone(), ..Wanted::default() });
+    let frame = Reader::new().parts(&bytes[..], "f").unwrap().frame_of(wanted).unwrap();
+    let features = frame.features(&all).unwrap();
+    assert_eq!(features.n_rows(), n_rows);
+    for (row, cells) in features.cells().iter().enumerate() {
+        let expected = |at| if at == 5 { row % 3 } else { row * width + at } as f64;
+        assert!(cells.entries().all(|(at, cell)| cell == expected(at)), "row {row}");
+    }
+}
+
+#[test]
 fn written_parquet_has_the_types_of_its_classes_and_of_the_kept_columns() {
     let copies = kept("types.arrow", &["decimal", "zoned", "tags"]).unwrap();
     let labels = |names: [&str; 2]| Values::Labels {

@@ -54,7 +54,9 @@ impl Typed<'_> {
         header.declared.extend(categorical);
         let mut origin = self.origin();
         self.require_usable(features, &origin)?;
-        let (mut uses, mut matrix) = (self.uses(wanted, &header), Matrix::new(features.len()));
+        let mut uses = self.uses(wanted, &header);
+        let mut matrix =
+            Matrix::new(features.len(), self.announced(extent)).ok_or_else(|| no_room(&origin))?;
         let n_rows = self.read(&mut uses, &mut matrix, extent, &origin)?;
         if n_rows == 0 {
             return Ok(None);
@@ -171,14 +173,13 @@ impl Typed<'_> {
         let picks = Vec::from_iter(
             uses.iter().map(|it| Pick { field: it.column, is_kept: it.copies.is_some() }),
         );
-        let no_room = || Error::in_file(&origin.source, "it needs more memory than there is");
-        let announced = self
-            .n_rows
-            .filter(|_| extent == Extent::Rest)
-            .map_or(0, |all| all.saturating_sub(self.rows_read));
-        let (style, mut done) = (self.style, 0);
+        let (announced, style, mut done) = (self.announced(extent), self.style, 0);
+        let changed = || super::damaged(&origin.source, "it changed while it was read");
         while let Some(Batch { n_rows, arrays }) = self.next_batch(&picks)? {
-            matrix.hold(announced.max(done + n_rows)).ok_or_else(no_room)?;
+            if announced.is_some_and(|all| done + n_rows > all) {
+                return Err(changed());
+            }
+            matrix.hold(done + n_rows).ok_or_else(|| no_room(origin))?;
             let share = least_share(n_rows * arrays.len());
             let columns =
                 uses.par_iter_mut().zip(&arrays).with_min_len(share).map(|(it, array)| {
@@ -199,10 +200,12 @@ impl Typed<'_> {
                 break;
             }
         }
-        match done < announced {
-            true => Err(super::damaged(&origin.source, "it changed while it was read")),
-            false => Ok(done),
-        }
+        if announced.is_some_and(|all| done < all) { Err(changed()) } else { Ok(done) }
+    }
+
+    /// The number of rows that will be read, if that is known.
+    fn announced(&self, extent: Extent) -> Option<usize> {
+        self.n_rows.filter(|_| extent == Extent::Rest).map(|all| all.saturating_sub(self.rows_read))
     }
 
     fn kept(&mut self, column: usize, uses: &[Use]) -> Result<Kept> {
@@ -297,12 +300,17 @@ impl Grown {
     ) -> Result<Features> {
         let (mut writing, mut kinds, mut late) =
             (Writing::clone(&origin.writing), Vec::new(), Vec::new());
-        for (place, column) in columns.iter().enumerate() {
+        let n_cells = self.series.values().map(|series| series.cells.len()).sum();
+        let checked = columns.par_iter().with_min_len(least_share(n_cells)).map(|column| {
+            let series = self.series.get(column)?;
+            Some((series, series.as_feature(origin, header.is_declared_categorical(*column))))
+        });
+        for ((place, column), series) in columns.iter().enumerate().zip(Vec::from_par_iter(checked))
+        {
             let name = &header.names[*column];
-            kinds.push(match self.series.get(column) {
-                Some(series) => {
-                    let (kind, cells) =
-                        series.as_feature(origin, header.is_declared_categorical(*column))?;
+            kinds.push(match series {
+                Some((series, feature)) => {
+                    let (kind, cells) = feature?;
                     series.describe(&mut writing);
                     late.push((place, cells));
                     kind
@@ -315,8 +323,11 @@ impl Grown {
         }
         matrix.fill(0, &Vec::from_iter(late.iter().map(|(place, cells)| (*place, &**cells))));
         origin.writing = Arc::new(writing);
-        let features =
-            Schema::new(kinds).and_then(|schema| Features::table(matrix.finish(), schema));
+        let features = Schema::new(kinds).and_then(|schema| matrix.into_features(schema));
         features.map_err(|error| Error::in_file(header.source(), error))
     }
+}
+
+fn no_room(origin: &Origin) -> Error {
+    Error::in_file(&origin.source, "it needs more memory than there is")
 }

@@ -97,26 +97,41 @@ fn parsed(number: &str) -> f64 {
 /// The double of the shortest decimal that stands for `narrow`, which is what a CSV file holds: 0.1
 /// and not 0.100000001490116.
 ///
-/// Take the `k` for which the step to the next `f32` is from 1 to 10 units of `10^-k`. Then at most
-/// one multiple of ten units rounds to `narrow`, and if none does, the nearest unit will (Giulietti,
-/// "The Schubfach way to render doubles").
-#[inline]
+/// Take the power of ten for a unit at which the step to the next `f32` is from 1 to 10 units. Then
+/// at most one multiple of ten units lies within half a step, and if none does, the nearest unit will.
+#[inline(always)]
 fn widened(narrow: f32) -> f64 {
     // Adding this rounds to a whole number, without a call into the mathematics library.
     const ROUNDER: f64 = (3u64 << 51) as f64;
-    const LOG10_OF_2: i32 = 78_913;
-    let (wide, step) = (f64::from(narrow), (narrow.to_bits() >> 23 & 0xff) as i32 - 150);
-    let k = -((step * LOG10_OF_2) >> 18);
-    if (1..POWERS.len() as i32).contains(&k) {
-        let nearest = |power: f64| (wide * power + ROUNDER - ROUNDER) / power;
-        let (coarse, fine) = (nearest(POWERS[k as usize - 1]), nearest(POWERS[k as usize]));
-        let shortest = if coarse as f32 == narrow { coarse } else { fine };
-        if shortest as f32 == narrow {
-            return shortest;
+    let (power, half_step) = SCALES[(narrow.to_bits() >> 23 & 0xff) as usize];
+    let units = f64::from(narrow) * power;
+    let nearest = [units + ROUNDER - ROUNDER, (units * 0.1 + ROUNDER - ROUNDER) * 10.0];
+    // An index, since a branch could not be predicted.
+    let shortest = nearest[usize::from((nearest[1] - units).abs() < half_step)] / power;
+    if shortest as f32 == narrow { shortest } else { printed(narrow) }
+}
+
+#[cold]
+fn printed(narrow: f32) -> f64 {
+    if narrow.is_finite() { parsed(&format!("{narrow:e}")) } else { narrow.into() }
+}
+
+/// For each exponent of an `f32`, the units in 1 and in half a step. NaN where no power is exact.
+static SCALES: [(f64, f64); 256] = {
+    let mut scales = [(f64::NAN, 0.0); 256];
+    scales[0] = (1.0, 0.0);
+    // At this exponent the step is 1.
+    let (mut exponent, mut step, mut digits) = (150, 1.0, 0);
+    while digits < POWERS.len() {
+        if step * POWERS[digits] < 1.0 {
+            digits += 1;
+        } else {
+            scales[exponent] = (POWERS[digits], step * POWERS[digits] / 2.0);
+            (exponent, step) = (exponent - 1, step / 2.0);
         }
     }
-    if narrow == 0.0 || !narrow.is_finite() { wide } else { parsed(&format!("{narrow:e}")) }
-}
+    scales
+};
 
 /// As [`widened`], for every `f16`.
 static HALVES: LazyLock<Vec<f64>> = LazyLock::new(|| {
@@ -133,7 +148,7 @@ mod tests {
     fn a_narrow_float_is_the_number_that_it_prints_as() {
         let powers_of_two = (0..255).map(|exponent| exponent << 23);
         for narrow in (0..u32::MAX).step_by(9973).chain(powers_of_two).map(f32::from_bits) {
-            let (found, printed) = (super::widened(narrow), super::parsed(&format!("{narrow:e}")));
+            let (found, printed) = (super::widened(narrow), super::printed(narrow));
             // Halfway between two decimals, Rust prints the upper, and NumPy and Polars the even one.
             let is_tie = || ((found + printed) / 2.0 / f64::from(narrow) - 1.0).abs() < 1e-15;
             assert!(narrow.is_nan() || found == printed || is_tie(), "{narrow:e} gave {found:e}");

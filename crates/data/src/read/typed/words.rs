@@ -17,7 +17,7 @@ const UNMET: u32 = u32::MAX;
 /// The texts of a column that is being read.
 #[derive(Default)]
 pub(super) struct Coder {
-    known: HashMap<String, u32>,
+    known: HashMap<String, u32, foldhash::fast::RandomState>,
     codes: Vec<u32>,
     /// The last array's dictionary, and the codes of its entries.
     dictionary: Option<(ArrayRef, Vec<u32>)>,
@@ -102,9 +102,16 @@ impl Words {
     }
 
     pub(super) fn into_levels(mut self, name: &str, gaps: &Gaps) -> Series {
-        let is_level = |&code: &usize| !gaps.among_words(&self.words[code]);
-        let mut order = Vec::from_iter((0..self.words.len()).filter(is_level));
-        order.sort_unstable_by_key(|&code| &self.words[code]);
+        // The first bytes settle most comparisons without a visit to the text.
+        let start = |word: &str| {
+            let mut bytes = [0; 8];
+            bytes.iter_mut().zip(word.bytes()).for_each(|(place, byte)| *place = byte);
+            u64::from_be_bytes(bytes)
+        };
+        let levels = self.words.iter().enumerate().filter(|(_, word)| !gaps.among_words(word));
+        let mut order = Vec::from_iter(levels.map(|(code, word)| (start(word), word, code)));
+        order.sort_unstable();
+        let order = Vec::from_iter(order.into_iter().map(|(.., code)| code));
         let mut ranks = vec![f64::NAN; self.words.len()];
         order.iter().enumerate().for_each(|(rank, &code)| ranks[code] = rank as f64);
         let cells = Vec::from_iter(self.codes.iter().map(|&code| ranks[code as usize]));

@@ -15,8 +15,11 @@ use super::notes::Notes;
 use super::{Reader, Table, no_row};
 use crate::{Error, Result};
 use book::Book;
-use cells::Format;
+use cells::{Format, Held};
 use grid::{Grid, address};
+
+/// A sheet of no more lines, each a single cell of text, is a cover or a note.
+const MOST_REMARKS: usize = 20;
 
 /// The table on the sheet that the `options` name, or else on the only one with data.
 pub(super) fn table(
@@ -34,7 +37,7 @@ pub(super) fn table(
         None => {
             let sheet = only_one_with_data(&mut book, &sheets, file)?;
             notes.remark(format!(
-                "took the sheet {}, the only visible one with data",
+                "took the sheet {}, the only visible one with a table",
                 quoted(sheet)
             ));
             sheet
@@ -75,17 +78,25 @@ fn named<'a>(sheets: &'a [Sheet], wanted: &str, file: &str) -> Result<&'a str> {
     })
 }
 
-/// The first sheet is as often a cover or a summary as it is the data, so none is guessed.
+/// The first sheet is as often a summary as it is the data, so none is guessed.
 fn only_one_with_data<'a>(book: &mut Book<'_>, sheets: &'a [Sheet], file: &str) -> Result<&'a str> {
-    let mut filled = Vec::new();
+    let (mut tables, mut remarks) = (Vec::new(), Vec::new());
     for sheet in sheets.iter().filter(|sheet| sheet.visible == SheetVisible::Visible) {
-        let mut text = String::new();
-        book.each_cell(&sheet.name, &mut |_, cell, format| {
-            cells::spell(cell, format, &mut text);
-            Ok(text.is_empty())
+        let (mut rows, mut is_table) = (Vec::new(), false);
+        book.each_cell(&sheet.name, &mut |(row, _), cell, format| {
+            let mut text = String::new();
+            let held = cells::spell(cell, format, &mut text);
+            if !text.is_empty() {
+                is_table = held != Held::Text || rows.contains(&row) || rows.len() == MOST_REMARKS;
+                rows.push(row);
+            }
+            Ok(!is_table)
         })?;
-        filled.extend((!text.is_empty()).then_some(&*sheet.name));
+        if !rows.is_empty() {
+            if is_table { &mut tables } else { &mut remarks }.push(&*sheet.name);
+        }
     }
+    let filled = if tables.is_empty() { remarks } else { tables };
     match filled[..] {
         [] => Err(no_row(file)),
         [only] => Ok(only),
