@@ -46,3 +46,20 @@ fn a_cluster_is_told_by_its_size_and_by_its_columns_in_their_own_units() {
         ]
     );
 }
+
+#[test]
+fn a_text_sets_a_cluster_apart_by_its_words() {
+    let method = AnyClusterer::named("kmeans").unwrap().set("n_clusters", "auto").unwrap();
+    let outcome =
+        Workflow::cluster(method).drop("day").drop("stars").fit(&crate::reviews()).unwrap();
+    let found = Clusters::of(&outcome.model, &outcome.found.unwrap(), &Context::new());
+    let told =
+        found.unwrap().unwrap().clusters.into_iter().map(|mut it| it.columns.remove(0).difference);
+    let words = |all: [&str; 4]| Difference::Words { words: all.map(String::from).into() };
+    let told = Vec::from_iter(told);
+    assert!(
+        told.len() == 2 && told.contains(&words(["bread", "fresh", "soup", "warm"])),
+        "{told:?}"
+    );
+    assert!(told.contains(&words(["dim", "laptop", "screen", "slow"])), "{told:?}");
+}

@@ -1,5 +1,6 @@
 //! Each row's shares, for every kind of model.
 
+use learnable_core::best_classes;
 use learnable_core::ndarray::Axis;
 use learnable_workflow::prelude::*;
 use learnable_workflow::{
@@ -78,15 +79,21 @@ fn assert_adds_up(model: &Model, frame: &Frame) {
     let own = |all: Array2<f64>| {
         Vec::from_iter(labels.iter().enumerate().map(|(row, &it)| all[(row, it)]))
     };
+    let of_classes = || {
+        let explainer = |name: &String| Explainer::new(model, &rows, Some(name), &context).unwrap();
+        let of = |name: &String| totals(&explainer(name).explain(&rows, &context).unwrap());
+        let each = Vec::from_iter(classes.names().iter().map(of));
+        Array2::from_shape_fn((rows.n_rows(), each.len()), |(row, class)| each[class][row])
+    };
     let found = match explained.score {
         ScoreKind::LogOdds => totals(&explained).mapv(|odds| 1.0 / (1.0 + (-odds).exp())),
-        ScoreKind::Logit => {
-            let of = |class: &String| Explainer::new(model, &rows, Some(class), &context).unwrap();
-            let each = classes
-                .names()
-                .iter()
-                .map(|it| totals(&of(it).explain(&rows, &context).unwrap()).exp());
-            totals(&explained).exp() / each.reduce(|sum, more| sum + more).unwrap()
+        ScoreKind::Logit => totals(&explained).exp() / of_classes().exp().sum_axis(Axis(1)),
+        // Its decision values are not shown, but they choose the class.
+        ScoreKind::Margin if model.fitted().unwrap().as_scores().is_none() => {
+            return assert_eq!(
+                best_classes(of_classes().view()),
+                classifier.predict(&rows).unwrap()
+            );
         }
         _ => totals(&explained),
     };
@@ -225,4 +232,26 @@ fn a_model_that_remembers_no_rows_is_set_against_the_given_ones(
         assert!(explainer.explain(&one, &context).unwrap().shares.abs().sum() > 0.1);
     }
     assert_refused(Explainer::new(&model, &one, Some("other"), &context).map(drop), "`other`");
+}
+
+#[rstest]
+fn a_text_and_a_date_get_one_share_each(#[values("ridge", "gradient-boosting", "knn")] name: &str) {
+    let frame = crate::reviews();
+    let model = workflow(name).task(Task::Regress).fit(&frame).unwrap().model;
+    assert_adds_up(&model, &frame);
+    let Explanation { columns, shares, .. } = explain(&model, &frame);
+    assert_eq!(columns, ["review", "day"]);
+    let gap = |at: usize, is_high: fn(usize) -> bool| {
+        let mean = |side| {
+            shares
+                .select(Axis(0), &Vec::from_iter((0..210).filter(|&row| is_high(row) == side)))
+                .column(at)
+                .mean()
+        };
+        mean(true).unwrap() - mean(false).unwrap()
+    };
+    let gaps = [gap(0, |row| row % 2 == 0), gap(1, |row| row * 3 % 7 != 2)];
+    assert_near(gaps, [2.0, 1.0], if name == "knn" { 0.9 } else { 0.1 });
+    let bytes = model.to_bytes().unwrap();
+    assert!(!bytes.windows(8).any(|window| window == b"On visit"));
 }

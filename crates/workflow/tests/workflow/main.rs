@@ -46,3 +46,17 @@ fn assert_refused<T: std::fmt::Debug>(outcome: Result<T>, message: &str) {
     let error = outcome.unwrap_err().to_string();
     assert!(error.contains(message) && !error.contains("--"), "{error}");
 }
+
+/// Reviews of soup and of laptops, on every third day. `stars` follows the words and the weekday.
+fn reviews() -> Frame {
+    let topic =
+        |row: usize| ["warm soup with fresh bread", "slow laptop with a dim screen"][row % 2];
+    let text = |row: usize| format!("On visit {row} we got the {} as we did before", topic(row));
+    let stars = |row: usize| 4.5 - (row % 2 * 2) as f64 - f64::from(row * 3 % 7 == 2);
+    Frame::new([
+        Series::strings("review", (0..210).map(text)),
+        Series::times("day", (0..210).map(|row| f64::from(row) * 3.0 * 86_400.0)),
+        Series::numbers("stars", (0..210).map(stars)),
+    ])
+    .unwrap()
+}
