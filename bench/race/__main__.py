@@ -27,7 +27,7 @@ MODES: dict[str, dict[str, Task]] = {
         if it.model in scaling.PARALLEL_MODELS
     },
     "growth": {it.name: partial(scaling.growth, it) for it in WORKLOADS if it.cost},
-    "reading": {"csv": reading.race},
+    "reading": {it: partial(reading.race, it) for it in ("csv", "parquet")},
     "agreement": {
         **{f"svm-{it.name}": partial(agreement.svm, it) for it in agreement.CASES},
         **{f"trees-{it}": partial(tree_errors.compare, it) for it in tree_errors.SETS},

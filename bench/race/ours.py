@@ -35,7 +35,7 @@ class Learnable:
                 return self._decode(job)
             case "cma-es":
                 return self._search(job)
-            case "csv":
+            case "csv" | "parquet":
                 return self._read(job)
             case _:
                 return self._classify(job)

@@ -198,6 +198,7 @@ PEERS: dict[str, dict[str, Peer]] = {
     },
     "cma-es": {"pycma": Peer("cma.CMAEvolutionStrategy", _search, {"function": None})},
     "csv": {"pandas": Peer("pandas.read_csv", _read)},
+    "parquet": {"pandas": Peer("pandas.read_parquet", _read)},
 }
 
 

@@ -1,4 +1,4 @@
-"""Reading a numeric CSV of 1 GB against pandas, and against a tenth of its rows."""
+"""Reading 1 GB of numbers as CSV or Parquet against pandas, and against a tenth of the rows."""
 
 import io
 from collections.abc import Callable
@@ -15,13 +15,15 @@ from race.report import Outcome, Row, Setup, duration, figure, marked, megabytes
 from race.scaling import GROWTH_ALLOWANCE
 
 ROWS, COLUMNS = 2_110_000, 50
-# The file repeats this many rows, because formatting each anew would take minutes.
+FORMS = {"csv": "CSV", "parquet": "Parquet"}
+NAMES = [f"x{column}" for column in range(COLUMNS)]
+# The CSV file repeats this many rows, because formatting each anew would take minutes.
 DISTINCT_ROWS = ROWS // 100
 
 
-def race(setup: Setup) -> Outcome:
-    [tenth] = _read(ROWS // 10, setup.learnable.race)
-    ours, pandas = _read(ROWS, setup.learnable.race, partial(setup.peers.run, "pandas"))
+def race(form: str, setup: Setup) -> Outcome:
+    [tenth] = _read(form, ROWS // 10, setup.learnable.race)
+    ours, pandas = _read(form, ROWS, setup.learnable.race, partial(setup.peers.run, "pandas"))
     ratio, growth = (
         a.total(["all"]) / b.total(["all"]) for a, b in [(pandas, ours), (ours, tenth)]
     )
@@ -33,7 +35,7 @@ def race(setup: Setup) -> Outcome:
     ]
     runs = {"learnable": ours, "pandas": pandas, "learnable, a tenth of the rows": tenth}
     tables: dict[str, list[Row]] = {
-        f"Reading {ROWS:,} × {COLUMNS} numbers": [
+        f"Reading {ROWS:,} × {COLUMNS} numbers as {FORMS[form]}": [
             {
                 "Reader": name,
                 "Time": duration(it.seconds["all"]),
@@ -53,15 +55,27 @@ def race(setup: Setup) -> Outcome:
     return Outcome(all(met for *_, met in checks), tables, figures)
 
 
-def _read(rows: int, *readers: Callable[[Job], Result]) -> list[Result]:
+def _write_csv(path: Path, rows: int) -> None:
     block = io.BytesIO()
     np.savetxt(block, np.random.default_rng(0).normal(size=(DISTINCT_ROWS, COLUMNS)), "%.6f", ",")
+    with path.open("wb") as file:
+        file.write(",".join(NAMES).encode() + b"\n")
+        file.writelines([block.getvalue()] * (rows // DISTINCT_ROWS))
+
+
+def _write_parquet(path: Path, rows: int) -> None:
+    import pyarrow.parquet
+
+    random = np.random.default_rng(0)
+    table = pyarrow.table({name: random.normal(size=rows) for name in NAMES})
+    pyarrow.parquet.write_table(table, path)
+
+
+def _read(form: str, rows: int, *readers: Callable[[Job], Result]) -> list[Result]:
     with TemporaryDirectory() as scratch:
-        path = Path(scratch) / "numbers.csv"
-        with path.open("wb") as file:
-            file.write(",".join(f"x{column}" for column in range(COLUMNS)).encode() + b"\n")
-            file.writelines([block.getvalue()] * (rows // DISTINCT_ROWS))
-        job = Data.in_file(path).job(Path(scratch), "csv", {}, ["all"])
+        path = Path(scratch) / f"numbers.{form}"
+        (_write_csv if form == "csv" else _write_parquet)(path, rows)
+        job = Data.in_file(path).job(Path(scratch), form, {}, ["all"])
         results = [read(job) for read in readers]
     if any(it.answer is None or it.answer.tolist() != [rows, COLUMNS] for it in results):
         raise Failure(f"{rows} × {COLUMNS} numbers were read as {[it.answer for it in results]}")

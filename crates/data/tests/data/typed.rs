@@ -239,6 +239,19 @@ fn an_absurd_count_of_rows_and_a_rare_codec_are_refused() {
 }
 
 #[test]
+fn a_block_that_claims_more_than_its_file_is_refused_before_memory_is_taken() {
+    let mut bytes = fs::read(file("types.arrow")).unwrap();
+    let end = bytes.len() - 10;
+    let start = end - u32::from_le_bytes(bytes[end..end + 4].try_into().unwrap()) as usize;
+    let footer = arrow_ipc::root_as_footer(&bytes[start..end]).unwrap();
+    let block = footer.recordBatches().unwrap().get(0).0;
+    let at = start + bytes[start..].windows(block.len()).position(|it| it == block).unwrap();
+    // The block ends in the length of its body, which gains 4 GiB.
+    bytes[at + block.len() - 4] = 1;
+    assert_refused(Reader::new().read(&bytes[..], "f"), "a part lies beyond the end");
+}
+
+#[test]
 fn a_table_whose_first_name_is_parquets_mark_is_text() {
     let frame = Reader::new().parts(&b"PAR1,PAR2\n1,2\n"[..], "f").unwrap().frame().unwrap();
     assert_eq!(values(&frame, "PAR1"), "1.0");

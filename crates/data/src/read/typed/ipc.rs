@@ -4,7 +4,8 @@ use std::io::{self, Read};
 
 use arrow_array::RecordBatch;
 use arrow_ipc::reader::{FileReader, StreamReader};
-use arrow_schema::SchemaRef;
+use arrow_schema::{ArrowError, SchemaRef};
+use parquet::file::reader::{ChunkReader, Length};
 
 use super::store::Store;
 use super::{Batch, Batches, Pick, require_likely_size, rows_in_part};
@@ -42,6 +43,7 @@ impl<'a> Ipc<'a> {
         if !store.ends_with(b"ARROW1") {
             return Err(damaged(name, "it does not end as an Arrow file does"));
         }
+        require_blocks_within(&store, name)?;
         let schema = decoding(name, || FileReader::try_new(store.at(0), None))?.schema();
         Ok(Self { name, schema, form: Form::File(store) })
     }
@@ -80,6 +82,27 @@ impl<'a> Ipc<'a> {
         };
         Ok(Box::new(std::iter::from_fn(move || next().transpose()).flat_map(parts)))
     }
+}
+
+/// The decoder clears as much memory as a block claims, before it finds that the file is shorter.
+fn require_blocks_within(store: &Store, name: &str) -> Result<()> {
+    const TAIL: usize = 10;
+    let are_within = decoding(name, || {
+        let mut tail = [0; TAIL];
+        let end = store.len().saturating_sub(TAIL as u64);
+        store.at(end).read_exact(&mut tail)?;
+        let length = arrow_ipc::reader::read_footer_length(tail)?;
+        let footer = store.get_bytes(end.saturating_sub(length as u64), length)?;
+        let footer = arrow_ipc::root_as_footer(&footer);
+        let footer = footer.map_err(|cause| ArrowError::ParseError(cause.to_string()))?;
+        let mut blocks =
+            [footer.dictionaries(), footer.recordBatches()].into_iter().flatten().flatten();
+        Ok::<_, ArrowError>(blocks.all(|block| {
+            let sizes = [block.offset(), block.metaDataLength().into(), block.bodyLength()];
+            sizes.into_iter().fold(0u64, |sum, size| sum.saturating_add(size as u64)) <= end
+        }))
+    })?;
+    if are_within { Ok(()) } else { Err(damaged(name, "a part lies beyond the end")) }
 }
 
 /// Polars may store a whole table as one batch.
