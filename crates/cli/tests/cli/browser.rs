@@ -15,7 +15,8 @@ pub(crate) fn inspect(pages: Vec<String>) -> Option<Vec<Value>> {
     let Some(chromium) = chromium() else {
         let is_required = std::env::var_os("LEARNABLE_REQUIRE_BROWSER").is_some();
         assert!(!is_required, "there is no Chromium on PATH");
-        writeln!(std::io::stderr(), "SKIPPED: there is no Chromium on PATH").unwrap();
+        // The harness would hide what `eprintln!` says in a test that passes.
+        _ = std::io::stderr().write_all(b"SKIPPED: there is no Chromium on PATH\n");
         return None;
     };
     let (profile, count) = (tempfile::tempdir().unwrap(), pages.len());

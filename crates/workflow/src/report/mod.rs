@@ -15,7 +15,7 @@ mod words;
 use std::collections::BTreeMap;
 
 use learnable_core::prelude::*;
-use learnable_data::Frame;
+use learnable_data::{Frame, Kind};
 use learnable_model::{Model, Notice};
 use learnable_report::shown;
 
@@ -172,5 +172,6 @@ fn divisions(
     let count = (MOST_CELLS / features.n_rows()).clamp(LEAST_COLUMNS, MOST_COLUMNS);
     let chosen =
         importances.columns.iter().take(count).filter_map(move |(name, _)| columns.remove(name));
+    let chosen = chosen.filter(|it| it.kind != Kind::Text);
     chosen.map(|it| Division::of_feature(&it.name, features, it.place, it.kind))
 }

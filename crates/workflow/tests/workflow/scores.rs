@@ -192,6 +192,16 @@ fn tuning_takes_the_metric_that_suits_every_point(
 }
 
 #[test]
+fn class_weights_weigh_the_log_loss_that_tunes() {
+    let frame = read(&format!("x,y\n{}{}", "1,a\n".repeat(40), "1,b\n".repeat(10)));
+    let learner = AnyLearner::named("tree").unwrap().set("class_weight", "1,2").unwrap();
+    let tuning = Workflow::new(learner).tune(Grid::new()).fit(&frame).unwrap().tuning.unwrap();
+    // Under the weights a third is `b`, and the one leaf says so.
+    let entropy = 3f64.ln() - 2.0 / 3.0 * 2f64.ln();
+    assert!((tuning.losses[0].mean() - entropy).abs() < 1e-9, "{tuning:?}");
+}
+
+#[test]
 fn pure_leaves_do_not_make_tuning_choose_a_stump() {
     let digits = learnable_data::bundled::digits();
     let labels = digits.sample().targets().to_vec();
