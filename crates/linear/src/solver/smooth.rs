@@ -171,25 +171,31 @@ impl<T, L> Risk<'_, T, L> {
         let leverage = means / &diagonal;
         let stiffness = 1.0 / h + (&leverage * means).sum();
 
-        let mut result = gradient.clone();
-        for mut column in result.columns_mut() {
-            let of_intercept = column[means.len()];
-            let pull: f64 = column.iter().zip(&leverage).map(|(g, leverage)| g * leverage).sum();
-            // h times the change in the score of the mean row.
-            let along_mean = match self.problem.intercept {
-                Intercept::Absent => pull / stiffness,
-                Intercept::Free => of_intercept,
-                Intercept::Penalised => {
-                    (penalty * pull + of_intercept) / (penalty * stiffness + 1.0)
-                }
-            };
-            let mut shift = 0.0;
-            for ((entry, mean), diagonal) in column.iter_mut().zip(means).zip(&diagonal) {
+        // Row by row, since a text's thousands of features do not fit the cache column by column.
+        let (mut result, outputs) = (gradient.clone(), gradient.ncols());
+        let all = result.as_slice_mut().expect("row-major");
+        let (weights, intercepts) = all.split_at_mut(means.len() * outputs);
+        let mut pulls = vec![0.0; outputs];
+        for (row, leverage) in weights.chunks(outputs).zip(&leverage) {
+            pulls.iter_mut().zip(row).for_each(|(pull, entry)| *pull += entry * leverage);
+        }
+        // h times the change in the score of the mean row.
+        let along_mean = |(pull, &of_intercept): (f64, &f64)| match self.problem.intercept {
+            Intercept::Absent => pull / stiffness,
+            Intercept::Free => of_intercept,
+            Intercept::Penalised => (penalty * pull + of_intercept) / (penalty * stiffness + 1.0),
+        };
+        let along_means = Vec::from_iter(pulls.into_iter().zip(&*intercepts).map(along_mean));
+        let mut shifts = vec![0.0; outputs];
+        for ((row, mean), diagonal) in weights.chunks_mut(outputs).zip(means).zip(&diagonal) {
+            for ((entry, along_mean), shift) in row.iter_mut().zip(&along_means).zip(&mut shifts) {
                 *entry = (*entry - mean * along_mean) / diagonal;
-                shift += mean * *entry;
+                *shift += mean * *entry;
             }
-            if self.problem.intercept != Intercept::Absent {
-                column[means.len()] = along_mean / h - shift;
+        }
+        if self.problem.intercept != Intercept::Absent {
+            for ((entry, along_mean), shift) in intercepts.iter_mut().zip(along_means).zip(shifts) {
+                *entry = along_mean / h - shift;
             }
         }
         result

@@ -65,14 +65,16 @@ fn notices_and_refusals_are_values_that_name_no_flag() {
     let rows = String::from_iter((0..40).map(|row| format!("{row},{},{row}.5\n", row % 7)));
     let frame = read(&format!("Trial 7\nid,x,y\n{rows}"));
     let outcome = workflow("tree").fit(&frame).unwrap();
-    let [Notice::Reading(_), identifier, Notice::Regressing { distinct: 40, .. }] =
+    let [Notice::Reading(_), Notice::Regressing { distinct: 40, .. }, identifier] =
         &outcome.notices[..]
     else {
         panic!("{:?}", outcome.notices)
     };
     assert_eq!(outcome.task, Some(Task::Regress));
-    assert!(identifier.is_warning() && identifier.to_string().ends_with("`drop` leaves it out"));
-    assert!(identifier.worded(|option, _| format!("{option}=")).ends_with("; drop= leaves it out"));
+    assert!(!identifier.is_warning() && identifier.to_string().ends_with("`kind` overrides that"));
+    assert!(
+        identifier.worded(|option, _| format!("{option}=")).ends_with("; kind= overrides that")
+    );
 
     let error = workflow("svm").fit(&frame).unwrap_err();
     assert!(matches!(Refusal::of(&error), Some(Refusal::TooManyClasses { distinct: 40, .. })));

@@ -4,7 +4,7 @@ use learnable_workflow::learnable_core::rand::RngExt;
 use learnable_workflow::learnable_core::rand::seq::IndexedRandom;
 use learnable_workflow::learnable_core::{Learned, Random};
 use learnable_workflow::prelude::*;
-use learnable_workflow::{AnyClusterer, Kind, Method, Notice, Outcome};
+use learnable_workflow::{AnyClusterer, Kind, Method, Notice, Outcome, Task};
 use rstest::rstest;
 
 use crate::{classes, read, workflow};
@@ -89,7 +89,7 @@ fn reviews(rows: usize, seed: u64) -> Frame {
 
 #[rstest]
 fn text_is_learned_and_its_rare_words_are_not_kept(
-    #[values("logistic", "linear-svm", "naive-bayes", "lda", "knn", "forest", "gradient-boosting")]
+    #[values("logistic", "linear-svm", "naive-bayes", "lda", "svm", "forest", "gradient-boosting")]
     name: &str,
 ) {
     let model = workflow(name).fit(&reviews(200, 1)).unwrap().model;
@@ -116,7 +116,7 @@ fn a_linear_model_names_its_terms_and_clusters_take_text() {
 
 #[rstest]
 fn every_certificate_takes_dates_texts_and_identifiers(
-    #[values(("logistic", Method::HoldOut), ("svm", Method::Compression), ("forest", Method::Tandem))]
+    #[values(("logistic", Method::HoldOut), ("perceptron", Method::Compression), ("forest", Method::Tandem))]
     way: (&str, Method),
 ) {
     let frame = table("key,day,note,x,y", 400, 3, |row, random| {
@@ -175,7 +175,7 @@ fn a_column_that_gives_the_target_away_is_named(#[case] cell: Cells, #[case] is_
         format!("{},{},c{y}", random.random_range(0.0..1.0), cell(y, random))
     });
     let expected = Vec::from_iter(is_named.then(|| Notice::Leak { column: "refund".into() }));
-    assert_eq!(workflow("tree").fit(&frame).unwrap().notices, expected);
+    assert_eq!(workflow("tree").task(Task::Classify).fit(&frame).unwrap().notices, expected);
 }
 
 #[rstest]
@@ -212,4 +212,17 @@ fn new_rows_of_another_sort_get_a_warning(
         notices.iter().zip(warning).all(|(it, text)| it.to_string().contains(text)),
         "{notices:?}"
     );
+}
+
+#[test]
+fn the_strings_and_dates_of_arff_get_their_kinds() {
+    let row = |row: usize| {
+        format!("'the words of row {row}',2024-05-{:02},{row:03},c{}\n", 1 + row % 28, row % 2)
+    };
+    let header = "@relation r\n@attribute note string\n@attribute day date\n@attribute code string\n\
+                  @attribute y {c0,c1}\n@data\n";
+    let frame = read(&(header.to_owned() + &String::from_iter((0..40).map(row))));
+    let kinds =
+        workflow("tree").fit(&frame).unwrap().model.treatments().into_iter().map(|it| it.kind);
+    assert_eq!(Vec::from_iter(kinds), [Kind::Text, Kind::Time, Kind::Category]);
 }

@@ -20,7 +20,7 @@ pub(super) struct Attribute {
     /// What a sparse row means by leaving it out.
     default: String,
     /// Those of a nominal attribute.
-    levels: Option<BTreeSet<String>>,
+    pub(super) levels: Option<BTreeSet<String>>,
 }
 
 impl Attribute {

@@ -111,10 +111,12 @@ impl Dialect {
             Table::new(file, true, b',', gaps, Finding::Shown(Decimal::Point), options);
         let names = layout::names(&header).map_err(|reason| Error::on_line(file, start, reason))?;
         columns.header = Header::new(file, names, true);
-        columns
-            .header
-            .declared
-            .extend((0..header.len()).filter(|&at| attributes[at].is_categorical));
+        // The words of a string or a date attribute may yet be found to be free text or times.
+        let are_words = |at| columns.notation().are_words(records.iter().map(|it| it.cell(at)));
+        let is_declared = |&at: &usize| {
+            attributes[at].is_categorical && (attributes[at].levels.is_some() || !are_words(at))
+        };
+        columns.header.declared = (0..header.len()).filter(is_declared).collect();
         passage.consume(passage.text.len());
         Ok(Some((Self { syntax: Syntax::Arff(attributes), columns }, records)))
     }
