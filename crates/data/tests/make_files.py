@@ -112,7 +112,7 @@ def write_types() -> None:
         "nanos": (pa.timestamp("ns"), moment + timedelta(milliseconds=250), datetime(1960, 1, 1)),
         "zoned": (pa.timestamp("us", "Asia/Tokyo"), moment.replace(tzinfo=UTC), 0),
         "clock": (pa.time64("us"), time(9, 5), time(23, 59, 59, 500_000)),
-        "span": (pa.duration("ms"), timedelta(minutes=1.5), timedelta(milliseconds=-500)),
+        "span": (pa.duration("ms"), timedelta(hours=36), timedelta(hours=-6)),
         "nothing": (pa.null(), None, None),
         "tags": (pa.list_(pa.string()), ["a"], []),
         "place": (pa.struct({"x": pa.int8(), "y": pa.int8()}), {"x": 1, "y": 2}, {"x": 3}),

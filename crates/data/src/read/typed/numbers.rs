@@ -17,7 +17,7 @@ const POWERS: [f64; 23] = [
     1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
 ];
 
-/// The cells of an array of numbers, of durations in seconds, or of times in seconds since 1970.
+/// The cells of an array of numbers, of durations in days, or of times in seconds since 1970.
 /// NaN is a gap.
 pub(super) fn numbers(array: &dyn Array) -> Cow<'_, [f64]> {
     use DataType::*;
@@ -45,7 +45,11 @@ pub(super) fn numbers(array: &dyn Array) -> Cow<'_, [f64]> {
         }
         Date32 => mapped(array, |days: i32| f64::from(days) * SECONDS_A_DAY as f64),
         Date64 => seconds(array, TimeUnit::Millisecond),
-        Timestamp(unit, _) | Duration(unit) => seconds(array, unit),
+        Timestamp(unit, _) => seconds(array, unit),
+        // That is the unit of a workbook, which need not say that a number is a duration.
+        Duration(unit) => {
+            seconds(array, unit).into_iter().map(|it| it / SECONDS_A_DAY as f64).collect()
+        }
         Dictionary(..) if !array.as_any_dictionary().values().is_empty() => {
             let coded = array.as_any_dictionary();
             let values = numbers(coded.values());

@@ -90,6 +90,7 @@ fn spelling<'a>(array: &'a dyn Array, style: Style) -> Spell<'a> {
         Time32(unit) | Time64(unit) => each!(spans(array, unit), |it, row, out| {
             clock::reading(it[row]).map(|moment| write!(out, "{}", moment.time()))
         }),
+        Duration(unit) => each!(spans(array, unit), |it, row, out| duration(it[row], out)),
         Dictionary(..) if !array.as_any_dictionary().values().is_empty() => {
             let coded = array.as_any_dictionary();
             let (values, spell) = (coded.values(), spelling(coded.values(), style));
@@ -115,6 +116,15 @@ fn spans(array: &dyn Array, unit: TimeUnit) -> Vec<SignedDuration> {
     match array.data_type() {
         DataType::Time32(_) => mapped(array, |it: i32| span(it.into())),
         _ => mapped(array, span),
+    }
+}
+
+/// As pandas prints it: `1 days 02:30:00`, and half an hour less than none as `-1 days +23:30:00`.
+fn duration(span: SignedDuration, out: &mut String) {
+    let day = i128::from(SECONDS_A_DAY) * 1_000_000_000;
+    let (days, rest) = (span.as_nanos().div_euclid(day), span.as_nanos().rem_euclid(day));
+    if let Some(moment) = clock::reading(SignedDuration::from_nanos(rest as i64)) {
+        let _ = write!(out, "{days} days {}{}", if days < 0 { "+" } else { "" }, moment.time());
     }
 }
 

@@ -60,7 +60,9 @@ pub(super) fn spell(cell: &DataRef<'_>, format: Format, out: &mut String) -> Hel
         DataRef::DateTimeIso(text) => out.push_str(&text.replacen('T', " ", 1)),
         DataRef::DurationIso(text) => match text.parse::<SignedDuration>() {
             Ok(span) if (0..SECONDS_A_DAY).contains(&span.as_secs()) => time_of_day(span, out),
-            Ok(span) => return number(span.as_secs_f64(), Format::Plain, out),
+            Ok(span) => {
+                return number(span.as_secs_f64() / SECONDS_A_DAY as f64, Format::Plain, out);
+            }
             Err(_) => out.push_str(text),
         },
         DataRef::Error(error) => _ = write!(out, "{error}"),
@@ -85,7 +87,7 @@ fn hundredfold(number: f64) -> f64 {
     format!("{number}e2").parse().unwrap_or(number * 100.0)
 }
 
-/// A duration becomes its seconds.
+/// A duration stays its number of days.
 fn moment(serial: &ExcelDateTime, out: &mut String) -> Held {
     const DAYS_FROM_1900: f64 = 25_569.0;
     const DAYS_FROM_1904: f64 = 24_107.0;
@@ -94,7 +96,7 @@ fn moment(serial: &ExcelDateTime, out: &mut String) -> Held {
         |days: f64| SignedDuration::from_millis((days * SECONDS_A_DAY as f64 * 1e3).round() as i64);
     let days = serial.as_f64();
     if serial.is_duration() {
-        return number(span(days).as_millis() as f64 / 1e3, Format::Plain, out);
+        return number(days, Format::Plain, out);
     }
     if (0.0..1.0).contains(&days) {
         time_of_day(span(days), out);
