@@ -106,6 +106,20 @@ fn any_supervised_model_has_a_report(
 }
 
 #[test]
+fn a_page_shows_dates_as_dates_and_says_what_was_left_out() {
+    let row = |row: usize| {
+        let (month, day) = (1 + row / 25, 1 + row % 25);
+        format!("k{:x},2024-{month:02}-{day:02},{}.5\n", row * 7919, 10 * month + row % 3)
+    };
+    let rows = "id,day,sales\n".to_owned() + &String::from_iter((0..300).map(row));
+    let page = Folder::new().with("rows.csv", rows).page("tree rows.csv", "rows.csv --by day");
+    for expected in ["Each dot is one date", "<bdi>2024-12</bdi>", ">identifier</td>", ">time</td>"]
+    {
+        assert!(page.contains(expected), "{expected}: {page}");
+    }
+}
+
+#[test]
 fn a_page_replaces_no_input_and_needs_a_model_of_targets() {
     let folder = Folder::new();
     folder.run("fit tree plants.csv --out m");

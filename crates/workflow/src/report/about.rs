@@ -1,5 +1,7 @@
 //! What the model is, what it does to each column, and what is proven of it.
 
+use std::collections::BTreeMap;
+
 use learnable_certify::{Certificate, Method};
 use learnable_core::Figure;
 use learnable_model::{AnyLearner, Inputs, Model, Treatment};
@@ -55,21 +57,25 @@ pub(super) fn model(model: &Model) -> Section {
     Section { id: "model", title: "The model", blocks }
 }
 
-/// Those that are left out come first, since they are the likeliest surprise.
-fn columns(mut treatments: Vec<Treatment>) -> Vec<Block> {
+/// Columns that are treated alike share a row. The unusual come first.
+fn columns(treatments: Vec<Treatment>) -> Vec<Block> {
+    const MOST_NAMED: usize = 100;
     if treatments.is_empty() {
         return Vec::new();
     }
-    treatments.sort_by_key(|it| it.used);
-    let row = |it: &Treatment| {
-        vec![
-            Cell::text(name(&it.name)),
-            Cell::word(it.kind.name()),
-            Cell::text(shown(&it.treatment, 400)),
-        ]
-    };
-    let mut blocks =
-        Table::folded(&["Column", "Kind", "Treatment"], treatments.iter().map(row), 30);
+    let mut alike = BTreeMap::<_, Vec<_>>::new();
+    for it in &treatments {
+        alike.entry((it.used, it.kind.name(), &it.treatment)).or_default().push(&it.name);
+    }
+    let mut alike = Vec::from_iter(alike);
+    alike.sort_by_key(|((used, ..), names)| (*used, names.len()));
+    let rows = alike.into_iter().map(|((_, kind, treatment), names)| {
+        let more =
+            (names.len() > MOST_NAMED).then(|| format!("{} more", count(names.len() - MOST_NAMED)));
+        let names = joined(names.into_iter().take(MOST_NAMED).map(|it| name(it)).chain(more));
+        vec![Cell::text(names), Cell::word(kind), Cell::phrase(shown(treatment, 400))]
+    });
+    let mut blocks = Table::folded(&["Columns", "Kind", "Treatment"], rows, 30);
     blocks.insert(0, Block::Heading("What is done to each column".into()));
     blocks
 }

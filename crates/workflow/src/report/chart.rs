@@ -63,7 +63,11 @@ impl Axis {
         let least_step = ((high - low) / 5.5).max(if are_whole { 1.0 } else { 0.0 });
         let mut ticks = labelled(&round_ticks(low, high, least_step), unit);
         if unit == Unit::Time {
-            let length = if high - low < 3.0 * 86_400.0 { 5..16 } else { 0..10 };
+            let length = match (high - low) / 86_400.0 {
+                ..3.0 => 5..16,
+                3.0..366.0 => 0..10,
+                _ => 0..7,
+            };
             let spell = |time: f64| {
                 spell_time(time).get(length.clone()).map_or_else(|| spell_time(time), Into::into)
             };

@@ -124,6 +124,11 @@ impl Cell {
         Self { class: "word", ..Self::text(text) }
     }
 
+    /// Text that a long neighbour does not squeeze.
+    pub(super) fn phrase(text: String) -> Self {
+        Self { class: "phrase", ..Self::text(text) }
+    }
+
     pub(super) fn number(text: impl Into<String>) -> Self {
         Self { class: "number", ..Self::text(text) }
     }

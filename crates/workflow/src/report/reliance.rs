@@ -135,7 +135,14 @@ impl Output<'_> {
             let points = Vec::from_iter(
                 usual(dependence).map(|at| (values[at], dependence.means[(at, of)])),
             );
-            chart = chart.line(pen, points.iter().copied()).dots(pen, &points);
+            chart = match unit {
+                // A line would pass a weekday's effect off as a trend.
+                Unit::Time => {
+                    chart.caption("Each dot is one date, with its own weekday and season.")
+                }
+                _ => chart.line(pen, points.iter().copied()),
+            };
+            chart = chart.dots(pen, &points);
             if let (None, Some(class)) = (self.positive, self.classes.get(of)) {
                 chart = chart.key(pen, name(class));
             }
