@@ -16,8 +16,13 @@ const MOST_PROBED: usize = 3000;
 
 /// A column that has one of these words in its name, and a value for each row, names the rows.
 const ID_WORDS: [&str; 6] = ["id", "uid", "uuid", "guid", "rownames", "unnamed"];
-/// These may also be in the name of a quantity, such as `price index`.
-const DOUBTFUL_ID_WORDS: [&str; 16] = [
+/// Those whose identifiers are called after them, as `customer` or `customerid`.
+const OWNERS: [&str; 16] = [
+    "account", "booking", "case", "client", "cust", "customer", "employee", "invoice", "member",
+    "order", "patient", "person", "row", "subject", "ticket", "user",
+];
+/// These may also end the name of a quantity, such as `price index`.
+const DOUBTFUL_ID_WORDS: [&str; 14] = [
     "no",
     "nr",
     "num",
@@ -29,8 +34,6 @@ const DOUBTFUL_ID_WORDS: [&str; 16] = [
     "reference",
     "code",
     "serial",
-    "row",
-    "account",
     "phone",
     "ssn",
     "sku",
@@ -88,7 +91,11 @@ impl Probe {
     }
 
     fn sees_effect(&self, features: &Features, at: usize) -> bool {
-        let groups = Grouping::of_numbers(&self.cells(features, at));
+        let cells = self.cells(features, at);
+        let groups = match columns_of(features)[at].levels() {
+            Some(levels) => Grouping::of_levels(cells.into_iter(), levels.len()),
+            None => Grouping::of_numbers(&cells),
+        };
         self.signal.as_ref().is_some_and(|signal| signal.effect(&groups).is_real())
     }
 }
@@ -157,10 +164,12 @@ impl Judge<'_> {
         let Some(numbers) = self.nearly_distinct_whole_numbers(at) else { return false };
         let words = words_of(column.name());
         let has = |list: &[&str]| words.iter().any(|word| list.contains(&&**word));
+        let is_idle = || !self.probe.sees_effect(self.features, at);
         // In a file that is sorted by its targets, the rows' numbers give those away.
-        let is_idle = || {
-            self.probe.is_sorted && self.known(at).is_sorted_by_key(|it| it.1)
-                || !self.probe.sees_effect(self.features, at)
+        let follows_sorting = || self.probe.is_sorted && self.known(at).is_sorted_by_key(|it| it.1);
+        let has_rival = || {
+            let mut others = (0..self.features.n_features()).filter(|&other| other != at);
+            others.any(|other| self.probe.sees_effect(self.features, other))
         };
         let (least, most) = (numbers[0], numbers[numbers.len() - 1]);
         let is_dense = least >= 0.0 && most - least < 1.05 * self.places.len() as f64;
@@ -170,16 +179,24 @@ impl Judge<'_> {
         });
         let is_long =
             least >= 1e6 && most >= 2.0 * least && most.log10().floor() == least.log10().floor();
-        match () {
-            () if has(&ID_WORDS)
-                || column.name().len() > 2 && is_run_together_id(column.name()) =>
-            {
-                true
+        let whole = words.concat();
+        if has(&ID_WORDS)
+            || whole == "pid"
+            || whole.strip_suffix("id").is_some_and(|it| OWNERS.contains(&it))
+        {
+            return true;
+        }
+        let ends_doubtfully = words.last().is_some_and(|last| DOUBTFUL_ID_WORDS.contains(&&**last));
+        if ends_doubtfully || OWNERS.contains(&&*whole) || column.name() == "#" {
+            return counts_rows || is_idle() || follows_sorting();
+        }
+        match self.probe.signal {
+            _ if has(&QUANTITY_WORDS) => false,
+            None => counts_rows && least <= 1.0,
+            Some(_) => {
+                (counts_rows || is_dense && least <= 10.0 || is_long)
+                    && (is_idle() || follows_sorting() && has_rival())
             }
-            () if has(&DOUBTFUL_ID_WORDS) || column.name() == "#" => counts_rows || is_idle(),
-            () if has(&QUANTITY_WORDS) => false,
-            () if self.probe.signal.is_none() => counts_rows && least <= 1.0,
-            () => (counts_rows || is_dense && least <= 10.0 || is_long) && is_idle(),
         }
     }
 
@@ -205,7 +222,7 @@ impl Judge<'_> {
 fn count_words(text: &str) -> usize {
     let pieces = text.split(|c: char| c.is_whitespace() || ",;|".contains(c));
     let is_uncased = |c: &char| c.is_alphabetic() && !c.is_lowercase() && !c.is_uppercase();
-    let with_blanks = pieces.filter(|piece| piece.contains(char::is_alphanumeric)).take(20).count();
+    let with_blanks = pieces.filter(|piece| piece.contains(char::is_alphabetic)).take(20).count();
     with_blanks.max(text.chars().take(40).filter(is_uncased).count() / 2)
 }
 
@@ -218,13 +235,4 @@ pub(crate) fn words_of(name: &str) -> Vec<String> {
     }
     let words = spaced.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     words.map(str::to_lowercase).collect()
-}
-
-/// As `userid` and `PID` are, and `paid`, `bid` and `PAID` are not.
-fn is_run_together_id(name: &str) -> bool {
-    const OWNERS: [&str; 12] = [
-        "p", "s", "user", "customer", "cust", "client", "case", "row", "order", "patient",
-        "person", "member",
-    ];
-    name.to_lowercase().strip_suffix("id").is_some_and(|owner| OWNERS.contains(&owner))
 }

@@ -71,6 +71,9 @@ impl Order {
             columns: vec![columns[at].name().into()],
             times: features.cells().iter().map(|row| row.get(at)).collect(),
         });
+        // A time of day alone comes round again.
+        let of_dates =
+            of_dates.filter(|it| deciding.iter().any(|&row| it.times[row].abs() > 86_400.0));
         // The hours of a day may come in any order, though the days do not.
         let of_parts = (1..=PARTS.len()).rev().filter_map(|most| Self::of_parts(features, most));
         of_dates.chain(of_parts).find(|order| order.is_followed_by(deciding))

@@ -42,10 +42,12 @@ type Cells = fn(usize, &mut Random) -> String;
 #[rstest]
 #[case::key("customer", |_, r: &mut Random| format!("C{:08x}", r.random::<u32>()), Kind::Identifier)]
 #[case::named("CustomerID", |_, r: &mut Random| r.random_range(1..99_999).to_string(), Kind::Identifier)]
-#[case::counter("case", |row: usize, _: &mut Random| (row + 5001).to_string(), Kind::Identifier)]
-#[case::shuffled("case", |row: usize, _: &mut Random| (row * 77 % 300).to_string(), Kind::Identifier)]
+#[case::counter("n", |row: usize, _: &mut Random| (row + 5001).to_string(), Kind::Identifier)]
+#[case::shuffled("n", |row: usize, _: &mut Random| (row * 77 % 300).to_string(), Kind::Identifier)]
 #[case::long("card", |_, r: &mut Random| r.random_range(100_000_000..999_999_999).to_string(), Kind::Identifier)]
-#[case::amount("paid", |_, r: &mut Random| r.random_range(20_000..99_999).to_string(), Kind::Number)]
+#[case::owner("Customer", |_, r: &mut Random| r.random_range(100_000..999_999).to_string(), Kind::Identifier)]
+#[case::phone("tel", |row: usize, _: &mut Random| format!("+1 (380) 976 {row:04}"), Kind::Identifier)]
+#[case::amount("account_paid", |_, r: &mut Random| r.random_range(20_000..99_999).to_string(), Kind::Number)]
 #[case::years("year", |row: usize, _: &mut Random| (1700 + row).to_string(), Kind::Number)]
 #[case::repeated("shop_id", |row: usize, _: &mut Random| (row % 9).to_string(), Kind::Number)]
 #[case::levels("status", |row: usize, _: &mut Random| format!("married to a civilian {}", row % 9), Kind::Category)]
@@ -65,7 +67,7 @@ fn an_identifier_is_left_out(#[case] name: &str, #[case] cell: Cells, #[case] ki
 fn a_count_that_explains_the_target_stays_unless_the_file_is_sorted_by_that() {
     let kind = |workflow: Workflow, noise: f64| {
         let frame = table("x,z,y", 100, 2, |row, random| {
-            format!("{row},{},{}", row % 3, row as f64 + random.random_range(0.0..noise))
+            format!("{row},{},{}", row / 40, row as f64 + random.random_range(0.0..noise))
         });
         workflow.fit(&frame).unwrap().model.treatments()[0].kind
     };

@@ -54,8 +54,13 @@ fn each_spelling_gives_its_seconds() {
         "20240423T143500",
         "23.04.2024 14:35:00",
     ];
-    let others =
-        [("Apr-2024", -22.0 * DAY), ("2024-04", -22.0 * DAY), ("14:35", afternoon - TUESDAY)];
+    let others = [
+        ("Apr-2024", -22.0 * DAY),
+        ("2024-04", -22.0 * DAY),
+        ("Apr-24", -22.0 * DAY),
+        ("2024-04-23 00:00:01,5", 1.5),
+        ("14:35", afternoon - TUESDAY),
+    ];
     let all = dates.map(|it| (it, 0.0)).into_iter().chain(times.map(|it| (it, afternoon)));
     for (cell, later) in all.chain(others) {
         assert_eq!(seconds(&[cell], &Reader::new()).unwrap(), [Some(TUESDAY + later)], "{cell}");

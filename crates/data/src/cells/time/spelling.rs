@@ -71,6 +71,10 @@ impl Readings {
         let on = |year, month: Option<i8>, day| midnight(year_of(year)?, month?, small(day)?);
         let (seconds, may_be_code) = match (month, &numbers[..]) {
             (Some(_), &[year]) if year.len() == 4 => (on(year, month, "1"), false),
+            // Excel writes a month as `Apr-24`, and a day as `24-Apr`.
+            (Some(_), &[year]) if date.strip_suffix(year).is_some_and(|it| it.ends_with('-')) => {
+                (on(year, month, "1"), true)
+            }
             (Some(_), &[year, day]) if year.len() == 4 => (on(year, month, day), false),
             (Some(_), &[day, year]) => (on(year, month, day), false),
             (None, &[digits]) => (of_digits(digits), true),
@@ -118,7 +122,8 @@ fn split_off_clock(cell: &str) -> Option<(&str, f64, &str)> {
         (None, Some((date, clock))) if date.len() == 8 && is_digits(date) => (date, clock),
         _ => return Some((cell, 0.0, "")),
     };
-    let end = clock.find(|c: char| !c.is_ascii_digit() && !":.".contains(c)).unwrap_or(clock.len());
+    let end =
+        clock.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(clock.len());
     let (face, mut rest) = clock.split_at(end);
     let mut fields = face.split(':');
     let (hour, minute, second) = match (fields.next()?, fields.next(), fields.next(), fields.next())
@@ -132,7 +137,7 @@ fn split_off_clock(cell: &str) -> Option<(&str, f64, &str)> {
         _ => return None,
     };
     let (mut hour, minute) = (hour.parse::<u32>().ok()?, minute.parse::<u32>().ok()?);
-    let second: f64 = second.map_or(Ok(0.0), str::parse).ok()?;
+    let second: f64 = second.map_or(Ok(0.0), |it| it.replace(',', ".").parse()).ok()?;
     if take(&mut rest, &["am", "a.m."]) {
         hour = (hour <= 12).then_some(hour % 12)?;
     } else if take(&mut rest, &["pm", "p.m."]) {
