@@ -21,6 +21,8 @@ pub enum Role {
     Other,
     /// It only told the rows apart, and was left out.
     Identifier,
+    /// Its many levels showed no effect on the target, so it was left out.
+    Idle,
 }
 
 /// The columns of a training table in order, each with its role.
@@ -97,12 +99,15 @@ impl Layout {
         Self(Parts { texts, ..self.0 }).without_levels(|layout, name| layout.0.texts.contains(name))
     }
 
-    /// Forgets all about the features with these `names`, which the model does not look at.
-    pub(crate) fn ignoring(mut self, names: &[&str]) -> Self {
-        self.0.abridged.extend(names.iter().map(|&name| name.into()));
-        self.0.usual.retain(|name, _| !names.contains(&&**name));
-        self.0.pooled.retain(|name| !names.contains(&&**name));
-        self.without_levels(|_, name| names.contains(&name))
+    /// Forgets all but the `names` of some features, which the model does not look at.
+    pub(crate) fn without_idle(mut self, names: &[String]) -> Self {
+        let is_idle = |name: &str| names.iter().any(|it| it == name);
+        for (column, role) in self.0.columns.columns().iter().zip(&mut self.0.roles) {
+            *role = if is_idle(column.name()) { Role::Idle } else { *role };
+        }
+        self.0.usual.retain(|name, _| !is_idle(name));
+        self.0.pooled.retain(|name| !is_idle(name));
+        self.without_levels(|_, name| is_idle(name))
     }
 
     fn without_levels(self, is_chosen: impl Fn(&Self, &str) -> bool) -> Self {
@@ -120,11 +125,12 @@ impl Layout {
         self.0.usual.get(name).copied()
     }
 
-    /// The features and the identifiers in order: each one's name, its kind, and whether it is read.
+    /// The features, and those that were left out for their kind, in order: each one's name, its kind, and whether it is read.
     pub fn kinds(&self) -> impl Iterator<Item = (&str, Kind, bool)> {
         self.columns().iter().zip(self.roles()).filter_map(|(column, role)| match role {
             Role::Feature => Some((column.name(), self.kind(column), true)),
             Role::Identifier => Some((column.name(), Kind::Identifier, false)),
+            Role::Idle => Some((column.name(), Kind::Category, false)),
             Role::Target | Role::Other => None,
         })
     }

@@ -159,7 +159,7 @@ fn check_labels(classifier: &dyn Classifier, classes: &Classes, no_rows: &Featur
 fn abridged(inputs: Inputs, steps: &Chain<AnyTransform>, model: &dyn Fitted) -> Result<Inputs> {
     let Inputs::Table(mut layout) = inputs else { return Ok(inputs) };
     if let Some(AnyTransform::ColumnEncoder(encoding)) = steps.steps().first() {
-        layout = layout.ignoring(&Vec::from_iter(encoding.left_out()));
+        layout = layout.without_idle(encoding.left_out());
     }
     let reads_levels = |step: &AnyTransform| matches!(step, AnyTransform::OneHotEncoder(_));
     match model.tested_columns().filter(|_| !steps.steps().iter().any(reads_levels)) {

@@ -1,7 +1,5 @@
 //! What a model does with each column of its table, for a summary or a report.
 
-use std::collections::BTreeSet;
-
 use learnable_data::Kind;
 use serde::Serialize;
 
@@ -16,7 +14,7 @@ pub struct Treatment {
     pub name: String,
     /// What it was taken for.
     pub kind: Kind,
-    /// Whether the model's answers can depend on it.
+    /// Whether the model reads it, so that new rows must have it.
     pub used: bool,
     /// What is done to it, in a phrase such as "one-hot encoded".
     pub treatment: String,
@@ -43,23 +41,17 @@ impl Model {
             let Some(next) = behind(step, seen.clone()) else { break };
             seen = next;
         }
-        let used = BTreeSet::from_iter(seen.iter().map(|feature| feature.origin));
-        let mut features = phrases.into_iter().enumerate();
-        let treated = |(name, kind, is_read): (&str, _, bool)| {
-            let (at, phrase) = is_read.then(|| features.next()).flatten().unzip();
+        let mut phrases = phrases.into_iter();
+        let treated = |(name, kind, used): (&str, _, bool)| {
             let usual = match kind {
                 Kind::Identifier => "left out",
+                _ if !used => "left out, for many levels without an effect on the target",
                 Kind::Category if is_one_hot => "one-hot encoded",
                 Kind::Number if is_scaled => "scaled",
                 _ => "taken as they are",
             };
-            let (used, treatment) = (at.is_some_and(|at| used.contains(&at)), phrase.flatten());
-            Treatment {
-                name: name.into(),
-                kind,
-                used,
-                treatment: treatment.unwrap_or(usual.into()),
-            }
+            let treatment = used.then(|| phrases.next()?).flatten().unwrap_or(usual.into());
+            Treatment { name: name.into(), kind, used, treatment }
         };
         layout.kinds().map(treated).collect()
     }

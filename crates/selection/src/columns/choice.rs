@@ -60,18 +60,19 @@ impl<'a> Chooser<'a> {
         Ok(Self { settings, sample, columns, signal, context, weights, adjusted, folds })
     }
 
-    pub(super) fn code(&self, at: usize) -> Result<Chosen> {
+    /// `None` leaves the column out.
+    pub(super) fn code(&self, at: usize) -> Result<Option<Chosen>> {
         let column = &self.columns[at];
         match (self.settings.times.iter().any(|it| it == column.name()), column.levels()) {
-            (true, None) => Ok((self.of_times(at), None)),
+            (true, None) => Ok(Some((self.of_times(at), None))),
             (true, Some(_)) => {
                 Err(Error::data(format!("column {} has levels, not times", quoted(column.name()))))
             }
-            _ if self.is_text(at) && !self.settings.wide => self.of_text(at),
+            _ if self.is_text(at) && !self.settings.wide => self.of_text(at).map(Some),
             (_, Some(levels)) if !self.is_plain(at) && !self.is_text(at) => {
                 Ok(self.of_levels(at, levels))
             }
-            _ => Ok((Code::Kept, None)),
+            _ => Ok(Some((Code::Kept, None))),
         }
     }
 
@@ -110,10 +111,10 @@ impl<'a> Chooser<'a> {
         Ok((Code::Text(reduction, Some(common)), Some(rows.map_err(Error::other)?)))
     }
 
-    fn of_levels(&self, at: usize, levels: &[String]) -> Chosen {
+    fn of_levels(&self, at: usize, levels: &[String]) -> Option<Chosen> {
         let Some(signal) = self.signal else {
             let least = (COMMON * self.weights[at].iter().sum::<f64>()).max(2.0);
-            return (Code::Pooled(CommonLevels::fit(levels, &self.weights[at], least)), None);
+            return Some((Code::Pooled(CommonLevels::fit(levels, &self.weights[at], least)), None));
         };
         let groups =
             Grouping::of_levels(cells_of(self.sample.features(), at).into_iter(), levels.len());
@@ -121,14 +122,12 @@ impl<'a> Chooser<'a> {
         let both = self.effects(signal, &groups, is_clear);
         let ColumnEncoder { wide, for_trees, .. } = *self.settings;
         if (wide || for_trees || self.n_levels(at) <= MOST_DENSE_LEVELS) && is_clear(both[1]) {
-            return (Code::Kept, None);
+            return Some((Code::Kept, None));
         }
-        let Some(effect) = both.into_iter().find(|effect| effect.is_real()) else {
-            return (Code::LeftOut, None);
-        };
+        let effect = both.into_iter().find(|effect| effect.is_real())?;
         let (effects, rows) =
             LevelEffects::fit(levels, &groups, effect.ratio, signal, self.folds());
-        (Code::Effects(effects), Some(rows))
+        Some((Code::Effects(effects), Some(rows)))
     }
 
     /// That of `groups` on the targets, and then on the [`Adjusted`] ones unless the first `suffices`.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use learnable_core::prelude::*;
-use learnable_core::{Column, Schema};
+use learnable_core::{Column, Schema, find_columns};
 use serde::{Deserialize, Serialize};
 
 use super::calendar::Part;
@@ -15,15 +15,24 @@ use crate::text::{Documents, Reduction};
 /// A fitted [`ColumnEncoder`](super::ColumnEncoder). It finds columns and levels by name. One that
 /// was fitted to rows that are no table passes rows on as they are.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Vec<(String, Code)>")]
-pub struct ColumnEncoding(Vec<(String, Code)>);
+#[serde(try_from = "Stored")]
+pub struct ColumnEncoding {
+    /// Those that it reads, by name.
+    pub(super) columns: Vec<(String, Code)>,
+    pub(super) left_out: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    columns: Vec<(String, Code)>,
+    left_out: Vec<String>,
+}
 
 /// What becomes of one column.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Code {
     Kept,
-    LeftOut,
     Calendar(Vec<Part>),
     Pooled(CommonLevels),
     Effects(LevelEffects),
@@ -31,17 +40,17 @@ pub(super) enum Code {
     Text(Reduction, Option<CommonLevels>),
 }
 
-impl TryFrom<Vec<(String, Code)>> for ColumnEncoding {
+impl TryFrom<Stored> for ColumnEncoding {
     type Error = Error;
 
-    fn try_from(columns: Vec<(String, Code)>) -> Result<Self> {
+    fn try_from(Stored { columns, left_out }: Stored) -> Result<Self> {
         let is_sound = |(_, code): &(String, Code)| match code {
             Code::Effects(effects) => effects.is_sound(),
             Code::Text(reduction, _) => reduction.is_sound(),
             _ => true,
         };
         match columns.iter().all(is_sound) {
-            true => Ok(Self(columns)),
+            true => Ok(Self { columns, left_out }),
             false => Err(Error::damaged("a column's encoding does not match its levels or words")),
         }
     }
@@ -60,7 +69,6 @@ impl Code {
         };
         match self {
             Self::Kept => vec![input.clone()],
-            Self::LeftOut => Vec::new(),
             Self::Calendar(parts) => {
                 parts.iter().map(|part| part.column(format!("{name} ({})", part.name()))).collect()
             }
@@ -78,7 +86,6 @@ impl Code {
         let (input, cells) = (&columns_of(features)?[at], || cells_of(features, at));
         Ok(Some(match (self, input.levels()) {
             (Self::Kept, _) => return Ok(None),
-            (Self::LeftOut, _) => Array2::zeros((features.n_rows(), 0)),
             (Self::Calendar(parts), None) => {
                 let (seconds, shape) = (cells(), (features.n_rows(), parts.len()));
                 Array2::from_shape_fn(shape, |(row, part)| parts[part].of(seconds[row]))
@@ -100,20 +107,20 @@ impl Code {
 impl ColumnEncoding {
     /// The names of the columns that input `column` becomes, unless it is kept as it is.
     pub fn outputs(&self, column: usize) -> Option<Vec<String>> {
-        let (name, code) = self.0.get(column).filter(|(_, code)| *code != Code::Kept)?;
+        let (name, code) = self.columns.get(column).filter(|(_, code)| *code != Code::Kept)?;
         Some(code.columns(&Column::numeric(name)).iter().map(|it| it.name().into()).collect())
     }
 
-    /// The names of the inputs that are left out.
-    pub fn left_out(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter(|(_, code)| *code == Code::LeftOut).map(|(name, _)| &**name)
+    /// The columns of training whose many levels showed no effect. New rows need not have them, and
+    /// the other methods do not count them among the inputs.
+    pub fn left_out(&self) -> &[String] {
+        &self.left_out
     }
 
     /// What is done to input `column` in a phrase, unless it is kept as it is.
     pub fn treatment(&self, column: usize) -> Option<String> {
-        Some(match &self.0.get(column)?.1 {
+        Some(match &self.columns.get(column)?.1 {
             Code::Kept => return None,
-            Code::LeftOut => "left out, for many levels without an effect on the target".into(),
             Code::Calendar(parts) => Vec::from_iter(parts.iter().map(|it| it.name())).join(", "),
             Code::Pooled(common) => {
                 format!("all but its {} commonest levels are one", common.count())
@@ -126,22 +133,24 @@ impl ColumnEncoding {
         })
     }
 
-    /// The output for `features`, which have the columns of training. Those that are `given` are not
-    /// worked out.
+    /// The output for `features`. The cells of the inputs that are `given` are not worked out.
     pub(super) fn encode(
         &self,
         features: &Features,
         given: impl IntoIterator<Item = Option<Array2<f64>>>,
     ) -> Result<Features> {
-        if self.0.iter().all(|(_, code)| *code == Code::Kept) {
-            return Ok(features.clone());
+        let (names, all) = (self.columns.iter().map(|(name, _)| &**name), columns_of(features)?);
+        if self.columns.iter().all(|(_, code)| *code == Code::Kept) {
+            return Ok(features.by_names(names)?.into_owned());
         }
-        let (inputs, mut blocks) = (columns_of(features)?, Vec::new());
-        for (at, ((_, code), given)) in self.0.iter().zip(given).enumerate() {
+        let places =
+            find_columns(&Vec::from_iter(names), &Vec::from_iter(all.iter().map(Column::name)))?;
+        let (inputs, mut blocks) = (Vec::from_iter(places.iter().map(|&at| &all[at])), Vec::new());
+        for ((&at, (_, code)), given) in places.iter().zip(&self.columns).zip(given) {
             blocks.push(given.map_or_else(|| code.cells(features, at), |it| Ok(Some(it)))?);
         }
         let mut taken = HashSet::from_iter(inputs.iter().map(|it| it.name().to_owned()));
-        let columns = self.0.iter().zip(inputs).flat_map(|((_, code), input)| {
+        let columns = self.columns.iter().zip(inputs).flat_map(|((_, code), input)| {
             code.columns(input).into_iter().map(move |column| (input.name(), column))
         });
         let columns =
@@ -151,7 +160,7 @@ impl ColumnEncoding {
         let shape = (features.n_rows(), schema.columns().len());
         let mut cells = Vec::with_capacity(shape.0 * shape.1);
         for (index, row) in features.cells().iter().enumerate() {
-            for (at, block) in blocks.iter().enumerate() {
+            for (&at, block) in places.iter().zip(&blocks) {
                 match block {
                     Some(block) => cells.extend(block.row(index)),
                     None => cells.push(row.get(at)),
@@ -173,10 +182,9 @@ fn new(column: Column, taken: &mut HashSet<String>) -> Column {
 
 impl Transform for ColumnEncoding {
     fn transform(&self, features: &Features) -> Result<Features> {
-        if self.0.is_empty() {
+        if self.columns.is_empty() {
             return Ok(features.clone());
         }
-        let features = features.by_names(self.0.iter().map(|(name, _)| &**name))?;
-        self.encode(&features, std::iter::repeat(None))
+        self.encode(features, std::iter::repeat(None))
     }
 }

@@ -88,13 +88,20 @@ impl ColumnEncoder {
         context: &Context,
     ) -> Result<(ColumnEncoding, Vec<Option<Array2<f64>>>)> {
         let chooser = Chooser::new(self, sample, signal, context)?;
-        let codes = (0..sample.n_features()).map(|at| chooser.code(at));
-        let (mut codes, rows): (Vec<_>, _) = codes.collect::<Result<_>>()?;
-        if codes.iter().all(|code| *code == Code::LeftOut) {
-            codes[0] = Code::Kept;
+        let (mut encoding, mut rows) = (ColumnEncoding::default(), Vec::new());
+        for (at, column) in columns_of(sample.features())?.iter().enumerate() {
+            let Some((code, own)) = chooser.code(at)? else {
+                encoding.left_out.push(column.name().into());
+                continue;
+            };
+            encoding.columns.push((column.name().into(), code));
+            rows.push(own);
         }
-        let names = columns_of(sample.features())?.iter().map(|it| it.name().to_owned());
-        Ok((names.zip(codes).collect::<Vec<_>>().try_into()?, rows))
+        // A learner needs a column.
+        if encoding.columns.is_empty() {
+            encoding.columns.extend(encoding.left_out.pop().map(|name| (name, Code::Kept)));
+        }
+        Ok((encoding, rows))
     }
 }
 

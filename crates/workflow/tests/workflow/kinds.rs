@@ -153,6 +153,7 @@ fn many_levels_of_noise_change_nothing(#[values("least-squares", "knn", "tree")]
     let without = workflow(name).drop("shop").fit(&train).unwrap().model;
     assert!(!with.treatments()[0].used && !holds(&with, "s123"));
     assert_eq!(numbers(&with, &test), numbers(&without, &test));
+    assert!(with.predict_record([("x", 0.5)]).is_ok());
 }
 
 /// The shops' effects have a hundredth of the variance of y, but as much as the noise.

@@ -8,6 +8,7 @@ mod kinds;
 mod new_rows;
 mod records;
 mod scores;
+mod stored;
 mod times;
 
 use learnable_workflow::prelude::*;
