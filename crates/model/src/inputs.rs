@@ -14,6 +14,7 @@ use crate::{Layout, Role};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "a model has only one")]
 pub enum Inputs {
     /// Rows that have nothing but features.
     #[non_exhaustive]
