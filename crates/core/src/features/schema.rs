@@ -94,8 +94,12 @@ impl Schema {
                 cells.n_features()
             )));
         }
-        let has_levels = self.columns.iter().any(|column| column.levels.is_some());
-        let is_in_doubt = |row: &Row<'_>| has_levels || !row.is_finite();
+        let limits = Limits::of(&self.columns);
+        let is_in_doubt = |row: &Row<'_>| match *row {
+            Row::F64(cells) => limits.are_broken_by(cells),
+            Row::F32(cells) => limits.are_broken_by(cells),
+            Row::Sparse { .. } => true,
+        };
         for (index, row) in cells.iter().enumerate().filter(|(_, row)| is_in_doubt(row)) {
             for ((_, cell), column) in row.entries().zip(&self.columns) {
                 if let Some(expected) = column.unmet_requirement(cell) {
@@ -129,7 +133,42 @@ impl Schema {
     }
 }
 
-fn repeated<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+/// What each column's cells must be, in a form that is checked without a branch.
+struct Limits {
+    least: Vec<f64>,
+    most: Vec<f64>,
+    /// Adding this and taking it away rounds a level's number, and leaves a quantity as it is.
+    rounder: Vec<f64>,
+}
+
+impl Limits {
+    fn of(columns: &[Column]) -> Self {
+        let (least, most, rounder) =
+            FromIterator::from_iter(columns.iter().map(|it| match it.levels() {
+                Some(levels) => (0.0, levels.len() as f64 - 1.0, f64::EPSILON.recip()),
+                None => (f64::MIN, f64::MAX, 0.0),
+            }));
+        Self { least, most, rounder }
+    }
+
+    /// A gap breaks none, since every comparison with it is false.
+    fn are_broken_by<T: Copy + Into<f64>>(&self, row: &[T]) -> bool {
+        let cells = row.iter().zip(&self.least).zip(&self.most).zip(&self.rounder);
+        cells.fold(false, |is_broken, (((&cell, &least), &most), &rounder)| {
+            let cell: f64 = cell.into();
+            is_broken
+                | (cell < least)
+                | (cell > most)
+                | ((cell + rounder - rounder - cell).abs() > 0.0)
+        })
+    }
+}
+
+fn repeated<'a>(mut names: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
+    // Readers sort levels, of which there may be millions.
+    if names.clone().is_sorted_by(|a, b| a < b) {
+        return None;
+    }
     let mut seen = BTreeSet::new();
     names.find(|&name| !seen.insert(name))
 }

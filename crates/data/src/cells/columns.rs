@@ -205,6 +205,10 @@ pub(crate) fn first_oddity<'a>(
         let marked = marked_number(level);
         numbers.extend(marked.map(|(number, _)| number));
         oddities.insert(marked.map_or((level, ""), |(_, marks)| marks));
+        // A column of names has shown what it is long before its end.
+        if oddities.len() > FEW && NUMBERS_PER_ODDITY * oddities.len() > count {
+            return None;
+        }
         first = [first, Some((place, level))].into_iter().flatten().min();
     }
     let are_many =
