@@ -72,8 +72,10 @@ pub fn loss_and_gradient(
         return Ok((0.0, zeros()));
     }
     let stored = stored_values(rows).max(1);
-    // A share must be worth more than the gradient that it allocates.
-    let shares = (stored / (64 * n_features).max(CACHED_VALUES)).clamp(1, MOST_SHARES);
+    // A share must be worth more than the gradient that it allocates. A sparse value costs more, since
+    // its weights lie anywhere.
+    let worth = if is_sparse(rows) { 16 } else { 64 };
+    let shares = (stored / (worth * n_features).max(CACHED_VALUES)).clamp(1, MOST_SHARES);
     let laid_out = Weights::new(rows, weights);
     let values = if let Weights::Columns(_) = laid_out { NEAR_VALUES } else { CACHED_VALUES };
     let tile = (values * n_rows / stored).clamp(16, TILE).next_multiple_of(16);
