@@ -33,7 +33,7 @@ pub(crate) fn lines(preparation: &Preparation) -> Lines {
     };
     let lines = [
         line("missing cells", &preparation.missing, filling),
-        line("order in time", &preparation.ordered_by, "any validation is on later rows"),
+        line("order in time", &preparation.ordered_by, "tuning and early stopping use later rows"),
         Some(("scaling", preparation.scale.into())),
     ];
     lines.into_iter().flatten().collect()

@@ -30,6 +30,8 @@
 //! ```
 
 mod boxed;
+#[doc(hidden)]
+pub mod calendar;
 mod class_weight;
 mod classes;
 #[cfg(feature = "conformance")]

@@ -169,6 +169,7 @@ fn behind_steps<M>(
         return Ok((Scoped::new(pipeline, Scope::default(), recipe.classes), proof));
     }
     let (fitted, proof) = proven(SetAside::new().certify(&steps, sample, context, certify)?);
-    let (steps, model) = fitted.into_parts();
+    let (mut steps, model) = fitted.into_parts();
+    steps.scope.lacks_levels = recipe.inner.learner().tags().categories;
     Ok((steps.map(|steps| PipelineModel::new(steps, kind(model))), proof))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use learnable_core::calendar::DAY;
 use learnable_core::prelude::*;
 use learnable_core::{Column, Schema};
 use learnable_data::{Kind, spell_time};
@@ -101,6 +102,9 @@ impl Inputs {
             let share = far as f64 / (rows - gaps) as f64;
             if let Some((least, most)) = usual.1.filter(|_| share >= FAR_SHARE) {
                 let spelled = |number: f64| match layout.kind(known) {
+                    Kind::Time if most - least > 30.0 * DAY => {
+                        spell_time((number / DAY).floor() * DAY)
+                    }
                     Kind::Time => spell_time(number),
                     _ => format!("{number:?}").trim_end_matches(".0").into(),
                 };

@@ -110,6 +110,13 @@ impl Layout {
         self.without_levels(|_, name| is_idle(name))
     }
 
+    /// Says that training may have had more levels than are listed.
+    pub(crate) fn lacking_levels(mut self) -> Self {
+        let categories = self.0.columns.columns().iter().filter(|it| it.levels().is_some());
+        self.0.abridged.extend(categories.map(|column| column.name().into()));
+        self
+    }
+
     fn without_levels(self, is_chosen: impl Fn(&Self, &str) -> bool) -> Self {
         let bare = |column: &Column| match column.levels() {
             Some(_) if is_chosen(&self, column.name()) => {

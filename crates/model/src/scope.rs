@@ -27,6 +27,8 @@ pub struct Scope {
     /// The columns whose rare levels are pooled.
     pooled: BTreeSet<String>,
     usual: BTreeMap<String, Usual>,
+    /// Whether the model has also learned the levels of other rows.
+    pub(crate) lacks_levels: bool,
 }
 
 impl Scope {
@@ -79,6 +81,7 @@ impl Scope {
             schema: Some(schema),
             pooled,
             usual,
+            lacks_levels: false,
         })
     }
 
@@ -109,9 +112,11 @@ impl Scope {
     /// What a model of the narrowed rows needs of `inputs`.
     pub fn inputs(&self, inputs: Inputs) -> Result<Inputs> {
         Ok(match (inputs, &self.schema, &self.columns) {
-            (Inputs::Table(layout), Some(schema), _) => Inputs::Table(
-                layout.within(schema)?.trained(self.pooled.clone(), self.usual.clone()),
-            ),
+            (Inputs::Table(layout), Some(schema), _) => {
+                let layout =
+                    layout.within(schema)?.trained(self.pooled.clone(), self.usual.clone());
+                Inputs::Table(if self.lacks_levels { layout.lacking_levels() } else { layout })
+            }
             (Inputs::Sparse { indices, .. }, _, Some(columns)) => {
                 Inputs::sparse_within(indices, columns)
             }

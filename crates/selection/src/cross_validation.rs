@@ -82,7 +82,14 @@ impl CrossValidation {
     /// memory budget.
     pub fn splits<T: Target>(&self, sample: &Sample<T>, context: &Context) -> Result<Vec<Split>> {
         if let Some(timeline) = Timeline::of(sample) {
-            return timeline.folds(self.folds, context);
+            let mut splits = timeline.folds(self.folds, context)?;
+            // A rare class may not have come up by the end of the first periods.
+            let has_one_class = |split: &&Split| {
+                let mut classes = split.train().iter().map(|&row| sample.targets()[row].class());
+                classes.next().flatten().is_some_and(|first| classes.all(|it| it == Some(first)))
+            };
+            splits.drain(..splits.iter().take_while(has_one_class).count().min(splits.len() - 2));
+            return Ok(splits);
         }
         let labels: Option<Vec<_>> = sample.targets().iter().map(T::class).collect();
         let splitter = match labels.filter(|_| self.stratify) {

@@ -48,4 +48,5 @@ pub use text::{TextEncoder, TextEncoding};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::signal::{Effect, Grouping, Signal};
+    pub use crate::text::text_scores;
 }

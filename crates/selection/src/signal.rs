@@ -1,7 +1,9 @@
 //! How much a division of the rows tells of their targets.
 
+use std::collections::HashMap;
+
 use learnable_core::Target;
-use learnable_core::ndarray::ArrayView1;
+use learnable_core::ndarray::{ArrayView1, Axis};
 use learnable_core::prelude::*;
 
 /// Of more classes, only the commonest have a column.
@@ -30,7 +32,7 @@ pub struct Grouping {
 #[derive(Clone, Copy, Debug)]
 pub struct Effect {
     /// By how many standard deviations the groups' means spread more than shuffled rows' would.
-    surprise: f64,
+    pub(crate) surprise: f64,
     /// The variance between the groups' true means, over that within a group.
     pub(crate) ratio: f64,
     rows_per_group: f64,
@@ -65,6 +67,23 @@ impl Grouping {
             }
         };
         Self::of_levels(numbers.iter().map(group), 2 * bins)
+    }
+
+    /// With all but the `count` largest groups as one.
+    pub(crate) fn largest(&self, count: usize) -> Self {
+        let mut sizes = vec![(0usize, 0usize); self.count];
+        for (row, &group) in self.of_row.iter().enumerate() {
+            sizes[group as usize] = (sizes[group as usize].0 + 1, row);
+        }
+        // A tie goes by the rows, however the table numbers its levels.
+        let mut order = Vec::from_iter(0..self.count);
+        order.sort_by_key(|&group| std::cmp::Reverse(sizes[group]));
+        let mut places = vec![count as u32; self.count];
+        order.into_iter().take(count).zip(0..).for_each(|(group, place)| places[group] = place);
+        Self {
+            of_row: self.of_row.iter().map(|&it| places[it as usize]).collect(),
+            count: count + 1,
+        }
     }
 }
 
@@ -103,8 +122,13 @@ impl Signal {
         Self { values, weights }
     }
 
+    /// How many columns it has.
+    pub fn n_outputs(&self) -> usize {
+        self.values.ncols()
+    }
+
     pub(crate) fn select(&self, rows: &[usize]) -> Self {
-        let values = self.values.select(learnable_core::ndarray::Axis(0), rows);
+        let values = self.values.select(Axis(0), rows);
         Self::centred(values, rows.iter().map(|&row| self.weights[row]).collect())
     }
 
@@ -160,8 +184,11 @@ impl Signal {
     }
 
     /// What is left once an additive model of `columns` is taken away, by backfitting.
-    pub(crate) fn without(mut self, columns: &[Grouping]) -> Self {
-        for groups in columns.iter().chain(columns) {
+    pub(crate) fn without<'a>(
+        mut self,
+        columns: impl Iterator<Item = &'a Grouping> + Clone,
+    ) -> Self {
+        for groups in columns.clone().chain(columns) {
             let Means { means, .. } = self.means(groups, &self.weights);
             for (mut row, &group) in self.values.outer_iter_mut().zip(&groups.of_row) {
                 row -= &means.row(group as usize);
@@ -170,9 +197,26 @@ impl Signal {
         self
     }
 
+    /// Each row's values times its `factor` less the mean one. Groups have an effect on this if they
+    /// differ in how the targets depend on the factor.
+    pub(crate) fn times(&self, factors: impl Iterator<Item = f64>) -> Self {
+        let factors =
+            Self::centred(Array1::from_iter(factors).insert_axis(Axis(1)), self.weights.clone());
+        Self::centred(&self.values * &factors.values, factors.weights)
+    }
+
     /// The share of the targets' variance that is left if each row is predicted from the others that
-    /// have its cell. A number that no other row has is predicted from the two next to it.
+    /// have its cell. A number that no other row has is predicted from the two next to it, and such
+    /// levels count as one.
     pub fn left_by(&self, cells: &[f64], are_numbers: bool) -> f64 {
+        let mut counts = HashMap::<u64, usize>::new();
+        cells
+            .iter()
+            .filter(|_| !are_numbers)
+            .for_each(|it| *counts.entry(it.to_bits()).or_default() += 1);
+        let pooled =
+            |&cell: &f64| if counts.get(&cell.to_bits()) == Some(&1) { -1.0 } else { cell };
+        let cells = Vec::from_iter(cells.iter().map(pooled));
         let mut rows = Vec::from_iter((0..cells.len()).filter(|&row| self.weights[row] > 0.0));
         rows.sort_by(|&a, &b| cells[a].total_cmp(&cells[b]));
         let is_same = |&a: &usize, &b: &usize| cells[a].total_cmp(&cells[b]).is_eq();

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use learnable_core::{Error, Features, Result};
-use learnable_data::{Frame, Targets};
+use learnable_core::{Context, Error, Result};
+use learnable_data::{Frame, Kind, Targets};
 use learnable_model::Notice;
+use learnable_selection::internal::text_scores;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Notify;
 use crate::columns::columns_of;
 use crate::kinds::Probe;
+use crate::training::Training;
 
 /// With fewer rows, a column may predict them all by chance.
 const LEAST_ROWS: usize = 30;
@@ -19,20 +21,35 @@ const LEFT_OF_CLASSES: f64 = 0.08;
 /// The same for the ranks of numbers.
 const LEFT_OF_RANKS: f64 = 0.015;
 
-/// Names each of `features` that alone gives the target away, unless there is no other.
-pub(crate) fn of_leaks(features: &Features, probe: &Probe, notify: Notify<'_>) {
-    let columns = columns_of(features);
-    let Some(signal) =
-        probe.signal.as_ref().filter(|_| probe.rows.len() >= LEAST_ROWS && columns.len() > 1)
-    else {
-        return;
-    };
-    let least = if probe.classifies { LEFT_OF_CLASSES } else { LEFT_OF_RANKS };
-    for (at, column) in columns.iter().enumerate() {
-        if signal.left_by(&probe.cells(features, at), column.levels().is_none()) < least {
+/// Names each feature that alone gives the target away, unless there is no other.
+pub(crate) fn of_leaks(
+    training: &Training,
+    probe: &Probe,
+    context: &Context,
+    notify: Notify<'_>,
+) -> Result<()> {
+    let (features, columns) = (&training.features, columns_of(&training.features));
+    let is_large = probe.rows.len() >= LEAST_ROWS && columns.len() > 1;
+    let Some(signal) = probe.signal.as_ref().filter(|_| is_large) else { return Ok(()) };
+    let mut least = if probe.classifies { LEFT_OF_CLASSES } else { LEFT_OF_RANKS };
+    // Whatever grows with time predicts a smooth series as well as time does, which is always known.
+    if let Some(order) = &training.order {
+        let times = Vec::from_iter(probe.rows.iter().map(|&row| order.times[row]));
+        least = least.min(signal.left_by(&times, true) / 4.0);
+    }
+    for (at, (column, &kind)) in columns.iter().zip(&training.kinds).enumerate() {
+        let cells = match kind {
+            Kind::Text if signal.n_outputs() == 1 => {
+                text_scores(&training.unlabelled()?.select(&probe.rows)?, at, signal, context)?
+            }
+            Kind::Text => continue,
+            _ => probe.cells(features, at),
+        };
+        if signal.left_by(&cells, kind != Kind::Category) < least {
             notify(Notice::Leak { column: column.name().into() });
         }
     }
+    Ok(())
 }
 
 /// Names that differ only in case, in a final full stop or in Unicode form are likely meant as one.

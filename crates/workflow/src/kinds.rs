@@ -14,7 +14,7 @@ const LEAST_ROWS: usize = 20;
 /// The most rows in which a column is held against the target.
 const MOST_PROBED: usize = 3000;
 
-/// A column that has one of these words in its name, and a value for each row, names the rows.
+/// Distinct numbers whose name ends in one of these words are identifiers.
 const ID_WORDS: [&str; 6] = ["id", "uid", "uuid", "guid", "rownames", "unnamed"];
 /// Those whose identifiers are called after them, as `customer` or `customerid`.
 const OWNERS: [&str; 16] = [
@@ -79,7 +79,11 @@ impl Probe {
             None => {
                 let labels = Vec::from_iter(sample.targets().iter().map(T::class));
                 let runs = labels.chunk_by(|a, b| a == b).count();
-                (Signal::of(&sample), true, runs == HashSet::<_>::from_iter(&labels).len())
+                (
+                    Signal::of(&sample),
+                    true,
+                    labels[0].is_some() && runs == HashSet::<_>::from_iter(&labels).len(),
+                )
             }
         };
         Ok(Self { rows, signal, classifies, is_sorted })
@@ -164,6 +168,7 @@ impl Judge<'_> {
         let Some(numbers) = self.nearly_distinct_whole_numbers(at) else { return false };
         let words = words_of(column.name());
         let has = |list: &[&str]| words.iter().any(|word| list.contains(&&**word));
+        let ends_with = |list: &[&str]| words.last().is_some_and(|last| list.contains(&&**last));
         let is_idle = || !self.probe.sees_effect(self.features, at);
         // In a file that is sorted by its targets, the rows' numbers give those away.
         let follows_sorting = || self.probe.is_sorted && self.known(at).is_sorted_by_key(|it| it.1);
@@ -178,17 +183,19 @@ impl Judge<'_> {
             y - x >= (b - a) as f64 && is_dense
         });
         let is_long =
-            least >= 1e6 && most >= 2.0 * least && most.log10().floor() == least.log10().floor();
+            least >= 1e8 && most >= 2.0 * least && most.log10().floor() == least.log10().floor();
         let whole = words.concat();
-        if has(&ID_WORDS)
+        if ends_with(&ID_WORDS)
             || whole == "pid"
             || whole.strip_suffix("id").is_some_and(|it| OWNERS.contains(&it))
         {
             return true;
         }
-        let ends_doubtfully = words.last().is_some_and(|last| DOUBTFUL_ID_WORDS.contains(&&**last));
-        if ends_doubtfully || OWNERS.contains(&&*whole) || column.name() == "#" {
+        if has(&ID_WORDS) || OWNERS.contains(&&*whole) || column.name() == "#" {
             return counts_rows || is_idle() || follows_sorting();
+        }
+        if ends_with(&DOUBTFUL_ID_WORDS) {
+            return counts_rows || self.probe.signal.is_some() && is_idle() || follows_sorting();
         }
         match self.probe.signal {
             _ if has(&QUANTITY_WORDS) => false,

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use learnable_core::calendar::{DAY, MONTHS, place_of};
 use learnable_core::{Error, Features, Result, quoted};
 use learnable_data::{Frame, Kind};
 
@@ -10,9 +11,10 @@ use crate::kinds::words_of;
 
 /// With fewer distinct times, there is no period for each of five folds.
 const LEAST_TIMES: usize = 6;
-/// The share of the changes from row to row that must go one way. The others let a file be sorted by
-/// shop and then by date.
-const ONE_WAY: f64 = 0.9;
+/// Of so many changes from row to row, only this share must go one way. The others let a file be
+/// sorted by shop and then by date.
+const MANY_CHANGES: f64 = 30.0;
+const ONE_WAY: f64 = 0.8;
 
 /// The names of a date's parts from the largest, each with more than its greatest value.
 const PARTS: [(&[&str], f64); 5] = [
@@ -22,8 +24,6 @@ const PARTS: [(&[&str], f64); 5] = [
     (&["hour", "hr"], 25.0),
     (&["minute"], 61.0),
 ];
-const MONTHS: [&str; 12] =
-    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
 /// Which column orders the rows in time, so that tuning and early stopping validate on later rows.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -71,61 +71,79 @@ impl Order {
             columns: vec![columns[at].name().into()],
             times: features.cells().iter().map(|row| row.get(at)).collect(),
         });
-        // A time of day alone comes round again.
-        let of_dates =
-            of_dates.filter(|it| deciding.iter().any(|&row| it.times[row].abs() > 86_400.0));
-        // The hours of a day may come in any order, though the days do not.
-        let of_parts = (1..=PARTS.len()).rev().filter_map(|most| Self::of_parts(features, most));
-        of_dates.chain(of_parts).find(|order| order.is_followed_by(deciding))
+        // A time of day alone comes round again, and a duration is no moment.
+        let is_moment = |time: f64| time.abs() > 365.0 * DAY;
+        let of_dates = of_dates.filter(|it| deciding.iter().any(|&row| is_moment(it.times[row])));
+        let parts = Vec::from_iter(columns.iter().map(|column| part_of(column.name())));
+        let is_part = |at: usize, part| parts[at].as_ref().is_some_and(|it| it.0 == part);
+        // The columns of the later parts are those that are called most like that of the first.
+        let from = |first: usize, part: usize| {
+            let owner = |at: usize| parts[at].as_ref().map(|it| &it.1);
+            let next = |part| {
+                (0..columns.len())
+                    .filter(|&at| is_part(at, part))
+                    .min_by_key(|&at| owner(at) != owner(first))
+            };
+            let places =
+                Vec::from_iter([first].into_iter().chain((part + 1..PARTS.len()).map_while(next)));
+            // The hours of a day may come in any order, though the days do not.
+            (1..=places.len())
+                .rev()
+                .map(move |count| Self::of_parts(features, &places[..count], part))
+        };
+        let starting = |part| {
+            (0..columns.len())
+                .filter(move |&at| is_part(at, part))
+                .flat_map(move |at| from(at, part))
+        };
+        // Months without a year that start again may be the next year, and not the next shop.
+        (of_dates.chain(starting(0)).find(|order| order.is_followed_by(deciding, ONE_WAY)))
+            .or_else(|| starting(1).find(|order| order.is_followed_by(deciding, 1.0)))
     }
 
-    /// That of the columns that are called as the `most` largest parts of a date, if the last is there.
-    fn of_parts(features: &Features, most: usize) -> Option<Self> {
-        let columns = columns_of(features);
-        let called = |names: &[&str]| {
-            // Of `arrival_date_day_of_month` the part is the day, and `day_of_week` is none.
-            let part = |name: &str| {
-                let words = words_of(name);
-                let end = words.iter().position(|word| word == "of").unwrap_or(words.len());
-                let is_of_month = words.get(end + 1).is_none_or(|whole| whole == "month");
-                words[..end].last().filter(|_| is_of_month).cloned()
-            };
-            columns.iter().position(|it| part(it.name()).is_some_and(|it| names.contains(&&*it)))
-        };
-        let places = Vec::from_iter(PARTS[..most].iter().map(|(names, _)| called(names)));
-        // A month needs no year beside it, but a day needs its month.
-        let first = usize::from(places[0].is_none() && most > 1);
+    /// That of the columns at `places`, which are the `PARTS` from the `first` on.
+    fn of_parts(features: &Features, places: &[usize], first: usize) -> Self {
         let mut order = Self { columns: Vec::new(), times: vec![0.0; features.n_rows()] };
-        for (&at, (_, span)) in places.iter().zip(PARTS).skip(first) {
-            let column = &columns[at?];
+        for (&at, &(_, span)) in places.iter().zip(&PARTS[first..]) {
+            let column = &columns_of(features)[at];
             let month = |level: &String| {
-                let start = level.get(..3).unwrap_or_default().to_lowercase();
-                let place = MONTHS.iter().position(|&month| month == start);
+                let place = place_of(level, &MONTHS);
                 place.map(|place| place as f64 + 1.0).or(level.parse().ok()).unwrap_or(f64::NAN)
             };
             let levels = column.levels().map(|levels| Vec::from_iter(levels.iter().map(month)));
             for (time, row) in order.times.iter_mut().zip(features.cells().iter()) {
-                let cell = row.get(at?);
+                let cell = row.get(at);
                 let value =
                     levels.as_ref().filter(|_| !cell.is_nan()).map_or(cell, |it| it[cell as usize]);
                 *time = *time * span + if (0.0..span).contains(&value) { value } else { f64::NAN };
             }
             order.columns.push(column.name().into());
         }
-        Some(order)
+        order
     }
 
-    fn is_followed_by(&self, rows: &[usize]) -> bool {
+    fn is_followed_by(&self, rows: &[usize], share: f64) -> bool {
         let times = rows.iter().map(|&row| self.times[row]).filter(|time| !time.is_nan());
         let (mut later, mut earlier) = (0.0, 0.0);
         for (before, time) in times.clone().zip(times.clone().skip(1)) {
             later += f64::from(time > before);
             earlier += f64::from(time < before);
         }
+        let share = if later + earlier < MANY_CHANGES { 1.0 } else { share };
         let mut distinct = HashSet::new();
         let mut new = times.clone().filter(|time| distinct.insert(time.to_bits()));
         2 * times.count() > rows.len()
-            && f64::max(later, earlier) >= ONE_WAY * (later + earlier)
+            && f64::max(later, earlier) >= share * (later + earlier)
             && new.nth(LEAST_TIMES - 1).is_some()
     }
+}
+
+/// The place among the `PARTS` of the one that a column's `name` calls it, and the words before that.
+/// Of `arrival_day_of_month` it is the day, and `day_of_week` is none.
+fn part_of(name: &str) -> Option<(usize, Vec<String>)> {
+    let words = words_of(name);
+    let end = words.iter().position(|word| word == "of").unwrap_or(words.len());
+    let is_of_month = words.get(end + 1).is_none_or(|whole| whole == "month");
+    let (last, before) = words[..end].split_last().filter(|_| is_of_month)?;
+    Some((PARTS.iter().position(|(names, _)| names.contains(&&**last))?, before.to_vec()))
 }

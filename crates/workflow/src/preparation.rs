@@ -78,8 +78,12 @@ impl Preparation {
         let has_terms = tags.wide && !texts.is_empty();
         let is_plain =
             times.is_empty() && (texts.is_empty() || has_terms) && !training.has_many_levels;
-        let encoder =
-            ColumnEncoder::new().times(&times).texts(&texts).for_trees(is_native).wide(tags.wide);
+        let encoder = ColumnEncoder::new()
+            .times(&times)
+            .texts(&texts)
+            .kept(&training.kept)
+            .for_trees(is_native)
+            .wide(tags.wide);
         // Even a table without gaps gets an imputer, since the rows to predict may have some.
         let imputer = (!columns.is_empty() && !is_native)
             .then(|| Imputer::new().fill_categories(false).into());

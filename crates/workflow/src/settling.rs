@@ -30,6 +30,7 @@ impl Training {
         deciding: &Deciding,
         time: &Time,
         probe: impl FnOnce(&Self, &[usize]) -> Result<Probe>,
+        context: &Context,
         notify: Notify<'_>,
     ) -> Result<()> {
         let Some((mut frame, mut chosen)) = self.table.take() else { return Ok(()) };
@@ -49,6 +50,16 @@ impl Training {
         };
         let may_decide = matches!(deciding, Deciding::Rows(_));
         self.has_many_levels = may_decide && kinds.iter().enumerate().any(has_many_levels);
+
+        for (at, column) in columns_of(&self.features).iter().enumerate() {
+            let has_words = || {
+                let mut levels = column.levels().unwrap_or_default().iter().zip(judge.counts(at));
+                levels.any(|(level, rows)| rows > 0 && level.parse::<f64>().is_err())
+            };
+            if chosen.kinds.get(&chosen.features[at]) == Some(&Kind::Category) && has_words() {
+                self.kept.push(column.name().into());
+            }
+        }
 
         let columns = std::mem::take(&mut chosen.features);
         for (&column, kind) in columns.iter().zip(&mut kinds) {
@@ -82,7 +93,7 @@ impl Training {
             doubts::of_twins(levels.unwrap_or_default(), &quoted(column.name()), notify);
         }
         if !matches!(deciding, Deciding::Kernel) {
-            doubts::of_leaks(&self.features, &probe, notify);
+            doubts::of_leaks(self, &probe, context, notify)?;
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use learnable_model::{AnyLearner, Certifier, Inputs, Model, Notice, Plan, Refusa
 use crate::certification::Settled;
 use crate::job::Work;
 use crate::kinds::Probe;
+use crate::order::Order;
 use crate::settling::Deciding;
 use crate::training::{Needs, Training};
 use crate::{Job, Notify, Preparation, Scale, Task, Time, Tuning, Workflow, positive, task};
@@ -68,14 +69,17 @@ pub(crate) fn prepare(
         Some((_, labels)) => Probe::of(&training.sample(labels.clone())?, rows),
         None => Probe::of(&training.sample(numbers.clone())?, rows),
     };
-    training.settle_columns(&deciding, &workflow.columns.time, probe, notify)?;
+    training.settle_columns(&deciding, &workflow.columns.time, probe, context, notify)?;
     if is_pairwise {
         training.make_kernel_matrix()?;
     }
-    if let Some(order) =
-        training.order.as_ref().filter(|_| points.is_some() && workflow.columns.time == Time::Auto)
-    {
-        notify(Notice::OrderedInTime { columns: order.columns.clone() });
+    if let Some(Order { columns, .. }) = &training.order {
+        if points.is_some() && workflow.columns.time == Time::Auto {
+            notify(Notice::OrderedInTime { columns: columns.clone() });
+        }
+        if workflow.certification.is_some() {
+            notify(Notice::CertifiedInTime { columns: columns.clone() });
+        }
     }
 
     let preparation = Preparation::new(scale, learner.tags(), &training);

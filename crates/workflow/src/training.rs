@@ -33,6 +33,8 @@ pub(crate) struct Training {
     pub(crate) kinds: Vec<Kind>,
     /// Whether one of its categories has many levels.
     pub(crate) has_many_levels: bool,
+    /// The categories of words that the user has called so, which can only mean to keep their levels.
+    pub(crate) kept: Vec<String>,
     pub(crate) order: Option<Order>,
     /// A table, and what its columns are for.
     pub(crate) table: Option<(Frame, Chosen)>,
@@ -91,6 +93,7 @@ impl Training {
             source: source.into(),
             kinds: Vec::new(),
             has_many_levels: false,
+            kept: Vec::new(),
             order: None,
             table: chosen.map(|chosen| (frame, chosen)),
             targets: targets.map(|targets| targets.select(&rows)),

@@ -74,7 +74,7 @@ pub(crate) fn prepare(
         false => Deciding::Rows((0..training.rows.len()).collect()),
     };
     let probe = |training: &Training, rows: &[usize]| Probe::of(&training.unlabelled()?, rows);
-    training.settle_columns(&deciding, &Time::None, probe, notify)?;
+    training.settle_columns(&deciding, &Time::None, probe, context, notify)?;
     let (classes, given) = match finder {
         Finder::Labels(_) => labels_to_spread(&training, notify)?,
         _ => (Classes::new::<&str>(&[]), Vec::new()),

@@ -115,6 +115,17 @@ impl Splitter {
         splitter
     }
 
+    /// The same, but for taking no notice of times.
+    #[must_use]
+    pub fn at_random(self) -> Self {
+        Self { timeline: None, ..self }
+    }
+
+    /// Whether the rows have two or more times, so that [`hold_out`](Self::hold_out) takes the latest.
+    pub fn holds_out_latest(&self) -> bool {
+        self.timeline.as_ref().is_some_and(Timeline::has_later_rows)
+    }
+
     /// The most folds there can be: the number of groups, or of rows if there are none, that have
     /// any weight.
     pub fn most_folds(&self) -> usize {
@@ -128,7 +139,7 @@ impl Splitter {
     /// If `test_share` is not strictly between 0 and 1, or a side would be empty.
     pub fn hold_out(&self, test_share: f64, context: &Context) -> Result<Split> {
         let share = setting::fraction("test_share", test_share)?;
-        if let Some(timeline) = &self.timeline {
+        if let Some(timeline) = self.timeline.as_ref().filter(|_| self.holds_out_latest()) {
             return timeline.hold_out(share);
         }
         let mut is_test = vec![false; self.n_rows];

@@ -66,10 +66,12 @@ impl Timeline {
         (0..folds).map(|fold| self.split(ends[fold], ends[fold + 1], fold, folds)).collect()
     }
 
+    pub(super) fn has_later_rows(&self) -> bool {
+        !self.cuts.is_empty()
+    }
+
+    /// There must be [later rows](Self::has_later_rows).
     pub(super) fn hold_out(&self, share: f64) -> Result<Split> {
-        if self.cuts.is_empty() {
-            return Err(Error::data("to validate on later rows, there must be two distinct times"));
-        }
         let start = self.cuts[nearest(&self.cuts, (1.0 - share) * self.rows.len() as f64)];
         self.split(start, self.rows.len(), 0, share.recip().round().max(2.0) as usize)
     }

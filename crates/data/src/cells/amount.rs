@@ -70,13 +70,16 @@ pub(crate) fn is_amount(cell: &str) -> bool {
 }
 
 /// The number in `<0.5`, `5 cm` or `5 ± 1`, and what stands before and after it, if `cell` is of
-/// that form. Letters before a number make it a name, like `A1`.
+/// that form. Letters before a number make it a name, like `A1`, and so do several words after it,
+/// like `71 Elm Street`.
 pub(crate) fn marked_number(cell: &str) -> Option<(&str, (&str, &str))> {
     let is_digit = |c: char| c.is_ascii_digit();
     let cell = cell.split_inclusive('±').next()?;
     let (start, end) = (cell.find(is_digit)?, cell.rfind(is_digit)? + 1);
     let before = cell[..start].trim_end_matches(['-', '−', '+', '.', ' ']);
     let is_name = before.contains(|c: char| c.is_alphabetic() || c == '#');
-    let number = &cell[start..end];
-    (!is_name && is_number(number)).then(|| (number, (before, cell[end..].trim())))
+    let (number, after) = (&cell[start..end], cell[end..].trim());
+    let is_name =
+        is_name || after.starts_with(char::is_uppercase) && after.contains(' ') && after.len() > 5;
+    (!is_name && is_number(number)).then(|| (number, (before, after)))
 }

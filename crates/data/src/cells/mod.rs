@@ -77,7 +77,7 @@ impl Notation<'_> {
         Some(match *self.training?.times.get(name)? {
             form @ (TimeForm::Seconds | TimeForm::Milliseconds) => form,
             form @ (TimeForm::DayFirst | TimeForm::MonthFirst) if told.is_none() => form,
-            form => time::shown_order(cells).or(told).unwrap_or(form),
+            form => told.or_else(|| time::shown_order(cells)).unwrap_or(form),
         })
     }
 
@@ -128,8 +128,8 @@ impl Fault {
                  set the option `dates` to `day-first` or `month-first`"
             ),
             Self::OtherOrder(first) => format!(
-                "is {cell}, but its other dates, or those of training, have the {first} first; write \
-                 all alike, or give a new file's own order in the option `dates`"
+                "is {cell}, but its other dates, training or the option `dates` put the {first} first; write \
+                 all alike, or give a new file's own order in that option"
             ),
             Self::Ambiguous => format!(
                 "is {cell}, which may have a decimal mark or a thousands mark; give it as a \

@@ -18,7 +18,7 @@ impl Frame {
             let mut is_used = vec![false; levels.len()];
             rows.map(cell).filter(|it| !it.is_nan()).for_each(|it| is_used[it as usize] = true);
             let used = levels.iter().zip(is_used).filter(|it| it.1).map(|it| &**it.0);
-            time::are_times(Vec::from_iter(used).into_iter(), &self.origin.gaps)
+            time::are_times(&Vec::from_iter(used), &self.origin.gaps)
         };
         match (self.columns.get(column), self.in_matrix(column).zip(self.matrix.as_ref())) {
             _ if self.header.is_declared_categorical(column) => false,
@@ -43,10 +43,15 @@ impl Frame {
         let series = self.series(column)?;
         let form = match &series.meaning {
             Meaning::Times(_) => return Ok(()),
-            Meaning::Levels(levels) => shown_order(levels.iter())
-                .or(told_order(self.origin.writing.day_first))
-                .unwrap_or(TimeForm::Plain),
-            _ => time::form_of_numbers(series.cells.iter().copied()),
+            Meaning::Levels(levels) => {
+                let told = told_order(self.origin.writing.day_first);
+                let form = told.or_else(|| shown_order(levels.iter())).unwrap_or(TimeForm::Plain);
+                if let Some(doubt) = time::doubt_of_years(levels, form, told.is_some()) {
+                    return Err(self.origin.fault(None, series.name(), doubt));
+                }
+                form
+            }
+            _ => time::form_of_numbers(&series.cells),
         };
         let seconds = series.as_times(form, &self.origin, WAYS_OUT)?;
         let times = Series::new(series.name(), Meaning::Times(form), seconds);

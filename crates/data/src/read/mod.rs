@@ -139,7 +139,8 @@ impl Reader {
         Self { decimal: Some(decimal), ..self }
     }
 
-    /// Sets whether `03/04/2024` is the third of April, in a column whose other dates do not show it.
+    /// Sets whether `03/04/2024` is the third of April. By default the other dates of its column
+    /// must show that.
     #[must_use]
     pub fn day_first(self, day_first: bool) -> Self {
         Self { day_first: Some(day_first), ..self }

@@ -43,8 +43,10 @@ const LEAST_LEAVES: usize = 8;
 /// A column may have any number of levels. With more than `max_bins`, a split among all of them
 /// competes once it is charged for what chance would gain, and new levels go with the rare ones.
 ///
-/// If the sample has [times](Sample::with_times), early stopping watches the latest rows, and the
-/// number of rounds that it chose is then fitted again on all rows.
+/// If the sample has [times](Sample::with_times), early stopping first watches the latest rows, which
+/// choose the number of rounds. Since those rows tell most of the ones to come, the model is then
+/// fitted again with random rows held out. It keeps more rounds only if those rows clearly need them,
+/// as they do when the latest rows are unlike all others. A resumed fit watches just the random rows.
 ///
 /// [`Resume`] adds rounds to a fitted model until it has `n_estimators`, and a fit that is stopped
 /// keeps its finished rounds. Progress carries the training loss.
@@ -125,7 +127,7 @@ impl GradientBoosting {
     fn divide(
         &self,
         sample: &Sample<f64>,
-        splitter: impl FnOnce() -> Splitter,
+        splitter: &dyn Fn() -> Splitter,
         earlier: Option<&Sum>,
         context: &Context,
     ) -> Result<(Sample<f64>, Option<Patience>)> {
@@ -141,7 +143,7 @@ impl GradientBoosting {
         let trained_on = Digest::of_rows(&train);
         if earlier.is_none_or(|earlier| earlier.trained_on == Some(trained_on)) {
             let (rounds, tol) = (self.n_iter_no_change, self.tol);
-            return Ok((train, Some(Patience { held_out, trained_on, rounds, tol })));
+            return Ok((train, Some(Patience { held_out, trained_on, rounds, tol, enough: None })));
         }
         match self.early_stopping {
             EarlyStopping::Auto => Ok((sample.clone(), None)),
@@ -156,27 +158,31 @@ impl GradientBoosting {
     fn boost(
         &self,
         sample: &Sample<f64>,
-        splitter: impl FnOnce() -> Splitter,
+        splitter: impl Fn() -> Splitter,
         loss: Loss,
         start: Vec<f64>,
         earlier: Option<&Sum>,
         context: &Context,
     ) -> Result<Sum> {
         let numbers = members_to_add(earlier.map_or(0, |it| it.rounds().len()), self.n_estimators)?;
-        let (train, patience) = self.divide(sample, splitter, earlier, context)?;
-        let has_left_out_latest = patience.is_some() && sample.times().is_some();
-        let rounds = |train, numbers, patience| {
-            self.rounds(train, loss, earlier, numbers, |it| {
-                it.run(start.clone(), patience, context)
-            })
+        let rounds = |train, patience| {
+            let run = |rounds: Rounds<'_>| rounds.run(start.clone(), patience, context);
+            self.rounds(train, loss, earlier, numbers.clone(), run)
         };
-        let watched = rounds(train, numbers.clone(), patience)?;
-        if !has_left_out_latest || watched.stopped {
-            return Ok(watched);
+        let (train, patience) =
+            self.divide(sample, &|| splitter().at_random(), earlier, context)?;
+        let is_in_time = || sample.times().is_some() && splitter().holds_out_latest();
+        if patience.is_none() || earlier.is_some() || !is_in_time() {
+            return rounds(train, patience);
         }
-        // The latest rows tell most of those to come, so the rounds that were chosen get them too.
-        let sum = rounds(sample.clone(), numbers.start..watched.rounds().len(), None)?;
-        Ok(Sum { validation_losses: watched.validation_losses, ..sum })
+        let (first_rows, latest) = self.divide(sample, &splitter, None, context)?;
+        let forward = rounds(first_rows, latest)?;
+        if forward.stopped {
+            return Ok(forward);
+        }
+        let enough = Some(forward.rounds().len());
+        let sum = rounds(train, patience.map(|it| Patience { enough, ..it }))?;
+        Ok(if sum.stopped { Sum { stopped: true, ..forward } } else { sum })
     }
 
     fn rounds(

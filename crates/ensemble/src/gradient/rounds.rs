@@ -17,6 +17,8 @@ const ROWS_PER_TASK: usize = 1000;
 const MOST_HALVINGS: usize = 30;
 /// A rise of the loss by this share of its first value is rounding error.
 const NOISE: f64 = 1e-12;
+/// A loss is near the best if it exceeds that by this share of the best, and of the gain.
+const NEAR: f64 = 0.05;
 
 pub(super) struct Rounds<'a> {
     pub(super) train: &'a Sample<f64>,
@@ -36,6 +38,8 @@ pub(super) struct Patience {
     pub(super) trained_on: Digest,
     pub(super) rounds: usize,
     pub(super) tol: f64,
+    /// The rounds that later rows have shown to be enough.
+    pub(super) enough: Option<usize>,
 }
 
 impl Rounds<'_> {
@@ -92,8 +96,8 @@ impl Rounds<'_> {
         }
         let trained_on = watch.as_ref().map(|watch| watch.patience.trained_on);
         let validation_losses = watch.map_or_else(Vec::new, |watch| {
-            trees.truncate(watch.best_round * n_outputs);
-            training_losses.truncate(watch.best_round + 1);
+            trees.truncate(watch.rounds_to_keep() * n_outputs);
+            training_losses.truncate(watch.rounds_to_keep() + 1);
             watch.losses
         });
         let columns = unite(binned.columns(), trees.iter_mut().map(Member::nodes_mut));
@@ -220,6 +224,13 @@ impl Watch {
         }
         self.losses.push(loss);
         round - self.best_round >= self.patience.rounds
+    }
+
+    fn rounds_to_keep(&self) -> usize {
+        let best = self.losses[self.best_round];
+        let near = best + NEAR * best.min(self.losses[0] - best);
+        let needed = self.losses.iter().position(|&loss| loss <= near).unwrap_or(self.best_round);
+        self.patience.enough.map_or(self.best_round, |it| it.max(needed).min(self.best_round))
     }
 
     fn mean_loss(&self, n_outputs: usize) -> f64 {

@@ -40,6 +40,8 @@ pub enum Notice {
     Leak { column: String },
     /// These `columns` order the rows in time, so tuning validates on later rows.
     OrderedInTime { columns: Vec<String> },
+    /// These `columns` order the rows in time, but the certificate is of rows that are drawn at random.
+    CertifiedInTime { columns: Vec<String> },
     /// New rows have this `share` of gaps in the `column`, where training had the `usual` one.
     MoreGaps { source: String, column: String, share: f64, usual: f64 },
     /// This `share` of the new values in the `column`, with an `example`, lies far outside the range
@@ -147,6 +149,11 @@ impl Notice {
                  overrides that",
                 listed(columns),
                 spell("time", Some("none"))
+            ),
+            Self::CertifiedInTime { columns } => format!(
+                "the rows are ordered in time by {}, and the certificate holds only for their own \
+                 period; tune the model to see how it does on later rows",
+                listed(columns)
             ),
             Self::MoreGaps { source, column, share, usual } => format!(
                 "{source}: {} is missing in {:.0}% of the rows, but in training in {:.0}%",

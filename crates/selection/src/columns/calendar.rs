@@ -4,15 +4,52 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use learnable_core::Column;
+use learnable_core::calendar::{DAY, MONTHS, WEEKDAYS};
 use serde::{Deserialize, Serialize};
 
 use crate::signal::Grouping;
 
-const DAY: f64 = 86_400.0;
 const YEAR: f64 = 365.2425 * DAY;
-const WEEKDAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
-const MONTHS: [&str; 12] =
-    ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+/// The parts of a column of times.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Calendar {
+    /// The first is the trend.
+    pub(super) parts: Vec<Part>,
+    /// A time outside these years stands for none, as 9999-12-31 and 1900-01-01 often do.
+    years: (i32, i32),
+}
+
+impl Calendar {
+    /// For the `seconds` of training; see [`parts`].
+    pub(super) fn fit(
+        seconds: &[f64],
+        for_trees: bool,
+        matters: impl Fn(&Grouping) -> bool,
+    ) -> Self {
+        let mut distinct = Vec::from_iter(seconds.iter().copied().filter(|it| !it.is_nan()));
+        distinct.sort_unstable_by(f64::total_cmp);
+        distinct.dedup();
+        let tenth = distinct.len().div_ceil(10).min(distinct.len().saturating_sub(1) / 2);
+        let [early, late] = [distinct.get(tenth), distinct.iter().nth_back(tenth)]
+            .map(|it| Part::Trend.of(it.copied().unwrap_or(0.0)));
+        let margin = (5.0 * (late - early)).max(30.0);
+        let calendar =
+            Self { parts: Vec::new(), years: ((early - margin) as i32, (late + margin) as i32) };
+        let seconds = Vec::from_iter(seconds.iter().map(|&it| calendar.believed(it)));
+        Self { parts: parts(&seconds, for_trees, matters), ..calendar }
+    }
+
+    /// The number, or the place of the level, of the part at this place.
+    pub(super) fn of(&self, seconds: f64, part: usize) -> f64 {
+        self.parts[part].of(self.believed(seconds))
+    }
+
+    fn believed(&self, seconds: f64) -> f64 {
+        let years = f64::from(self.years.0)..f64::from(self.years.1);
+        if years.contains(&Part::Trend.of(seconds)) { seconds } else { f64::NAN }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -29,16 +66,12 @@ pub(super) enum Part {
     Hour,
 }
 
-/// The parts to give a learner of these `seconds` since 1970. The first is the trend.
+/// The parts to give a learner of these `seconds` since 1970.
 ///
 /// A cycle counts only if the rows go round it, since it would otherwise repeat the trend, and send
 /// the next period back to the start. `matters` says whether the targets differ between groups of
 /// rows. Trees get all cycles if one matters, for they can join them, and other learners just those.
-pub(super) fn parts(
-    seconds: &[f64],
-    for_trees: bool,
-    matters: impl Fn(&Grouping) -> bool,
-) -> Vec<Part> {
+fn parts(seconds: &[f64], for_trees: bool, matters: impl Fn(&Grouping) -> bool) -> Vec<Part> {
     let known = || seconds.iter().copied().filter(|it| !it.is_nan());
     let (first, last) = (known().fold(f64::MAX, f64::min), known().fold(f64::MIN, f64::max));
     let is_clock = first >= 0.0 && last <= DAY;
@@ -100,8 +133,8 @@ impl Part {
         }
     }
 
-    /// The number, or the place of the level. A time beyond the year 9999 has only a trend.
-    pub(super) fn of(self, seconds: f64) -> f64 {
+    /// The number, or the place of the level.
+    fn of(self, seconds: f64) -> f64 {
         let civil = |part: fn(DateTime) -> i16| {
             let moment = Timestamp::from_second(seconds.floor() as i64);
             moment.map_or(f64::NAN, |moment| part(Offset::UTC.to_datetime(moment)).into())

@@ -6,23 +6,28 @@ use learnable_core::ndarray::{Axis, concatenate};
 use learnable_core::prelude::*;
 use learnable_core::{Column, quoted};
 
+use super::adjusted::Adjusted;
+use super::calendar::Calendar;
 use super::encoding::Code;
 use super::levels::{CommonLevels, LevelEffects};
-use super::{ColumnEncoder, Folds, calendar, cells_of, columns_of};
+use super::{ColumnEncoder, Folds, cells_of, columns_of};
 use crate::signal::{Effect, Grouping, Signal};
-use crate::text::{Documents, LEAST_ROWS, Reduction};
+use crate::text::{Documents, LEAST_ROWS, Reduction, by_author};
 
 /// A learner may be left to fit each level on its own if the levels' true means spread so many
 /// times more than the error with which one is measured.
 const CLEAR: f64 = 3.0;
+/// By how many standard deviations the levels' effect must exceed chance for their mean targets to be
+/// given. To give those of noise costs little.
+const LIKELY: f64 = 1.5;
+/// The same for the commonest levels alone, whose fewer means leave more to chance.
+const SURE: f64 = 3.5;
 /// With more levels, a learner that takes no sparse rows would need too much memory for them.
 const MOST_DENSE_LEVELS: usize = 256;
 /// Without targets, a level keeps its name if it has this share of the rows.
 const COMMON: f64 = 0.01;
 /// Trees also get a text as a category if this share of the rows has one that recurs.
 const RECURRING: f64 = 0.2;
-/// The most cells that are read to take the other columns' effects away.
-const MOST_ADJUSTING_CELLS: usize = 1 << 22;
 
 /// A column's code, and its training rows if those are not what the code makes of them.
 type Chosen = (Code, Option<Array2<f64>>);
@@ -83,27 +88,32 @@ impl<'a> Chooser<'a> {
         let matters = |groups: &Grouping| {
             self.signal.is_none_or(|it| self.effects(it, groups, Effect::is_real)[1].is_real())
         };
-        Code::Calendar(calendar::parts(&seconds, self.settings.for_trees, matters))
+        Code::Calendar(Calendar::fit(&seconds, self.settings.for_trees, matters))
     }
 
     fn of_text(&self, at: usize) -> Result<Chosen> {
-        let (features, weights) = (self.sample.features(), &self.weights[at]);
+        let (features, for_trees) = (self.sample.features(), self.settings.for_trees);
         let documents = Documents::of(features, at)?;
         let (reduction, rows) = match self.signal {
-            Some(signal) => Reduction::to_scores(&documents, signal, self.folds(), self.context)?,
+            Some(signal) => Reduction::to_scores(
+                &documents,
+                self.sample,
+                (signal, self.folds()),
+                for_trees,
+                self.context,
+            )?,
             None => Reduction::to_topics(&documents, self.sample, self.context)?,
         };
-        // Whole texts are stored, so these must be rows, whatever they weigh.
         let (levels, cells) =
             (self.columns[at].levels().unwrap_or_default(), cells_of(features, at));
-        let mut counts = vec![0.0; weights.len()];
-        let known = cells
-            .iter()
-            .enumerate()
-            .filter(|&(row, it)| !it.is_nan() && self.sample.weight(row) > 0.0);
-        known.for_each(|(_, &level)| counts[level as usize] += 1.0);
+        let mut counts = vec![0.0; levels.len()];
+        for (_, level) in
+            by_author(self.sample, |row| (!cells[row].is_nan()).then_some(cells[row] as usize))
+        {
+            counts[level] += 1.0;
+        }
         let recurring: f64 = counts.iter().filter(|&&count| count >= LEAST_ROWS.into()).sum();
-        if !self.settings.for_trees || recurring <= RECURRING * counts.iter().sum::<f64>() {
+        if !for_trees || recurring <= RECURRING * counts.iter().sum::<f64>() {
             return Ok((Code::Text(reduction, None), Some(rows)));
         }
         let common = CommonLevels::fit(levels, &counts, LEAST_ROWS.into());
@@ -112,6 +122,9 @@ impl<'a> Chooser<'a> {
     }
 
     fn of_levels(&self, at: usize, levels: &[String]) -> Option<Chosen> {
+        if self.settings.kept.iter().any(|name| name == self.columns[at].name()) {
+            return Some((Code::Kept, None));
+        }
         let Some(signal) = self.signal else {
             let least = (COMMON * self.weights[at].iter().sum::<f64>()).max(2.0);
             return Some((Code::Pooled(CommonLevels::fit(levels, &self.weights[at], least)), None));
@@ -121,10 +134,14 @@ impl<'a> Chooser<'a> {
         let is_clear = |effect: Effect| effect.is_real() && effect.clarity() >= CLEAR;
         let both = self.effects(signal, &groups, is_clear);
         let ColumnEncoder { wide, for_trees, .. } = *self.settings;
-        if (wide || for_trees || self.n_levels(at) <= MOST_DENSE_LEVELS) && is_clear(both[1]) {
+        let has_room = wide || for_trees || self.n_levels(at) <= MOST_DENSE_LEVELS;
+        if has_room && (is_clear(both[1]) || self.adjusted(signal).interacts_with(&groups)) {
             return Some((Code::Kept, None));
         }
-        let effect = both.into_iter().find(|effect| effect.is_real())?;
+        // A long tail of rare levels would drown the differences between a few common ones.
+        let of_common = [4, 32].into_iter().map(|count| signal.effect(&groups.largest(count)));
+        let of_all = both.into_iter().filter(|effect| effect.surprise > LIKELY);
+        let effect = of_all.chain(of_common.filter(|effect| effect.surprise > SURE)).next()?;
         let (effects, rows) =
             LevelEffects::fit(levels, &groups, effect.ratio, signal, self.folds());
         Some((Code::Effects(effects), Some(rows)))
@@ -137,12 +154,15 @@ impl<'a> Chooser<'a> {
         groups: &Grouping,
         suffices: fn(Effect) -> bool,
     ) -> [Effect; 2] {
-        let adjusted = || {
+        let own = signal.effect(groups);
+        [own, if suffices(own) { own } else { self.adjusted(signal).effect(groups) }]
+    }
+
+    fn adjusted(&self, signal: &Signal) -> &Adjusted {
+        self.adjusted.get_or_init(|| {
             let plain = Vec::from_iter((0..self.columns.len()).filter(|&at| self.is_plain(at)));
             Adjusted::new(signal, self.sample.features(), &plain)
-        };
-        let own = signal.effect(groups);
-        [own, if suffices(own) { own } else { self.adjusted.get_or_init(adjusted).effect(groups) }]
+        })
     }
 
     fn folds(&self) -> &Folds {
@@ -159,34 +179,5 @@ impl<'a> Chooser<'a> {
 
     fn is_plain(&self, at: usize) -> bool {
         self.n_levels(at) <= self.settings.few_levels && !self.is_text(at)
-    }
-}
-
-/// The targets of evenly spaced rows, less what the plain columns explain of them. A large effect
-/// of those would hide a small one of another column.
-struct Adjusted {
-    rows: Vec<usize>,
-    signal: Signal,
-}
-
-impl Adjusted {
-    fn new(signal: &Signal, features: &Features, plain: &[usize]) -> Self {
-        let weighty = Vec::from_iter((0..features.n_rows()).filter(|&it| signal.weights[it] > 0.0));
-        let step = (weighty.len() * plain.len().min(256)).div_ceil(MOST_ADJUSTING_CELLS).max(1);
-        let rows = Vec::from_iter(weighty.into_iter().step_by(step));
-        let grouping = |&at: &usize| {
-            let cells = rows.iter().map(|&row| features.cells().row(row).get(at));
-            match features.schema().and_then(|schema| schema.columns()[at].levels()) {
-                Some(levels) => Grouping::of_levels(cells, levels.len()),
-                None => Grouping::of_numbers(&Vec::from_iter(cells)),
-            }
-        };
-        let signal = signal.select(&rows).without(&Vec::from_iter(plain.iter().map(grouping)));
-        Self { rows, signal }
-    }
-
-    fn effect(&self, groups: &Grouping) -> Effect {
-        let of_row = self.rows.iter().map(|&row| groups.of_row[row]).collect();
-        self.signal.effect(&Grouping { of_row, count: groups.count })
     }
 }

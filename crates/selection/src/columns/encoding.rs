@@ -6,7 +6,7 @@ use learnable_core::prelude::*;
 use learnable_core::{Column, Schema, find_columns};
 use serde::{Deserialize, Serialize};
 
-use super::calendar::Part;
+use super::calendar::Calendar;
 use super::levels::{CommonLevels, LevelEffects};
 use super::{cells_of, columns_of};
 use crate::one_hot::other_kind;
@@ -33,7 +33,7 @@ struct Stored {
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Code {
     Kept,
-    Calendar(Vec<Part>),
+    Calendar(Calendar),
     Pooled(CommonLevels),
     Effects(LevelEffects),
     /// With the texts that recur, if those are a category too.
@@ -69,14 +69,19 @@ impl Code {
         };
         match self {
             Self::Kept => vec![input.clone()],
-            Self::Calendar(parts) => {
+            Self::Calendar(Calendar { parts, .. }) => {
                 parts.iter().map(|part| part.column(format!("{name} ({})", part.name()))).collect()
             }
             Self::Pooled(common) => vec![common.column(name.into())],
             Self::Effects(effects) => numbered("effect", effects.n_outputs()),
             Self::Text(reduction, common) => {
                 let whole = common.iter().map(|it| it.column(format!("{name} (whole)")));
-                numbered(reduction.noun(), reduction.n_outputs()).into_iter().chain(whole).collect()
+                reduction
+                    .outputs()
+                    .into_iter()
+                    .flat_map(|(noun, count)| numbered(noun, count))
+                    .chain(whole)
+                    .collect()
             }
         }
     }
@@ -86,9 +91,9 @@ impl Code {
         let (input, cells) = (&columns_of(features)?[at], || cells_of(features, at));
         Ok(Some(match (self, input.levels()) {
             (Self::Kept, _) => return Ok(None),
-            (Self::Calendar(parts), None) => {
-                let (seconds, shape) = (cells(), (features.n_rows(), parts.len()));
-                Array2::from_shape_fn(shape, |(row, part)| parts[part].of(seconds[row]))
+            (Self::Calendar(calendar), None) => {
+                let (seconds, shape) = (cells(), (features.n_rows(), calendar.parts.len()));
+                Array2::from_shape_fn(shape, |(row, part)| calendar.of(seconds[row], part))
             }
             (Self::Pooled(common), Some(levels)) => common.of(levels, &cells()),
             (Self::Effects(effects), Some(levels)) => effects.of(levels, &cells()),
@@ -121,7 +126,9 @@ impl ColumnEncoding {
     pub fn treatment(&self, column: usize) -> Option<String> {
         Some(match &self.columns.get(column)?.1 {
             Code::Kept => return None,
-            Code::Calendar(parts) => Vec::from_iter(parts.iter().map(|it| it.name())).join(", "),
+            Code::Calendar(Calendar { parts, .. }) => {
+                Vec::from_iter(parts.iter().map(|it| it.name())).join(", ")
+            }
             Code::Pooled(common) => {
                 format!("all but its {} commonest levels are one", common.count())
             }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::folds::Folds;
 use crate::signal::{Grouping, Means, Signal};
 
-const POOL: &str = "(rare)";
+const POOL: &str = "(other)";
 
 /// For each level, how far its targets lie from those of all rows (Micci-Barreca, 2001).
 ///

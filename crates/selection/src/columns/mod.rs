@@ -1,5 +1,6 @@
 //! Turns dates, free text and categories of many levels into what a learner can use.
 
+mod adjusted;
 mod calendar;
 mod choice;
 mod encoding;
@@ -21,9 +22,9 @@ pub(crate) use folds::Folds;
 /// | Column | Becomes |
 /// |---|---|
 /// | One of `times` | A trend, and the cycles that the targets follow: month, day, weekday and hour |
-/// | One of `texts` | What a ridge regression on the TF-IDF of its words and word pairs predicts, and for trees also the texts that recur |
+/// | One of `texts` | What a ridge regression on the TF-IDF of its words and word pairs predicts, and for trees also some topics and the texts that recur |
 /// | Many levels, with no effect on the targets | Nothing |
-/// | Many levels, each measured well | Itself |
+/// | Many levels that are measured well, or change the effect of another column | Itself |
 /// | Other categories of many levels | Each level's shrunken mean target |
 ///
 /// An effect is looked for in the targets, and in what an additive model of the plain columns leaves
@@ -54,6 +55,9 @@ pub struct ColumnEncoder {
     /// The categorical columns whose levels are free text.
     #[setting(unlisted, no_setter)]
     texts: Vec<String>,
+    /// The categorical columns that stay as they are, however many levels they have.
+    #[setting(unlisted, no_setter)]
+    kept: Vec<String>,
     /// A category with more levels than this has many.
     #[setting(default = ColumnEncoder::FEW_LEVELS)]
     few_levels: usize,
@@ -79,6 +83,12 @@ impl ColumnEncoder {
     #[must_use]
     pub fn texts(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
         Self { texts: names.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Sets the categorical columns that stay as they are, however many levels they have.
+    #[must_use]
+    pub fn kept(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { kept: names.into_iter().map(Into::into).collect(), ..self }
     }
 
     fn fit_to(

@@ -8,17 +8,19 @@ use learnable_core::sprs::CsMat;
 use learnable_core::{ColumnNames, Target};
 use serde::{Deserialize, Serialize};
 
+use crate::columns::Folds;
+use crate::signal::Signal;
 use crate::{OneHotEncoder, OneHotEncoding};
 pub(crate) use reduction::Reduction;
 use terms::Terms;
-pub(crate) use terms::{Documents, LEAST_ROWS};
+pub(crate) use terms::{Documents, LEAST_ROWS, by_author};
 
 /// Settings for the last step before a linear model: the TF-IDF of the words and word pairs of some
 /// columns, after the other columns as a [`OneHotEncoder`] gives them.
 ///
 /// A term that a text has c times, and that d of n training rows have, gets
 /// (1 + ln c)(1 + ln((1 + n)/(1 + d))), and each text's values are scaled to length 1. Terms of fewer
-/// than 4 rows are left out, and so is all but the commonest 100,000 words and 20,000 pairs.
+/// than 4 rows are left out (with 20 or more groups, those count in place of rows), and so is all but the commonest 100,000 words and 20,000 pairs.
 ///
 /// Time and memory are linear in the texts' length, but for one sort of their word pairs.
 ///
@@ -52,7 +54,7 @@ impl TextEncoder {
         for (at, _) in columns.filter(|(_, column)| self.texts.iter().any(|it| it == column.name()))
         {
             let documents = Documents::of(features, at)?;
-            let (terms, rows) = Terms::fit(&documents, |row| sample.weight(row) > 0.0);
+            let (terms, rows) = Terms::fit(&documents, sample);
             texts.push((at, terms));
             blocks.push((rows, documents.of_row));
         }
@@ -189,4 +191,20 @@ impl Transform for TextEncoding {
         };
         self.joined(features, &self.texts.iter().map(block).collect::<Result<Vec<_>>>()?)
     }
+}
+
+/// What a ridge regression on the text in the column `at` predicts of `signal` for each row of
+/// `sample`, from the other folds. Of several outputs it is the first.
+///
+/// # Errors
+/// If the column is not categorical.
+pub fn text_scores(
+    sample: &Sample<()>,
+    at: usize,
+    signal: &Signal,
+    context: &Context,
+) -> Result<Vec<f64>> {
+    let (documents, folds) = (Documents::of(sample.features(), at)?, Folds::new(sample, context));
+    let (_, scores) = Reduction::to_scores(&documents, sample, (signal, &folds), false, context)?;
+    Ok(scores.column(0).to_vec())
 }

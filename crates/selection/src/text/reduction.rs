@@ -1,6 +1,6 @@
 //! A text's TF-IDF as a few numbers, for learners that cannot take thousands of sparse ones.
 
-use learnable_core::ndarray::{Axis, Zip};
+use learnable_core::ndarray::{Axis, Zip, s};
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
 use learnable_core::sprs::{CsMat, CsVecView};
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::terms::{Documents, Terms};
 use crate::columns::Folds;
-use crate::signal::Signal;
+use crate::signal::{Grouping, Signal};
 
 /// The ridge's penalty, for texts of length 1.
 const PENALTY: f64 = 1.0;
@@ -25,79 +25,85 @@ pub(crate) struct Reduction {
     /// Terms × outputs. Each output has a largest weight of 1, so that no unit is too large for them.
     #[serde(with = "learnable_core::packed")]
     weights: Array2<f32>,
-    is_supervised: bool,
+    /// How many of the outputs are scores. The later ones are topics.
+    n_scores: usize,
 }
 
 impl Reduction {
     /// What a ridge regression predicts of `signal`. Also each row's scores from the other folds.
+    ///
+    /// Deep trees on a single score would follow its noise. So if that tells something, a few topics
+    /// come `with_topics`, by which the trees of a forest can differ.
     pub(crate) fn to_scores(
         documents: &Documents<'_>,
-        signal: &Signal,
-        folds: &Folds,
+        sample: &Sample<()>,
+        (signal, folds): (&Signal, &Folds),
+        with_topics: bool,
         context: &Context,
     ) -> Result<(Self, Array2<f64>)> {
-        let (terms, texts) = Terms::fit(documents, |row| signal.weights[row] > 0.0);
+        let (terms, texts) = Terms::fit(documents, sample);
         // The last fold has no rows, and so gives the fit to them all.
         let mut fits = context.parallel_map(folds.all().end + 1, |fold| {
             Ok::<_, Error>(ridge(&texts, &documents.of_row, signal, &folds.without(fold, signal)))
         })?;
-        let (reduction, units) = Self::new(terms, fits.swap_remove(folds.all().end), true);
-        let mut rows = Array2::zeros(signal.values.dim());
-        for (row, mut scores) in rows.outer_iter_mut().enumerate() {
+        let mut scores = Array2::zeros(signal.values.dim());
+        for (row, mut own) in scores.outer_iter_mut().enumerate() {
             let text = texts.outer_view(documents.of_row[row]).expect("each row has a text");
-            project(text, &fits[folds.of(row)], scores.as_slice_mut().expect("rows are whole"));
+            project(text, &fits[folds.of(row)], own.as_slice_mut().expect("rows are whole"));
         }
-        Ok((reduction, rows / units))
+        let (mut weights, n_scores) = (fits.swap_remove(folds.all().end), scores.ncols());
+        let tells = || signal.effect(&Grouping::of_numbers(&scores.column(0).to_vec())).is_real();
+        if with_topics && n_scores < TOPICS / 2 && tells() {
+            let axes = topics(&texts, documents, sample, TOPICS / 2, context);
+            weights.append(Axis(1), axes.view()).map_err(Error::other)?;
+        }
+        let (reduction, units) = Self::new(terms, weights, n_scores);
+        let mut rows = reduction.of_texts(&texts, documents);
+        rows.slice_mut(s![.., ..n_scores]).assign(&(scores / units.slice(s![..n_scores])));
+        Ok((reduction, rows))
     }
 
-    /// The leading right singular vectors, by subspace iteration (Halko et al., 2011).
+    /// The leading right singular vectors.
     pub(crate) fn to_topics(
         documents: &Documents<'_>,
         sample: &Sample<()>,
         context: &Context,
     ) -> Result<(Self, Array2<f64>)> {
-        let (terms, texts) = Terms::fit(documents, |row| sample.weight(row) > 0.0);
-        let mut weights = vec![0.0; texts.rows()];
-        documents
-            .of_row
-            .iter()
-            .enumerate()
-            .for_each(|(row, &it)| weights[it] += sample.weight(row));
-        let (shape, mut random) =
-            ((terms.count(), terms.count().clamp(1, TOPICS)), context.random());
-        let mut axes = Array2::from_shape_simple_fn(shape, || random.random_range(-1.0..1.0));
-        for _ in 0..POWER_STEPS {
-            axes = orthonormal(gram_times(&texts, &weights, &axes));
-        }
-        let (reduction, _) = Self::new(terms, axes, false);
+        let (terms, texts) = Terms::fit(documents, sample);
+        let (reduction, _) =
+            Self::new(terms, topics(&texts, documents, sample, TOPICS, context), 0);
         let rows = reduction.of_texts(&texts, documents);
         Ok((reduction, rows))
     }
 
     /// Also what each output was divided by.
-    fn new(terms: Terms, weights: Array2<f64>, is_supervised: bool) -> (Self, Array1<f64>) {
-        let units = weights.fold_axis(Axis(0), f64::MIN_POSITIVE, |most, it| most.max(it.abs()));
-        (Self { terms, weights: (weights / &units).mapv(|it| it as f32), is_supervised }, units)
+    fn new(terms: Terms, weights: Array2<f64>, n_scores: usize) -> (Self, Array1<f64>) {
+        let units = weights.fold_axis(Axis(0), 0.0, |most: &f64, it| most.max(it.abs()));
+        let units = units.mapv(|unit| if unit > 0.0 { unit } else { 1.0 });
+        let weights = Array2::from_shape_fn(weights.dim(), |at| (weights[at] / units[at.1]) as f32);
+        (Self { terms, weights, n_scores }, units)
     }
 
-    pub(crate) fn n_outputs(&self) -> usize {
+    fn n_outputs(&self) -> usize {
         self.weights.ncols()
     }
 
-    /// What an output is called.
-    pub(crate) fn noun(&self) -> &'static str {
-        if self.is_supervised { "score" } else { "topic" }
+    /// What the outputs are called, in order, and how many have each name.
+    pub(crate) fn outputs(&self) -> [(&'static str, usize); 2] {
+        [("score", self.n_scores), ("topic", self.n_outputs() - self.n_scores)]
     }
 
     pub(crate) fn treatment(&self) -> String {
-        let (count, plural) = (self.n_outputs(), if self.n_outputs() == 1 { "" } else { "s" });
-        format!("{}, reduced to {count} {}{plural}", self.terms.treatment(), self.noun())
+        let counted =
+            |(noun, count)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let outputs = self.outputs().into_iter().filter(|&(_, count)| count > 0).map(counted);
+        format!("{}, reduced to {}", self.terms.treatment(), Vec::from_iter(outputs).join(" and "))
     }
 
     pub(crate) fn is_sound(&self) -> bool {
         self.terms.is_sound()
             && self.weights.nrows() == self.terms.count()
-            && self.n_outputs() <= 1 << 10
+            && (self.n_scores..=1 << 10).contains(&self.n_outputs())
             && self.weights.iter().all(|weight| weight.is_finite())
     }
 
@@ -143,6 +149,22 @@ fn gram_times(texts: &CsMat<f64>, weights: &[f64], vectors: &Array2<f64>) -> Arr
         spread(text, &own, &mut product);
     }
     product
+}
+
+/// At most `count` leading right singular vectors of the rows' TF-IDF, by subspace iteration (Halko
+/// et al., 2011).
+fn topics(
+    texts: &CsMat<f64>,
+    documents: &Documents<'_>,
+    sample: &Sample<()>,
+    count: usize,
+    context: &Context,
+) -> Array2<f64> {
+    let (mut weights, mut random) = (vec![0.0; texts.rows()], context.random());
+    documents.of_row.iter().enumerate().for_each(|(row, &it)| weights[it] += sample.weight(row));
+    let shape = (texts.cols(), texts.cols().clamp(1, count));
+    let start = Array2::from_shape_simple_fn(shape, || random.random_range(-1.0..1.0));
+    (0..POWER_STEPS).fold(start, |axes, _| orthonormal(gram_times(texts, &weights, &axes)))
 }
 
 /// Solves (XᵀWX + αI)B = XᵀWY by conjugate gradients, for all columns of Y together.

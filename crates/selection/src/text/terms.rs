@@ -1,6 +1,6 @@
 //! The words and word pairs of a column's texts, and their TF-IDF.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
 use learnable_core::prelude::*;
@@ -14,6 +14,8 @@ use crate::one_hot::other_kind;
 
 /// A term of fewer rows tells little of a new one, and may be somebody's name or number.
 pub(crate) const LEAST_ROWS: u32 = 4;
+/// Fewer groups are more likely sites than people, and would share too few words.
+const MANY_GROUPS: usize = 20;
 const MOST_WORDS: usize = 100_000;
 const MOST_PAIRS: usize = 20_000;
 /// Less text than this is not worth a thread.
@@ -125,21 +127,17 @@ impl PartialEq for Terms {
 }
 
 impl Terms {
-    /// The terms of the rows that `count`, and the TF-IDF of each of the distinct `documents`.
-    pub(super) fn fit(
-        documents: &Documents<'_>,
-        counts: impl Fn(usize) -> bool,
-    ) -> (Self, CsMat<f64>) {
-        let mut copies = vec![0u32; documents.texts.len()];
-        let rows = documents.of_row.iter().enumerate().filter(|&(row, _)| counts(row));
-        rows.for_each(|(_, &text)| copies[text] += 1);
+    /// The terms of `sample`, which has the `documents`, and the TF-IDF of each distinct one.
+    pub(super) fn fit(documents: &Documents<'_>, sample: &Sample<()>) -> (Self, CsMat<f64>) {
+        let written = by_author(sample, |row| Some(documents.of_row[row]));
+        let authors = Vec::from_iter(written.chunk_by(|a, b| a.0 == b.0));
         let (all, mut texts) = documents.spelled();
 
-        let (mut rows, mut last_text) = (vec![0; all.len()], vec![usize::MAX; all.len()]);
-        for (number, text) in texts.iter().enumerate() {
-            for &word in text {
-                if std::mem::replace(&mut last_text[word as usize], number) != number {
-                    rows[word as usize] += copies[number];
+        let (mut rows, mut last_author) = (vec![0; all.len()], vec![None; all.len()]);
+        for &(author, text) in &written {
+            for &word in &texts[text] {
+                if last_author[word as usize].replace(author) != Some(author) {
+                    rows[word as usize] += 1;
                 }
             }
         }
@@ -148,19 +146,19 @@ impl Terms {
         words.iter().zip(0..).for_each(|(&((_, old), _), new)| places[old] = new);
         texts.iter_mut().flatten().for_each(|word| *word = places[*word as usize]);
 
-        let distinct_pairs = |(text, &copies): (&Vec<u32>, &u32)| {
-            let mut pairs = Vec::from_iter(pairs_of(text).map(|pair| (pair, copies)));
+        let distinct_pairs = |own: &&[(usize, usize)]| {
+            let mut pairs =
+                Vec::from_iter(own.iter().flat_map(|&(_, text)| pairs_of(&texts[text])));
             pairs.sort_unstable();
             pairs.dedup();
             pairs
         };
-        let mut pairs: Vec<_> =
-            texts.par_iter().zip(&copies).flat_map_iter(distinct_pairs).collect();
-        pairs.par_sort_unstable_by_key(|&(pair, _)| pair);
-        let total = |run: &[(u64, u32)]| (run[0].0, run.iter().map(|it| it.1).sum());
-        let pairs = commonest(pairs.chunk_by(|a, b| a.0 == b.0).map(total), MOST_PAIRS);
+        let mut pairs: Vec<_> = authors.par_iter().flat_map_iter(distinct_pairs).collect();
+        pairs.par_sort_unstable();
+        let total = |run: &[u64]| (run[0], run.len() as u32);
+        let pairs = commonest(pairs.chunk_by(|a, b| a == b).map(total), MOST_PAIRS);
 
-        let n_rows = f64::from(copies.iter().sum::<u32>());
+        let n_rows = authors.len() as f64;
         let rarity = |rows: u32| (1.0 + ((1.0 + n_rows) / (1.0 + f64::from(rows))).ln()) as f32;
         let rows = words.iter().map(|it| it.1).chain(pairs.iter().map(|it| it.1));
         let terms = Self {
@@ -242,6 +240,23 @@ impl Terms {
         }
         CsMat::new((starts.len() - 1, self.count()), starts, entries.0, entries.1)
     }
+}
+
+/// The distinct pairs, ascending, of a row's author and its `text`, over the rows that have any weight.
+/// The author is the row's group if groups are many, as people are, and otherwise the row itself.
+pub(crate) fn by_author(
+    sample: &Sample<()>,
+    text: impl Fn(usize) -> Option<usize>,
+) -> Vec<(usize, usize)> {
+    let rows = (0..sample.n_rows()).filter(|&row| sample.weight(row) > 0.0);
+    let count =
+        |groups: &[usize]| HashSet::<_>::from_iter(rows.clone().map(|row| groups[row])).len();
+    let groups = sample.groups().filter(|groups| count(groups) >= MANY_GROUPS);
+    let author = |row: usize| groups.map_or(row, |groups| groups[row]);
+    let mut pairs = Vec::from_iter(rows.clone().filter_map(|row| Some((author(row), text(row)?))));
+    pairs.sort_unstable();
+    pairs.dedup();
+    pairs
 }
 
 /// The neighbours among `words` that are both terms.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use learnable_core::calendar::{DAY, MONTHS, WEEKDAYS};
 use learnable_core::ndarray::Axis;
 use learnable_core::prelude::*;
 use learnable_data::{Kind, spell_time};
@@ -11,25 +12,6 @@ use super::{Contrast, Difference, words};
 
 /// A smaller difference, in standard deviations, is not worth a mention.
 const LEAST_STRENGTH: f64 = 0.25;
-
-const DAY: f64 = 86_400.0;
-/// From the first of January 1970.
-const WEEKDAYS: [&str; 7] =
-    ["Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday"];
-const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
 
 /// A difference, and its strength.
 pub(super) type Finding = (Difference, f64);
@@ -191,7 +173,8 @@ fn times(mean: f64, elsewhere: f64) -> Difference {
 }
 
 fn weekday(seconds: f64) -> &'static str {
-    WEEKDAYS[(seconds / DAY).floor().rem_euclid(7.0) as usize]
+    // The first day of 1970 was a Thursday.
+    WEEKDAYS[(seconds / DAY + 3.0).floor().rem_euclid(7.0) as usize]
 }
 
 fn month(seconds: f64) -> Option<&'static str> {

@@ -12,7 +12,7 @@ const MOST_TEXTS: usize = 5000;
 const MOST_WORDS: usize = 5;
 
 /// A word must be in this many of a cluster's texts, and in this share of them.
-const LEAST_TEXTS: f64 = 3.0;
+const LEAST_TEXTS: f64 = 4.0;
 const LEAST_SHARE: f64 = 0.05;
 
 /// One finding for each cluster. Each of the `cells` numbers one of the `texts`, or is a gap.

@@ -107,7 +107,7 @@ impl Explanation {
     pub fn of(model: &Model, frame: &Frame) -> Result<(Self, Vec<Notice>)> {
         let mut notices = Vec::from_iter(frame.notes().iter().cloned().map(Notice::Reading));
         let rows = model.inputs().rows(frame, &mut |notice| notices.push(notice))?.features;
-        notices.extend(model.inputs().unseen_levels(&rows, frame.source()));
+        notices.extend(model.inputs().doubts(&rows, frame.source()));
         let context = Context::new();
         Ok((Explainer::new(model, &rows, None, &context)?.explain(&rows, &context)?, notices))
     }
@@ -242,11 +242,7 @@ impl<'a> Explainer<'a> {
         notify: Notify<'_>,
     ) -> Result<Importances> {
         let NewRows { features, targets, .. } = self.model.inputs().rows(frame, &mut drop)?;
-        self.model
-            .inputs()
-            .unseen_levels(&features, frame.source())
-            .into_iter()
-            .for_each(&mut *notify);
+        self.model.inputs().doubts(&features, frame.source()).into_iter().for_each(&mut *notify);
         let known = targets.map(|targets| targets.are_known()).transpose()?.unwrap_or_default();
         if known.into_iter().filter(|&is_known| is_known).count() > 1 {
             return Importances::of(

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
+use learnable_core::calendar::DAY;
 use learnable_core::prelude::*;
 use learnable_data::{Cell, Kind, Series, spell_time};
 
@@ -14,7 +15,6 @@ const MOST_SORTED: usize = 20_000;
 const MOST_PERIODS: usize = 20;
 /// Beyond so many levels, the rarest are one segment.
 const MOST_LEVELS: usize = 1000;
-const DAY: f64 = 86_400.0;
 
 /// Rows, divided by one column.
 #[derive(Clone, Debug)]

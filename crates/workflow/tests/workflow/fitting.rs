@@ -106,7 +106,7 @@ fn transfer_needs_other_rows() {
 fn the_error_of_a_file_names_its_path() {
     let read = |path: &str| -> Result<Frame> { Ok(Frame::read(path)?) };
     assert_refused(read("no/such.csv"), "no/such.csv: ");
-    assert_refused(read("src"), "src: ");
+    assert_refused(read("src"), "a folder is read only if");
     let ragged = with_file("x,y\n1,2\n3,4,5\n6,7\n", |path| read(path.to_str().unwrap()));
     assert_refused(ragged, "rows.csv, line 3: ");
 }

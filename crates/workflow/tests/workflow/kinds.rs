@@ -47,6 +47,8 @@ type Cells = fn(usize, &mut Random) -> String;
 #[case::long("card", |_, r: &mut Random| r.random_range(100_000_000..999_999_999).to_string(), Kind::Identifier)]
 #[case::owner("Customer", |_, r: &mut Random| r.random_range(100_000..999_999).to_string(), Kind::Identifier)]
 #[case::phone("tel", |row: usize, _: &mut Random| format!("+1 (380) 976 {row:04}"), Kind::Identifier)]
+#[case::price("price", |_, r: &mut Random| r.random_range(1_000_000..9_999_999).to_string(), Kind::Number)]
+#[case::address("home", |row: usize, _: &mut Random| format!("{row} Elm Street"), Kind::Identifier)]
 #[case::amount("account_paid", |_, r: &mut Random| r.random_range(20_000..99_999).to_string(), Kind::Number)]
 #[case::years("year", |row: usize, _: &mut Random| (1700 + row).to_string(), Kind::Number)]
 #[case::repeated("shop_id", |row: usize, _: &mut Random| (row % 9).to_string(), Kind::Number)]
@@ -171,6 +173,8 @@ fn a_small_effect_of_many_levels_is_found_behind_a_large_one(
 #[case::copy(|y, _: &mut Random| format!("code {y}"), true)]
 #[case::number(|y: usize, r: &mut Random| (y as f64 + r.random_range(0.0..0.9)).to_string(), true)]
 #[case::gaps(|y: usize, r: &mut Random| [String::new(), r.random_range(0.0..9.0).to_string()][y].clone(), true)]
+#[case::tickets(|y: usize, r: &mut Random| [String::new(), format!("T{}", r.random::<u32>())][y].clone(), true)]
+#[case::note(|y: usize, r: &mut Random| format!("the plan was {} n{}", ["renewed", "ended"][y], r.random::<u32>()), true)]
 #[case::merely_good(|y: usize, r: &mut Random| (y as f64 + r.random_range(0.0..1.3)).to_string(), false)]
 fn a_column_that_gives_the_target_away_is_named(#[case] cell: Cells, #[case] is_named: bool) {
     let frame = table("x,refund,y", 500, 4, |_, random| {
@@ -228,4 +232,91 @@ fn the_strings_and_dates_of_arff_get_their_kinds() {
     let kinds =
         workflow("tree").fit(&frame).unwrap().model.treatments().into_iter().map(|it| it.kind);
     assert_eq!(Vec::from_iter(kinds), [Kind::Text, Kind::Time, Kind::Category]);
+}
+
+/// The shops' slopes have a mean of 0, and no shop has an effect of its own.
+#[rstest]
+#[case::a_slope(|r: &mut Random| r.random_range(-1.0..1.0), |x: f64| x.to_string())]
+#[case::a_promotion(|r: &mut Random| [-1.0, 1.0][r.random_range(0..2)], |x: f64| (x > 0.0).to_string())]
+fn many_levels_stay_if_they_change_the_effect_of_another_column(
+    #[case] draw: fn(&mut Random) -> f64,
+    #[case] spell: fn(f64) -> String,
+) {
+    let rows = |seed| {
+        table("shop,x,y", 2000, seed, |_, random| {
+            let (shop, x) = (random.random_range(0..50), draw(random));
+            let y = x * [-2.0, 2.0][shop % 2] + random.random_range(-0.2..0.2);
+            format!("s{shop},{},{y}", spell(x))
+        })
+    };
+    assert!(rmse(&workflow("gradient-boosting").fit(&rows(1)).unwrap().model, &rows(2)) < 0.4);
+}
+
+#[test]
+fn common_levels_are_not_lost_in_a_long_tail_and_declared_ones_stay() {
+    let countries = |effect: f64| {
+        table("country,x,y", 4000, 5, |row, random| {
+            let country = if row % 2 == 0 { row % 4 } else { random.random_range(4..500) };
+            let chance = 0.4 + effect * [1.0, 0.0, -1.0].get(country).unwrap_or(&0.0);
+            format!("c{country},{},{}", random.random_range(0.0..1.0), random.random_bool(chance))
+        })
+    };
+    let treatment = |workflow: Workflow, effect| {
+        workflow.fit(&countries(effect)).unwrap().model.treatments().remove(0)
+    };
+    assert!(treatment(workflow("logistic"), 0.06).used);
+    assert_eq!(
+        treatment(workflow("logistic").categorical("country"), 0.0).treatment,
+        "one-hot encoded"
+    );
+}
+
+#[rstest]
+fn the_words_of_one_group_are_not_kept(#[values("logistic", "forest")] name: &str) {
+    let frame = table("patient,note,x,y", 400, 6, |row, _| {
+        let (patient, state) =
+            (row / 4, ["is well and needs no care", "is ill and needs much care"][row / 4 % 2]);
+        format!("p{patient},Zork{patient} {state},{},c{}", row % 7, patient % 2)
+    });
+    let model = workflow(name).group("patient").fit(&frame).unwrap().model;
+    assert!(holds(&model, "well") && !holds(&model, "ork1"));
+}
+
+#[test]
+fn clustering_keeps_a_quantity_that_is_called_an_index() {
+    let frame = table("row_no,price_index,x", 100, 7, |row, random| {
+        format!("{row},{},{}", 9000 * (row % 2) + random.random_range(0..5000), row % 5)
+    });
+    let model =
+        Workflow::cluster(AnyClusterer::named("kmeans").unwrap()).fit(&frame).unwrap().model;
+    assert_eq!(Vec::from_iter(model.treatments().iter().map(|it| it.used)), [false, true, true]);
+}
+
+/// The rows that certify get another look in every column, and the model's answers stay as they were.
+#[rstest]
+fn rows_that_certify_decide_no_kind_word_or_level(
+    #[values("ridge", "gradient-boosting")] name: &str,
+) {
+    let rows =
+        learnable_workflow::learnable_core::Sample::unlabelled(Array2::<f64>::zeros((600, 1)))
+            .unwrap();
+    let split = Conformal::new().split(&rows, &Context::new()).unwrap();
+    let frame = |is_changed: bool| {
+        table("key,day,note,shop,y", 600, 8, |row, random| {
+            let y = (row % 40) as f64 + random.random_range(0.0..60.0);
+            match is_changed && split.test().contains(&row) {
+                true => format!("same,1999-01-01 10:30,secret,new{},{}", row % 3, 9.0 * y),
+                false => format!(
+                    "K{row},2024-05-{:02},a note of kind k{} n{row},s{},{y}",
+                    1 + row % 28,
+                    row % 5,
+                    row % 40
+                ),
+            }
+        })
+    };
+    let [one, other] = [false, true]
+        .map(|it| workflow(name).certify(Conformal::new()).fit(&frame(it)).unwrap().model);
+    assert_eq!(one.treatments(), other.treatments());
+    assert_eq!(numbers(&one, &frame(true)), numbers(&other, &frame(true)));
 }

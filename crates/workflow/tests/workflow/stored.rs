@@ -12,11 +12,11 @@ use crate::{read, workflow};
 fn bookings(rows: std::ops::Range<usize>) -> Frame {
     let row = |row: usize| {
         let (day, month, agent, noise) =
-            (1 + row % 28, 1 + row / 28 % 12, row * 7 % 120, row * row % 83);
+            (1 + row % 28, 1 + row / 28 % 12, row * 7 % 113, row * row % 83);
         let (wish, extra) =
             [("a quiet room please", 0), ("sea view if possible", 30), ("no view needed", 5)]
                 [row % 3];
-        let price = 2 * month + extra + 25 * (agent % 2) + row * row * 31 % 89;
+        let price = 2 * month + extra + 25 * (agent % 2) + row * row * row * 31 % 101;
         let remark = if row % 4 == 0 { wish.into() } else { format!("{wish} guest{row}") };
         format!(
             "B{row},{day}/{month}/{} {}:30,{remark},a{agent},n{noise},{price}.5\n",
@@ -34,7 +34,12 @@ fn bookings(rows: std::ops::Range<usize>) -> Frame {
 fn stored_encodings_answer_as_they_did() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/workflow/stored");
     let boosting = Workflow::new(learnable_ensemble::GradientBoosting::new().n_estimators(5));
-    let mixture = AnyClusterer::named("gmm").unwrap().set("n_components", 2).unwrap();
+    let mixture = AnyClusterer::named("gmm")
+        .unwrap()
+        .set("n_components", 2)
+        .unwrap()
+        .set("covariance_type", "diag")
+        .unwrap();
     for (name, workflow) in
         [("ridge", workflow("ridge")), ("boosting", boosting), ("gmm", Workflow::cluster(mixture))]
     {
@@ -42,7 +47,9 @@ fn stored_encodings_answer_as_they_did() {
             (folder.join(format!("{name}.model")), folder.join(format!("{name}.json")));
         let answer = |model: &Model| {
             let answers = model.predict(&bookings(700..712)).unwrap().answers;
-            Vec::from_iter(answers.iter().filter_map(|it| it.number.or(Some(it.cluster? as f64))))
+            Vec::from_iter(
+                answers.iter().filter_map(|it| it.number.or(it.cluster.map(|it| it as f64))),
+            )
         };
         if !file.exists() && std::env::var_os("LEARNABLE_STORE").is_some() {
             let model = workflow.target("price").fit(&bookings(0..700)).unwrap().model;

@@ -58,6 +58,12 @@ fn each_spelling_gives_its_seconds() {
         ("Apr-2024", -22.0 * DAY),
         ("2024-04", -22.0 * DAY),
         ("Apr-24", -22.0 * DAY),
+        ("2024Q2", -22.0 * DAY),
+        ("2024-W17", -DAY),
+        ("23. Mai 2024", 30.0 * DAY),
+        ("23/Apr/2024:00:00:09 +0000", 9.0),
+        ("1 days 00:01:00", DAY + 60.0 - TUESDAY),
+        ("4/23/56", -432_086_400.0 - TUESDAY),
         ("2024-04-23 00:00:01,5", 1.5),
         ("14:35", afternoon - TUESDAY),
     ];
@@ -77,6 +83,9 @@ fn the_column_settles_day_and_month_or_is_refused() {
     assert_eq!(first(&["03/04/2024"], Reader::new().day_first(true)).unwrap(), "2024-04-03");
     assert_refused(first(&["03/04/2024", "05/04/2024"], Reader::new()), "the day or the month");
     assert_refused(first(&["13/04/2024", "04/13/2024"], Reader::new()), "write all alike");
+    assert_refused(first(&["03/04/2024", "25/04/2024"], Reader::new().day_first(false)), "line 3");
+    assert_refused(first(&["22/01/31", "22/02/01"], Reader::new()), "years first");
+    assert_refused(first(&["1/13/38", "1/13/41"], Reader::new()), "century is open");
     assert_refused(first(&["2024-02-30"], Reader::new()), "line 2");
     assert_eq!(
         seconds(&["NaT", "2024-04-23", "-"], &Reader::new()).unwrap(),
@@ -134,6 +143,11 @@ fn a_linear_model_follows_the_trend() {
 fn one_word_among_dates_is_refused_and_codes_are_no_dates() {
     let text = sales(|date| if date == "2024-05-01" { "tbd".into() } else { date.into() }, 0.0);
     assert_refused(workflow("tree").fit(&read(&text)), "line 10: column `day` is `tbd`");
+    let digits = sales(|date| date.replace('-', ""), 0.0).replace("20250228", "20250231");
+    for certification in [None, Some(Conformal::new())] {
+        let workflow = certification.into_iter().fold(workflow("tree"), Workflow::certify);
+        assert_refused(workflow.fit(&read(&digits)), "`20250231`, which is not a date");
+    }
     let seasons =
         sales(|date| format!("20{}-{}", &date[8..], &date[8..].parse::<u8>().unwrap() + 1), 0.0);
     let model = workflow("tree").fit(&read(&seasons)).unwrap().model;
@@ -179,4 +193,53 @@ fn boosting_stops_by_the_latest_rows_and_then_learns_from_them() {
     let model = Workflow::new(learner).fit(&read(&sales(str::to_owned, 1.0))).unwrap().model;
     // Without the last 60 days, no weekday would have sold more than 540.
     assert!(sold_on(&model, &spell_time(TUESDAY + 602.0 * DAY)).unwrap() > 570.0);
+}
+
+#[rstest]
+fn a_date_that_stands_for_none_is_a_gap(#[values("9999-12-31", "1900-01-01")] none: &str) {
+    let text = sales(|date| if date == "2025-02-17" { none.into() } else { date.into() }, 0.25);
+    let model = workflow("least-squares").fit(&read(&text)).unwrap().model;
+    assert_eq!(model.treatments()[0].treatment, "trend, month, weekday");
+    assert!((sold_on(&model, &spell_time(TUESDAY + 700.0 * DAY)).unwrap() - 175.5).abs() < 1.0);
+}
+
+/// The newest loans have had no time to fail, so no round helps with them.
+#[test]
+fn boosting_learns_even_if_the_latest_rows_are_unlike_all_others() {
+    let row = |day: u32| {
+        let (date, debt) = (spell_time(TUESDAY + f64::from(day) * DAY), day * 37 % 100);
+        format!("{date},{debt},{}\n", if debt > 60 && day < 530 { "bad" } else { "good" })
+    };
+    let frame = read(&("day,debt,loan\n".to_owned() + &String::from_iter((0..600).map(row))));
+    let learner = learnable_ensemble::GradientBoosting::new().early_stopping(true);
+    let model = Workflow::new(learner).fit(&frame).unwrap().model;
+    let answer = model.predict_record([("day", "2024-12-01"), ("debt", "90")]).unwrap();
+    assert!(answer.class.as_deref() == Some("bad") && answer.probability > Some(0.9));
+}
+
+#[rstest]
+#[case::a_short_panel("shop,year", |row| format!("s{},{}", row / 7, 2010 + row % 7), &["year"])]
+#[case::another_year_first("birth_year,year", |row| format!("{},{}", 1950 + row * 19 % 41, 2000 + row / 20), &["year"])]
+#[case::months_that_come_round("shop,month", |row| format!("s{},{}", row % 3, 1 + row % 12), &[])]
+#[case::a_time_of_day("shop,start", |row| format!("s{},{}:30", row % 3, row % 24), &[])]
+fn the_order_in_time_is_found(
+    #[case] names: &str,
+    #[case] cells: fn(u32) -> String,
+    #[case] expected: &[&str],
+) {
+    // The rare class is absent from the first period.
+    let row = |row| {
+        format!(
+            "{},{},{}\n",
+            cells(row),
+            row % 11,
+            if row > 70 && row % 5 == 0 { "a" } else { "b" }
+        )
+    };
+    let frame = read(&format!("{names},x,y\n{}", String::from_iter((0..280).map(row))));
+    let outcome =
+        workflow("lda").tune(Grid::new()).certify(HoldOut::new().share(0.1)).fit(&frame).unwrap();
+    assert_eq!(outcome.preparation.ordered_by, expected);
+    let is_told = outcome.notices.iter().any(|it| matches!(it, Notice::CertifiedInTime { .. }));
+    assert_eq!(is_told, !expected.is_empty());
 }

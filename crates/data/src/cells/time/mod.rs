@@ -2,11 +2,13 @@
 
 mod spelling;
 
+use std::collections::BTreeSet;
+
 use learnable_core::TimeForm;
 
 use super::{Fault, Gaps};
-use spelling::Readings;
 pub use spelling::spell_time;
+use spelling::{FIRST_YEAR, Readings};
 
 /// As seconds since 1970, these are the years from 1973 to 5138. A larger number is milliseconds,
 /// and a smaller one is no time unless its column was said to hold them.
@@ -15,10 +17,10 @@ const SECONDS: std::ops::Range<f64> = 1e8..1e11;
 const FEW: usize = 5;
 
 /// Whether a column with these distinct `cells` is one of dates or times, though some may be faulty.
-pub(crate) fn are_times<'a>(cells: impl ExactSizeIterator<Item = &'a str>, gaps: &Gaps) -> bool {
+pub(crate) fn are_times(cells: &[&str], gaps: &Gaps) -> bool {
     let (mut times, mut others, mut is_sure, mut has_code) = (0, 0, false, false);
     let half = cells.len() / 2;
-    for cell in cells.filter(|cell| !is_gap(cell, gaps)) {
+    for cell in cells.iter().filter(|cell| !is_gap(cell, gaps)) {
         match Readings::of(cell) {
             Some(readings) => (times, is_sure) = (times + 1, is_sure || !readings.may_be_code),
             None if others >= half => return false,
@@ -26,33 +28,79 @@ pub(crate) fn are_times<'a>(cells: impl ExactSizeIterator<Item = &'a str>, gaps:
         }
     }
     match others {
+        _ if !is_sure && are_something_else(cells) => false,
         0 => is_sure || times > FEW,
         _ => times > FEW.max(others) && (is_sure || !has_code),
     }
 }
 
-/// Whether all `numbers` are dates such as 20241231, and too many to be so by chance.
-pub(crate) fn are_digit_dates(numbers: impl Iterator<Item = f64>) -> bool {
-    let mut dates = std::collections::HashSet::new();
-    let is_date = |number: f64| !dates.insert(number.to_bits()) || as_digits(number).is_some();
-    // Codes such as 20240101 to 20240112 are counted up, and stay within one month.
-    let spans_months = |dates: &std::collections::HashSet<u64>| {
-        let mut months = dates.iter().map(|&bits| (f64::from_bits(bits) / 100.0).floor());
-        months.next().is_some_and(|first| months.any(|month| month != first))
+/// Whether `cells` that could each be a time are days of months such as `Jan-31`, or a mix of
+/// `59:35` and `1:02:03`.
+fn are_something_else(cells: &[&str]) -> bool {
+    let day = |cell: &&str| {
+        let (month, day) = cell.split_once('-')?;
+        day.parse::<u8>().ok().filter(|_| month.starts_with(char::is_alphabetic))
     };
-    numbers.filter(|number| !number.is_nan()).all(is_date)
-        && dates.len() > FEW
-        && spans_months(&dates)
+    let days = BTreeSet::from_iter(cells.iter().filter_map(day));
+    let colons = |count| cells.iter().any(|cell| cell.matches(':').count() == count);
+    matches!((days.first(), days.last()), (Some(1..), Some(28..=31))) || colons(1) && colons(2)
 }
 
-/// The form of `numbers` that are said to be times.
-pub(crate) fn form_of_numbers(numbers: impl Iterator<Item = f64> + Clone) -> TimeForm {
-    let mut known = numbers.filter(|number| !number.is_nan());
-    match known.clone().all(|number| as_digits(number).is_some()) {
+/// Whether nine in ten `numbers` are dates such as 20241231, and too many to be so by chance.
+pub(crate) fn are_digit_dates(numbers: impl Iterator<Item = f64>) -> bool {
+    let (mut dates, mut n_dates, mut others) = (BTreeSet::new(), 0, 0);
+    for number in numbers.filter(|number| !number.is_nan()) {
+        if as_digits(number).is_some() {
+            dates.insert(number as u32);
+            n_dates += 1;
+        } else if others > 100 + n_dates {
+            return false;
+        } else {
+            others += 1;
+        }
+    }
+    // Codes such as 20240101 to 20240112 are counted up, and stay within one month.
+    let month = |date: Option<&u32>| date.map(|date| date / 100);
+    n_dates >= 9 * others && dates.len() > FEW && month(dates.first()) != month(dates.last())
+}
+
+/// The form of `numbers` that are said to be times. Seconds would not look like dates of digits in
+/// even a quarter of the rows.
+pub(crate) fn form_of_numbers(numbers: &[f64]) -> TimeForm {
+    let known = || numbers.iter().filter(|number| !number.is_nan());
+    match 4 * known().filter(|&&number| as_digits(number).is_some()).count() > known().count() {
         true => TimeForm::Digits,
-        false if known.any(|number| number.abs() >= SECONDS.end) => TimeForm::Milliseconds,
+        false if known().any(|number| number.abs() >= SECONDS.end) => TimeForm::Milliseconds,
         false => TimeForm::Seconds,
     }
+}
+
+/// What the two-digit years among these distinct `cells` leave open, to follow "column `x`". Unless
+/// the order `is_told`, the year may also come first.
+pub(crate) fn doubt_of_years(
+    cells: &[String],
+    form: TimeForm,
+    is_told: bool,
+) -> Option<&'static str> {
+    let all = cells.iter().filter_map(|cell| Readings::of(cell));
+    let short = Vec::from_iter(all.take_while(|it| it.short_year.is_some()));
+    let has = |years: std::ops::Range<i16>| {
+        short.iter().any(|it| it.short_year.is_some_and(|year| years.contains(&year)))
+    };
+    if has(FIRST_YEAR..FIRST_YEAR + 5) && has(FIRST_YEAR + 95..FIRST_YEAR + 100) {
+        return Some("has years of two digits whose century is open; write them with four");
+    }
+    let span = |reading: fn(&Readings) -> Option<f64>| {
+        let all = short.iter().map(reading).collect::<Option<Vec<_>>>()?;
+        Some(all.iter().copied().reduce(f64::max)? - all.iter().copied().reduce(f64::min)?)
+    };
+    let own =
+        span(if form == TimeForm::MonthFirst { |it| it.month_first } else { |it| it.day_first });
+    // Days that are taken for years are spread over three decades.
+    (!is_told && 2.0 * span(|it| it.year_first)? < own.unwrap_or(f64::INFINITY)).then_some(
+        "seems to have its years first, in two digits; write them with four, or if they come last, \
+         set the option `dates`",
+    )
 }
 
 /// The order of day and month that the first telling one of `cells` shows.
@@ -93,7 +141,7 @@ pub(crate) fn read_time(cell: &str, form: TimeForm, gaps: &Gaps) -> Result<f64, 
 }
 
 fn as_digits(number: f64) -> Option<f64> {
-    spelling::of_digits(&number.to_string())
+    (number.fract() == 0.0).then(|| spelling::of_digits(number as i32))?
 }
 
 /// pandas writes the first of these, and MySQL the others.

@@ -1,36 +1,41 @@
 //! One cell that may be a date, a time of day, or both.
 
 use jiff::Timestamp;
-use jiff::civil::Date;
+use jiff::civil::{Date, ISOWeekDate, Weekday};
+use learnable_core::calendar::{DAY, MONTHS, WEEKDAYS, place_of};
 
-const DAY: f64 = 86_400.0;
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
+/// Seven of these begin as the English ones do, and a column must be read whole.
+const GERMAN_MONTHS: [&str; 12] = [
+    "Januar",
+    "Februar",
+    "März",
+    "April",
+    "Mai",
+    "Juni",
+    "Juli",
+    "August",
+    "September",
+    "Oktober",
+    "November",
+    "Dezember",
 ];
-const WEEKDAYS: [&str; 7] =
-    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+/// Years of two digits begin with this one.
+pub(super) const FIRST_YEAR: i16 = 1940;
 /// No spelling is longer, so a review is turned away at once.
 const LONGEST: usize = 64;
 
 /// The seconds since 1970 that a cell stands for, under each order of day and month. A cell without
-/// a zone counts as UTC, and a time of day alone as one on the first day of 1970.
+/// a zone counts as UTC, and a time of day alone or a duration from the start of 1970.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Readings {
     pub(super) day_first: Option<f64>,
     pub(super) month_first: Option<f64>,
     /// Whether a code may well look like this, as `2011-12`, `10.11.12` and `3:45` do.
     pub(super) may_be_code: bool,
+    /// The year, if it has two digits.
+    pub(super) short_year: Option<i16>,
+    /// The date if it were written as `24/12/31`.
+    pub(super) year_first: Option<f64>,
 }
 
 impl Readings {
@@ -39,8 +44,12 @@ impl Readings {
             return None;
         }
         let (date, clock, year) = split_off_clock(cell)?;
-        let dates = match date.trim_end_matches([' ', ',', 'T']) {
+        let dates = match date.trim_end_matches([' ', ',', 'T', ':']) {
             "" if cell.contains(':') && year.is_empty() => Self::plain(0.0, true),
+            date if let Some(days) = date.strip_suffix(" days") => {
+                Self::plain(f64::from(days.parse::<u16>().ok()?) * DAY, false)
+            }
+            _ if clock > 2.0 * DAY => return None,
             date => Self::of_date(date, year)?,
         };
         let [day_first, month_first] =
@@ -49,27 +58,34 @@ impl Readings {
     }
 
     fn plain(seconds: f64, may_be_code: bool) -> Self {
-        Self { day_first: Some(seconds), month_first: Some(seconds), may_be_code }
+        let [day_first, month_first] = [Some(seconds); 2];
+        Self { day_first, month_first, may_be_code, short_year: None, year_first: None }
     }
 
     fn of_date(date: &str, year_after_clock: &str) -> Option<Self> {
-        let (mut numbers, mut month) = (Vec::with_capacity(3), None);
+        let (mut numbers, mut month, mut period) = (Vec::with_capacity(3), None, None);
         for run in runs(date).chain(runs(year_after_clock)) {
-            let begins = |name: &&str| {
-                run.len() >= 3
-                    && name.get(..run.len()).is_some_and(|it| it.eq_ignore_ascii_case(run))
-            };
-            match MONTHS.iter().position(begins) {
-                _ if is_digits(run) => numbers.push(run),
+            if is_digits(run) {
+                numbers.push(run);
+                continue;
+            }
+            match place_of(run, &MONTHS).or_else(|| place_of(run, &GERMAN_MONTHS)) {
                 Some(place) if month.is_none() => month = Some(place as i8 + 1),
-                _ if WEEKDAYS.iter().any(begins) => {}
+                _ if matches!(run, "Q" | "W") && period.is_none() => period = Some(run),
+                _ if place_of(run, &WEEKDAYS).is_some() => {}
                 _ if ["st", "nd", "rd", "th", "at"].contains(&run) && !numbers.is_empty() => {}
                 _ => return None,
             }
         }
         let small = |digits: &str| digits.parse::<i8>().ok().filter(|_| digits.len() <= 2);
         let on = |year, month: Option<i8>, day| midnight(year_of(year)?, month?, small(day)?);
+        let short_year = numbers.last().filter(|_| numbers.iter().all(|it| it.len() <= 2));
+        let short_year = short_year.and_then(|digits| year_of(digits));
         let (seconds, may_be_code) = match (month, &numbers[..]) {
+            (None, &[year, number] | &[number, year]) if period.is_some() && year.len() == 4 => {
+                (start_of(period == Some("Q"), year_of(year)?, small(number)?), false)
+            }
+            _ if period.is_some() => return None,
             (Some(_), &[year]) if year.len() == 4 => (on(year, month, "1"), false),
             // Excel writes a month as `Apr-24`, and a day as `24-Apr`.
             (Some(_), &[year]) if date.strip_suffix(year).is_some_and(|it| it.ends_with('-')) => {
@@ -77,7 +93,7 @@ impl Readings {
             }
             (Some(_), &[year, day]) if year.len() == 4 => (on(year, month, day), false),
             (Some(_), &[day, year]) => (on(year, month, day), false),
-            (None, &[digits]) => (of_digits(digits), true),
+            (None, &[digits]) => (of_digits(digits.parse().ok()?), true),
             (None, &[year, month]) | (None, &[month, year])
                 if year.len() == 4 && month.len() == 2 && date.contains(['-', '/', '年']) =>
             {
@@ -91,11 +107,12 @@ impl Readings {
                 }
                 let (day_first, month_first) =
                     (on(year, small(other), one), on(year, small(one), other));
-                return Some(Self { day_first, month_first, may_be_code });
+                let year_first = on(one, small(other), year).filter(|_| short_year.is_some());
+                return Some(Self { day_first, month_first, may_be_code, short_year, year_first });
             }
             _ => return None,
         };
-        Some(Self::plain(seconds?, may_be_code))
+        Some(Self { short_year, ..Self::plain(seconds?, may_be_code) })
     }
 }
 
@@ -117,7 +134,9 @@ fn runs(text: &str) -> impl Iterator<Item = &str> {
 fn split_off_clock(cell: &str) -> Option<(&str, f64, &str)> {
     let (date, clock) = match (cell.find(':'), cell.split_once('T')) {
         (Some(colon), _) => {
-            cell.split_at(cell[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len())
+            let hour = cell[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len();
+            // A web server's log has a colon after the year.
+            cell.split_at(if colon - hour == 4 { colon + 1 } else { hour })
         }
         (None, Some((date, clock))) if date.len() == 8 && is_digits(date) => (date, clock),
         _ => return Some((cell, 0.0, "")),
@@ -146,8 +165,11 @@ fn split_off_clock(cell: &str) -> Option<(&str, f64, &str)> {
     let seconds = f64::from(3600 * hour + 60 * minute) + second;
     let offset = take_zone(&mut rest)?;
     let year = rest.trim();
-    (minute < 60 && second < 61.0 && seconds <= DAY + 1.0 && (year.is_empty() || is_digits(year)))
-        .then_some((date, seconds - offset, year))
+    (minute < 60 && second < 61.0 && (year.is_empty() || is_digits(year))).then_some((
+        date,
+        seconds - offset,
+        year,
+    ))
 }
 
 /// Whether `rest` began with one of `words`, in any case. It then loses that.
@@ -191,20 +213,27 @@ fn take_zone(rest: &mut &str) -> Option<f64> {
     Some(sign * (3600.0 * f64::from(hours) + 60.0 * f64::from(minutes)))
 }
 
-/// A year of two digits is one from 1969 to 2068, as in POSIX.
 fn year_of(digits: &str) -> Option<i16> {
     match (digits.len(), digits.parse::<i16>().ok()?) {
-        (2, year @ ..69) => Some(2000 + year),
-        (2, year) => Some(1900 + year),
+        (2, year) => Some(FIRST_YEAR + (year - FIRST_YEAR).rem_euclid(100)),
         (4, year @ 1..) => Some(year),
         _ => None,
     }
 }
 
 /// The date that is written as `20241231`. Of other centuries, those are more likely just numbers.
-pub(super) fn of_digits(digits: &str) -> Option<f64> {
-    let number = digits.parse::<i32>().ok().filter(|it| (19_000_000..21_000_000).contains(it))?;
+pub(super) fn of_digits(number: i32) -> Option<f64> {
+    let number = Some(number).filter(|it| (19_000_000..21_000_000).contains(it))?;
     midnight((number / 10_000) as i16, (number / 100 % 100) as i8, (number % 100) as i8)
+}
+
+/// The start of a quarter, or else of a week of ISO 8601.
+fn start_of(is_quarter: bool, year: i16, number: i8) -> Option<f64> {
+    if is_quarter {
+        return midnight(year, number.checked_mul(3)? - 2, 1);
+    }
+    let monday = ISOWeekDate::new(year, number, Weekday::Monday).ok()?.date();
+    midnight(monday.year(), monday.month(), monday.day())
 }
 
 fn midnight(year: i16, month: i8, day: i8) -> Option<f64> {
