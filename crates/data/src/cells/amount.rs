@@ -81,5 +81,5 @@ pub(crate) fn marked_number(cell: &str) -> Option<(&str, (&str, &str))> {
     let (number, after) = (&cell[start..end], cell[end..].trim());
     let is_name =
         is_name || after.starts_with(char::is_uppercase) && after.contains(' ') && after.len() > 5;
-    (!is_name && is_number(number)).then(|| (number, (before, after)))
+    (!is_name && is_number(number)).then_some((number, (before, after)))
 }

@@ -20,7 +20,7 @@ const CLEAR: f64 = 3.0;
 /// By how many standard deviations the levels' effect must exceed chance for their mean targets to be
 /// given. To give those of noise costs little.
 const LIKELY: f64 = 1.5;
-/// The same for the commonest levels alone, whose fewer means leave more to chance.
+/// The same for one of several tests of a few means, which leave more to chance.
 const SURE: f64 = 3.5;
 /// With more levels, a learner that takes no sparse rows would need too much memory for them.
 const MOST_DENSE_LEVELS: usize = 256;
@@ -85,8 +85,11 @@ impl<'a> Chooser<'a> {
         let mut seconds = cells_of(self.sample.features(), at);
         let weightless = (0..seconds.len()).filter(|&row| self.sample.weight(row) == 0.0);
         weightless.for_each(|row| seconds[row] = f64::NAN);
+        // One cycle that matters gives trees them all, so it must be sure.
+        let is_found: fn(Effect) -> bool =
+            if self.settings.for_trees { |effect| effect.surprise > SURE } else { Effect::is_real };
         let matters = |groups: &Grouping| {
-            self.signal.is_none_or(|it| self.effects(it, groups, Effect::is_real)[1].is_real())
+            self.signal.is_none_or(|it| is_found(self.effects(it, groups, is_found)[1]))
         };
         Code::Calendar(Calendar::fit(&seconds, self.settings.for_trees, matters))
     }

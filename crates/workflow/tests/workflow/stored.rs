@@ -17,7 +17,7 @@ fn bookings(rows: std::ops::Range<usize>) -> Frame {
             [("a quiet room please", 0), ("sea view if possible", 30), ("no view needed", 5)]
                 [row % 3];
         let price = 2 * month + extra + 25 * (agent % 2) + row * row * row * 31 % 101;
-        let remark = if row % 4 == 0 { wish.into() } else { format!("{wish} guest{row}") };
+        let remark = if row.is_multiple_of(4) { wish.into() } else { format!("{wish} guest{row}") };
         format!(
             "B{row},{day}/{month}/{} {}:30,{remark},a{agent},n{noise},{price}.5\n",
             2020 + row / 336,
