@@ -46,4 +46,6 @@ pub enum TimeForm {
     Seconds,
     /// As milliseconds since 1970.
     Milliseconds,
+    /// As a spreadsheet's count of days, in which 25569 is the first of 1970.
+    Days,
 }

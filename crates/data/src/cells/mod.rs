@@ -75,7 +75,7 @@ impl Notation<'_> {
     ) -> Option<TimeForm> {
         let told = time::told_order(self.day_first);
         Some(match *self.training?.times.get(name)? {
-            form @ (TimeForm::Seconds | TimeForm::Milliseconds) => form,
+            form @ (TimeForm::Seconds | TimeForm::Milliseconds | TimeForm::Days) => form,
             form @ (TimeForm::DayFirst | TimeForm::MonthFirst) if told.is_none() => form,
             form => told.or_else(|| time::shown_order(cells)).unwrap_or(form),
         })

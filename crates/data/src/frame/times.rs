@@ -34,7 +34,7 @@ impl Frame {
     }
 
     /// Makes `column` one of times. Numbers are taken for dates such as 20241231 if all are, and
-    /// otherwise for seconds since 1970, or milliseconds if they are that large.
+    /// otherwise by their size for a spreadsheet's days, or for seconds or milliseconds since 1970.
     ///
     /// # Errors
     /// If there is no such column, a cell is neither a time nor missing, or neither the cells nor the

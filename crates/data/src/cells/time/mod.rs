@@ -5,6 +5,7 @@ mod spelling;
 use std::collections::BTreeSet;
 
 use learnable_core::TimeForm;
+use learnable_core::calendar::DAY;
 
 use super::{Fault, Gaps};
 pub use spelling::spell_time;
@@ -13,6 +14,10 @@ use spelling::{FIRST_YEAR, Readings};
 /// As seconds since 1970, these are the years from 1973 to 5138. A larger number is milliseconds,
 /// and a smaller one is no time unless its column was said to hold them.
 const SECONDS: std::ops::Range<f64> = 1e8..1e11;
+/// As a spreadsheet's days, these are the years from 1927 to 2119.
+const DAYS: std::ops::Range<f64> = 1e4..8e4;
+/// The first of 1970 among those.
+pub(crate) const DAYS_FROM_1900: f64 = 25_569.0;
 /// A word beside so few dates is one more level.
 const FEW: usize = 5;
 
@@ -71,6 +76,7 @@ pub(crate) fn form_of_numbers(numbers: &[f64]) -> TimeForm {
     match 4 * known().filter(|&&number| as_digits(number).is_some()).count() > known().count() {
         true => TimeForm::Digits,
         false if known().any(|number| number.abs() >= SECONDS.end) => TimeForm::Milliseconds,
+        false if known().all(|number| DAYS.contains(number)) => TimeForm::Days,
         false => TimeForm::Seconds,
     }
 }
@@ -126,6 +132,7 @@ pub(crate) fn read_time(cell: &str, form: TimeForm, gaps: &Gaps) -> Result<f64, 
         return match form {
             _ if gaps.has_code(number) => Ok(f64::NAN),
             TimeForm::Seconds => Ok(number),
+            TimeForm::Days => Ok(((number - DAYS_FROM_1900) * DAY).round()),
             TimeForm::Milliseconds => Ok(number / 1e3),
             _ if SECONDS.contains(&number.abs()) => Ok(number),
             _ => as_digits(number).ok_or(Fault::NotATime),

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use calamine::{DataRef, ExcelDateTime, ExcelDateTimeType, Style};
 use jiff::SignedDuration;
 
+use crate::cells::time::DAYS_FROM_1900;
 use crate::read::clock::{self, SECONDS_A_DAY};
 use crate::read::table::cleaned;
 
@@ -89,7 +90,6 @@ fn hundredfold(number: f64) -> f64 {
 
 /// A duration stays its number of days.
 fn moment(serial: &ExcelDateTime, out: &mut String) -> Held {
-    const DAYS_FROM_1900: f64 = 25_569.0;
     const DAYS_FROM_1904: f64 = 24_107.0;
     // Excel keeps no more than milliseconds.
     let span =
