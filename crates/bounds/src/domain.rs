@@ -27,6 +27,7 @@ macro_rules! domain {
     (Trials $part:ident) => { $crate::domain::part!($part, u64, "a whole number from 1 to 2⁴⁰", |n: u64| (1..=$crate::domain::MOST_TRIALS).contains(&n)) };
     (Reals $part:ident) => { $crate::domain::part!($part, &[f64], "a non-empty list of finite numbers", |list| $crate::domain::each(list, f64::is_finite)) };
     (Fractions $part:ident) => { $crate::domain::part!($part, &[f64], "a non-empty list of numbers strictly between 0 and 1", |list| $crate::domain::each(list, |x| x > 0.0 && x < 1.0)) };
+    (Shares $part:ident) => { $crate::domain::part!($part, &[f64], "a non-empty list of numbers from 0 to 1", |list| $crate::domain::each(list, |x| (0.0..=1.0).contains(&x))) };
     (Cosines $part:ident) => { $crate::domain::part!($part, &[f64], "a non-empty list of numbers from −1 to 1", |list| $crate::domain::each(list, |x| x.abs() <= 1.0)) };
     (Vectors $part:ident) => { $crate::domain::part!($part, &[Vec<f64>], "a non-empty list of equally long, non-empty lists of finite numbers", $crate::domain::are_vectors) };
 }

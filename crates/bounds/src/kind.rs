@@ -42,6 +42,10 @@ pub enum Certifies {
     Gibbs,
     /// How often a predicted set of labels misses the true one.
     LabelSet,
+    /// The recall or the precision of one class.
+    Class,
+    /// How well the model ranks one class above the other.
+    Ranking,
 }
 
 impl fmt::Display for Certifies {
@@ -51,6 +55,8 @@ impl fmt::Display for Certifies {
             Self::Gap => "true loss minus training loss",
             Self::Gibbs => "a randomised (Gibbs) classifier's error",
             Self::LabelSet => "a label set's miss rate",
+            Self::Class => "a class's recall or precision",
+            Self::Ranking => "the model's AUC",
         })
     }
 }

@@ -35,6 +35,6 @@ pub use kind::{Certifies, Kind};
 pub use numerics::binomial::Binomial;
 pub use registry::{Bound, Input, Value};
 pub use theorems::{
-    compression::*, convexity::*, ensembles::*, halfspaces::*, hold_out::*, neighbors::*,
-    pac_bayes::*, rademacher::*, reinforcement::*, svm::*, vc::*,
+    betting::*, compression::*, convexity::*, decisions::*, ensembles::*, halfspaces::*,
+    hold_out::*, neighbors::*, pac_bayes::*, rademacher::*, reinforcement::*, svm::*, vc::*,
 };

@@ -1,7 +1,9 @@
 //! The theorems, one file for each topic.
 
+pub(crate) mod betting;
 pub(crate) mod compression;
 pub(crate) mod convexity;
+pub(crate) mod decisions;
 pub(crate) mod ensembles;
 pub(crate) mod halfspaces;
 pub(crate) mod hold_out;
@@ -14,6 +16,8 @@ pub(crate) mod vc;
 
 pub(crate) static TOPICS: &[&[crate::Bound]] = &[
     hold_out::BOUNDS,
+    decisions::BOUNDS,
+    betting::BOUNDS,
     compression::BOUNDS,
     pac_bayes::BOUNDS,
     halfspaces::BOUNDS,
