@@ -33,6 +33,7 @@ mod certified;
 #[cfg(any(feature = "kernel", feature = "linear"))]
 mod compression;
 mod conformal;
+mod copies;
 mod division;
 mod hold_out;
 #[cfg(any(feature = "kernel", feature = "linear"))]
@@ -51,6 +52,7 @@ pub use certified::Certified;
 #[cfg(any(feature = "kernel", feature = "linear"))]
 pub use compression::{Compressible, Compression};
 pub use conformal::{Conformal, LabelSets, PredictionIntervals, labels_within};
+pub use copies::Copies;
 pub use division::default_share;
 pub use hold_out::HoldOut;
 pub use learnable_core::{self, prelude};

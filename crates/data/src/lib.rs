@@ -45,7 +45,7 @@ pub use dataset::{Dataset, TrainTest};
 pub use error::{Error, Result};
 #[cfg(feature = "sets")]
 pub use folder::{DataFolder, LargeSet, Message, Newsgroups};
-pub use frame::{Cell, Frame, Header, Indexed, Kept, Kind, Series, Targets, Unnamed};
+pub use frame::{Cell, Frame, Header, Indexed, Kept, Kind, Series, Targets, Unnamed, View};
 #[cfg(feature = "read")]
 use learnable_core::quoted;
 pub use learnable_core::{self, prelude};

@@ -6,7 +6,7 @@ use learnable_core::{Column, Error, Features, Result, Schema, quoted};
 use learnable_data::{Frame, Header, Kind};
 use learnable_model::{Aside, Layout, Refusal, Role};
 
-use crate::Time;
+use crate::{Group, Time};
 
 /// What the columns of a training table are for, by name or by number from 1. All others are
 /// features. A [`Workflow`](crate::Workflow) has a method for each field, and takes them at once
@@ -19,7 +19,7 @@ pub struct Columns {
     /// The weights of the rows.
     pub weights: Option<String>,
     /// The column that marks rows which belong together, such as one patient's.
-    pub group: Option<String>,
+    pub group: Group,
     /// The column that orders the rows in time.
     pub time: Time,
     /// What some columns hold, whatever they look like.
@@ -40,6 +40,10 @@ pub(crate) struct Chosen {
     pub(crate) kinds: BTreeMap<usize, Kind>,
     /// The columns that would be features, if they were no identifiers.
     pub(crate) identifiers: Vec<usize>,
+    /// Those that the user dropped, and that have no other use. For a certificate they are read if
+    /// they may be identifiers or dates: [`Frame::view`] tells which were, and [`Frame::has_times`]
+    /// and [`Frame::set_times`] then work on them as on any column.
+    pub(crate) dropped: Vec<usize>,
 }
 
 impl Columns {
@@ -56,8 +60,14 @@ impl Columns {
         }
         let time =
             if let Time::Column(name) = &self.time { Some(header.position(name)?) } else { None };
-        let (weights, group) = (position(header, &self.weights)?, position(header, &self.group)?);
+        let group =
+            if let Group::Column(name) = &self.group { Some(header.position(name)?) } else { None };
+        let weights = position(header, &self.weights)?;
         let (target, mut others) = self.aside.positions(header)?;
+        let mut dropped = others.clone();
+        dropped.retain(|&column| ![weights, group, time].contains(&Some(column)));
+        dropped.sort_unstable();
+        dropped.dedup();
         others.extend(weights.into_iter().chain(group));
 
         let mut features = header.data_columns().to_vec();
@@ -78,7 +88,7 @@ impl Columns {
         if features.is_empty() {
             return Err(Refusal::NoFeatures { columns: header.data_columns().len() }.into());
         }
-        Ok(Chosen { features, target, weights, group, time, kinds, identifiers })
+        Ok(Chosen { features, target, weights, group, time, kinds, identifiers, dropped })
     }
 
     /// For rows, called `source`, that have no named columns.
@@ -89,7 +99,7 @@ impl Columns {
             ("kind", !self.kinds.is_empty()),
             ("time", matches!(self.time, Time::Column(_))),
             ("weights", self.weights.is_some()),
-            ("group", self.group.is_some()),
+            ("group", matches!(self.group, Group::Column(_))),
         ];
         match given.into_iter().find(|(_, is_given)| *is_given) {
             Some((option, _)) => Err(Refusal::NotATable { source: source.into(), option }.into()),

@@ -35,6 +35,7 @@ mod columns;
 mod doubts;
 mod explain;
 mod grid;
+mod groups;
 mod job;
 mod kinds;
 mod order;
@@ -58,6 +59,7 @@ pub use explain::{
     Against, Dependence, Explainer, Explanation, Importances, Measure, ShareMethod, Tried,
 };
 pub use grid::{Grid, Tuning};
+pub use groups::Group;
 pub use job::{Job, Outcome};
 #[cfg(feature = "ensemble")]
 pub use learnable_certify::Voting;

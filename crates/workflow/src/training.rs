@@ -39,7 +39,7 @@ pub(crate) struct Training {
     /// A table, and what its columns are for.
     pub(crate) table: Option<(Frame, Chosen)>,
     weights: Option<Vec<f64>>,
-    groups: Option<Vec<usize>>,
+    pub(crate) groups: Option<Vec<usize>>,
 }
 
 impl Training {

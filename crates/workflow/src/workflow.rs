@@ -8,7 +8,8 @@ use learnable_model::{AnyClusterer, AnyEmbedder, AnyLearner, AnyPropagator, Noti
 
 use crate::unlabelled::Finder;
 use crate::{
-    Certification, Columns, Grid, Job, Notify, Outcome, Scale, Task, Time, supervised, unlabelled,
+    Certification, Columns, Grid, Group, Job, Notify, Outcome, Scale, Task, Time, supervised,
+    unlabelled,
 };
 
 /// The way from a [`Frame`] to a [`Model`](crate::Model).
@@ -94,11 +95,12 @@ impl Workflow {
         self
     }
 
-    /// Sets the column that marks rows which belong together, such as one patient's. Folds and
-    /// certificates then keep them together.
+    /// Sets the column that marks rows which belong together, such as one patient's, or
+    /// [`Group::None`]. Folds and certificates then keep them together. By default a certificate
+    /// looks for such a column.
     #[must_use]
-    pub fn group(mut self, column: impl Into<String>) -> Self {
-        self.columns.group = Some(column.into());
+    pub fn group(mut self, column: impl Into<Group>) -> Self {
+        self.columns.group = column.into();
         self
     }
 
@@ -226,7 +228,11 @@ impl Workflow {
         let needs_target = matches!(self.goal, Goal::Predict(_) | Goal::Find(Finder::Labels(_)));
         Ok(parts.frame_of(|header| {
             let chosen = self.columns.choose(header, needs_target)?;
-            let (others, kept) = (chosen.others(), self.columns.aside.kept(header)?);
+            let (mut others, kept) = (chosen.others(), self.columns.aside.kept(header)?);
+            let searches = self.columns.group == Group::Auto || self.columns.time == Time::Auto;
+            if self.certification.is_some() && searches {
+                others.extend(&chosen.dropped);
+            }
             Ok(Wanted {
                 categorical: chosen.categorical(),
                 features: chosen.features,

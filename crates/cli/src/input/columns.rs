@@ -1,7 +1,7 @@
 //! The options that say what a table's columns are for.
 
 use clap::Args;
-use learnable_workflow::{Aside, Columns, Kind, Time};
+use learnable_workflow::{Aside, Columns, Group, Kind, Time};
 
 use super::Source;
 
@@ -45,7 +45,8 @@ pub(crate) struct TrainingPicks {
     /// The column of row weights
     #[arg(long, value_name = "COLUMN")]
     weights: Option<String>,
-    /// The column that marks rows which belong together, such as one patient's
+    /// The column that marks rows which belong together, such as one patient's, or `none`
+    /// [default: for a certificate, a column that behaves so]
     #[arg(long, value_name = "COLUMN")]
     group: Option<String>,
     /// The column that orders the rows, or `none`; tuning and early stopping validate on later rows
@@ -83,7 +84,11 @@ impl TrainingPicks {
         let mut columns = Columns::default();
         columns.aside = self.picks.aside();
         columns.weights.clone_from(&self.weights);
-        columns.group.clone_from(&self.group);
+        columns.group = match self.group.as_deref() {
+            None => Group::Auto,
+            Some("none") => Group::None,
+            Some(column) => column.into(),
+        };
         columns.time = match self.time.as_deref() {
             None => Time::Auto,
             Some("none") => Time::None,

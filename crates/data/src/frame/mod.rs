@@ -12,6 +12,7 @@ mod sparse;
 mod spellings;
 mod targets;
 mod times;
+mod view;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -25,6 +26,7 @@ pub(crate) use origin::Origin;
 pub use series::{Cell, Series};
 pub use sparse::Indexed;
 pub use targets::Targets;
+pub use view::View;
 #[cfg(feature = "read")]
 pub(crate) use {kept::Copied, origin::Lines, spellings::Spellings, targets::Listed};
 pub(crate) use {series::Meaning, targets::TargetColumn};
