@@ -37,6 +37,7 @@ mod layout;
 mod learned;
 mod learners;
 mod lineage;
+mod memory;
 mod metric;
 mod model;
 mod outline;
@@ -66,6 +67,7 @@ pub use learnable_mixture::{ClusterCount, Silhouette};
 pub use learnable_selection::Pipeline;
 pub use learned::LearnedTable;
 pub use learners::{AnyClassifier, AnyLearner, AnyRegressor};
+pub use memory::Memory;
 pub use metric::Metric;
 pub use model::{Model, Prepared};
 pub use plan::{Plan, Recipe, Trained};
@@ -84,5 +86,6 @@ pub use unsupervised::{
 pub mod internal {
     pub use crate::background::at_most;
     pub use crate::file::is_model_file;
+    pub use crate::memory::digest;
     pub use crate::replace::{end_without_drafts, plain_file, replace_file};
 }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     AnyClassifier, AnyClustering, AnyEmbedding, AnyPropagation, AnyRegressor, AnyTransform,
-    Background, Chain, Inputs, Savable, Summary,
+    Background, Chain, Inputs, Memory, Savable, Summary,
 };
 
 /// Far above real data, and low enough that no size computed from it overflows.
@@ -40,6 +40,8 @@ struct Parts {
     positive: Option<usize>,
     #[serde(default)]
     background: Background,
+    #[serde(default)]
+    memory: Memory,
 }
 
 /// What is proven of a model.
@@ -176,6 +178,7 @@ impl Model {
             proof: None,
             positive: None,
             background: Background::default(),
+            memory: Memory::default(),
         }
         .try_into()
     }
@@ -292,6 +295,17 @@ impl Model {
 
     pub(crate) fn against(self, background: Background) -> Self {
         Self(Parts { background, ..self.0 })
+    }
+
+    /// What it remembers of the rows that it was made from.
+    pub fn memory(&self) -> &Memory {
+        &self.0.memory
+    }
+
+    /// The same model with this `memory`.
+    #[must_use]
+    pub fn with_memory(self, memory: Memory) -> Self {
+        Self(Parts { memory, ..self.0 })
     }
 
     /// Where the features come from.

@@ -41,6 +41,7 @@ mod kinds;
 mod order;
 mod positive;
 mod preparation;
+mod remembering;
 #[cfg(feature = "report")]
 mod report;
 mod score;

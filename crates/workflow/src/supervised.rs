@@ -9,6 +9,7 @@ use crate::certification::Settled;
 use crate::job::Work;
 use crate::kinds::Probe;
 use crate::order::Order;
+use crate::remembering::remembering;
 use crate::settling::Deciding;
 use crate::training::{Needs, Training};
 use crate::{Job, Notify, Preparation, Scale, Task, Time, Tuning, Workflow, positive, task};
@@ -123,17 +124,23 @@ impl Supervised {
     }
 
     pub(crate) fn fit(self, inputs: Inputs, context: &Context) -> Result<(Model, Option<Tuning>)> {
-        let plan = match self.certifier {
+        let plan = match self.certifier.clone() {
             None => self.plan,
             Some(Settled::Ready(certifier)) => self.plan.certifier(certifier),
             Some(Settled::Transfer(_)) => return Err(Refusal::NoUnlabelledRows.into()),
         };
-        let trained = match self.rows {
-            Rows::Labelled(classes, sample) => plan.classify(inputs, classes, &sample, context)?,
-            Rows::Measured(sample) => plan.regress(inputs, &sample, context)?,
+        let trained = match &self.rows {
+            Rows::Labelled(classes, rows) => {
+                plan.classify(inputs, classes.clone(), rows, context)?
+            }
+            Rows::Measured(rows) => plan.regress(inputs, rows, context)?,
         };
         let (best, losses) = (trained.best_index, trained.losses);
         let model = self.positive.as_deref().into_iter().fold(trained.model, Model::with_positive);
+        let model = match &self.rows {
+            Rows::Labelled(_, rows) => remembering(model, rows, self.certifier.as_ref(), context)?,
+            Rows::Measured(rows) => remembering(model, rows, self.certifier.as_ref(), context)?,
+        };
         Ok((model, self.tuning.map(|tuning| Tuning { best, losses, ..tuning })))
     }
 }

@@ -143,7 +143,7 @@ impl Model {
         use ciborium::de::Error::{RecursionLimitExceeded, Semantic};
         let malformed = || FileError::Invalid("it is not well-formed CBOR".into());
         let cbor = Unshared::new(body(bytes)?).ok_or_else(malformed)?;
-        ciborium::from_reader(cbor).map_err(|error| match error {
+        let model: Self = ciborium::from_reader(cbor).map_err(|error| match error {
             Semantic(_, reason) => match reason.strip_prefix("unknown variant ") {
                 Some(rest) if !cfg!(feature = "default") => {
                     FileError::NotBuilt(rest.split(',').next().unwrap_or(rest).into())
@@ -152,7 +152,8 @@ impl Model {
             },
             RecursionLimitExceeded => FileError::Invalid("it is nested too deeply".into()),
             _ => malformed(),
-        })
+        })?;
+        Ok(model.loaded_from(bytes))
     }
 }
 
