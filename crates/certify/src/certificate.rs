@@ -3,6 +3,12 @@
 use learnable_core::{Error, Result, setting};
 use serde::{Deserialize, Serialize};
 
+use crate::scope::Scope;
+use crate::{Backtest, Grouping, Population, Questions, Reading, Required, Table};
+
+/// From one copy among so many scored rows on, a certificate is said to be of new rows.
+const ROWS_TO_A_COPY: usize = 50;
+
 /// How a certificate was proven.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -60,7 +66,7 @@ pub struct Evidence {
     pub groups: Option<usize>,
     /// The scored rows that were predicted wrongly.
     pub mistakes: Option<usize>,
-    /// The held-out rows whose features equal those of a training row.
+    /// The held-out rows that are copies of a training row, or of another held-out one.
     pub copies: Option<usize>,
     /// The number of models that shared δ.
     pub candidates: Option<usize>,
@@ -77,9 +83,21 @@ pub struct Evidence {
     /// A bound for a classifier that is drawn afresh for each prediction. It is **not** a bound for
     /// the certified model.
     pub gibbs_bound: Option<f64>,
-    /// Whether the rows had weights, which training used and the bound does not.
+    /// Whether the rows had weights.
     #[serde(default)]
     pub weighted: bool,
+    /// The most weight, or else rows, that a new row or group counts for.
+    #[serde(default)]
+    pub cap: Option<f64>,
+    /// The mean size of the scored rows' conformal sets, or the mean width of their intervals.
+    #[serde(default)]
+    pub mean_size: Option<f64>,
+    /// Whether each of those sets has every class, or each interval every number.
+    #[serde(default)]
+    pub excludes_nothing: bool,
+    /// How many rows like these would do, if they exclude nothing for want of rows.
+    #[serde(default)]
+    pub rows_needed: Option<usize>,
 }
 
 /// With probability at least 1 − δ over the draw of the rows and the seed, a model errs on at most
@@ -96,6 +114,12 @@ struct Parts {
     bound: f64,
     delta: f64,
     evidence: Evidence,
+    #[serde(default)]
+    scope: Scope,
+    #[serde(default)]
+    table: Table,
+    #[serde(default)]
+    required: Option<Required>,
 }
 
 impl TryFrom<Parts> for Certificate {
@@ -104,6 +128,12 @@ impl TryFrom<Parts> for Certificate {
     fn try_from(parts: Parts) -> Result<Self> {
         setting::fraction("delta", parts.delta)?;
         setting::probability("bound", parts.bound)?;
+        if let Some(required) = &parts.required {
+            setting::fraction("level", required.level)?;
+            if required.threshold.is_nan() {
+                return Err(Error::damaged("its threshold is no number"));
+            }
+        }
         Ok(Self(parts))
     }
 }
@@ -116,7 +146,72 @@ impl Certificate {
         delta: f64,
         evidence: Evidence,
     ) -> Result<Self> {
-        Parts { method, bound: bound.map_err(Error::other)?.min(1.0), delta, evidence }.try_into()
+        let (bound, (scope, table, required)) =
+            (bound.map_err(Error::other)?.min(1.0), Default::default());
+        Parts { method, bound, delta, evidence, scope, table, required }.try_into()
+    }
+
+    /// One whose bound is the weakest of the `readings`.
+    pub(crate) fn of_readings(
+        method: Method,
+        readings: Vec<Reading>,
+        delta: f64,
+        evidence: Evidence,
+        questions: &Questions,
+    ) -> Result<Self> {
+        let bound = readings.iter().map(|it| it.bound).fold(0.0, f64::max);
+        let mut certificate = Self::new(method, Ok(bound), delta, evidence)?;
+        certificate.0.scope.readings = readings;
+        Ok(certificate.grouped(questions))
+    }
+
+    pub(crate) fn grouped(mut self, questions: &Questions) -> Self {
+        match &questions.grouping {
+            Some(Grouping::Column(name)) => self.0.scope.group = Some(name.clone()),
+            Some(Grouping::Copies) => self.0.scope.is_without_copies = true,
+            Some(Grouping::Nothing) | None => {}
+        }
+        self
+    }
+
+    pub(crate) fn with_table(self, table: Table, required: Option<Required>) -> Self {
+        Self(Parts { table, required, ..self.0 })
+    }
+
+    /// Says which period it is for, if the rows have `times`, and proves nothing if the `backtest`
+    /// contradicts it.
+    pub(crate) fn in_time(
+        mut self,
+        times: Option<&[f64]>,
+        questions: &Questions,
+        backtest: Option<Backtest>,
+    ) -> Self {
+        let span = |times: &[f64]| {
+            let [first, last] =
+                [f64::min, f64::max].map(|end| times.iter().copied().fold(f64::NAN, end));
+            format!("from {first} to {last}")
+        };
+        self.0.scope.period =
+            times.map(|times| questions.period.clone().unwrap_or_else(|| span(times)));
+        self.0.scope.backtest = backtest;
+        if self.withheld().is_some() {
+            (self.0.bound, self.0.table) = (1.0, Table::default());
+            self.0.scope.readings.clear();
+            self.0.required.iter_mut().for_each(|required| required.answered = None);
+        }
+        self
+    }
+
+    /// The same with a name for each class that has none, from the `names` that the labels number.
+    #[must_use]
+    pub fn with_class_names(mut self, names: &[String]) -> Self {
+        let classes = self.0.table.per_class.iter_mut().map(|it| (Some(it.label), &mut it.name));
+        for (label, name) in
+            classes.chain(self.0.required.iter_mut().map(|it| (it.label, &mut it.class)))
+        {
+            *name = name.take().or_else(|| names.get(label?).cloned());
+        }
+        self
     }
 
     /// How it was proven.
@@ -125,7 +220,8 @@ impl Certificate {
     }
 
     /// The most error of the model as it predicts, from 0 to 1. For [`Method::Conformal`] an error
-    /// is a set or an interval that misses the truth.
+    /// is a set or an interval that misses the truth. A model that abstains errs only where it answers.
+    /// A bound that is [withheld](Self::withheld) is 1.
     pub fn bound(&self) -> f64 {
         self.0.bound
     }
@@ -135,13 +231,74 @@ impl Certificate {
         self.0.delta
     }
 
-    /// Whether the bound is 1, and so says nothing.
+    /// Whether it says nothing: the bound is 1, or its sets or intervals exclude nothing.
     pub fn is_vacuous(&self) -> bool {
-        self.0.bound >= 1.0
+        // Only sets that cannot miss have the bound 0.
+        self.0.bound >= 1.0 || self.0.evidence.excludes_nothing || self.0.bound == 0.0
+    }
+
+    /// Why there is no bound, if the rows themselves speak against one.
+    pub fn withheld(&self) -> Option<&'static str> {
+        self.backtest()?.contradicts.then_some("the rows change over time")
     }
 
     /// The counts behind the bound.
     pub fn evidence(&self) -> &Evidence {
         &self.0.evidence
+    }
+
+    /// What sets the new rows that it speaks of apart. The bound holds for all [readings](Self::readings).
+    pub fn of(&self) -> Population {
+        let has = |of| self.readings().iter().any(|it| it.of == of);
+        match () {
+            () if self.is_of_groups() => Population::Groups,
+            () if has(Population::Weight) => Population::Weight,
+            () if self.is_of_new_rows() => Population::NewRows,
+            () if self.period().is_some() => Population::Period,
+            () => Population::Rows,
+        }
+    }
+
+    pub(crate) fn is_of_groups(&self) -> bool {
+        self.0.evidence.groups.is_some() && !self.0.scope.is_without_copies
+    }
+
+    pub(crate) fn is_of_new_rows(&self) -> bool {
+        let Evidence { copies, scored_rows, .. } = self.0.evidence;
+        let is_bounded = self.readings().iter().any(|it| it.of == Population::NewRows);
+        self.0.scope.is_without_copies
+            || is_bounded && copies >= Some(scored_rows.div_ceil(ROWS_TO_A_COPY))
+    }
+
+    /// The bound for each way to read rows that have groups, weights or copies. [`bound`](Self::bound)
+    /// is the greatest. Only the methods that hold rows out have any.
+    pub fn readings(&self) -> &[Reading] {
+        &self.0.scope.readings
+    }
+
+    /// The name of the column that marks the groups.
+    pub fn group(&self) -> Option<&str> {
+        self.0.scope.group.as_deref()
+    }
+
+    /// The time that it is for in words, if the rows have times.
+    pub fn period(&self) -> Option<&str> {
+        self.0.scope.period.as_deref()
+    }
+
+    /// The test forward in time, if the rows have times and are enough for one.
+    pub fn backtest(&self) -> Option<&Backtest> {
+        self.0.scope.backtest.as_ref()
+    }
+
+    /// The bounds for classes and segments.
+    pub fn table(&self) -> &Table {
+        &self.0.table
+    }
+
+    /// The threshold by which the model answers, and the rate that it guarantees unless the certificate
+    /// is [withheld](Self::withheld).
+    pub fn required(&self) -> Option<&Required> {
+        self.0.required.as_ref()
     }
 }

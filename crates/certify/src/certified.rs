@@ -3,7 +3,8 @@
 use learnable_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::Certificate;
+use crate::forward::{self, Promise};
+use crate::{Certificate, Questions};
 
 /// A model and the certificate that was proven for it. It predicts as the model does.
 ///
@@ -28,6 +29,35 @@ impl<M> Certified<M> {
     /// The model and the certificate, which holds for no other model.
     pub fn into_parts(self) -> (M, Certificate) {
         (self.model, self.certificate)
+    }
+}
+
+impl<M> Certified<M> {
+    /// Tests forward in time, as [`HoldOut`](crate::HoldOut) does by itself, for a method that does not.
+    /// `learner` and `sample` are those that were certified. Rows without times change nothing.
+    ///
+    /// # Errors
+    /// If the fit is stopped.
+    pub fn tested_forward<L: Learner<usize, Model: Classifier>>(
+        self,
+        learner: &L,
+        sample: &Sample<usize>,
+        questions: &Questions,
+        context: &Context,
+    ) -> Result<Self> {
+        let backtest = forward::refitted(learner, sample, context, |model, rows| {
+            let predicted = model.predict(rows.features())?.into_iter().zip(rows.targets());
+            let misses = predicted.map(|(label, &truth)| Some(label != truth)).collect();
+            Ok(vec![Promise {
+                rate: "error",
+                misses,
+                bound: self.certificate.bound(),
+                observed: None,
+            }])
+        })?;
+        let certificate =
+            self.certificate.grouped(questions).in_time(sample.times(), questions, backtest);
+        Ok(Self { certificate, ..self })
     }
 }
 

@@ -1,13 +1,9 @@
 //! Divides rows by the seed alone, so that neither a sorted file nor the labels can sway it.
 
-use std::collections::{BTreeMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use learnable_core::prelude::*;
-use learnable_core::rand::seq::SliceRandom;
-use learnable_core::{Row, Split, Target, setting};
+use learnable_core::{Split, Target, setting};
 
-use crate::Evidence;
+use crate::{Design, Evidence};
 
 /// The share of `n` rows or groups that is held out unless another is set: 5/∛n, and at most half.
 ///
@@ -16,17 +12,6 @@ use crate::Evidence;
 /// rule sees no label, so it costs nothing of δ.
 pub fn default_share(n: usize) -> f64 {
     (5.0 / (n as f64).cbrt()).min(0.5)
-}
-
-/// The rows of each group, or each row alone, in random order. Rows of weight 0 are left out.
-pub(crate) fn shuffled_units<T>(sample: &Sample<T>, context: &Context) -> Vec<Vec<usize>> {
-    let mut groups = BTreeMap::<usize, Vec<usize>>::new();
-    for row in (0..sample.n_rows()).filter(|&row| sample.weight(row) > 0.0) {
-        groups.entry(sample.groups().map_or(row, |groups| groups[row])).or_default().push(row);
-    }
-    let mut units = Vec::from_iter(groups.into_values());
-    units.shuffle(&mut context.named_child("certificate").random());
-    units
 }
 
 /// The rows in random order, for a `method` whose theorem needs them to be independent.
@@ -39,7 +24,8 @@ pub(crate) fn shuffled_rows<T>(
     if sample.features().is_gram() {
         return Err(Error::unsupported(format!("{method} cannot take a precomputed kernel")));
     }
-    Ok(shuffled_units(sample, context).concat())
+    let design = Design::of(sample);
+    Ok(design.shuffled(&design.by_unit(0..sample.n_rows()), context).concat())
 }
 
 pub(crate) fn require_independent<T>(sample: &Sample<T>, method: &str) -> Result<()> {
@@ -63,32 +49,71 @@ pub(crate) fn count_of(name: &str, share: f64, n: usize) -> Result<usize> {
 /// Holds out a number of groups that was fixed beforehand. Holding out a number of rows would let
 /// the groups' sizes choose.
 pub(crate) fn split<T>(sample: &Sample<T>, share: Option<f64>, context: &Context) -> Result<Split> {
-    let units = shuffled_units(sample, context);
+    let design = Design::of(sample);
+    let rows = design.by_unit(0..sample.n_rows());
+    let units = design.shuffled(&rows, context);
     let count = count_of("share", share.unwrap_or(default_share(units.len())), units.len())?;
     let mut is_held_out = vec![false; sample.n_rows()];
-    units[..count].iter().flatten().for_each(|&row| is_held_out[row] = true);
+    units[..count].iter().copied().flatten().for_each(|&row| is_held_out[row] = true);
     Split::from_mask(&is_held_out)
+}
+
+/// Whole groups of `sample`, at random, until they have `most` rows: the rows of a further fit that
+/// must be cheap beside the first.
+pub(crate) fn at_most<T: Target>(
+    most: usize,
+    sample: &Sample<T>,
+    context: &Context,
+) -> Result<Sample<T>> {
+    if sample.n_rows() <= most {
+        return Ok(sample.clone());
+    }
+    let (design, mut chosen) = (Design::of(sample), Vec::new());
+    for unit in design.shuffled(&design.by_unit(0..sample.n_rows()), context) {
+        if chosen.len() < most {
+            chosen.extend(unit);
+        }
+    }
+    chosen.sort_unstable();
+    sample.select(&chosen)
+}
+
+/// A further fit has fewer rows than the first, and may fail where that did not.
+pub(crate) fn unless_failed<V>(outcome: Result<V>) -> Result<Option<V>> {
+    match outcome {
+        Err(stopped @ Error::Stopped) => Err(stopped),
+        outcome => Ok(outcome.ok()),
+    }
 }
 
 /// Rows to train on, and rows to certify with.
 pub(crate) struct Division<T> {
+    pub(crate) split: Split,
     pub(crate) train: Sample<T>,
     pub(crate) held_out: Sample<T>,
 }
 
 impl<T: Target> Division<T> {
     pub(crate) fn new(sample: &Sample<T>, share: Option<f64>, context: &Context) -> Result<Self> {
-        let (train, held_out) = sample.split(&split(sample, share, context)?)?;
-        Ok(Self { train, held_out })
+        let split = split(sample, share, context)?;
+        let (train, held_out) = sample.split(&split)?;
+        Ok(Self { split, train, held_out })
+    }
+
+    pub(crate) fn fit<L: Learner<T>>(&self, learner: &L, context: &Context) -> Result<L::Model> {
+        learner.fit_with(&self.train, &context.clone().keep_finished(false))
     }
 
     pub(crate) fn evidence(&self) -> Evidence {
-        let known: HashSet<_> = self.train.features().cells().iter().map(digest).collect();
-        let held_out = self.held_out.features().cells().iter();
-        Evidence {
-            copies: Some(held_out.filter(|&row| known.contains(&digest(row))).count()),
-            ..evidence(&self.train, self.train.n_rows(), self.held_out.n_rows())
-        }
+        evidence(&self.train, self.train.n_rows(), self.held_out.n_rows())
+    }
+}
+
+impl Division<usize> {
+    /// The classes that the training rows have. Only they may count in the division of δ.
+    pub(crate) fn classes(&self) -> Vec<usize> {
+        let totals = self.train.class_totals();
+        (0..totals.len()).filter(|&class| totals[class] > 0.0).collect()
     }
 }
 
@@ -100,12 +125,4 @@ pub(crate) fn evidence<T>(
 ) -> Evidence {
     let (training_rows, weighted) = (Some(training_rows), sample.weights().is_some());
     Evidence { training_rows, scored_rows, weighted, ..Evidence::default() }
-}
-
-fn digest(row: Row<'_>) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    for (column, value) in row.entries().filter(|&(_, value)| value != 0.0) {
-        (column, value.to_bits()).hash(&mut hasher);
-    }
-    hasher.finish()
 }

@@ -1,22 +1,26 @@
 //! The bound from unseen rows.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
-use learnable_bounds::{grid_union, kl_upper};
+use learnable_core::Split;
 use learnable_core::prelude::*;
-use learnable_core::{Split, metrics};
 use serde::{Deserialize, Serialize};
 
 use crate::division::{self, Division};
-use crate::{Certificate, Certified, Evidence, Method};
+use crate::verdict::{Verdict, rarer};
+use crate::views::Views;
+use crate::{Certificate, Certified, Decider, Design, Outputs, Questions, forward, strengths};
 
 /// Fits on some rows, and counts the mistakes on the others. It costs less than a fit on all rows,
 /// and is as tight as any method here.
 ///
 /// With k mistakes on n rows, the bound is the error rate at which k or fewer have probability δ:
 /// the exact binomial bound (Clopper and Pearson, 1934; Langford, 2005).
-/// Grouped rows are held out by whole groups, and the bound is then on the mean error within a new
-/// group, by Hoeffding's inequality in its relative-entropy form.
+/// The certificate also has a [`Table`](crate::Table) of bounds for each class.
+///
+/// Grouped rows are held out by whole groups. If the rows have groups, weights or copies, each
+/// [reading](Certificate::readings) of them is bounded, and the weakest is shown. If they have times, a
+/// second, smaller fit [tests forward](Certificate::backtest).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct HoldOut {
@@ -56,12 +60,37 @@ impl HoldOut {
         sample: &Sample<usize>,
         context: &Context,
     ) -> Result<Certified<L::Model>> {
-        context.install(|| {
-            let division = self.divide(sample, context)?;
-            let model = learner.fit_with(&division.train, &context.clone().keep_finished(false))?;
-            let tally = Tally::of(&model, &division.held_out)?;
-            Ok(Certified { model, certificate: tally.certify(self.delta, division.evidence())? })
-        })
+        let (model, verdict) =
+            self.run(Candidates::One(learner), sample, &Questions::new(), context, &|_, _| {
+                Ok(None)
+            })?;
+        Ok(Certified { model, certificate: verdict.certificate })
+    }
+
+    /// As [`certify_with`](Self::certify_with), and also bounds the AUC and answers `questions`.
+    ///
+    /// ```
+    /// use learnable_certify::{HoldOut, Questions};
+    /// use learnable_core::prelude::*;
+    ///
+    /// let (tumours, lda) = (learnable_data::bundled::wdbc().sample(), learnable_linear::Lda::new());
+    /// let questions = Questions::new().require("recall=0.95".parse()?);
+    /// let certified = HoldOut::new().certify_asking(&lda, &tumours, &questions, &Context::new())?;
+    /// assert!(certified.certificate().required().is_some_and(|it| it.threshold < 0.5));
+    /// let labels = certified.model().predict(tumours.features())?;
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Also if no threshold can be shown to meet the requirement.
+    pub fn certify_asking<L: Learner<usize, Model: Scores + Probabilities>>(
+        &self,
+        learner: &L,
+        sample: &Sample<usize>,
+        questions: &Questions,
+        context: &Context,
+    ) -> Result<Certified<Decider<L::Model>>> {
+        self.deciding(Candidates::One(learner), sample, questions, context)
     }
 
     /// Fits every candidate, and keeps the first of those that err least on the held-out rows. Each
@@ -78,42 +107,38 @@ impl HoldOut {
         sample: &Sample<usize>,
         context: &Context,
     ) -> Result<Certified<L::Model>> {
-        context.install(|| {
-            let division = self.divide(sample, context)?;
-            let mut best: Option<(usize, L::Model, Tally)> = None;
-            for (place, candidate) in candidates.iter().enumerate() {
-                context.report("fits", place, Some(candidates.len()))?;
-                let model = candidate.fit_with(&division.train, &context.child(0))?;
-                let tally = Tally::of(&model, &division.held_out)?;
-                if best.as_ref().is_none_or(|(.., least)| tally.error < least.error) {
-                    best = Some((place, model, tally));
-                }
-            }
-            let (winner, model, tally) =
-                best.ok_or_else(|| Error::data("there is no candidate"))?;
-            let evidence = Evidence {
-                candidates: Some(candidates.len()),
-                best_index: Some(winner),
-                ..division.evidence()
-            };
-            Ok(Certified { model, certificate: tally.certify(self.delta, evidence)? })
-        })
+        let (model, verdict) =
+            self.run(Candidates::Best(candidates), sample, &Questions::new(), context, &|_, _| {
+                Ok(None)
+            })?;
+        Ok(Certified { model, certificate: verdict.certificate })
+    }
+
+    /// [`certify_best`](Self::certify_best) with the questions of [`certify_asking`](Self::certify_asking).
+    pub fn certify_best_asking<L: Learner<usize, Model: Scores + Probabilities>>(
+        &self,
+        candidates: &[L],
+        sample: &Sample<usize>,
+        questions: &Questions,
+        context: &Context,
+    ) -> Result<Certified<Decider<L::Model>>> {
+        self.deciding(Candidates::Best(candidates), sample, questions, context)
     }
 
     /// Certifies a `model` that is already fitted, on all of `unseen`. That it has seen none of
     /// those rows is the caller's promise.
     ///
     /// # Errors
-    /// If δ is outside its domain, the rows have weights, or the model cannot predict them.
+    /// If δ is outside its domain, or the model cannot predict them.
     pub fn certify_model<M: Classifier>(
         &self,
         model: M,
         unseen: &Sample<usize>,
     ) -> Result<Certified<M>> {
-        unseen.refuse_weights("a certificate for a fitted model")?;
-        let predicted = model.predict(unseen.features())?;
+        let predicted = &model.predict(unseen.features())?;
+        let outputs = Outputs { truth: unseen.targets(), predicted, strengths: None };
         let certificate =
-            self.certify_predictions(unseen.targets(), &predicted, unseen.groups())?;
+            self.certify_outputs(outputs, Design::of(unseen), &Questions::new(), &Context::new())?;
         Ok(Certified { model, certificate })
     }
 
@@ -134,58 +159,139 @@ impl HoldOut {
         predicted: &[usize],
         groups: Option<&[usize]>,
     ) -> Result<Certificate> {
-        self.check_domains()?;
-        Tally::new(truth, predicted, groups)?.certify(self.delta, Evidence::default())
+        let (outputs, design) =
+            (Outputs { truth, predicted, strengths: None }, Design { groups, ..Design::default() });
+        self.certify_outputs(outputs, design, &Questions::new(), &Context::new())
     }
 
-    fn divide(&self, sample: &Sample<usize>, context: &Context) -> Result<Division<usize>> {
+    /// The same for rows of any `design`, with `questions`. If the rows have times, the latest are held
+    /// against the others.
+    ///
+    /// # Errors
+    /// Also if no threshold can be shown to meet the requirement.
+    pub fn certify_outputs(
+        &self,
+        outputs: Outputs<'_>,
+        design: Design<'_>,
+        questions: &Questions,
+        context: &Context,
+    ) -> Result<Certificate> {
         self.check_domains()?;
-        Division::new(sample, self.share, context)
+        outputs.check()?;
+        questions.check(outputs.truth.len())?;
+        let views = Views::of_all(design, outputs.truth.len(), context)?;
+        let classes = Vec::from_iter(BTreeSet::from_iter(outputs.truth.iter().copied()));
+        let total = |&class: &usize| {
+            (0..outputs.truth.len())
+                .filter(|&row| outputs.truth[row] == class)
+                .map(|row| design.weight(row))
+                .sum()
+        };
+        let positive =
+            || (classes.len() == 2).then(|| rarer(&Vec::from_iter(classes.iter().map(total))))?;
+        let questions = Questions {
+            positive: questions.positive.or_else(|| Some(classes[positive()?])),
+            ..questions.clone()
+        };
+        let verdict = outputs.judge(&views, &classes, &questions, (self.delta, None))?;
+        let backtest = forward::as_given(design, &verdict.promises(outputs)?);
+        Ok(verdict.certificate.in_time(design.times, &questions, backtest))
+    }
+
+    fn deciding<L: Learner<usize, Model: Scores + Probabilities>>(
+        &self,
+        candidates: Candidates<'_, L>,
+        sample: &Sample<usize>,
+        questions: &Questions,
+        context: &Context,
+    ) -> Result<Certified<Decider<L::Model>>> {
+        let is_needed = questions.requirement.is_some()
+            || sample.class_totals().iter().filter(|&&it| it > 0.0).count() <= FEW_CLASSES;
+        let ranked = |model: &L::Model, rows: &Features| {
+            is_needed.then(|| strengths(model, rows)).transpose()
+        };
+        let (model, Verdict { certificate, rule, .. }) =
+            self.run(candidates, sample, questions, context, &ranked)?;
+        Ok(Certified { model: Decider { model, rule }, certificate })
+    }
+
+    fn run<L: Learner<usize, Model: Classifier>>(
+        &self,
+        candidates: Candidates<'_, L>,
+        sample: &Sample<usize>,
+        questions: &Questions,
+        context: &Context,
+        strengths: &Strengths<'_, L::Model>,
+    ) -> Result<(L::Model, Verdict)> {
+        self.check_domains()?;
+        questions.check(sample.n_rows())?;
+        context.install(|| {
+            let division = Division::new(sample, self.share, context)?;
+            let mut views = Views::held_out(sample, &division, questions, context)?;
+            let (learner, model, count) = match candidates {
+                Candidates::One(learner) => (learner, division.fit(learner, context)?, None),
+                Candidates::Best(all) => {
+                    let (winner, model) = least_wrong(all, &division, &views, context)?;
+                    views.evidence.best_index = Some(winner);
+                    (&all[winner], model, Some(all.len()))
+                }
+            };
+            let said = |model: &L::Model, rows: &Features| {
+                Ok::<_, Error>((model.predict(rows)?, strengths(model, rows)?))
+            };
+            let positive = questions.positive.or_else(|| rarer(&division.train.class_totals()));
+            let questions = Questions { positive, ..questions.of_rows(division.split.test()) };
+            let held_out = &division.held_out;
+            let mut verdict = outputs(held_out, &said(&model, held_out.features())?).judge(
+                &views,
+                &division.classes(),
+                &questions,
+                (self.delta, count),
+            )?;
+
+            let backtest =
+                forward::refitted(learner, &views.grouped(sample)?, context, |early, rows| {
+                    verdict.promises(outputs(rows, &said(&early, rows.features())?))
+                })?;
+            verdict.certificate = verdict.certificate.in_time(sample.times(), &questions, backtest);
+            Ok((model, verdict))
+        })
     }
 }
 
-/// A model's record on unseen rows.
-struct Tally {
-    rows: usize,
-    mistakes: usize,
-    groups: Option<usize>,
-    /// The mean over the groups, if there are any.
-    error: f64,
+/// Only a model of two classes has an AUC. The scored rows may have one more.
+const FEW_CLASSES: usize = 3;
+
+enum Candidates<'a, L> {
+    One(&'a L),
+    Best(&'a [L]),
 }
 
-impl Tally {
-    fn of(model: &impl Classifier, unseen: &Sample<usize>) -> Result<Self> {
-        Self::new(unseen.targets(), &model.predict(unseen.features())?, unseen.groups())
-    }
+type Strengths<'a, M> = dyn Fn(&M, &Features) -> Result<Option<Array2<f64>>> + Sync + 'a;
 
-    fn new(truth: &[usize], predicted: &[usize], groups: Option<&[usize]>) -> Result<Self> {
-        let (rows, mistakes) = (truth.len(), metrics::mistakes(truth, predicted)?);
-        let Some(groups) = groups else {
-            return Ok(Self { rows, mistakes, groups: None, error: mistakes as f64 / rows as f64 });
-        };
-        if groups.len() != rows {
-            return Err(Error::data(format!("there are {} groups for {rows} rows", groups.len())));
-        }
-        let mut counts = BTreeMap::<usize, (f64, f64)>::new();
-        for (row, &group) in groups.iter().enumerate() {
-            let (wrong, all) = counts.entry(group).or_default();
-            *wrong += f64::from(truth[row] != predicted[row]);
-            *all += 1.0;
-        }
-        let error =
-            counts.values().map(|(wrong, all)| wrong / all).sum::<f64>() / counts.len() as f64;
-        Ok(Self { rows, mistakes, groups: Some(counts.len()), error })
-    }
+fn outputs<'a>(
+    rows: &'a Sample<usize>,
+    (predicted, strengths): &'a (Vec<usize>, Option<Array2<f64>>),
+) -> Outputs<'a> {
+    Outputs { truth: rows.targets(), predicted, strengths: strengths.as_ref().map(|it| it.view()) }
+}
 
-    fn certify(&self, delta: f64, evidence: Evidence) -> Result<Certificate> {
-        let Self { rows, mistakes, groups, error } = *self;
-        let method = evidence.candidates.map_or(Method::HoldOut, |_| Method::GridUnion);
-        let models = evidence.candidates.unwrap_or(1);
-        let bound = match groups {
-            Some(groups) => kl_upper(error, ((models as f64).ln() - delta.ln()) / groups as f64),
-            None => grid_union(mistakes as u64, rows as u64, models as u64, delta),
-        };
-        let evidence = Evidence { scored_rows: rows, mistakes: Some(mistakes), groups, ..evidence };
-        Certificate::new(method, bound, delta, evidence)
+/// The place and the model of the first of the `candidates` that err least.
+fn least_wrong<L: Learner<usize, Model: Classifier>>(
+    candidates: &[L],
+    division: &Division<usize>,
+    views: &Views,
+    context: &Context,
+) -> Result<(usize, L::Model)> {
+    let (truth, mut best) = (division.held_out.targets(), None);
+    for (place, candidate) in candidates.iter().enumerate() {
+        context.report("fits", place, Some(candidates.len()))?;
+        let model = division.fit(candidate, &context.child(0))?;
+        let predicted = model.predict(division.held_out.features())?;
+        let error = views.error(&|row| predicted.get(row) != Some(&truth[row]));
+        if best.as_ref().is_none_or(|&(least, _)| error < least) {
+            best = Some((error, (place, model)));
+        }
     }
+    best.map(|(_, winner)| winner).ok_or_else(|| Error::data("there is no candidate"))
 }

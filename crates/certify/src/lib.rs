@@ -16,7 +16,7 @@
 //! A method takes a learner, not a model, and divides the rows itself, by a seed that ignores their
 //! order and labels. So nothing inside a [`Pipeline`](learnable_selection::Pipeline) or a
 //! [`Search`](learnable_selection::Search) sees the rows that certify it. What no program can check
-//! stands in [`Certificate::assumptions`].
+//! stands in [`Certificate::assumptions`]. [`Questions`] ask for a threshold or for segments.
 //!
 //! | Method | For | Feature |
 //! |---|---|---|
@@ -34,15 +34,23 @@ mod certified;
 mod compression;
 mod conformal;
 mod copies;
+mod design;
 mod division;
+mod forward;
 mod hold_out;
 #[cfg(any(feature = "kernel", feature = "linear"))]
 mod margin;
 mod pick_to_learn;
 #[cfg(any(feature = "kernel", feature = "linear"))]
 mod plain;
+mod questions;
+mod require;
+mod scope;
 mod set_aside;
+mod table;
 mod transfer;
+mod verdict;
+mod views;
 #[cfg(feature = "ensemble")]
 mod voting;
 mod wording;
@@ -51,15 +59,24 @@ pub use certificate::{Certificate, Evidence, Method};
 pub use certified::Certified;
 #[cfg(any(feature = "kernel", feature = "linear"))]
 pub use compression::{Compressible, Compression};
-pub use conformal::{Conformal, LabelSets, PredictionIntervals, labels_within};
+pub use conformal::{
+    Calibration, Conformal, LabelSets, PredictionIntervals, Spread, labels_within,
+};
 pub use copies::Copies;
+pub use design::Design;
 pub use division::default_share;
+pub use forward::Backtest;
 pub use hold_out::HoldOut;
 pub use learnable_core::{self, prelude};
 #[cfg(any(feature = "kernel", feature = "linear"))]
 pub use margin::{Margin, Separator};
 pub use pick_to_learn::PickToLearn;
+pub use questions::{Grouping, Questions, Segments};
+pub use require::{Decider, Rate, Required, Requirement, Rule, strengths};
+pub use scope::{Population, Reading};
 pub use set_aside::SetAside;
+pub use table::{ClassBound, SegmentBound, Table};
 pub use transfer::Transfer;
+pub use verdict::Outputs;
 #[cfg(feature = "ensemble")]
 pub use voting::{Voters, Voting};

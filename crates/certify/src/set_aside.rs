@@ -57,7 +57,7 @@ impl SetAside {
         certify: impl FnOnce(&Sample<usize>) -> Result<Certified<M>>,
     ) -> Result<Certified<PipelineModel<S::Model, M>>> {
         let context = context.named_child(TASK);
-        let Division { train: rest, held_out: aside } =
+        let Division { train: rest, held_out: aside, .. } =
             Division::new(sample, Some(self.share), &context)?;
         let step = step.fit_with(&aside.without_targets(), &context)?;
         let Certified { model, certificate } =

@@ -64,7 +64,7 @@ impl Transfer {
             let division = Division::new(sample, self.share, context)?;
             let held_out = &division.held_out;
 
-            let first = learner.fit_with(&division.train, &context.clone().keep_finished(false))?;
+            let first = division.fit(learner, context)?;
             let mistakes =
                 metrics::mistakes(held_out.targets(), &first.predict(held_out.features())?)?;
             let answers = first.predict(unlabelled)?;

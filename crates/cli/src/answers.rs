@@ -46,11 +46,11 @@ impl PerRow {
             Self::Answers(Answers::Coordinates(table)) => {
                 (1..).zip(numbers(table)).for_each(|(axis, it)| add(&format!("x{axis}"), it));
             }
-            Self::Answers(Answers::Numbers { numbers, reach }) => {
+            Self::Answers(Answers::Numbers { numbers, intervals }) => {
                 add("prediction", Values::Numbers(numbers.to_vec()));
-                if let Some(reach) = reach {
-                    add("lower", Values::Numbers(numbers.iter().map(|it| it - reach).collect()));
-                    add("upper", Values::Numbers(numbers.iter().map(|it| it + reach).collect()));
+                if let Some(ends) = intervals {
+                    add("lower", Values::Numbers(ends.iter().map(|it| it.0).collect()));
+                    add("upper", Values::Numbers(ends.iter().map(|it| it.1).collect()));
                 }
             }
             Self::Answers(Answers::Classes { classes, labels, probabilities, sets }) => {

@@ -25,8 +25,8 @@ pub(crate) struct Description<'a> {
     #[serde(serialize_with = "as_map")]
     details: Vec<(&'static str, Figure)>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    certificate: Option<certificate::Json>,
-    /// Half the width of a conformal interval; `null` if it is infinite.
+    certificate: Option<serde_json::Value>,
+    /// Half the width of conformal intervals that all have one; `null` if it is infinite.
     #[serde(skip_serializing_if = "Option::is_none")]
     interval_radius: Option<f64>,
 }
@@ -51,8 +51,8 @@ impl<'a> Description<'a> {
             pooled,
             converged: summary.converged,
             details: summary.details,
-            certificate: model.certificate().map(certificate::Json::of),
-            interval_radius: model.as_regressor().and(model.conformal_reach()),
+            certificate: model.certificate().map(certificate::json),
+            interval_radius: model.spread().filter(|it| it.is_even()).and(model.conformal_reach()),
         }
     }
 

@@ -56,9 +56,16 @@ pub(crate) fn lines(score: &Score) -> Lines {
             likelihood,
             ranking,
             coverage,
+            answering,
             ..
         } => {
             lines.push(("test error", format!("{} ({mistakes} wrong)", percent(*error))));
+            lines.extend(answering.map(|it| {
+                let wrong = it
+                    .answered_error
+                    .map_or(String::new(), |share| format!(", {} of them wrongly", percent(share)));
+                ("answers", format!("{} of the rows{wrong}", percent(it.answered)))
+            }));
             let always = quoted(baseline_class);
             lines.push(("baseline", format!("{} (always {always})", percent(*baseline))));
             let positive = score.quality.of_positive().filter(occurs);

@@ -26,6 +26,7 @@ pub(crate) fn tell(notice: Notice) {
         Notice::FarValues { source, column, .. } => {
             output::warn_once(format!("range of {source} {column}"), text);
         }
+        Notice::Withheld { .. } => output::warn_once("withheld".into(), text),
         _ if notice.is_warning() => output::warning(text),
         _ => output::note(text),
     }

@@ -2,13 +2,15 @@
 
 #[cfg(feature = "ensemble")]
 use learnable_certify::Voting;
-use learnable_certify::{Certified, Conformal, HoldOut, PickToLearn, SetAside, Transfer};
+use learnable_certify::{
+    Certified, Conformal, Decider, HoldOut, PickToLearn, Questions, SetAside, Transfer,
+};
 #[cfg(any(feature = "kernel", feature = "linear"))]
 use learnable_certify::{Compression, Margin};
 use learnable_core::prelude::*;
 use learnable_selection::PipelineModel;
 
-use crate::model::Proof;
+use crate::proof::{Proof, Proven};
 use crate::scope::{InScope, Scope, Scoped};
 use crate::{AnyClassifier, AnyLearner, Chain, Prepared, Recipe};
 
@@ -37,11 +39,10 @@ pub enum Certifier {
     Voting(Voting),
 }
 
-pub(crate) type Proven<M> = (M, Proof);
-
-pub(crate) fn proven<M>(certified: Certified<M>) -> Proven<M> {
-    let (model, certificate) = certified.into_parts();
-    (model, Proof { certificate, reach: None })
+/// The certificate has the threshold too.
+pub(crate) fn decided<M>(certified: Certified<Decider<M>>) -> Proven<M> {
+    let (decider, proof) = Proof::of(certified);
+    (decider.into_model(), proof)
 }
 
 impl Certifier {
@@ -84,26 +85,36 @@ impl Certifier {
         }
     }
 
+    /// Whether it scores rows that the model never sees. Only such a method bounds groups, weights,
+    /// classes and segments.
+    pub fn holds_rows_out(&self) -> bool {
+        matches!(self, Self::HoldOut(_) | Self::GridUnion(_) | Self::Conformal(_))
+    }
+
     /// The methods that take any learner. `None` if this is not one.
-    pub(crate) fn certify_any<L: Learner<usize, Model: Scores>>(
+    pub(crate) fn certify_any<L: Learner<usize, Model: Scores + Probabilities>>(
         &self,
-        learner: &L,
+        learner: &InScope<'_, L>,
         sample: &Sample<usize>,
+        questions: &Questions,
         context: &Context,
-    ) -> Result<Option<Proven<L::Model>>> {
-        Ok(Some(match self {
-            Self::HoldOut(it) => proven(it.certify_with(learner, sample, context)?),
-            Self::PickToLearn(it) => proven(it.certify_worst_first(learner, sample, context)?),
-            Self::Transfer(it, unlabelled) => {
-                proven(it.certify_with(learner, sample, unlabelled, context)?)
+    ) -> Result<Option<Proven<Scoped<L::Model>>>> {
+        let certified = match self {
+            Self::HoldOut(it) => {
+                return Ok(Some(decided(it.certify_asking(learner, sample, questions, context)?)));
             }
             Self::Conformal(it) => {
-                let (sets, certificate) = it.label_sets(learner, sample, context)?.into_parts();
-                let reach = Some(sets.reach());
-                (sets.into_model(), Proof { certificate, reach })
+                return Ok(Some(Proof::of_sets(
+                    it.label_sets_asking(learner, sample, questions, context)?,
+                )));
+            }
+            Self::PickToLearn(it) => it.certify_worst_first(learner, sample, context)?,
+            Self::Transfer(it, unlabelled) => {
+                it.certify_with(learner, sample, unlabelled, context)?
             }
             _ => return Ok(None),
-        }))
+        };
+        Ok(Some(Proof::of(certified.tested_forward(learner, sample, questions, context)?)))
     }
 
     /// The methods that look inside a model, and score the rows that it was trained on.
@@ -111,11 +122,12 @@ impl Certifier {
         &self,
         recipe: &InScope<'_, Recipe>,
         sample: &Sample<usize>,
+        questions: &Questions,
         context: &Context,
     ) -> Result<Proven<Scoped<Prepared<AnyClassifier>>>> {
         macro_rules! with {
             ($method:expr, $learner:expr, $kind:ident) => {
-                behind_steps(recipe, sample, context, AnyClassifier::$kind, |rows| {
+                behind_steps(recipe, sample, questions, context, AnyClassifier::$kind, |rows| {
                     $method.certify_with($learner, rows, context)
                 })
             };
@@ -157,6 +169,7 @@ impl Certifier {
 fn behind_steps<M>(
     recipe: &InScope<'_, Recipe>,
     sample: &Sample<usize>,
+    questions: &Questions,
     context: &Context,
     kind: fn(M) -> AnyClassifier,
     certify: impl FnOnce(&Sample<usize>) -> Result<Certified<M>>,
@@ -164,11 +177,13 @@ fn behind_steps<M>(
     let steps = InScope::new(recipe.inner.step(), recipe.inputs, recipe.classes);
     if steps.inner.steps().is_empty() {
         // Every row is scored, so none may choose the columns.
-        let (model, proof) = proven(certify(sample)?);
+        let (model, proof) =
+            Proof::of(certify(sample)?.tested_forward(recipe, sample, questions, context)?);
         let pipeline = PipelineModel::new(Chain::new([]), kind(model));
         return Ok((Scoped::new(pipeline, Scope::default(), recipe.classes), proof));
     }
-    let (fitted, proof) = proven(SetAside::new().certify(&steps, sample, context, certify)?);
+    let certified = SetAside::new().certify(&steps, sample, context, certify)?;
+    let (fitted, proof) = Proof::of(certified.tested_forward(recipe, sample, questions, context)?);
     let (mut steps, model) = fitted.into_parts();
     steps.scope.lacks_levels = recipe.inner.learner().tags().categories;
     Ok((steps.map(|steps| PipelineModel::new(steps, kind(model))), proof))

@@ -44,6 +44,7 @@ mod outline;
 mod plan;
 mod pooling;
 mod prediction;
+mod proof;
 mod replace;
 mod savable;
 mod scope;

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use learnable_certify::{Certificate, Method};
 use learnable_core::prelude::*;
 #[cfg(feature = "graphical")]
 use learnable_graphical::{Categorical, Hmm};
@@ -12,6 +11,7 @@ use learnable_mixture::EmHistory;
 use learnable_selection::PipelineModel;
 use serde::{Deserialize, Serialize};
 
+use crate::proof::Proof;
 use crate::{
     AnyClassifier, AnyClustering, AnyEmbedding, AnyPropagation, AnyRegressor, AnyTransform,
     Background, Chain, Inputs, Memory, Savable, Summary,
@@ -42,23 +42,6 @@ struct Parts {
     background: Background,
     #[serde(default)]
     memory: Memory,
-}
-
-/// What is proven of a model.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Proof {
-    pub(crate) certificate: Certificate,
-    /// Of the sets or intervals that a conformal certificate is about.
-    pub(crate) reach: Option<f64>,
-}
-
-impl Proof {
-    fn suits(&self, task: &Task) -> bool {
-        match self.certificate.method() {
-            Method::Conformal => self.reach.is_some_and(|reach| reach >= 0.0),
-            _ => self.reach.is_none() && matches!(task, Task::Classify { .. }),
-        }
-    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -121,7 +104,9 @@ impl TryFrom<Parts> for Model {
         if width > MOST_FEATURES {
             return Err(Error::data(format!("a model takes at most {MOST_FEATURES} features")));
         }
-        if parts.proof.as_ref().is_some_and(|proof| !proof.suits(&parts.task)) {
+        let classes =
+            if let Task::Classify { classes, .. } = &parts.task { Some(classes) } else { None };
+        if parts.proof.as_ref().is_some_and(|proof| !proof.suits(classes)) {
             return Err(Error::data("its certificate is for another kind of model"));
         }
         // Passing no rows through compares the widths of all stages.
@@ -158,10 +143,17 @@ fn check_labels(classifier: &dyn Classifier, classes: &Classes, no_rows: &Featur
 }
 
 /// `inputs` with only the levels that a model of trees has tested, unless a step needs the others.
-fn abridged(inputs: Inputs, steps: &Chain<AnyTransform>, model: &dyn Fitted) -> Result<Inputs> {
+fn abridged(
+    inputs: Inputs,
+    steps: &Chain<AnyTransform>,
+    model: &dyn Fitted,
+    proof: Option<&Proof>,
+) -> Result<Inputs> {
     let Inputs::Table(mut layout) = inputs else { return Ok(inputs) };
     if let Some(AnyTransform::ColumnEncoder(encoding)) = steps.steps().first() {
-        layout = layout.without_idle(encoding.left_out());
+        let mut idle = encoding.left_out().to_vec();
+        idle.retain(|name| proof.is_none_or(|proof| proof.spread.columns().all(|it| it != name)));
+        layout = layout.without_idle(&idle);
     }
     let reads_levels = |step: &AnyTransform| matches!(step, AnyTransform::OneHotEncoder(_));
     match model.tested_columns().filter(|_| !steps.steps().iter().any(reads_levels)) {
@@ -207,7 +199,8 @@ impl Model {
         classes: Classes,
     ) -> Result<Self> {
         let (pipeline, proof) = fitted.into_saved();
-        let inputs = abridged(inputs, pipeline.step(), pipeline.model().fitted())?;
+        let inputs = abridged(inputs, pipeline.step(), pipeline.model().fitted(), proof.as_ref())?;
+        let proof = proof.map(|proof| proof.naming(&classes));
         Ok(Self::new(inputs, Task::Classify { classes, pipeline })?.proven(proof))
     }
 
@@ -217,7 +210,7 @@ impl Model {
     /// If `fitted` takes another number of features.
     pub fn regressor(inputs: Inputs, fitted: impl Savable<Any = AnyRegressor>) -> Result<Self> {
         let (pipeline, proof) = fitted.into_saved();
-        let inputs = abridged(inputs, pipeline.step(), pipeline.model().fitted())?;
+        let inputs = abridged(inputs, pipeline.step(), pipeline.model().fitted(), proof.as_ref())?;
         Ok(Self::new(inputs, Task::Regress { pipeline })?.proven(proof))
     }
 
@@ -259,7 +252,7 @@ impl Model {
         Self::new(Inputs::array(1), task)
     }
 
-    pub(crate) fn proven(self, proof: Option<Proof>) -> Self {
+    fn proven(self, proof: Option<Proof>) -> Self {
         Self(Parts { proof, ..self.0 })
     }
 
@@ -276,15 +269,8 @@ impl Model {
         self.0.positive.filter(|&label| label < classes.len())
     }
 
-    /// What is proven of the model, if it was certified.
-    pub fn certificate(&self) -> Option<&Certificate> {
-        Some(&self.0.proof.as_ref()?.certificate)
-    }
-
-    /// Under a conformal certificate, half the width of its intervals, or what
-    /// [`labels_within`](learnable_certify::labels_within) needs to make its sets from scores.
-    pub fn conformal_reach(&self) -> Option<f64> {
-        self.0.proof.as_ref()?.reach
+    pub(crate) fn proof(&self) -> Option<&Proof> {
+        self.0.proof.as_ref()
     }
 
     /// What it remembers of its training rows, for explanations. Only a [`Plan`](crate::Plan) gives

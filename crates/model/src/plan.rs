@@ -1,11 +1,13 @@
 //! From settings to a [`Model`]: tuning, fitting and certifying, in an order that keeps the
 //! certificate valid.
 
+use learnable_certify::Questions;
 use learnable_core::prelude::*;
 use learnable_selection::{Candidates, CrossValidation, FoldLosses, Pipeline, Search, Tuned};
 
-use crate::certifier::proven;
-use crate::model::Proof;
+use crate::certifier::decided;
+use crate::proof::Proof;
+use crate::savable::Planned;
 use crate::scope::{InScope, Scoped};
 use crate::{AnyLearner, AnyStep, Background, Certifier, Chain, Inputs, Metric, Model};
 
@@ -32,6 +34,7 @@ pub struct Plan {
     choice: Choice,
     metric: Option<Metric>,
     certifier: Option<Certifier>,
+    questions: Questions,
 }
 
 #[derive(Clone, Debug)]
@@ -68,11 +71,11 @@ impl<M> Outcome<M> {
     fn named(
         self,
         inputs: Inputs,
-        name: impl FnOnce(Inputs, M, Classes) -> Result<Model>,
+        name: impl FnOnce(Inputs, Planned<M>, Classes) -> Result<Model>,
     ) -> Result<Trained> {
         let Self { pipeline: Scoped { model, scope, classes, .. }, proof, best_index, losses } =
             self;
-        let model = name(scope.inputs(inputs)?, model, classes)?.proven(proof);
+        let model = name(scope.inputs(inputs)?, Planned(model, proof), classes)?;
         Ok(Trained { model, best_index, losses })
     }
 }
@@ -89,12 +92,22 @@ impl<M, L> Outcome<Tuned<M, L>> {
 impl Plan {
     /// Fits one recipe.
     pub fn new(recipe: Recipe) -> Self {
-        Self { choice: Choice::One(Box::new(recipe)), metric: None, certifier: None }
+        Self {
+            choice: Choice::One(Box::new(recipe)),
+            metric: None,
+            certifier: None,
+            questions: Questions::new(),
+        }
     }
 
     /// Fits the best of `candidates`.
     pub fn search(candidates: Candidates<Recipe>, validation: CrossValidation) -> Self {
-        Self { choice: Choice::Among(candidates, validation), metric: None, certifier: None }
+        Self {
+            choice: Choice::Among(candidates, validation),
+            metric: None,
+            certifier: None,
+            questions: Questions::new(),
+        }
     }
 
     /// What a search minimises.
@@ -107,6 +120,25 @@ impl Plan {
     #[must_use]
     pub fn certifier(self, certifier: Certifier) -> Self {
         Self { certifier: Some(certifier), ..self }
+    }
+
+    /// What the certificate is to answer besides its error. Only a certifier that
+    /// [holds rows out](Certifier::holds_rows_out) takes a requirement or segments.
+    #[must_use]
+    pub fn questions(self, questions: Questions) -> Self {
+        Self { questions, ..self }
+    }
+
+    fn check_questions(&self) -> Result<()> {
+        let Questions { requirement, segments, .. } = &self.questions;
+        match requirement.is_none() && segments.is_empty()
+            || self.certifier.as_ref().is_some_and(Certifier::holds_rows_out)
+        {
+            true => Ok(()),
+            false => Err(Error::unsupported(
+                "thresholds and segments need a certificate that holds rows out",
+            )),
+        }
     }
 
     /// Trains a classifier on labels that number `classes`.
@@ -127,6 +159,7 @@ impl Plan {
     ) -> Result<Trained> {
         context.install(|| {
             inputs.require_to_describe(sample.features())?;
+            self.check_questions()?;
             let (names, count) = (classes.len(), sample.n_classes());
             if names != count {
                 return Err(Error::data(format!("there are {names} names for {count} classes")));
@@ -142,15 +175,19 @@ impl Plan {
                 (Choice::Among(candidates, _), Some(Certifier::GridUnion(method))) => {
                     let in_scope = |recipe| InScope::new(recipe, &inputs, &classes);
                     let candidates = Vec::from_iter(candidates.iter().map(in_scope));
-                    let (pipeline, proof) =
-                        proven(method.certify_best(&candidates, sample, context)?);
+                    let (pipeline, proof) = decided(method.certify_best_asking(
+                        &candidates,
+                        sample,
+                        &self.questions,
+                        context,
+                    )?);
                     let best_index = proof.certificate.evidence().best_index.unwrap_or(0);
                     Outcome { best_index, ..Outcome::new(pipeline, Some(proof)) }
                 }
                 (Choice::One(recipe), _) => {
                     let recipe = InScope::new(&**recipe, &inputs, &classes);
                     self.fit_labels(&recipe, sample, context, |certifier| {
-                        certifier.certify_from_within(&recipe, sample, context)
+                        certifier.certify_from_within(&recipe, sample, &self.questions, context)
                     })?
                 }
                 (Choice::Among(candidates, validation), _) => {
@@ -167,7 +204,8 @@ impl Plan {
                     .winner()
                 }
             };
-            let trained = outcome.named(inputs, Model::classifier)?;
+            let proof = outcome.proof.map(|proof| proof.naming(&classes));
+            let trained = Outcome { proof, ..outcome }.named(inputs, Model::classifier)?;
             self.with_background(trained, &sample.without_targets(), context)
         })
     }
@@ -184,6 +222,7 @@ impl Plan {
     ) -> Result<Trained> {
         context.install(|| {
             inputs.require_to_describe(sample.features())?;
+            self.check_questions()?;
             let none = Classes::new::<&str>(&[]);
             let outcome = match &self.choice {
                 Choice::One(recipe) => {
@@ -219,7 +258,7 @@ impl Plan {
     }
 
     /// `otherwise` stands in for a certifier that does not take any learner.
-    fn fit_labels<L: Learner<usize, Model: Scores>>(
+    fn fit_labels<L: Learner<usize, Model: Scores + Probabilities>>(
         &self,
         learner: &InScope<'_, L>,
         sample: &Sample<usize>,
@@ -229,7 +268,7 @@ impl Plan {
         let Some(certifier) = &self.certifier else {
             return Ok(Outcome::new(learner.fit_with(sample, context)?, None));
         };
-        let certified = certifier.certify_any(learner, sample, context)?;
+        let certified = certifier.certify_any(learner, sample, &self.questions, context)?;
         let (model, proof) = certified.map_or_else(|| otherwise(certifier), Ok)?;
         // No set has a class that the model lacks, however far it reaches.
         if proof.reach == Some(f64::INFINITY) && model.classes.len() < sample.n_classes() {
@@ -250,10 +289,13 @@ impl Plan {
         match &self.certifier {
             None => Ok(Outcome::new(learner.fit_with(sample, context)?, None)),
             Some(Certifier::Conformal(method)) => {
-                let (intervals, certificate) =
-                    method.intervals(learner, sample, context)?.into_parts();
-                let reach = Some(intervals.reach());
-                Ok(Outcome::new(intervals.into_model(), Some(Proof { certificate, reach })))
+                let (model, proof) = Proof::of_intervals(method.intervals_asking(
+                    learner,
+                    sample,
+                    &self.questions,
+                    context,
+                )?);
+                Ok(Outcome::new(model, Some(proof)))
             }
             Some(_) => Err(Error::unsupported(
                 "this method counts wrong classes; only conformal certifies a regressor",

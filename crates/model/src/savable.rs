@@ -3,8 +3,7 @@
 use learnable_certify::{Certified, PredictionIntervals};
 use learnable_selection::{PipelineModel, Tuned};
 
-use crate::certifier::proven;
-use crate::model::Proof;
+use crate::proof::Proof;
 use crate::{AnyClassifier, AnyRegressor, AnyTransform, Chain, Prepared};
 
 /// A fitted model or step of the catalogue, or a fitted pipeline or search of those.
@@ -49,7 +48,7 @@ impl<M: Builtin> Savable for Certified<M> {
     type Any = M::Any;
 
     fn into_saved(self) -> (Prepared<M::Any>, Option<Proof>) {
-        let (model, proof) = proven(self);
+        let (model, proof) = Proof::of(self);
         (prepared(model), Some(proof))
     }
 }
@@ -58,9 +57,19 @@ impl<M: Builtin> Savable for Certified<PredictionIntervals<M>> {
     type Any = M::Any;
 
     fn into_saved(self) -> (Prepared<M::Any>, Option<Proof>) {
-        let (intervals, certificate) = self.into_parts();
-        let reach = Some(intervals.reach());
-        (prepared(intervals.into_model()), Some(Proof { certificate, reach }))
+        let (model, proof) = Proof::of_intervals(self);
+        (prepared(model), Some(proof))
+    }
+}
+
+/// What a [`Plan`](crate::Plan) has fitted, and perhaps proven.
+pub(crate) struct Planned<M>(pub(crate) M, pub(crate) Option<Proof>);
+
+impl<M: Builtin> Savable for Planned<M> {
+    type Any = M::Any;
+
+    fn into_saved(self) -> (Prepared<M::Any>, Option<Proof>) {
+        (prepared(self.0), self.1)
     }
 }
 

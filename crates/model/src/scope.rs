@@ -175,7 +175,7 @@ pub(crate) struct Scoped<M> {
     /// Those that the training rows have, and that the model numbers.
     pub(crate) classes: Classes,
     /// The label of each of those among all classes.
-    labels: Vec<usize>,
+    pub(crate) labels: Vec<usize>,
     n_classes: usize,
 }
 
@@ -256,14 +256,26 @@ impl<M: Classifier> Classifier for Scoped<M> {
     }
 }
 
+impl<M> Scoped<M> {
+    /// Rows × its `own` classes, as rows × all classes.
+    fn widened(&self, own: &Array2<f64>, absent: f64) -> Array2<f64> {
+        let mut all = Array2::from_elem((own.nrows(), self.n_classes), absent);
+        for (column, &label) in own.columns().into_iter().zip(&self.labels) {
+            all.column_mut(label).assign(&column);
+        }
+        all
+    }
+}
+
 impl<M: Scores> Scores for Scoped<M> {
     fn scores(&self, features: &Features) -> Result<Array2<f64>> {
-        let own = self.model.scores(&self.scope.transform(features)?)?;
-        let mut scores = Array2::from_elem((own.nrows(), self.n_classes), f64::NEG_INFINITY);
-        for (column, &label) in own.columns().into_iter().zip(&self.labels) {
-            scores.column_mut(label).assign(&column);
-        }
-        Ok(scores)
+        Ok(self.widened(&self.model.scores(&self.scope.transform(features)?)?, f64::NEG_INFINITY))
+    }
+}
+
+impl<M: Probabilities> Probabilities for Scoped<M> {
+    fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
+        Ok(self.widened(&self.model.probabilities(&self.scope.transform(features)?)?, 0.0))
     }
 }
 

@@ -41,6 +41,8 @@ pub struct CertifyOptions {
     pub share: Option<f64>,
     /// How often conformal sets or intervals may miss, on average.
     pub miss_rate: Option<f64>,
+    /// Whether they keep that rate only over all rows, as [`Conformal::overall`] says.
+    pub overall: bool,
 }
 
 macro_rules! from_methods {
@@ -93,10 +95,10 @@ impl Certification {
 
 impl CertifyOptions {
     fn settle(&self, method: Method) -> Result<Settled> {
-        if self.miss_rate.is_some() && method != Method::Conformal {
-            return Err(
-                Refusal::ForAnotherMethod { option: "miss_rate", method: "conformal" }.into()
-            );
+        let given = [("miss_rate", self.miss_rate.is_some()), ("overall", self.overall)];
+        if let Some((option, _)) = given.into_iter().find(|it| it.1 && method != Method::Conformal)
+        {
+            return Err(Refusal::ForAnotherMethod { option, method: "conformal" }.into());
         }
         macro_rules! with_delta {
             ($method:expr) => {
@@ -120,7 +122,10 @@ impl CertifyOptions {
             Method::PickToLearn => Certifier::PickToLearn(sharing!(PickToLearn)),
             Method::Transfer => return Ok(Settled::Transfer(sharing!(Transfer))),
             Method::Conformal => Certifier::Conformal(
-                self.miss_rate.into_iter().fold(sharing!(Conformal), Conformal::alpha),
+                self.miss_rate
+                    .into_iter()
+                    .fold(sharing!(Conformal), Conformal::alpha)
+                    .overall(self.overall),
             ),
             #[cfg(any(feature = "kernel", feature = "linear"))]
             Method::Compression => Certifier::Compression(on_all_rows!(Compression::new())),
@@ -155,6 +160,10 @@ impl Settled {
             Self::Ready(certifier) => certifier.deciding(rows, context),
             Self::Transfer(_) => self.trained_on(rows, context),
         }
+    }
+
+    pub(crate) fn holds_rows_out(&self) -> bool {
+        matches!(self, Self::Ready(certifier) if certifier.holds_rows_out())
     }
 
     pub(crate) fn scores_every_row(&self) -> bool {

@@ -30,6 +30,7 @@ pub struct Columns {
 }
 
 /// Columns of a training table, by index.
+#[derive(Clone)]
 pub(crate) struct Chosen {
     pub(crate) features: Vec<usize>,
     pub(crate) target: Option<usize>,

@@ -32,6 +32,7 @@ mod audit;
 mod certification;
 mod clusters;
 mod columns;
+mod dividing;
 mod doubts;
 mod explain;
 mod grid;
@@ -45,6 +46,7 @@ mod remembering;
 #[cfg(feature = "report")]
 mod report;
 mod score;
+mod segmenting;
 mod settling;
 mod supervised;
 mod task;
@@ -64,7 +66,9 @@ pub use groups::Group;
 pub use job::{Job, Outcome};
 #[cfg(feature = "ensemble")]
 pub use learnable_certify::Voting;
-pub use learnable_certify::{Certificate, Conformal, HoldOut, Method, PickToLearn, Transfer};
+pub use learnable_certify::{
+    Certificate, Conformal, HoldOut, Method, PickToLearn, Population, Rate, Requirement, Transfer,
+};
 #[cfg(any(feature = "kernel", feature = "linear"))]
 pub use learnable_certify::{Compression, Margin};
 pub use learnable_core::{self, Context, Error, Result, ScoreKind};
@@ -81,7 +85,8 @@ pub use preparation::{Preparation, Scale};
 #[cfg(feature = "report")]
 pub use report::Report;
 pub use score::{
-    ClassScore, Confusion, Coverage, Likelihood, Quality, Ranking, Score, Segment, TestSet,
+    Answering, ClassScore, Confusion, Coverage, Likelihood, Quality, Ranking, Score, Segment,
+    TestSet,
 };
 pub use task::Task;
 pub use unlabelled::Found;

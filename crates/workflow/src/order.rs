@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use learnable_core::calendar::{DAY, MONTHS, place_of};
 use learnable_core::{Error, Features, Result, quoted};
-use learnable_data::{Frame, Kind};
+use learnable_data::{Frame, Kind, spell_time};
 
 use crate::columns::columns_of;
 use crate::kinds::words_of;
@@ -44,14 +44,28 @@ impl<S: Into<String>> From<S> for Time {
 }
 
 /// A time for each training row, and the columns that gave it.
+#[derive(Clone)]
 pub(crate) struct Order {
     pub(crate) columns: Vec<String>,
     pub(crate) times: Vec<f64>,
+    form: Form,
+}
+
+/// What the times are.
+#[derive(Clone, Copy)]
+enum Form {
+    Seconds,
+    Numbers,
+    /// The `PARTS` from this one on, as the digits of one number.
+    Parts(usize),
 }
 
 impl Order {
     /// That of the `column` of `frame`, for these of its `rows`.
-    pub(crate) fn given(frame: &Frame, column: usize, rows: &[usize]) -> Result<Self> {
+    pub(crate) fn given(frame: &mut Frame, column: usize, rows: &[usize]) -> Result<Self> {
+        if frame.has_times(column, 0..frame.n_rows()) {
+            frame.set_times(column)?;
+        }
         let name = frame.header().names()[column].clone();
         let all = frame.features(&[column])?;
         if columns_of(&all)[0].levels().is_some() {
@@ -61,7 +75,55 @@ impl Order {
             )));
         }
         let times = rows.iter().map(|&row| all.cells().row(row).get(0)).collect();
-        Ok(Self { columns: vec![name], times })
+        let is_dated = frame.view(column).is_some_and(|it| it.kind() == Kind::Time);
+        Ok(Self {
+            columns: vec![name],
+            times,
+            form: if is_dated { Form::Seconds } else { Form::Numbers },
+        })
+    }
+
+    /// As [`find`](Self::find), for these `rows` of any `columns` of `frame`. Those that were not read, or
+    /// cannot be, are passed over.
+    pub(crate) fn among(
+        frame: &Frame,
+        columns: &[usize],
+        rows: &[usize],
+        deciding: &[usize],
+    ) -> Option<Self> {
+        let (mut frame, mut chosen, mut kinds) = (frame.clone(), Vec::new(), Vec::new());
+        for &column in columns {
+            let kind = match frame.view(column) {
+                None => continue,
+                Some(_) if frame.has_times(column, deciding.iter().map(|&at| rows[at])) => {
+                    frame.set_times(column).ok().map(|()| Kind::Time)
+                }
+                Some(_) => part_of(&frame.header().names()[column]).map(|_| Kind::Number),
+            };
+            chosen.extend(kind.map(|_| column));
+            kinds.extend(kind);
+        }
+        let features = (!chosen.is_empty()).then(|| frame.features(&chosen).ok())??;
+        Self::find(&features.select(rows).ok()?, &kinds, deciding)
+    }
+
+    /// The span of the times in words.
+    pub(crate) fn period(&self) -> String {
+        let spell = |time: f64| match self.form {
+            Form::Seconds => spell_time(time),
+            Form::Numbers => format!("{} {time}", quoted(&self.columns[0])),
+            Form::Parts(first) => {
+                let (mut rest, mut parts) = (time, Vec::new());
+                for (name, (_, span)) in self.columns.iter().zip(&PARTS[first..]).rev() {
+                    parts.insert(0, format!("{name} {}", rest % span));
+                    rest = (rest / span).floor();
+                }
+                parts.join(" ")
+            }
+        };
+        let [first, last] =
+            [f64::min, f64::max].map(|end| spell(self.times.iter().copied().fold(f64::NAN, end)));
+        format!("from {first} to {last}")
     }
 
     /// The first by which the `deciding` rows of `features` are sorted. `kinds` are its columns'.
@@ -70,6 +132,7 @@ impl Order {
         let of_dates = (0..kinds.len()).filter(|&at| kinds[at] == Kind::Time).map(|at| Self {
             columns: vec![columns[at].name().into()],
             times: features.cells().iter().map(|row| row.get(at)).collect(),
+            form: Form::Seconds,
         });
         // A time of day alone comes round again, and a duration is no moment.
         let is_moment = |time: f64| time.abs() > 365.0 * DAY;
@@ -103,7 +166,11 @@ impl Order {
 
     /// That of the columns at `places`, which are the `PARTS` from the `first` on.
     fn of_parts(features: &Features, places: &[usize], first: usize) -> Self {
-        let mut order = Self { columns: Vec::new(), times: vec![0.0; features.n_rows()] };
+        let mut order = Self {
+            columns: Vec::new(),
+            times: vec![0.0; features.n_rows()],
+            form: Form::Parts(first),
+        };
         for (&at, &(_, span)) in places.iter().zip(&PARTS[first..]) {
             let column = &columns_of(features)[at];
             let month = |level: &String| {

@@ -19,12 +19,24 @@ pub fn positive_class(
     labels: &[usize],
 ) -> Result<Option<usize>> {
     let classes = model.as_labeller().map(|(_, classes)| classes);
+    match model.positive().filter(|_| asked.is_none()) {
+        None => among(classes, asked, labels),
+        remembered => Ok(remembered),
+    }
+}
+
+/// The same among `classes`, with no model to remember one.
+pub(crate) fn among(
+    classes: Option<&Classes>,
+    asked: Option<&str>,
+    labels: &[usize],
+) -> Result<Option<usize>> {
     if let Some(name) = asked {
         return named(classes, name).map(Some);
     }
     let rows = |class| labels.iter().filter(|&&label| label == class).count();
     let has_two = classes.is_some_and(|classes| classes.len() == 2);
-    Ok(model.positive().or_else(|| has_two.then(|| usize::from(rows(1) <= rows(0)))))
+    Ok(has_two.then(|| usize::from(rows(1) <= rows(0))))
 }
 
 /// The name of the class that a model of the rows `trained_on` is to remember. `labelled` is `None`

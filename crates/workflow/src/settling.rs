@@ -78,12 +78,7 @@ impl Training {
         }
         self.inputs = Inputs::Table(chosen.layout(&frame, &self.features, &self.kinds)?);
         self.order = match (chosen.time, time) {
-            (Some(column), _) => {
-                if frame.has_times(column, 0..frame.n_rows()) {
-                    frame.set_times(column)?;
-                }
-                Some(Order::given(&frame, column, &self.rows)?)
-            }
+            (Some(column), _) => Some(Order::given(&mut frame, column, &self.rows)?),
             (_, Time::Auto) if may_decide => Order::find(&self.features, &self.kinds, &rows),
             _ => None,
         };

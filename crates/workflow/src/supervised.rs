@@ -1,18 +1,17 @@
 //! From rows with targets to a plan that tunes, fits and certifies.
 
-use learnable_certify::Transfer;
+use learnable_certify::{Questions, Rate, Transfer};
 use learnable_core::prelude::*;
 use learnable_data::Frame;
 use learnable_model::{AnyLearner, Certifier, Inputs, Model, Notice, Plan, Refusal};
 
 use crate::certification::Settled;
+use crate::dividing::{Divided, Divider, Rows};
 use crate::job::Work;
-use crate::kinds::Probe;
 use crate::order::Order;
 use crate::remembering::remembering;
-use crate::settling::Deciding;
 use crate::training::{Needs, Training};
-use crate::{Job, Notify, Preparation, Scale, Task, Time, Tuning, Workflow, positive, task};
+use crate::{Job, Notify, Preparation, Scale, Task, Time, Tuning, Workflow, positive, segmenting};
 
 #[derive(Debug)]
 pub(crate) struct Supervised {
@@ -21,12 +20,6 @@ pub(crate) struct Supervised {
     tuning: Option<Tuning>,
     rows: Rows,
     positive: Option<String>,
-}
-
-#[derive(Debug)]
-enum Rows {
-    Labelled(Classes, Sample<usize>),
-    Measured(Sample<f64>),
 }
 
 pub(crate) fn prepare(
@@ -39,9 +32,10 @@ pub(crate) fn prepare(
     let certifier = |task| workflow.certification.as_ref().map(|it| it.settle(task)).transpose();
     let points = workflow.grid.as_ref().map(|grid| grid.points(learner, context)).transpose()?;
     let divider = certifier(workflow.task)?;
+    check_questions(workflow, divider.as_ref())?;
 
     let needs = Needs::Target { are_classes: workflow.task == Some(Task::Classify) };
-    let mut training = Training::of(frame, &workflow.columns, needs, notify)?;
+    let training = Training::of(frame, &workflow.columns, needs, notify)?;
     let learners = points.as_ref().map_or(std::slice::from_ref(learner), |it| &it.learners);
     let is_pairwise = learners.iter().any(|learner| learner.tags().pairwise);
     let scale = match (workflow.scale, &divider) {
@@ -51,36 +45,14 @@ pub(crate) fn prepare(
         _ => Scale::None,
     };
 
-    let all = training.unlabelled()?;
-    let (trained_on, deciding) = match divider {
-        Some(it) if it.scores_every_row() => (it.trained_on(&all, context)?, Deciding::Nothing),
-        Some(it) => (it.trained_on(&all, context)?, Deciding::Rows(it.deciding(&all, context)?)),
-        None if is_pairwise => ((0..all.n_rows()).collect(), Deciding::Kernel),
-        None => ((0..all.n_rows()).collect(), Deciding::Rows((0..all.n_rows()).collect())),
-    };
-    training.require_kinds_from(&trained_on)?;
-    let targets = training.targets()?;
-    let task =
-        workflow.task.map_or_else(|| Task::choose(learner, targets, &trained_on, notify), Ok)?;
-    let (classes, numbers) = match task {
-        Task::Classify => (Some(task::classes(targets, notify)?), Vec::new()),
-        Task::Regress => (None, task::numbers(targets)?),
-    };
-    let probe = |training: &Training, rows: &[usize]| match &classes {
-        Some((_, labels)) => Probe::of(&training.sample(labels.clone())?, rows),
-        None => Probe::of(&training.sample(numbers.clone())?, rows),
-    };
-    training.settle_columns(&deciding, &workflow.columns.time, probe, context, notify)?;
-    if is_pairwise {
-        training.make_kernel_matrix()?;
-    }
-    if let Some(Order { columns, .. }) = &training.order {
-        if points.is_some() && workflow.columns.time == Time::Auto {
-            notify(Notice::OrderedInTime { columns: columns.clone() });
-        }
-        if workflow.certification.is_some() {
-            notify(Notice::CertifiedInTime { columns: columns.clone() });
-        }
+    let divider = Divider { workflow, learner, method: divider.as_ref(), is_pairwise, context };
+    let (Divided { training, trained_on, rows }, grouping) = divider.divide(training, notify)?;
+    let task = rows.task();
+    if let Some(Order { columns, .. }) = &training.order
+        && points.is_some()
+        && workflow.columns.time == Time::Auto
+    {
+        notify(Notice::OrderedInTime { columns: columns.clone() });
     }
 
     let preparation = Preparation::new(scale, learner.tags(), &training);
@@ -90,20 +62,46 @@ pub(crate) fn prepare(
             Some((plan, tuning)) => (plan, Some(tuning)),
             None => (Plan::new(preparation.recipe(learner.clone())), None),
         };
-    let rows = match classes {
-        Some((classes, labels)) => Rows::Labelled(classes, training.sample(labels)?),
-        None => Rows::Measured(training.sample(numbers)?),
-    };
     let labelled = if let Rows::Labelled(names, rows) = &rows { Some((names, rows)) } else { None };
     let positive = positive::to_remember(workflow.positive.as_deref(), labelled, &trained_on)?;
+
+    let mut questions = Questions::new();
+    questions.positive =
+        labelled.zip(positive.as_ref()).and_then(|((classes, _), name)| classes.label(name));
+    (questions.requirement, questions.grouping) = (workflow.requirement, grouping);
+    questions.period = training.order.as_ref().map(Order::period);
+    questions.segments =
+        segmenting::by_columns(frame, &workflow.segments, &training.rows, &trained_on)?;
+    match (workflow.requirement, task) {
+        (Some(_), Task::Regress) => {
+            return Err(Refusal::ForAnotherMethod { option: "require", method: "hold-out" }.into());
+        }
+        (Some(it), _) if it.rate != Rate::Error && positive.is_none() => {
+            return Err(Refusal::NoClassToFind.into());
+        }
+        _ => {}
+    }
+    let plan = plan.questions(questions);
     let work = Work::Supervised(Box::new(Supervised { plan, certifier, tuning, rows, positive }));
-    let (Training { inputs, targets, .. }, seed) = (training, context.seed_value());
-    Ok(Job { inputs, preparation, rows: all.n_rows(), targets, seed, work })
+    let (Training { inputs, targets, rows, .. }, seed) = (training, context.seed_value());
+    Ok(Job { inputs, preparation, rows: rows.len(), targets, seed, work })
+}
+
+/// `method` divides the rows as the certificate will.
+fn check_questions(workflow: &Workflow, method: Option<&Settled>) -> Result<()> {
+    let for_classes = workflow.certification.as_ref().map(|it| it.settle(Some(Task::Classify)));
+    let is_conformal = matches!(for_classes, Some(Ok(Settled::Ready(Certifier::Conformal(_)))));
+    let option = match (method.is_some_and(Settled::holds_rows_out), workflow.requirement) {
+        (holds_out, Some(_)) if !holds_out || is_conformal => "require",
+        (false, _) if !workflow.segments.is_empty() => "by",
+        _ => return Ok(()),
+    };
+    Err(Refusal::ForAnotherMethod { option, method: "hold-out" }.into())
 }
 
 impl Supervised {
     pub(crate) fn task(&self) -> Task {
-        if self.classes().is_some() { Task::Classify } else { Task::Regress }
+        self.rows.task()
     }
 
     pub(crate) fn classes(&self) -> Option<&Classes> {

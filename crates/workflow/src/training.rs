@@ -21,6 +21,7 @@ pub(crate) enum Needs {
 }
 
 /// Rows to train on, and how they were read.
+#[derive(Clone)]
 pub(crate) struct Training {
     pub(crate) source: String,
     /// Those of a table are known once its columns are [settled](Self::settle_columns).
@@ -126,6 +127,19 @@ impl Training {
 
     pub(crate) fn unlabelled(&self) -> Result<Sample<()>> {
         self.sample(vec![(); self.rows.len()])
+    }
+
+    /// Leaves out all but the rows at these ascending `places`, before the columns are settled.
+    pub(crate) fn keep(&mut self, places: &[usize]) -> Result<()> {
+        fn picked<T: Copy>(all: &[T], places: &[usize]) -> Vec<T> {
+            places.iter().map(|&place| all[place]).collect()
+        }
+        (self.features, self.rows) =
+            (some_rows(&self.features, places)?, picked(&self.rows, places));
+        self.targets = self.targets.as_ref().map(|all| all.select(places));
+        self.weights = self.weights.as_deref().map(|all| picked(all, places));
+        self.groups = self.groups.as_deref().map(|all| picked(all, places));
+        Ok(())
     }
 
     /// Takes the features for a precomputed kernel, of which the folds then cut both axes.

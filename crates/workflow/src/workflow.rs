@@ -1,5 +1,6 @@
 //! What to fit, and how.
 
+use learnable_certify::Requirement;
 use learnable_core::prelude::*;
 #[cfg(feature = "read")]
 use learnable_data::read::{Parts, Reader, Wanted};
@@ -27,6 +28,8 @@ pub struct Workflow {
     pub(crate) scale: Scale,
     pub(crate) grid: Option<Grid>,
     pub(crate) certification: Option<Certification>,
+    pub(crate) requirement: Option<Requirement>,
+    pub(crate) segments: Vec<String>,
     unlabelled: Option<Frame>,
     pub(crate) with_probabilities: bool,
     pub(crate) positive: Option<String>,
@@ -68,6 +71,8 @@ impl Workflow {
             scale,
             grid,
             certification,
+            requirement: None,
+            segments: Vec::new(),
             unlabelled,
             with_probabilities: false,
             positive: None,
@@ -162,6 +167,21 @@ impl Workflow {
         Self { certification: Some(method.into()), ..self }
     }
 
+    /// Has a hold-out certificate choose the threshold that guarantees a rate, such as
+    /// `"recall=0.9".parse()?`. The model then predicts by it.
+    #[must_use]
+    pub fn require(self, requirement: Requirement) -> Self {
+        Self { requirement: Some(requirement), ..self }
+    }
+
+    /// Has the certificate also bound each level, range or period of one more column, which need not be
+    /// a feature.
+    #[must_use]
+    pub fn by(mut self, column: impl Into<String>) -> Self {
+        self.segments.push(column.into());
+        self
+    }
+
     /// Gives [`Transfer`](crate::Transfer) its further rows, which need no targets and must not be
     /// those that are trained on.
     #[must_use]
@@ -226,9 +246,11 @@ impl Workflow {
     #[cfg(feature = "read")]
     pub fn read_parts(&self, parts: &mut Parts<'_>) -> Result<Frame> {
         let needs_target = matches!(self.goal, Goal::Predict(_) | Goal::Find(Finder::Labels(_)));
+        let mut aside = self.columns.aside.clone();
+        aside.keep.extend_from_slice(&self.segments);
         Ok(parts.frame_of(|header| {
             let chosen = self.columns.choose(header, needs_target)?;
-            let (mut others, kept) = (chosen.others(), self.columns.aside.kept(header)?);
+            let (mut others, kept) = (chosen.others(), aside.kept(header)?);
             let searches = self.columns.group == Group::Auto || self.columns.time == Time::Auto;
             if self.certification.is_some() && searches {
                 others.extend(&chosen.dropped);

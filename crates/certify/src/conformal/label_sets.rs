@@ -17,11 +17,24 @@ fn gap(best: f64, score: f64) -> f64 {
     if score == best { 0.0 } else { best - score }
 }
 
-/// For each row of `scores`, the labels that score within `reach` of its best, ascending.
-pub fn labels_within(scores: ArrayView2<'_, f64>, reach: f64) -> Vec<Vec<usize>> {
+/// The [`shortfall`] of each row's true label.
+pub(super) fn gaps(scores: ArrayView2<'_, f64>, truth: &[usize]) -> Vec<f64> {
+    scores.outer_iter().zip(truth).map(|(scores, &truth)| shortfall(scores, truth)).collect()
+}
+
+/// For each row of `scores`, the labels that score within their reach of its best, ascending. A label
+/// that `class_reaches` does not list has `reach`.
+pub fn labels_within(
+    scores: ArrayView2<'_, f64>,
+    reach: f64,
+    class_reaches: &[f64],
+) -> Vec<Vec<usize>> {
     let set = |scores: ArrayView1<'_, f64>| {
         let best = scores.fold(f64::NEG_INFINITY, |best, &score| best.max(score));
-        (0..scores.len()).filter(|&label| gap(best, scores[label]) <= reach).collect()
+        let is_near = |&label: &usize| {
+            gap(best, scores[label]) <= *class_reaches.get(label).unwrap_or(&reach)
+        };
+        (0..scores.len()).filter(is_near).collect()
     };
     scores.outer_iter().map(set).collect()
 }
@@ -33,12 +46,21 @@ pub struct LabelSets<M> {
     pub(super) model: M,
     #[serde(deserialize_with = "stored_reach")]
     pub(super) reach: f64,
+    #[serde(default)]
+    pub(super) class_reaches: Vec<f64>,
+}
+
+impl<M> LabelSets<M> {
+    /// For each label, the [`reach`](Self::reach) that covers that class. It is empty if they have one.
+    pub fn class_reaches(&self) -> &[f64] {
+        &self.class_reaches
+    }
 }
 
 impl<M: Scores> LabelSets<M> {
     /// A set for each row. It always has the model's own prediction.
     pub fn predict(&self, features: &Features) -> Result<Vec<Vec<usize>>> {
-        Ok(labels_within(self.model.scores(features)?.view(), self.reach))
+        Ok(labels_within(self.model.scores(features)?.view(), self.reach, &self.class_reaches))
     }
 }
 

@@ -1,26 +1,32 @@
 //! Calibrates a model on held-out rows.
 
+mod calibration;
 mod intervals;
 mod label_sets;
+mod spread;
 
+pub use calibration::Calibration;
+use calibration::{Calibrator, Gaps};
 pub use intervals::PredictionIntervals;
 pub(crate) use label_sets::shortfall;
 pub use label_sets::{LabelSets, labels_within};
-use learnable_bounds::{conformal_conditional, conformal_rank};
+use learnable_core::ndarray::ArrayView2;
 use learnable_core::prelude::*;
-use learnable_core::rand::seq::IndexedRandom;
 use learnable_core::{Split, Target};
 use serde::{Deserialize, Deserializer, Serialize, de};
+pub use spread::Spread;
 
-use crate::division::{self, Division, shuffled_units};
-use crate::{Certificate, Certified, Evidence, Method};
+use crate::division::{self, Division};
+use crate::views::Views;
+use crate::{Certified, Design, Questions, forward};
 
 /// Widens a model's answers into sets of labels or intervals, just enough that they miss the truth
 /// at a mean rate of at most α. The certificate bounds the rate of the one model returned.
 ///
 /// This is split conformal prediction (Vovk, Gammerman and Shafer, 2005; Vovk, 2012).
 ///
-/// Of grouped rows, one drawn from each held-out group calibrates.
+/// Sets cover each class apart, and intervals widen with a row's [`Spread`]. Groups, weights, copies and
+/// times count as they do for [`HoldOut`](crate::HoldOut), and one row of each group calibrates.
 ///
 /// ```
 /// use learnable_core::prelude::*;
@@ -45,6 +51,10 @@ pub struct Conformal {
     /// The share of the rows or groups to calibrate with. By default the
     /// [`default_share`](crate::default_share).
     share: Option<f64>,
+    /// Whether to promise only the rate over all rows. Sets are then smaller, but may always miss a rare
+    /// class, and all intervals have one width.
+    #[setting(default = false)]
+    overall: bool,
 }
 
 impl Conformal {
@@ -66,18 +76,45 @@ impl Conformal {
         sample: &Sample<usize>,
         context: &Context,
     ) -> Result<Certified<LabelSets<L::Model>>> {
+        self.label_sets_asking(learner, sample, &Questions::new(), context)
+    }
+
+    /// [`label_sets`](Self::label_sets), with the segments and the names of `questions`.
+    pub fn label_sets_asking<L: Learner<usize, Model: Scores>>(
+        &self,
+        learner: &L,
+        sample: &Sample<usize>,
+        questions: &Questions,
+        context: &Context,
+    ) -> Result<Certified<LabelSets<L::Model>>> {
         context.install(|| {
-            let (model, reach, certificate) =
-                self.calibrate(learner, sample, context, |model, rows| {
-                    let scores = model.scores(rows.features())?;
-                    let pairs = scores.outer_iter().zip(rows.targets());
-                    Ok(pairs.map(|(scores, &truth)| shortfall(scores, truth)).collect())
+            let (division, views) = self.divide(sample, questions, context)?;
+            let (model, truth) = (division.fit(learner, context)?, division.held_out.targets());
+            let (scores, classes) =
+                (model.scores(division.held_out.features())?, division.classes());
+            let gaps = Gaps::new(label_sets::gaps(scores.view(), truth), truth.len())?;
+            let gaps = if self.overall { gaps } else { gaps.by_class(truth, &classes) };
+            let calibrator = self.calibrator(&views, questions.of_rows(division.split.test()));
+            let mut found = calibrator.calibrate(&gaps, |reach, reaches| {
+                let sets = labels_within(scores.view(), reach, reaches);
+                let size = |set: &Vec<usize>| {
+                    set.iter().filter(|it| classes.binary_search(it).is_ok()).count()
+                };
+                (sets.iter().map(|set| size(set) as f64).collect(), classes.len() as f64)
+            })?;
+            let backtest =
+                forward::refitted(learner, &views.grouped(sample)?, context, |early, rows| {
+                    let gaps =
+                        label_sets::gaps(early.scores(rows.features())?.view(), rows.targets());
+                    Ok(vec![found.promise(&gaps, Some(rows.targets()))])
                 })?;
-            Ok(Certified { model: LabelSets { model, reach }, certificate })
+            found.certificate = found.certificate.in_time(sample.times(), questions, backtest);
+            let Calibration { reach, class_reaches, certificate } = found;
+            Ok(Certified { model: LabelSets { model, reach, class_reaches }, certificate })
         })
     }
 
-    /// Fits a regressor, and calibrates intervals of one width round its predictions.
+    /// Fits a regressor and its [`Spread`], and calibrates intervals round its predictions.
     ///
     /// # Errors
     /// As [`label_sets`](Self::label_sets).
@@ -87,53 +124,147 @@ impl Conformal {
         sample: &Sample<f64>,
         context: &Context,
     ) -> Result<Certified<PredictionIntervals<L::Model>>> {
+        self.intervals_asking(learner, sample, &Questions::new(), context)
+    }
+
+    /// [`intervals`](Self::intervals), with the segments and the names of `questions`.
+    pub fn intervals_asking<L: Learner<f64, Model: Regressor>>(
+        &self,
+        learner: &L,
+        sample: &Sample<f64>,
+        questions: &Questions,
+        context: &Context,
+    ) -> Result<Certified<PredictionIntervals<L::Model>>> {
         context.install(|| {
-            let (model, reach, certificate) =
-                self.calibrate(learner, sample, context, |model, rows| {
-                    let predicted = model.predict(rows.features())?;
-                    // Rounding must not leave a residual that equals the reach outside its interval.
-                    let residual = |(a, b): (&f64, &f64)| {
-                        (a - b).abs() + 2.0 * f64::EPSILON * (a.abs() + b.abs())
-                    };
-                    Ok(predicted.iter().zip(rows.targets()).map(residual).collect())
+            let (division, views) = self.divide(sample, questions, context)?;
+            let model = division.fit(learner, context)?;
+            let spread = match self.overall {
+                true => Spread::default(),
+                false => Spread::fit(learner, &division.train, self.alpha, context)?,
+            };
+            let rows = &division.held_out;
+            let centres = model.predict(rows.features())?;
+            let gaps = Gaps::new(spread.gaps(rows, &centres)?, rows.n_rows())?;
+            let scales = spread.scales(rows.features(), &centres)?;
+            let calibrator = self.calibrator(&views, questions.of_rows(division.split.test()));
+            let mut found = calibrator.calibrate(&gaps, |reach, _| {
+                let ends = centres
+                    .iter()
+                    .zip(&scales)
+                    .map(|(&centre, &scale)| spread.interval(centre, scale * reach));
+                (ends.map(|(low, high)| high - low).collect(), f64::INFINITY)
+            })?;
+            let backtest =
+                forward::refitted(learner, &views.grouped(sample)?, context, |early, rows| {
+                    Ok(vec![
+                        found.promise(&spread.gaps(rows, &early.predict(rows.features())?)?, None),
+                    ])
                 })?;
-            Ok(Certified { model: PredictionIntervals { model, reach }, certificate })
+            found.certificate = found.certificate.in_time(sample.times(), questions, backtest);
+            let Calibration { reach, certificate, .. } = found;
+            Ok(Certified { model: PredictionIntervals { model, reach, spread }, certificate })
         })
     }
 
-    /// The model, and the `gaps` between its answers and the truth that its sets must reach across.
-    fn calibrate<T: Target, L: Learner<T>>(
+    /// Calibrates the intervals of any program, on rows that it never saw. The reach is what to add at
+    /// both `ends` of each, and may be negative (Romano, Patterson and Candès, 2019). For a model
+    /// without intervals, give its prediction as both ends.
+    ///
+    /// # Errors
+    /// If a setting is outside its domain, or the lists are empty or differ in length.
+    pub fn calibrate_intervals(
         &self,
-        learner: &L,
-        sample: &Sample<T>,
+        truth: &[f64],
+        ends: &[(f64, f64)],
+        design: Design<'_>,
+        questions: &Questions,
         context: &Context,
-        gaps: impl Fn(&L::Model, &Sample<T>) -> Result<Vec<f64>>,
-    ) -> Result<(L::Model, f64, Certificate)> {
+    ) -> Result<Calibration> {
+        let beyond = |(&(one, other), &truth): (&(f64, f64), &f64)| {
+            spread::excess(one.min(other), truth).max(spread::excess(truth, one.max(other)))
+        };
+        let gaps = ends.iter().zip(truth).map(beyond).collect();
+        self.as_given(
+            &Gaps::new(gaps, truth.len().max(ends.len()))?,
+            design,
+            questions,
+            context,
+            |reach, _| {
+                (
+                    ends.iter()
+                        .map(|(one, other)| ((one - other).abs() + 2.0 * reach).max(0.0))
+                        .collect(),
+                    f64::INFINITY,
+                )
+            },
+        )
+    }
+
+    /// Calibrates sets for any program's rows × classes of `scores`, on rows that it never saw.
+    /// [`labels_within`] makes them from the reaches.
+    ///
+    /// # Errors
+    /// As [`calibrate_intervals`](Self::calibrate_intervals).
+    pub fn calibrate_sets(
+        &self,
+        truth: &[usize],
+        scores: ArrayView2<'_, f64>,
+        design: Design<'_>,
+        questions: &Questions,
+        context: &Context,
+    ) -> Result<Calibration> {
+        let classes = Vec::from_iter(0..scores.ncols());
+        let gaps = Gaps::new(label_sets::gaps(scores, truth), truth.len().max(scores.nrows()))?;
+        let gaps = if self.overall { gaps } else { gaps.by_class(truth, &classes) };
+        self.as_given(&gaps, design, questions, context, |reach, reaches| {
+            (
+                labels_within(scores, reach, reaches).iter().map(|set| set.len() as f64).collect(),
+                classes.len() as f64,
+            )
+        })
+    }
+
+    fn as_given(
+        &self,
+        gaps: &Gaps<'_>,
+        design: Design<'_>,
+        questions: &Questions,
+        context: &Context,
+        sizes: impl FnOnce(f64, &[f64]) -> (Vec<f64>, f64),
+    ) -> Result<Calibration> {
+        self.check(questions, gaps.values.len())?;
+        let views = Views::of_all(design, gaps.values.len(), context)?;
+        let mut found = self.calibrator(&views, questions.clone()).calibrate(gaps, sizes)?;
+        let backtest =
+            forward::as_given(design, &[found.promise(&gaps.values, gaps.classes.map(|it| it.0))]);
+        found.certificate = found.certificate.in_time(design.times, questions, backtest);
+        Ok(found)
+    }
+
+    fn check(&self, questions: &Questions, n_rows: usize) -> Result<()> {
         self.check_domains()?;
-        let Self { alpha, delta, .. } = *self;
-        let division = Division::new(sample, self.share, context)?;
-        let model = learner.fit_with(&division.train, &context.clone().keep_finished(false))?;
-        let gaps = gaps(&model, &division.held_out)?;
-        if gaps.len() != division.held_out.n_rows() || gaps.iter().any(|gap| gap.is_nan()) {
-            return Err(Error::numerical("the model must give a number for each row"));
+        match questions.requirement {
+            Some(it) => Err(Error::unsupported(format!(
+                "`{it}` is for a classifier under hold-out, not for sets or intervals"
+            ))),
+            None => questions.check(n_rows),
         }
+    }
 
-        let mut random = context.named_child("representatives").random();
-        let units = shuffled_units(&division.held_out, context);
-        let mut gaps: Vec<_> = units
-            .iter()
-            .filter_map(|rows| rows.choose(&mut random))
-            .map(|&row| gaps[row])
-            .collect();
-        gaps.sort_by(f64::total_cmp);
-        let n = gaps.len() as u64;
-        let rank = conformal_rank(n, alpha).map_err(Error::other)?;
-        let reach = gaps.get(rank as usize - 1).copied().unwrap_or(f64::INFINITY);
+    fn divide<T: Target>(
+        &self,
+        sample: &Sample<T>,
+        questions: &Questions,
+        context: &Context,
+    ) -> Result<(Division<T>, Views)> {
+        self.check(questions, sample.n_rows())?;
+        let division = Division::new(sample, self.share, context)?;
+        let views = Views::held_out(sample, &division, questions, context)?;
+        Ok((division, views))
+    }
 
-        let groups = sample.groups().map(|_| units.len());
-        let evidence = Evidence { alpha: Some(alpha), groups, ..division.evidence() };
-        let bound = conformal_conditional(n, alpha, delta);
-        Ok((model, reach, Certificate::new(Method::Conformal, bound, delta, evidence)?))
+    fn calibrator<'a>(&self, views: &'a Views, questions: Questions) -> Calibrator<'a> {
+        Calibrator { views, questions, alpha: self.alpha, delta: self.delta }
     }
 }
 

@@ -73,6 +73,14 @@ fn kind(text: &str) -> Result<(String, Kind), String> {
     Ok((column.into(), kind.trim().parse().map_err(|error| format!("{error}"))?))
 }
 
+pub(crate) fn group_or_none(option: Option<&str>) -> Group {
+    option.map_or(Group::Auto, |it| if it == "none" { Group::None } else { it.into() })
+}
+
+pub(crate) fn time_or_none(option: Option<&str>) -> Time {
+    option.map_or(Time::Auto, |it| if it == "none" { Time::None } else { it.into() })
+}
+
 impl TrainingPicks {
     /// Whether the user said which the targets are.
     pub(crate) fn names_targets(&self) -> bool {
@@ -84,16 +92,8 @@ impl TrainingPicks {
         let mut columns = Columns::default();
         columns.aside = self.picks.aside();
         columns.weights.clone_from(&self.weights);
-        columns.group = match self.group.as_deref() {
-            None => Group::Auto,
-            Some("none") => Group::None,
-            Some(column) => column.into(),
-        };
-        columns.time = match self.time.as_deref() {
-            None => Time::Auto,
-            Some("none") => Time::None,
-            Some(column) => column.into(),
-        };
+        columns.group = group_or_none(self.group.as_deref());
+        columns.time = time_or_none(self.time.as_deref());
         columns.kinds.clone_from(&self.kind);
         columns.kinds.extend(self.categorical.iter().map(|it| (it.clone(), Kind::Category)));
         columns.kinds.extend(self.text.iter().map(|it| (it.clone(), Kind::Text)));

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use learnable_data::read::{Reader, Sequences};
 use learnable_workflow::{Aside, Frame, Inputs, Workflow};
 
-pub(crate) use columns::{Keep, Picks, TrainingPicks};
+pub(crate) use columns::{Keep, Picks, TrainingPicks, group_or_none, time_or_none};
 pub(crate) use scored::{ScoredRows, by_kept_columns};
 pub(crate) use source::{Format, Source};
 

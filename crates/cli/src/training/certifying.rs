@@ -1,7 +1,7 @@
 //! The options that ask for a certificate.
 
 use clap::{Args, ValueEnum};
-use learnable_workflow::{self as workflow, CertifyOptions};
+use learnable_workflow::{self as workflow, CertifyOptions, Requirement};
 
 use crate::input::Source;
 
@@ -21,6 +21,13 @@ pub(super) struct Certifying {
     /// How often conformal sets or intervals may miss, on average [default: 0.1]
     #[arg(long, value_name = "RATE", requires = "certify")]
     miss_rate: Option<f64>,
+    /// Keeps that rate only over all rows: smaller sets, and intervals of one width
+    #[arg(long, requires = "certify")]
+    overall: bool,
+    /// Predicts by the threshold that guarantees recall=0.9, precision=0.8 or false-alarms=0.01, or
+    /// abstains to guarantee error=0.02
+    #[arg(long, value_name = "RATE=LEVEL", requires = "certify")]
+    pub(super) require: Option<Requirement>,
     /// Further rows for `transfer`, which need no targets
     #[arg(long, value_name = "DATA", requires = "certify")]
     pub(super) unlabelled: Option<Source>,
@@ -56,11 +63,23 @@ impl Certifying {
         self.certify == Some(Some(Method::GridUnion))
     }
 
+    pub(super) fn is_asked(&self) -> bool {
+        self.certify.is_some()
+    }
+
+    pub(super) fn bounds_segments(&self) -> bool {
+        matches!(
+            self.certify,
+            Some(None | Some(Method::HoldOut | Method::GridUnion | Method::Conformal))
+        )
+    }
+
     pub(super) fn options(&self) -> Option<CertifyOptions> {
         let mut options = CertifyOptions::default();
         options.method = self.certify?.map(Into::into);
         (options.delta, options.share, options.miss_rate) =
             (Some(self.delta), self.share, self.miss_rate);
+        options.overall = self.overall;
         Some(options)
     }
 }

@@ -39,8 +39,9 @@ pub(crate) struct Job {
     /// A file with the target of each row of --test
     #[arg(long, value_name = "FILE", requires = "test")]
     test_labels: Option<Source>,
-    /// Also scores each level, range or period of a column of --test; repeatable
-    #[arg(long, value_name = "COLUMN", requires = "test")]
+    /// Also scores each level, range or period of a column, in --test and in the certificate;
+    /// repeatable
+    #[arg(long, value_name = "COLUMN")]
     by: Vec<String>,
     /// Saves the model
     #[arg(long, value_name = "FILE")]
@@ -66,9 +67,18 @@ pub(crate) struct Job {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Task {
+pub(crate) enum Task {
     Classify,
     Regress,
+}
+
+impl From<Task> for workflow::Task {
+    fn from(task: Task) -> Self {
+        match task {
+            Task::Classify => Self::Classify,
+            Task::Regress => Self::Regress,
+        }
+    }
 }
 
 impl Job {
@@ -119,14 +129,18 @@ impl Job {
 
     fn workflow(&self, learner: AnyLearner, tuning: Option<&Tuning>) -> Result<Workflow> {
         let grid = tuning.map(|tuning| tuning.grid(&learner)).transpose()?;
-        let task = self.task.map(|task| match task {
-            Task::Classify => workflow::Task::Classify,
-            Task::Regress => workflow::Task::Regress,
-        });
         let workflow =
             Workflow::new(learner).columns(self.picks.columns(&self.data)).scale(self.scale.into());
-        let workflow = task.into_iter().fold(workflow, Workflow::task);
+        let workflow = self.task.into_iter().map(Into::into).fold(workflow, Workflow::task);
         let workflow = self.positive.iter().fold(workflow, Workflow::positive);
+        let is_scored = self.test.is_some();
+        ensure!(
+            self.by.is_empty() || is_scored || self.certifying.is_asked(),
+            "--by needs --test or --certify"
+        );
+        let by = self.by.iter().filter(|_| !is_scored || self.certifying.bounds_segments());
+        let workflow = by.fold(workflow, Workflow::by);
+        let workflow = self.certifying.require.into_iter().fold(workflow, Workflow::require);
         let workflow = grid.into_iter().fold(workflow, Workflow::tune);
         Ok(self.certifying.options().into_iter().fold(workflow, Workflow::certify))
     }

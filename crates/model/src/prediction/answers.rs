@@ -11,7 +11,7 @@ pub enum Answers {
     Classes {
         /// The names that the labels number.
         classes: Classes,
-        /// Each row's label. Only a training row that no label was spread to has none.
+        /// Each row's label. It has none if the model abstains, or if no label was spread to it.
         labels: Vec<Option<usize>>,
         /// Rows × classes, if they were asked for.
         probabilities: Option<Array2<f64>>,
@@ -22,8 +22,8 @@ pub enum Answers {
     Numbers {
         /// Each row's number.
         numbers: Vec<f64>,
-        /// Under a conformal certificate, half the width of each interval.
-        reach: Option<f64>,
+        /// Under a conformal certificate, the lower and upper end of each row's interval.
+        intervals: Option<Vec<(f64, f64)>>,
     },
     /// Those of a model that groups rows.
     Clusters {
@@ -41,7 +41,7 @@ pub enum Answers {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Answer {
-    /// The predicted class.
+    /// The predicted class, unless the model abstains.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub class: Option<String>,
     /// The predicted number.
@@ -104,9 +104,10 @@ impl Answers {
                 probabilities: probabilities.as_ref().map(cut),
                 sets: sets.as_ref().map(|sets| picked(sets, rows)),
             },
-            Self::Numbers { numbers, reach } => {
-                Self::Numbers { numbers: picked(numbers, rows), reach: *reach }
-            }
+            Self::Numbers { numbers, intervals } => Self::Numbers {
+                numbers: picked(numbers, rows),
+                intervals: intervals.as_ref().map(|all| picked(all, rows)),
+            },
             Self::Clusters { clusters, probabilities } => Self::Clusters {
                 clusters: picked(clusters, rows),
                 probabilities: probabilities.as_ref().map(cut),
@@ -134,9 +135,9 @@ impl Answers {
                     ..shares(probabilities, labels[row], &name)
                 }
             }
-            Self::Numbers { numbers, reach } => Answer {
+            Self::Numbers { numbers, intervals } => Answer {
                 number: Some(numbers[row]),
-                interval: reach.map(|reach| (numbers[row] - reach, numbers[row] + reach)),
+                interval: intervals.as_ref().map(|all| all[row]),
                 ..Answer::default()
             },
             Self::Clusters { clusters, probabilities } => Answer {

@@ -6,7 +6,7 @@ mod matching;
 mod reading;
 mod rows;
 
-use learnable_certify::labels_within;
+use learnable_certify::strengths;
 use learnable_core::best_classes;
 use learnable_core::prelude::*;
 use learnable_data::{Cell, Frame};
@@ -37,7 +37,7 @@ impl Model {
     }
 
     /// As [`predict`](Self::predict), with the probability of each class or cluster. The predicted
-    /// class is then the most probable one.
+    /// class is then the most probable one, unless the certificate requires a [threshold](Self::rule).
     ///
     /// # Errors
     /// Also if this kind of model has no probabilities.
@@ -89,6 +89,9 @@ impl Model {
         let mut notices = Vec::from_iter(frame.notes().iter().cloned().map(Notice::Reading));
         let features = self.inputs().rows(frame, &mut |notice| notices.push(notice))?.features;
         notices.extend(self.inputs().doubts(&features, frame.source()));
+        let is_promising = self.conformal_reach().is_some() || self.rule().is_some();
+        let withheld = self.certificate().filter(|it| is_promising && it.withheld().is_some());
+        notices.extend(withheld.and_then(Notice::of_certificate));
         Ok(Predictions { answers: self.answers(&features, with_probabilities)?, notices })
     }
 
@@ -99,9 +102,12 @@ impl Model {
     /// of sequences.
     pub fn answers(&self, features: &Features, with_probabilities: bool) -> Result<Answers> {
         let probabilities = with_probabilities.then(|| self.probabilities(features)).transpose()?;
-        let reach = self.conformal_reach();
         if let Some(regressor) = self.as_regressor() {
-            return Ok(Answers::Numbers { numbers: regressor.predict(features)?, reach });
+            let numbers = regressor.predict(features)?;
+            return Ok(Answers::Numbers {
+                intervals: self.intervals(features, &numbers)?,
+                numbers,
+            });
         }
         if let Some(clustering) = self.as_clustering() {
             return Ok(Answers::Clusters {
@@ -114,15 +120,17 @@ impl Model {
         }
         let no_rows = || Error::unsupported(format!("{} takes sequences, not rows", self.name()));
         let (classifier, classes) = self.as_labeller().ok_or_else(no_rows)?;
-        let labels = match &probabilities {
-            Some(probabilities) => best_classes(probabilities.view()),
-            None => classifier.predict(features)?,
+        let scorer = self.as_classifier().map(|(scorer, _)| scorer);
+        let labels = match (scorer.zip(self.rule()), &probabilities) {
+            (Some((_, rule)), Some(probabilities)) => rule.decide(probabilities.view()),
+            (Some((scorer, rule)), None) => rule.decide(strengths(scorer, features)?.view()),
+            (None, Some(all)) => best_classes(all.view()).into_iter().map(Some).collect(),
+            (None, None) => classifier.predict(features)?.into_iter().map(Some).collect(),
         };
-        let sets = self.as_classifier().zip(reach).map(|((classifier, _), reach)| {
-            classifier.scores(features).map(|scores| labels_within(scores.view(), reach))
-        });
-        let (classes, labels) = (classes.clone(), labels.into_iter().map(Some).collect());
-        Ok(Answers::Classes { classes, labels, probabilities, sets: sets.transpose()? })
+        let scores =
+            scorer.filter(|_| self.conformal_reach().is_some()).map(|it| it.scores(features));
+        let sets = scores.transpose()?.and_then(|scores| self.sets(scores.view()));
+        Ok(Answers::Classes { classes: classes.clone(), labels, probabilities, sets })
     }
 
     fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {

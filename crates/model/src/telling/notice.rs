@@ -3,10 +3,14 @@
 use std::fmt;
 use std::ops::Range;
 
+use learnable_certify::Certificate;
 use learnable_core::{listed, quoted};
 
 use super::{Spelling, neutral, rows};
 use crate::Model;
+
+/// Fewer rows of a class may all be missed by chance.
+const FEW_ROWS: usize = 10;
 
 /// Something that the user should hear of, though the work went on.
 ///
@@ -40,8 +44,16 @@ pub enum Notice {
     Leak { column: String },
     /// These `columns` order the rows in time, so tuning validates on later rows.
     OrderedInTime { columns: Vec<String> },
-    /// These `columns` order the rows in time, but the certificate is of rows that are drawn at random.
-    CertifiedInTime { columns: Vec<String> },
+    /// The `column` marks so many `groups` of rows, so the certificate is for a new one.
+    Grouped { column: String, groups: usize },
+    /// So many `rows` are copies of earlier ones. They `are_left_out`, or else kept together with those.
+    Copies { rows: usize, are_left_out: bool },
+    /// The certificate has no bound, since this `backtest` contradicts it.
+    Withheld { backtest: String },
+    /// The certificate says nothing, as its `statement` does.
+    Vacuous { statement: String },
+    /// No held-out row was predicted as one of these `classes`, and a constant may do as well as the model.
+    NeverPredicted { classes: Vec<String> },
     /// New rows have this `share` of gaps in the `column`, where training had the `usual` one.
     MoreGaps { source: String, column: String, share: f64, usual: f64 },
     /// This `share` of the new values in the `column`, with an `example`, lies far outside the range
@@ -81,11 +93,32 @@ pub enum Notice {
 }
 
 impl Notice {
-    /// What `model` has to say of how its fit ended.
+    /// What `model` has to say of how its fit ended, and of a certificate that may mislead.
     pub fn of_fit(model: &Model) -> Vec<Self> {
         let summary = model.summary();
         let shortfall = summary.shortfall().map(Into::into);
-        shortfall.into_iter().chain(summary.warning).map(Self::Fit).collect()
+        shortfall
+            .into_iter()
+            .chain(summary.warning)
+            .map(Self::Fit)
+            .chain(model.certificate().and_then(Self::of_certificate))
+            .collect()
+    }
+
+    /// That of a certificate that is withheld, says nothing, or may mislead.
+    pub fn of_certificate(certificate: &Certificate) -> Option<Self> {
+        if let Some(backtest) = certificate.backtest().filter(|it| it.contradicts) {
+            return Some(Self::Withheld { backtest: backtest.to_string() });
+        }
+        if certificate.is_vacuous() {
+            return Some(Self::Vacuous { statement: certificate.to_string() });
+        }
+        let table = certificate.table();
+        let missed =
+            table.per_class.iter().filter(|it| it.precision.is_none() && it.rows >= FEW_ROWS);
+        let classes = Vec::from_iter(missed.filter_map(|class| class.name.clone()));
+        let may_mislead = table.beats_constant == Some(false) && certificate.required().is_none();
+        (may_mislead && !classes.is_empty()).then_some(Self::NeverPredicted { classes })
     }
 
     /// Whether it may make the result wrong. The others only say what was done.
@@ -100,6 +133,8 @@ impl Notice {
                 | Self::MinusOneIsUnknown
                 | Self::Identifier { .. }
                 | Self::OrderedInTime { .. }
+                | Self::Grouped { .. }
+                | Self::Copies { .. }
         )
     }
 
@@ -150,10 +185,26 @@ impl Notice {
                 listed(columns),
                 spell("time", Some("none"))
             ),
-            Self::CertifiedInTime { columns } => format!(
-                "the rows are ordered in time by {}, and the certificate holds only for their own \
-                 period; tune the model to see how it does on later rows",
-                listed(columns)
+            Self::Grouped { column, groups } => format!(
+                "{} marks {groups} groups of rows, so the certificate is for a new one; {} overrides that",
+                quoted(column),
+                spell("group", Some("none"))
+            ),
+            Self::Copies { rows: count, are_left_out } => format!(
+                "{} {} that repeat others exactly or nearly; {} overrides that",
+                if *are_left_out { "leaving out" } else { "counting no new case in" },
+                rows(*count),
+                spell("group", Some("none"))
+            ),
+            Self::Withheld { backtest } => format!(
+                "the rows change over time, so nothing is proven of later ones: {backtest}; fit on recent rows, or give {} if new rows come from the same period",
+                spell("time", Some("none"))
+            ),
+            Self::Vacuous { statement } => format!("the certificate is {statement}"),
+            Self::NeverPredicted { classes } => format!(
+                "the model predicts {} for no held-out row, so a constant may do as well; {} sets a threshold that finds a rare class",
+                listed(classes),
+                spell("require", Some("recall=0.8"))
             ),
             Self::MoreGaps { source, column, share, usual } => format!(
                 "{source}: {} is missing in {:.0}% of the rows, but in training in {:.0}%",

@@ -54,6 +54,12 @@ pub enum Refusal {
     CertifiedKernel,
     /// The `option` belongs to another `method` of certification.
     ForAnotherMethod { option: &'static str, method: &'static str },
+    /// The `column` groups the rows, which the method of certification takes to be independent.
+    GroupedRows { column: String },
+    /// A threshold is required among more than two classes, none of which is the one to find.
+    NoClassToFind,
+    /// The `option` needs more of another program's model than its predicted classes.
+    NoScores { option: &'static str },
     /// A share was given to a method that holds no row out.
     NeedlessShare,
     /// The method `transfer` has no unlabelled rows.
@@ -161,6 +167,22 @@ impl Refusal {
             Self::ForAnotherMethod { option: name, method } => {
                 format!("{} is for {}", option(name), spell("certify", Some(method)))
             }
+            Self::GroupedRows { column } => format!(
+                "the rows are grouped by {}, but this method needs independent ones; use {}, or insist with {}",
+                quoted(column),
+                spell("certify", Some("hold-out")),
+                spell("group", Some("none"))
+            ),
+            Self::NoClassToFind => format!(
+                "{} needs a class to find; name it with {}",
+                option("require"),
+                option("positive")
+            ),
+            Self::NoScores { option: name } => format!(
+                "{} needs the model's probabilities; name their column with {}, or give each class a column `p_CLASS`",
+                option(name),
+                option("score")
+            ),
             Self::NeedlessShare => {
                 format!("{} does not apply: this method holds no row out", option("share"))
             }

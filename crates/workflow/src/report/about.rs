@@ -88,12 +88,16 @@ pub(super) fn certificate(model: &Model, score: &Score) -> Section {
         )],
         Some(certificate) => {
             let facts = certificate.facts().into_iter().map(|(label, value)| (label.into(), value));
-            vec![
-                Block::Paragraph(promise(certificate, score)),
-                Block::Facts(facts.collect()),
-                Block::Heading("It holds if".into()),
-                Block::List(certificate.assumptions()),
-            ]
+            let mut blocks = vec![Block::Paragraph(promise(certificate, score)), Block::Facts(facts.collect())];
+            for table in certificate.tables() {
+                let headings = Vec::from_iter(table[0].iter().map(String::as_str));
+                let rows = table[1..].iter().map(|row| row.iter().cloned().map(Cell::text).collect());
+                blocks.extend(Table::folded(&headings, rows, 12));
+            }
+            if certificate.withheld().is_none() {
+                blocks.extend([Block::Heading("It holds if".into()), Block::List(certificate.assumptions())]);
+            }
+            blocks
         }
     };
     Section { id: "certificate", title: "Certificate", blocks }
@@ -122,7 +126,9 @@ pub(super) fn promise(certificate: &Certificate, score: &Score) -> String {
     let answers = match (coverage, &score.quality) {
         (None, _) => String::new(),
         (Some(_), Quality::Classes { .. }) => "It also gives each row a set of classes. ".into(),
-        (Some(it), _) => format!("It also gives an interval of ± {}. ", number(it.mean_size / 2.0)),
+        (Some(it), _) => {
+            format!("It also gives intervals, of mean width {}. ", number(it.mean_size))
+        }
     };
     format!("{answers}Its certificate for new rows: {certificate}.{doubt}")
 }

@@ -12,7 +12,7 @@ use learnable_data::{Frame, Kind};
 use learnable_model::{Inputs, Model, Notice, Refusal};
 use serde::Serialize;
 
-pub use quality::{ClassScore, Confusion, Coverage, Likelihood, Quality, Ranking};
+pub use quality::{Answering, ClassScore, Confusion, Coverage, Likelihood, Quality, Ranking};
 
 use crate::training::some_rows;
 use crate::{Job, Notify, doubts, positive_class};

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use learnable_certify::labels_within;
 use learnable_core::best_classes;
 use learnable_core::prelude::*;
-use learnable_model::Model;
+use learnable_model::{Answers, Model};
 use learnable_selection::metrics::Roc;
 
 /// A table of more rows × classes would take over a gigabyte, so the classes alone are predicted.
@@ -25,7 +24,10 @@ pub(crate) struct Labelled {
     pub(crate) n_classes: usize,
     pub(crate) positive: Option<usize>,
     pub(crate) truth: Vec<usize>,
+    /// Where the model abstains, this is its best guess.
     pub(crate) predicted: Vec<usize>,
+    /// Whether each row gets an answer, if the model abstains.
+    pub(crate) is_answered: Option<Vec<bool>>,
     pub(crate) strengths: Option<Strengths>,
     /// Whether each row's conformal set has its class, and how many classes it has.
     pub(crate) sets: Option<Vec<(bool, usize)>>,
@@ -42,8 +44,8 @@ pub(crate) enum Strengths {
 pub(crate) struct Measured {
     pub(crate) truth: Vec<f64>,
     pub(crate) predicted: Vec<f64>,
-    /// Half the width of a conformal interval.
-    pub(crate) reach: Option<f64>,
+    /// The ends of each row's conformal interval.
+    pub(crate) intervals: Option<Vec<(f64, f64)>>,
 }
 
 impl Labelled {
@@ -64,24 +66,38 @@ impl Labelled {
             }
             Some(probabilities) => Some(Strengths::Probabilities(probabilities?)),
         };
-        let predicted = match &strengths {
+        let mut predicted = match &strengths {
             Some(Strengths::Probabilities(all) | Strengths::Scores(all)) => {
                 best_classes(all.view())
             }
             None => labeller.predict(features)?,
         };
+        let mut is_answered = None;
+        if let Some(rule) = model.rule()
+            && let Answers::Classes { labels, .. } = model.answers(features, false)?
+        {
+            predicted
+                .iter_mut()
+                .zip(&labels)
+                .for_each(|(guess, answer)| *guess = answer.unwrap_or(*guess));
+            is_answered =
+                rule.class.is_none().then(|| labels.iter().map(Option::is_some).collect());
+        }
         let elapsed = start.elapsed();
 
-        let sets = scorer.zip(model.conformal_reach()).map(|(scorer, reach)| {
-            let sets = match &strengths {
-                Some(Strengths::Scores(scores)) => labels_within(scores.view(), reach),
-                _ => labels_within(scorer.scores(features)?.view(), reach),
-            };
-            let each = sets.iter().zip(&truth).map(|(set, own)| (set.contains(own), set.len()));
-            Ok::<_, Error>(each.collect())
+        let sets = match (&strengths, scorer.filter(|_| model.conformal_reach().is_some())) {
+            (_, None) => None,
+            (Some(Strengths::Scores(scores)), _) => model.sets(scores.view()),
+            (_, Some(scorer)) => model.sets(scorer.scores(features)?.view()),
+        };
+        let sets = sets.map(|sets| {
+            sets.iter().zip(&truth).map(|(set, own)| (set.contains(own), set.len())).collect()
         });
-        let (sets, names, n_classes) = (sets.transpose()?, names.into(), classes.len());
-        Ok((Self { names, n_classes, positive, truth, predicted, strengths, sets }, elapsed))
+        let (names, n_classes) = (names.into(), classes.len());
+        Ok((
+            Self { names, n_classes, positive, truth, predicted, is_answered, strengths, sets },
+            elapsed,
+        ))
     }
 
     pub(crate) fn probabilities(&self) -> Option<&Array2<f64>> {
@@ -111,6 +127,7 @@ impl Measured {
         let (regressor, start) =
             (model.as_regressor().ok_or_else(super::other_task)?, Instant::now());
         let predicted = regressor.predict(features)?;
-        Ok((Self { truth, predicted, reach: model.conformal_reach() }, start.elapsed()))
+        let intervals = model.intervals(features, &predicted)?;
+        Ok((Self { truth, predicted, intervals }, start.elapsed()))
     }
 }

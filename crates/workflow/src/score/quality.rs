@@ -40,6 +40,9 @@ pub enum Quality {
         /// Of conformal sets.
         #[serde(flatten)]
         coverage: Option<Coverage>,
+        /// Of a model that abstains. The other figures take its best guess for every row.
+        #[serde(flatten)]
+        answering: Option<Answering>,
         /// Each class that has rows or was predicted, and the class to find.
         per_class: Vec<ClassScore>,
         /// Which class was taken for which.
@@ -97,8 +100,18 @@ pub struct Ranking {
 pub struct Coverage {
     /// The share of them that miss the truth.
     pub miss_rate: f64,
-    /// The mean number of classes in a set, or the width of an interval, which may be infinite.
+    /// The mean number of classes in a set, or the mean width of an interval, which may be infinite.
     pub mean_size: f64,
+}
+
+/// How a model that abstains fared.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Answering {
+    /// The share of the rows that get an answer.
+    pub answered: f64,
+    /// The share of those that are wrong, or `null` in the serde form if there are none.
+    pub answered_error: Option<f64>,
 }
 
 /// How one class fared.
@@ -184,6 +197,15 @@ impl Quality {
             miss_rate: mean(rows.iter().map(|&row| f64::from(!sets[row].0))),
             mean_size: mean(rows.iter().map(|&row| sets[row].1 as f64)),
         });
+        let answering = outputs.is_answered.as_ref().map(|is_answered| {
+            let given = Vec::from_iter(rows.iter().copied().filter(|&row| is_answered[row]));
+            let wrong =
+                given.iter().map(|&row| f64::from(outputs.predicted[row] != outputs.truth[row]));
+            Answering {
+                answered: given.len() as f64 / rows.len() as f64,
+                answered_error: (!given.is_empty()).then(|| mean(wrong)),
+            }
+        });
         let listed = std::collections::BTreeSet::from_iter(counts.classes().chain(*positive));
         let per_class = listed.into_iter().map(|class| ClassScore {
             name: names[class].clone(),
@@ -204,6 +226,7 @@ impl Quality {
             likelihood,
             ranking,
             coverage,
+            answering,
             per_class: per_class.collect(),
             confusion: Confusion { names: names.clone(), n_classes: *n_classes, counts },
         })
@@ -217,11 +240,13 @@ impl Quality {
         let median = *truth.clone().select_nth_unstable_by(rows.len() / 2, f64::total_cmp).1;
         // Measured from the median, the mean of equal targets is exactly their value.
         let centre = median + mean(truth.iter().map(|target| target - median));
-        let coverage = outputs.reach.map(|reach| {
-            let has = |(target, at): (&f64, &f64)| (at - reach..=at + reach).contains(target);
-            let miss_rate = mean(pairs().map(|pair| f64::from(!has(pair))));
-            Coverage { miss_rate, mean_size: 2.0 * reach }
-        });
+        let coverage =
+            outputs.intervals.as_ref().map(|ends| Coverage {
+                miss_rate: mean(rows.iter().map(|&row| {
+                    f64::from(!(ends[row].0..=ends[row].1).contains(&outputs.truth[row]))
+                })),
+                mean_size: mean(rows.iter().map(|&row| ends[row].1 - ends[row].0)),
+            });
         Ok(Self::Numbers {
             rmse,
             baseline: metrics::root_mean_squared_error(&truth, &always(centre))?,

@@ -36,22 +36,11 @@ impl Division {
 
     /// Of these `rows` of a column.
     pub(super) fn of_series(series: &Series, rows: &[usize]) -> Result<Self> {
-        let levels = series.levels();
-        let places = HashMap::<&str, usize>::from_iter(
-            levels.into_iter().flatten().map(|it| &**it).zip(0..),
-        );
-        let all = Vec::from_iter(series.cells().map(|cell| match cell {
-            Cell::Number(number) => number,
-            Cell::Text(level) => places[&*level] as f64,
-            _ => f64::NAN,
-        }));
-        let cells = rows.iter().map(|&row| all.get(row).copied()).collect::<Option<Vec<_>>>();
-        let cells = cells.ok_or_else(|| Error::data("the frame lacks some of the test rows"))?;
-        Ok(Self::new(series.name(), &cells, levels, series.kind()))
+        Ok(Self::new(series.name(), &cells_of(series, rows)?, series.levels(), series.kind()))
     }
 
     /// Levels come largest first, ranges and periods in order, and gaps last.
-    fn new(column: &str, cells: &[f64], levels: Option<&[String]>, kind: Kind) -> Self {
+    pub(crate) fn new(column: &str, cells: &[f64], levels: Option<&[String]>, kind: Kind) -> Self {
         let (gaps, known): (Vec<_>, Vec<_>) =
             (0..cells.len()).partition(|&row| cells[row].is_nan());
         let named = match (levels, kind) {
@@ -64,6 +53,19 @@ impl Division {
         let parts = named.into_iter().map(|(name, rows)| (Some(name), rows)).chain([(None, gaps)]);
         Self { column: column.into(), parts: parts.filter(|(_, rows)| !rows.is_empty()).collect() }
     }
+}
+
+/// The number or the place of the level in each of `rows`, or NaN.
+pub(crate) fn cells_of(series: &Series, rows: &[usize]) -> Result<Vec<f64>> {
+    let levels = series.levels().into_iter().flatten();
+    let places = HashMap::<&str, usize>::from_iter(levels.map(|it| &**it).zip(0..));
+    let all = Vec::from_iter(series.cells().map(|cell| match cell {
+        Cell::Number(number) => number,
+        Cell::Text(level) => places[&*level] as f64,
+        _ => f64::NAN,
+    }));
+    let cells = rows.iter().map(|&row| all.get(row).copied()).collect::<Option<Vec<_>>>();
+    cells.ok_or_else(|| Error::data("the frame lacks some of the test rows"))
 }
 
 fn grouped(rows: &[usize], count: usize, place: impl Fn(usize) -> usize) -> Vec<Vec<usize>> {

@@ -241,6 +241,5 @@ fn the_order_in_time_is_found(
     let outcome =
         workflow("lda").tune(Grid::new()).certify(HoldOut::new().share(0.1)).fit(&frame).unwrap();
     assert_eq!(outcome.preparation.ordered_by, expected);
-    let is_told = outcome.notices.iter().any(|it| matches!(it, Notice::CertifiedInTime { .. }));
-    assert_eq!(is_told, !expected.is_empty());
+    assert_eq!(outcome.model.certificate().unwrap().of(), learnable_workflow::Population::Period);
 }
