@@ -1,41 +1,73 @@
 //! Finds rows that are copies of each other, beyond what chance gives.
+//!
+//! A row's neighbours come closer and closer without a break if they are there by chance, however
+//! dense or discrete the rows are. Copies stand apart: after them comes a gap. So some deciding rows
+//! are searched for such gaps (`probe`), under two measures of nearness (`space`). If many have one,
+//! those rows show how near a copy is (`rule`), and all rows that are so near are joined (`linking`).
 
-use std::collections::HashMap;
+mod cells;
+mod linking;
+mod probe;
+mod rule;
+mod space;
 
 use learnable_core::Target;
 use learnable_core::prelude::*;
 
+use cells::Cells;
+use rule::Rule;
+use space::Space;
+
+/// Fewer rows cannot show what chance gives.
+const LEAST_ROWS: usize = 20;
+
 /// The rows of a sample, in families of exact or near copies.
+///
+/// Rows that are equal because few values are possible are no copies, and neither is one common row
+/// that is repeated many times. Copies of less than about one row in a hundred go unnoticed.
 #[derive(Clone, Debug)]
 pub struct Copies {
     families: Vec<usize>,
 }
 
 impl Copies {
-    /// The families of `sample`, or `None` if no row has a copy.
+    /// The families of `sample`, or `None` if no row has a copy or the features are a kernel matrix.
     ///
-    /// What counts as near, and as chance, is learned from the ascending `deciding` rows alone. Rows
-    /// of weight 0 are alone.
+    /// What counts as near, and as chance, is learned from the ascending `deciding` rows alone, and
+    /// no other row's target is read. Rows of weight 0 are alone. The time is about linear in the rows.
     ///
     /// # Errors
     /// If the threads cannot be started.
+    ///
+    /// # Panics
+    /// If a deciding row does not exist, as indexing does.
     pub fn find<T: Target>(
         sample: &Sample<T>,
         deciding: &[usize],
-        _context: &Context,
+        context: &Context,
     ) -> Result<Option<Self>> {
-        let (cells, mut firsts) = (sample.features().cells(), HashMap::new());
-        let families = Vec::from_iter(cells.iter().enumerate().map(|(at, row)| {
-            let key = Vec::from_iter(row.entries().map(|(column, cell)| (column, cell.to_bits())));
-            if sample.weight(at) > 0.0 { *firsts.entry(key).or_insert(at) } else { at }
-        }));
-        let (copies, mut known) = (Self { families }, HashMap::new());
-        let agree = deciding.iter().all(|&row| {
-            let target = (sample.targets()[row].class(), sample.targets()[row].number());
-            *known.entry(copies.families[row]).or_insert(target) == target
-        });
-        let are_real = agree && !sample.features().is_gram() && copies.share_among(deciding) > 0.0;
-        Ok(are_real.then_some(copies))
+        let counts = |row: &usize| sample.weight(*row) > 0.0;
+        let deciding = Vec::from_iter(deciding.iter().copied().filter(counts));
+        if sample.features().is_gram() || deciding.len() < LEAST_ROWS {
+            return Ok(None);
+        }
+        let context = context.named_child("copies");
+        let cells = Cells::new(sample.features());
+        let spaces = Space::all(cells, &deciding, &context.named_child("spaces"));
+        let probes = probe::probe(&spaces, &deciding, &context.named_child("probe"))?;
+        let rules = spaces
+            .iter()
+            .zip(&probes)
+            .filter_map(|(space, probes)| Some((space, Rule::learn(probes, sample.targets())?)));
+        // The first space is the sharper one, so the second must find clearly more.
+        let best = rules.reduce(|a, b| if 20 * b.1.found > 21 * a.1.found { b } else { a });
+        let Some((space, rule)) = best else { return Ok(None) };
+
+        let rows = Vec::from_iter((0..sample.n_rows()).filter(counts));
+        let largest = rule.largest_family(rows.len() as f64 / deciding.len() as f64);
+        let families = linking::families(space, &rule, largest, &rows, &context)?;
+        let has_copy = families.iter().enumerate().any(|(row, &first)| row != first);
+        Ok(has_copy.then_some(Self { families }))
     }
 
     /// For each row of the sample, the first row of its family. That is itself if it is alone.

@@ -1,13 +1,23 @@
 //! Finds a column that marks rows which belong together, such as one patient's.
+//!
+//! A column of words or whole numbers does if it has two of five signs: a name like an identifier's,
+//! which counts twice if it is a person's; adjacent rows; levels of equal size, or a column such as
+//! the visit that never repeats within one; constant columns that tell the levels apart; and many
+//! small levels, within which the target is alike or three columns are constant.
 #![allow(dead_code)]
 
-use std::collections::HashMap;
+mod levels;
+mod names;
+mod signs;
+mod witness;
 
 use learnable_core::Target;
 use learnable_core::prelude::*;
-use learnable_data::Frame;
+use learnable_data::{Frame, Kind};
 
-use crate::kinds::words_of;
+use levels::Judged;
+use signs::Table;
+
 use crate::training::{Training, some_rows};
 
 /// Which column marks rows that belong together, so that folds and certificates keep them together.
@@ -47,30 +57,37 @@ pub(crate) fn find<T: Target>(
     columns: &[usize],
     places: &[usize],
     deciding: &[usize],
-    _targets: &[T],
+    targets: &[T],
 ) -> Option<Found> {
-    columns.iter().find_map(|&column| {
-        let (view, name) = (frame.view(column)?, frame.header().names()[column].clone());
-        words_of(&name).last().filter(|word| *word == "id")?;
-        let groups = numbered(places.iter().map(|&place| view.get(place)));
-        let mut levels = Vec::from_iter(deciding.iter().map(|&row| groups[row]));
-        levels.sort_unstable();
-        levels.dedup();
-        (20..=deciding.len() * 4 / 5).contains(&levels.len()).then_some(Found {
-            column,
-            name,
-            groups,
-        })
-    })
+    let target = |place: usize| {
+        let target = &targets[places.partition_point(|&other| other < place)];
+        target.number().or(target.class().map(|class| class as f64)).unwrap_or(f64::NAN)
+    };
+    let table = Table {
+        frame,
+        columns: columns.iter().filter_map(|&at| Some((at, frame.view(at)?))).collect(),
+        judged: Judged::new(deciding.iter().map(|&row| places[row]).collect()),
+        target: &target,
+        regresses: targets[*deciding.first()?].number().is_some(),
+    };
+    // Of equals, the first column is taken.
+    let all = table.columns.iter().rev();
+    let all = all.filter_map(|&(at, view)| Some((table.strength(at, view)?, at, view)));
+    let (_, column, view) = all.max_by(|a, b| a.0.cmp(&b.0))?;
+    let groups = numbered(&Vec::from_iter(places.iter().map(|&place| view.get(place) + 0.0)));
+    Some(Found { column, name: frame.header().names()[column].clone(), groups })
 }
 
 /// Numbers the distinct `cells` from 0 in ascending order, and then each gap.
-fn numbered(cells: impl Iterator<Item = f64>) -> Vec<usize> {
-    let mut firsts = HashMap::new();
-    let first = |(row, cell): (usize, f64)| {
-        if cell.is_nan() { row } else { *firsts.entry(cell.to_bits()).or_insert(row) }
-    };
-    cells.enumerate().map(first).collect()
+fn numbered(cells: &[f64]) -> Vec<usize> {
+    let key = |cell: f64| if cell.is_nan() { f64::NAN } else { cell };
+    let mut sorted = Vec::from_iter(cells.iter().map(|&cell| key(cell)).zip(0_usize..));
+    sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut groups = vec![0; cells.len()];
+    for (group, rows) in sorted.chunk_by(|a, b| a.0 == b.0).enumerate() {
+        rows.iter().for_each(|&(_, row)| groups[row] = group);
+    }
+    groups
 }
 
 impl Training {
@@ -85,7 +102,8 @@ impl Training {
     ) -> Option<Found> {
         let (frame, chosen) = self.table.as_ref().filter(|_| *group == Group::Auto)?;
         let mut columns = [&chosen.features[..], &chosen.identifiers, &chosen.dropped].concat();
-        columns.retain(|&column| Some(column) != chosen.time);
+        let is_measure = |at| matches!(chosen.kinds.get(&at), Some(Kind::Number | Kind::Time));
+        columns.retain(|&column| Some(column) != chosen.time && !is_measure(column));
         columns.sort_unstable();
         // Without its only feature, a table has nothing to learn from.
         find(frame, &columns, &self.rows, deciding, targets)

@@ -1,0 +1,137 @@
+//! Looks for a gap among the nearest neighbours of some rows.
+
+use learnable_core::Random;
+use learnable_core::prelude::*;
+use learnable_core::rand::RngExt;
+use learnable_core::rand::seq::{IndexedRandom, SliceRandom};
+
+use super::space::Space;
+
+/// So many rows are probed.
+const PROBED: usize = 1200;
+/// Each is held against all rows of its region, which are between so few and so many.
+const LEAST_REGION: usize = 300;
+const MOST_REGION: usize = 1500;
+/// More rows than fit in one region are probed in so many.
+const REGIONS: usize = 8;
+/// A gap is looked for after at most so many neighbours. Four times as many show what chance gives.
+const MOST_COPIES: usize = 32;
+
+/// A row, and the widest gap among its neighbours.
+pub(super) struct Probe {
+    pub(super) row: usize,
+    /// The neighbours before the gap.
+    pub(super) copies: usize,
+    /// The last neighbour before the gap, and the first one after it.
+    pub(super) inside: Neighbour,
+    pub(super) outside: Neighbour,
+    /// Whether those before the gap are near enough to be copies at all.
+    pub(super) is_near: bool,
+    /// How far the score falls while the neighbours grow e-fold. Chance gives a gap of g units to
+    /// about one row in e^g.
+    pub(super) unit: f32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Neighbour {
+    pub(super) row: usize,
+    pub(super) score: f32,
+    /// By how much that falls short of the score of equal rows.
+    pub(super) loss: f32,
+}
+
+/// For each of the `spaces`, the probes of the same rows among the `deciding` ones.
+pub(super) fn probe(
+    spaces: &[Space<'_>],
+    deciding: &[usize],
+    context: &Context,
+) -> Result<Vec<Vec<Probe>>> {
+    let mut all = Vec::from_iter(spaces.iter().map(|_| Vec::new()));
+    let Some(first) = spaces.first() else { return Ok(all) };
+    let regions = if deciding.len() > MOST_REGION { REGIONS } else { 1 };
+    let found: Result<_> = context.parallel_map(regions, |number| {
+        let rows = region(first, deciding, &mut context.child(number).random());
+        Ok(Vec::from_iter(spaces.iter().map(|space| probes(space, &rows, PROBED / regions))))
+    });
+    for region in found? {
+        all.iter_mut().zip(region).for_each(|(all, probes)| all.extend(probes));
+    }
+    for probes in &mut all {
+        // Regions overlap, and one row is no evidence twice.
+        probes.sort_by_key(|it| it.row);
+        probes.dedup_by_key(|it| it.row);
+    }
+    Ok(all)
+}
+
+/// The `rows` in one random box, in random order. Unlike a random sample, a box keeps copies together.
+fn region(space: &Space<'_>, rows: &[usize], random: &mut Random) -> Vec<usize> {
+    let (mut region, mut columns) = (std::borrow::Cow::from(rows), Vec::new());
+    let favoured = space.some_columns(random);
+    for attempt in 0..128 {
+        if region.len() <= MOST_REGION {
+            break;
+        }
+        if columns.is_empty() {
+            columns = if attempt < 32 { favoured.clone() } else { space.some_columns(random) };
+        }
+        let Some(column) = columns.pop() else { break };
+        let cell = |row: &usize| space.cells.get(*row, column);
+        let mut some = Vec::from_iter(region.sample(random, 101).map(cell));
+        some.sort_unstable_by(f64::total_cmp);
+        // The cut nearest to the middle that parts no equal values.
+        let cuts = (1..some.len()).filter(|&at| some[at - 1] < some[at]);
+        let Some(cut) = cuts.min_by_key(|at| at.abs_diff(some.len() / 2)) else { continue };
+        let suits = |&(_, count): &(bool, usize)| {
+            count <= 85 && count * region.len() >= LEAST_REGION * some.len()
+        };
+        let mut sides = [(true, cut), (false, some.len() - cut)];
+        sides.rotate_left(random.random_range(0..2));
+        if let Some((is_below, _)) = sides.into_iter().find(suits) {
+            let side = region.iter().filter(|row| (cell(row) < some[cut]) == is_below);
+            let side = Vec::from_iter(side.copied());
+            if side.len() >= LEAST_REGION {
+                region = side.into();
+            }
+        }
+    }
+    region.into_owned().partial_shuffle(random, MOST_REGION).0.to_vec()
+}
+
+/// Those of the first `count` of `rows`.
+fn probes(space: &Space<'_>, rows: &[usize], count: usize) -> Vec<Probe> {
+    let points = space.points(rows);
+    let points = Vec::from_iter(points.chunks_exact(space.size()));
+    let own = Vec::from_iter(points.iter().map(|point| space.score(point, point)));
+    let kept = (4 * MOST_COPIES).min(rows.len() - 1);
+    let (most_copies, mut scores) = (kept / 4, Vec::new());
+    let probe = |at: usize| {
+        scores.clear();
+        scores.extend(points.iter().map(|other| space.score(points[at], other)).zip(0..));
+        scores.swap_remove(at);
+        let nearer = |a: &(f32, usize), b: &(f32, usize)| b.0.total_cmp(&a.0);
+        scores.select_nth_unstable_by(kept - 1, nearer);
+        scores[..kept].sort_unstable_by(nearer);
+
+        let least = space.least_score(own[at]);
+        let gap = |copies: usize| scores[copies - 1].0 - scores[copies].0;
+        let near = (1..=most_copies).take_while(|&copies| scores[copies - 1].0 >= least);
+        let widest = near.max_by(|&a, &b| gap(a).total_cmp(&gap(b)));
+        let neighbour = |(score, other): (f32, usize)| Neighbour {
+            row: rows[other],
+            score,
+            loss: own[at].max(own[other]) - score,
+        };
+        let copies = widest.unwrap_or(1);
+        let unit = (scores[most_copies].0 - scores[kept - 1].0) / 4_f32.ln();
+        Probe {
+            row: rows[at],
+            copies,
+            inside: neighbour(scores[copies - 1]),
+            outside: neighbour(scores[copies]),
+            is_near: widest.is_some(),
+            unit: unit.max(space.least_unit()),
+        }
+    };
+    (0..count.min(rows.len())).map(probe).collect()
+}
