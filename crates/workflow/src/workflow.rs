@@ -233,7 +233,8 @@ impl Workflow {
     }
 
     /// Reads just the columns that the workflow uses, and lays the features out as learners take
-    /// them. A fit then needs half the memory that it does after [`Frame::read`].
+    /// them. A fit then needs half the memory that it does after [`Frame::read`]. For a
+    /// certificate it also reads the dropped columns that may be identifiers or dates.
     ///
     /// # Errors
     /// As [`Frame::read`], or if a column that is used is absent or unclear.
@@ -250,13 +251,12 @@ impl Workflow {
         aside.keep.extend_from_slice(&self.segments);
         Ok(parts.frame_of(|header| {
             let chosen = self.columns.choose(header, needs_target)?;
-            let (mut others, kept) = (chosen.others(), aside.kept(header)?);
+            let (others, kept) = (chosen.others(), aside.kept(header)?);
             let searches = self.columns.group == Group::Auto || self.columns.time == Time::Auto;
-            if self.certification.is_some() && searches {
-                others.extend(&chosen.dropped);
-            }
+            let searches = searches && self.certification.is_some();
             Ok(Wanted {
                 categorical: chosen.categorical(),
+                searched: if searches { chosen.dropped } else { Vec::new() },
                 features: chosen.features,
                 others,
                 kept,

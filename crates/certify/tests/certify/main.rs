@@ -1,6 +1,7 @@
 //! Tests of the public API. How often the bounds fail is measured by `learnable verify`.
 
 mod conformal;
+mod copies;
 mod hold_out;
 mod picking;
 mod separators;

@@ -16,6 +16,9 @@ pub struct Wanted {
     pub features: Vec<usize>,
     /// Any others, such as the target.
     pub others: Vec<usize>,
+    /// Further ones that are only searched for identifiers and dates. Each stays unread if it turns
+    /// out to hold fractions or long texts, and nothing in its cells is an error.
+    pub searched: Vec<usize>,
     /// Those that are categorical, even if their cells look like numbers.
     pub categorical: Vec<usize>,
     /// Those that are also [kept](Frame::kept) as they were written.
@@ -43,6 +46,18 @@ pub enum Extent {
 }
 
 impl Wanted {
+    /// Whether texts of these lengths are too long for a [searched](Self::searched) column.
+    pub(super) fn are_long(lengths: impl Iterator<Item = usize>) -> bool {
+        const MOST_BYTES: usize = 100;
+        let (count, bytes) = lengths.fold((0, 0), |(count, bytes), it| (count + 1, bytes + it));
+        bytes > MOST_BYTES * count
+    }
+
+    /// Whether these `cells` are measurements, and so of no use in a searched column.
+    pub(super) fn have_fraction(cells: &[f64]) -> bool {
+        cells.iter().any(|cell| cell.fract().abs() > 0.0)
+    }
+
     pub(super) fn all(header: &Header) -> Self {
         Self { others: (0..header.names().len()).collect(), ..Self::default() }
     }

@@ -19,7 +19,8 @@ pub(super) struct Judged {
 impl Judged {
     pub(super) fn new(all: Vec<usize>) -> Self {
         let thinned = |rows: &[usize], count| {
-            let is_kept = |row: &usize| is_drawn(mixed(*row as u64 ^ count as u64), count, rows.len());
+            let is_kept =
+                |row: &usize| is_drawn(mixed(*row as u64 ^ count as u64), count, rows.len());
             Vec::from_iter(rows.iter().copied().filter(is_kept))
         };
         let some = thinned(&all, MOST_ROWS);
@@ -78,8 +79,12 @@ impl Levels {
             [rows + n, pairs + n * (n - 1.0), triples + n * (n - 1.0) * (n - 2.0)]
         });
         let adjacency = (rows.len() - runs) as f64 / repeats as f64;
-        (repeats >= LEAST_PAIRS.max(rows.len() / 40))
-            .then_some(Self { rows, moments, share, adjacency })
+        (repeats >= LEAST_PAIRS.max(rows.len() / 40)).then_some(Self {
+            rows,
+            moments,
+            share,
+            adjacency,
+        })
     }
 
     /// The number of equally likely levels among which two rows would meet as often.
@@ -120,7 +125,8 @@ impl Levels {
             for two in level.windows(2) {
                 let (row, mate) = (two[0].1, two[1].1);
                 let draw = |salt: u64| mixed(row as u64 | salt << 60);
-                let one_of = |rows: &[(f64, usize)], bits| rows[(bits % rows.len() as u64) as usize].1;
+                let one_of =
+                    |rows: &[(f64, usize)], bits| rows[(bits % rows.len() as u64) as usize].1;
                 if is_drawn(draw(1), MOST_PAIRS, repeats) {
                     let (next, any) = (one_of(next, draw(2)), one_of(&self.rows, draw(3)));
                     pairs.push(Pair { row, mate, next, any });

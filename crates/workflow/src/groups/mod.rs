@@ -59,6 +59,18 @@ pub(crate) fn find<T: Target>(
     deciding: &[usize],
     targets: &[T],
 ) -> Option<Found> {
+    find_among(frame, columns, &[], places, deciding, targets)
+}
+
+/// As [`find`], where some of the `columns` are `dropped`.
+fn find_among<T: Target>(
+    frame: &Frame,
+    columns: &[usize],
+    dropped: &[usize],
+    places: &[usize],
+    deciding: &[usize],
+    targets: &[T],
+) -> Option<Found> {
     let target = |place: usize| {
         let target = &targets[places.partition_point(|&other| other < place)];
         target.number().or(target.class().map(|class| class as f64)).unwrap_or(f64::NAN)
@@ -66,6 +78,7 @@ pub(crate) fn find<T: Target>(
     let table = Table {
         frame,
         columns: columns.iter().filter_map(|&at| Some((at, frame.view(at)?))).collect(),
+        dropped,
         judged: Judged::new(deciding.iter().map(|&row| places[row]).collect()),
         target: &target,
         regresses: targets[*deciding.first()?].number().is_some(),
@@ -106,7 +119,7 @@ impl Training {
         columns.retain(|&column| Some(column) != chosen.time && !is_measure(column));
         columns.sort_unstable();
         // Without its only feature, a table has nothing to learn from.
-        find(frame, &columns, &self.rows, deciding, targets)
+        find_among(frame, &columns, &chosen.dropped, &self.rows, deciding, targets)
             .filter(|it| chosen.features != [it.column])
     }
 

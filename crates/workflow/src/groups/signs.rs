@@ -19,6 +19,8 @@ const MOST_WITNESSES: usize = 100;
 pub(super) struct Table<'a> {
     pub(super) frame: &'a Frame,
     pub(super) columns: Vec<(usize, View<'a>)>,
+    /// Those among them that a reader may have left unread, and that so say nothing of others.
+    pub(super) dropped: &'a [usize],
     pub(super) judged: Judged,
     /// That of the row at a place in the frame.
     pub(super) target: &'a dyn Fn(usize) -> f64,
@@ -55,18 +57,21 @@ impl Table<'_> {
         }
 
         let pairs = levels.pairs();
-        let others = self.columns.iter().filter(|it| it.0 != column);
+        let others =
+            self.columns.iter().filter(|it| it.0 != column && !self.dropped.contains(&it.0));
+        let step = others.clone().count().div_ceil(MOST_WITNESSES).max(1);
         let mut witnesses = vec![Witness::new(&pairs, self.regresses, self.target)];
-        witnesses.extend(others.step_by(self.columns.len().div_ceil(MOST_WITNESSES)).map(
-            |(_, other)| Witness::new(&pairs, other.levels().is_none(), |row| other.get(row)),
-        ));
+        witnesses.extend(others.step_by(step).map(|(_, other)| {
+            Witness::new(&pairs, other.levels().is_none(), |row| other.get(row))
+        }));
         // Among copies of whole rows, every column looks like a group.
         if name < Name::Identifier && !witnesses.iter().any(Witness::varies) {
             return None;
         }
         let constants = witnesses.iter().filter(|it| it.is_constant());
         let constants = Vec::from_iter(constants.filter(|it| !(is_number && it.is_smooth())));
-        let told_apart = (0..pairs.len()).filter(|&at| constants.iter().any(|it| it.tells_apart(at)));
+        let told_apart =
+            (0..pairs.len()).filter(|&at| constants.iter().any(|it| it.tells_apart(at)));
         let has_traits = constants.len() >= 2 && 10 * told_apart.count() >= 9 * pairs.len();
         let is_adjacent = levels.adjacency >= 0.8;
         let is_designed = levels.have_equal_sizes() || witnesses.iter().any(Witness::never_repeats);
@@ -82,7 +87,11 @@ impl Table<'_> {
         let signs = signs.into_iter().filter(|&it| it).count();
         // A place has traits too, and a file may be sorted by it.
         let is_enough = signs >= 2 && (name != Name::Category || is_designed);
-        (is_enough && !self.frame.has_times(column, levels.rows()))
-            .then_some(Strength { is_person, signs, name, levels: levels.count() as u64 })
+        (is_enough && !self.frame.has_times(column, levels.rows())).then_some(Strength {
+            is_person,
+            signs,
+            name,
+            levels: levels.count() as u64,
+        })
     }
 }

@@ -25,7 +25,8 @@ impl Witness {
             is_known.then(|| if is_quantity { all } else { all.map(|it| it.min(1.0)) })
         }));
         let known = distances.iter().flatten();
-        let equal = [MATE, NEXT, ANY].map(|at| known.clone().filter(|it| it[at] == 0.0).count() as f64);
+        let equal =
+            [MATE, NEXT, ANY].map(|at| known.clone().filter(|it| it[at] == 0.0).count() as f64);
         Self { known: known.count() as f64, equal, distances }
     }
 

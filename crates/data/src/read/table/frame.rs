@@ -32,17 +32,22 @@ impl Table {
         later: impl IntoIterator<Item = Result<Contents>>,
         wanted: &Wanted,
     ) -> Result<Frame> {
-        let Wanted { features: matrix, others: apart, kept, .. } = wanted;
+        let Wanted { features: matrix, others: apart, searched, kept, .. } = wanted;
         self.header.require_columns(kept)?;
         let mut copies = vec![Vec::new(); kept.len()];
         self.header.require_columns(apart)?;
         let mut growing = Vec::from_iter(apart.iter().map(|&column| Growing::new(column)));
+        self.header.require_columns(searched)?;
+        let mut searched = Vec::from_iter(searched.iter().map(|&column| Growing::new(column)));
         let (mut lines, mut weights) = (Lines::default(), Vec::new());
         let Gathered { features, writing, finding } = self.gather_with(later, matrix, |part| {
             if let Some(given) = part.weights() {
                 weights.resize(lines.starts.len(), 1.0);
                 weights.extend(given);
             }
+            searched.retain(|it| !Wanted::are_long(part.cells(it.column).map(str::len)));
+            self.grow(&mut searched, part);
+            searched.retain(|it| !Wanted::have_fraction(&it.cells[lines.starts.len()..]));
             part.append_lines(&mut lines);
             self.grow(&mut growing, part);
             part.copy(kept, &mut copies);
@@ -50,6 +55,10 @@ impl Table {
         let n_rows = lines.starts.len();
         let origin = Origin { writing: writing.into(), finding, ..self.origin_with(lines) };
         let mut columns = vec![Slot::Unread; self.names().len()];
+        for growing in searched {
+            let at = growing.column;
+            columns[at] = Slot::Own(growing.finish(self, &origin).into());
+        }
         matrix.iter().enumerate().for_each(|(place, &at)| columns[at] = Slot::Matrix(place));
         for (growing, &at) in growing.into_iter().zip(apart) {
             columns[at] = Slot::Own(growing.finish(self, &origin).into());

@@ -29,6 +29,8 @@ struct Use {
     place: Option<usize>,
     /// Whether the frame has it as a series.
     is_apart: bool,
+    /// Whether it is only [searched](Wanted::searched).
+    is_searched: bool,
     growing: Growing,
     /// Its arrays, if it is kept.
     copies: Option<Vec<ArrayRef>>,
@@ -48,8 +50,10 @@ impl Typed<'_> {
         wanted: &Wanted,
         extent: Extent,
     ) -> Result<Option<Frame>> {
-        let Wanted { features, others, categorical, kept } = wanted;
-        [features, others, kept].into_iter().try_for_each(|it| self.header.require_columns(it))?;
+        let Wanted { features, others, searched, categorical, kept } = wanted;
+        [features, others, searched, kept]
+            .into_iter()
+            .try_for_each(|it| self.header.require_columns(it))?;
         let mut header = self.header.clone();
         header.declared.extend(categorical);
         let mut origin = self.origin();
@@ -94,6 +98,7 @@ impl Typed<'_> {
         let wanted = Wanted {
             features: Vec::new(),
             others: features.iter().chain(target).copied().collect(),
+            searched: Vec::new(),
             categorical: known.filter(|(_, it)| it.levels().is_some()).map(|(&at, _)| at).collect(),
             kept: kept.clone(),
         };
@@ -142,7 +147,8 @@ impl Typed<'_> {
     fn uses(&self, wanted: &Wanted, header: &Header) -> Vec<Use> {
         let places = BTreeMap::from_iter(wanted.features.iter().copied().zip(0..));
         let is_usable = |&at: &usize| self.columns[at].fault().is_none();
-        let apart = BTreeSet::from_iter(wanted.others.iter().copied().filter(is_usable));
+        let apart = wanted.others.iter().chain(&wanted.searched);
+        let apart = BTreeSet::from_iter(apart.copied().filter(is_usable));
         let all = BTreeSet::from_iter(places.keys().chain(&apart).chain(&wanted.kept));
         let use_of = |&column: &usize| {
             let (place, is_apart) = (places.get(&column).copied(), apart.contains(&column));
@@ -155,6 +161,7 @@ impl Typed<'_> {
                 column,
                 place,
                 is_apart,
+                is_searched: is_apart && place.is_none() && !wanted.others.contains(&column),
                 growing,
                 copies: wanted.kept.contains(&column).then(Vec::new),
             }
@@ -184,7 +191,11 @@ impl Typed<'_> {
             let columns =
                 uses.par_iter_mut().zip(&arrays).with_min_len(share).map(|(it, array)| {
                     it.copies.iter_mut().for_each(|copies| copies.push(array.clone()));
-                    it.growing.take(array, &origin.gaps, style)
+                    let taken = it.growing.take(array, &origin.gaps, style);
+                    if it.is_searched && !it.growing.may_identify(done) {
+                        it.growing = Growing::Unused;
+                    }
+                    taken
                 });
             let (columns, mut passing) = (Vec::from_par_iter(columns), Vec::new());
             for (it, cells) in uses.iter().zip(&columns) {
@@ -230,6 +241,7 @@ impl Typed<'_> {
         origin: &mut Origin,
     ) -> Result<Grown> {
         let (mut grown, mut coders) = (Grown::default(), Vec::new());
+        let searched = Vec::from_iter(uses.iter().filter(|it| it.is_searched).map(|it| it.column));
         for Use { column, growing, .. } in uses {
             match growing {
                 Growing::Feature(passing) => drop(grown.passed.insert(column, passing)),
@@ -253,7 +265,10 @@ impl Typed<'_> {
                 }
             });
         grown.series.extend(levels);
+        let (searched, mut numerals): (Vec<_>, Vec<_>) =
+            numerals.into_iter().partition(|(column, _)| searched.contains(column));
         self.learn_decimal_mark(&numerals, n_rows)?;
+        numerals.extend(searched);
         // An assumption would cast doubt on the typed numbers too.
         origin.finding = self.finding.mark().map_or(Finding::Open, Finding::Shown);
         let (notation, most) = (origin.notation(), MOST_SPELLINGS / numerals.len().max(1));

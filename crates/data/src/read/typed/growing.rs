@@ -12,6 +12,7 @@ use super::words::Coder;
 use crate::Series;
 use crate::cells::{Gaps, Numbers};
 use crate::frame::{Meaning, Spellings};
+use crate::read::Wanted;
 
 /// From here on a double may not keep every digit of a whole number.
 const LONG_CODE: f64 = 1e15;
@@ -67,6 +68,15 @@ impl Growing {
             Self::Unused => {}
         }
         Ok(None)
+    }
+
+    /// Whether it is still worth [searching](Wanted::searched), after the rows from `start` on.
+    pub(super) fn may_identify(&self, start: usize) -> bool {
+        match self {
+            Self::Measures(it) => it.is_time || !Wanted::have_fraction(&it.cells[start..]),
+            Self::Texts(coder) => start > 0 || !Wanted::are_long(coder.lengths()),
+            Self::Feature(_) | Self::Unused => false,
+        }
     }
 }
 

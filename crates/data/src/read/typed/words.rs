@@ -62,6 +62,11 @@ impl Coder {
         }));
     }
 
+    /// Those of the distinct texts so far.
+    pub(super) fn lengths(&self) -> impl Iterator<Item = usize> {
+        self.known.keys().map(String::len)
+    }
+
     pub(super) fn finish(self) -> Words {
         let mut words = vec![String::new(); self.known.len()];
         self.known.into_iter().for_each(|(word, code)| words[code as usize] = word);
