@@ -2,7 +2,7 @@
 //!
 //! A row's neighbours come closer and closer without a break if they are there by chance, however
 //! dense or discrete the rows are. Copies stand apart: after them comes a gap. So some deciding rows
-//! are searched for such gaps (`probe`), under two measures of nearness (`space`). If many have one,
+//! are searched for such gaps (`probe`), under a few measures of nearness (`space`). If many have one,
 //! those rows show how near a copy is (`rule`), and all rows that are so near are joined (`linking`).
 
 mod cells;
@@ -59,7 +59,7 @@ impl Copies {
             .iter()
             .zip(&probes)
             .filter_map(|(space, probes)| Some((space, Rule::learn(probes, sample.targets())?)));
-        // The first space is the sharper one, so the second must find clearly more.
+        // A later space is the more lenient, so it must find clearly more.
         let best = rules.reduce(|a, b| if 20 * b.1.found > 21 * a.1.found { b } else { a });
         let Some((space, rule)) = best else { return Ok(None) };
 

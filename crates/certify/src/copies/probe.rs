@@ -17,19 +17,28 @@ const REGIONS: usize = 8;
 /// A gap is looked for after at most so many neighbours. Four times as many show what chance gives.
 const MOST_COPIES: usize = 32;
 
-/// A row, and the widest gap among its neighbours.
+/// A row, and what its neighbours show.
 pub(super) struct Probe {
     pub(super) row: usize,
-    /// The neighbours before the gap.
-    pub(super) copies: usize,
-    /// The last neighbour before the gap, and the first one after it.
-    pub(super) inside: Neighbour,
-    pub(super) outside: Neighbour,
-    /// Whether those before the gap are near enough to be copies at all.
-    pub(super) is_near: bool,
     /// How far the score falls while the neighbours grow e-fold. Chance gives a gap of g units to
     /// about one row in e^g.
     pub(super) unit: f32,
+    /// The widest gap, and whether the neighbours before it are near enough to be copies at all.
+    pub(super) widest: Gap,
+    pub(super) is_near: bool,
+    /// The gap after the rows that are equal to it, if there are any.
+    pub(super) after_equals: Option<Gap>,
+    /// How many equal rows are to be expected, by how the other neighbours close in on it.
+    pub(super) expected_equals: f32,
+}
+
+/// A break between two neighbours of a row.
+pub(super) struct Gap {
+    pub(super) row: usize,
+    /// How many neighbours come before it.
+    pub(super) copies: usize,
+    pub(super) inside: Neighbour,
+    pub(super) outside: Neighbour,
 }
 
 #[derive(Clone, Copy)]
@@ -122,15 +131,24 @@ fn probes(space: &Space<'_>, rows: &[usize], count: usize) -> Vec<Probe> {
             score,
             loss: own[at].max(own[other]) - score,
         };
-        let copies = widest.unwrap_or(1);
-        let unit = (scores[most_copies].0 - scores[kept - 1].0) / 4_f32.ln();
-        Probe {
+        let after = |copies: usize| Gap {
             row: rows[at],
             copies,
             inside: neighbour(scores[copies - 1]),
             outside: neighbour(scores[copies]),
+        };
+        let unit = (scores[most_copies].0 - scores[kept - 1].0) / 4_f32.ln();
+        let unit = unit.max(space.least_unit());
+        let equals = scores[..kept].partition_point(|it| it.0 >= own[at]);
+        let others = scores[equals..kept].iter().zip(1_u8..);
+        let expected = others.map(|(it, rank)| f32::from(rank) * ((it.0 - own[at]) / unit).exp());
+        Probe {
+            row: rows[at],
+            unit,
+            widest: after(widest.unwrap_or(1)),
             is_near: widest.is_some(),
-            unit: unit.max(space.least_unit()),
+            after_equals: (1..=most_copies).contains(&equals).then(|| after(equals)),
+            expected_equals: expected.fold(f32::from(equals > most_copies), f32::max),
         }
     };
     (0..count.min(rows.len())).map(probe).collect()

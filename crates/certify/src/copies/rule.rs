@@ -2,14 +2,18 @@
 
 use learnable_core::Target;
 
-use super::probe::{Neighbour, Probe};
+use super::probe::{Gap, Neighbour, Probe};
 
 /// The least gaps that may mark copies, in units of chance.
 const GAPS: [f32; 9] = [3.0, 4.0, 5.0, 6.5, 8.0, 11.0, 16.0, 24.0, 40.0];
 /// Rows with a gap must be so many times those whose gap is up to a third too small. The gaps of
 /// chance thin out steadily, even with a heavy tail, and leave no such valley.
 const VALLEY: f64 = 4.0;
-/// They must be this share of the rows, and make up so many families.
+/// Equal rows are counted among the rows that have at most one of these chances of having one.
+const CHANCES: [f32; 3] = [0.1, 0.01, 0.001];
+/// Rows with copies must be so many times what chance gives.
+const BEYOND_CHANCE: f64 = 5.0;
+/// They must also be this share of the rows, and make up so many families.
 const LEAST_SHARE: f64 = 0.01;
 const LEAST_FAMILIES: f64 = 3.0;
 /// Their targets may differ at most by this share of what those of the next neighbours do.
@@ -31,39 +35,26 @@ impl Rule {
     /// `None` if chance explains the gaps.
     pub(super) fn learn<T: Target>(probes: &[Probe], targets: &[T]) -> Option<Self> {
         let unit = quantile(probes.iter().map(|it| it.unit), 0.5)?;
-        let gap = |it: &Probe| (it.inside.score - it.outside.score) / it.unit.max(unit);
-        let beyond = |least: f32| probes.iter().filter(move |it| it.is_near && gap(it) >= least);
-        let depth = |least: f32| {
-            let (count, wider) = (beyond(least).count(), beyond(least / 1.5).count());
-            let families = beyond(least).map(|it| 1.0 / (it.copies + 1) as f64).sum::<f64>();
-            let are_many =
-                count as f64 >= LEAST_SHARE * probes.len() as f64 && families >= LEAST_FAMILIES;
-            if are_many { count as f64 / (wider - count + 1) as f64 } else { 0.0 }
+        let [equal, near] = [equal_copies(probes), near_copies(probes, unit)]
+            .map(|gaps| if targets_agree(&gaps, targets) { gaps } else { Vec::new() });
+        let of = |gaps: &[&Gap], value: fn(&Gap) -> f32, share| {
+            quantile(gaps.iter().map(|it| value(it)), share)
         };
-        let depths = GAPS.into_iter().map(|least| (least, depth(least)));
-        let (least, _) = depths.filter(|it| it.1 >= VALLEY).max_by(|a, b| a.1.total_cmp(&b.1))?;
-        let copied = Vec::from_iter(beyond(least));
-
-        let conflict = |side: fn(&Probe) -> Neighbour| {
-            copied
-                .iter()
-                .map(|it| difference(&targets[it.row], &targets[side(it).row]))
-                .sum::<f64>()
+        let most_loss = || {
+            let [typical, most] = [0.5, 1.0].map(|share| of(&near, |it| it.inside.loss, share));
+            let (typical, most, of_chance) = (typical?, most?, of(&near, |it| it.outside.loss, 0.01)?);
+            Some((most + (most - typical) / 2.0).min(of_chance - unit / 2.0).max(typical))
         };
-        if conflict(|it| it.inside) > MOST_CONFLICT * conflict(|it| it.outside) {
-            return None;
-        }
-        let of =
-            |value: fn(&Probe) -> f32, share| quantile(copied.iter().map(|it| value(it)), share);
-        let (typical, most) = (of(|it| it.inside.loss, 0.5)?, of(|it| it.inside.loss, 1.0)?);
-        let of_chance = of(|it| it.outside.loss, 0.01)?;
+        let all = [&equal[..], &near].concat();
         let mut rule = Self {
-            least_score: of(|it| it.inside.score, 0.0)? - 2.0 * unit,
-            most_loss: (most + (most - typical) / 2.0).min(of_chance - unit / 2.0).max(typical),
-            large: of(|it| (it.copies + 1) as f32, 0.75)? as usize,
+            least_score: of(&all, |it| it.inside.score, 0.0)? - 2.0 * unit,
+            most_loss: most_loss().unwrap_or(0.0),
+            large: of(&all, |it| (it.copies + 1) as f32, 0.75)? as usize,
             found: 0,
         };
-        rule.found = copied.iter().filter(|it| rule.joins(it.inside.score, it.inside.loss)).count();
+        let joins = |gap: &Gap| rule.joins(gap.inside.score, gap.inside.loss);
+        let is_found = |it: &&Probe| joins(&it.widest) || it.after_equals.as_ref().is_some_and(joins);
+        rule.found = probes.iter().filter(is_found).count();
         Some(rule)
     }
 
@@ -81,6 +72,49 @@ impl Rule {
     pub(super) fn largest_family(&self, times: f64) -> usize {
         SMALL_FAMILY.max((3.0 * times * self.large as f64) as usize)
     }
+}
+
+/// The gaps after equal rows, where those are far more common than the other neighbours explain.
+fn equal_copies(probes: &[Probe]) -> Vec<&Gap> {
+    let beyond_chance = |most: f32| {
+        let apart = probes.iter().filter(|it| it.expected_equals <= most);
+        let expected = apart.clone().map(|it| f64::from(it.expected_equals)).sum::<f64>();
+        let gaps = Vec::from_iter(apart.filter_map(|it| it.after_equals.as_ref()));
+        are_many(&gaps, expected, probes.len()).then_some(gaps)
+    };
+    CHANCES.into_iter().find_map(beyond_chance).unwrap_or_default()
+}
+
+/// The gaps after unequal rows that lie beyond the deepest valley, if there is one.
+fn near_copies(probes: &[Probe], unit: f32) -> Vec<&Gap> {
+    let beyond = |least: f32| {
+        probes.iter().filter(move |Probe { widest, unit: own, .. }| {
+            let width = widest.inside.score - widest.outside.score;
+            widest.inside.loss > 0.0 && width >= least * own.max(unit)
+        })
+    };
+    let valleys = GAPS.into_iter().filter_map(|least| {
+        let gaps = Vec::from_iter(beyond(least).filter(|it| it.is_near).map(|it| &it.widest));
+        // A gap is usually seen from both of its sides.
+        let depth = gaps.len() as f64 / (beyond(least / 1.5).count() - gaps.len() + 2) as f64;
+        let expected = probes.len() as f64 * f64::from(-least).exp();
+        (depth >= VALLEY && are_many(&gaps, expected, probes.len())).then_some((depth, gaps))
+    });
+    valleys.max_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1).unwrap_or_default()
+}
+
+/// Whether there are enough `gaps` among the `probed` rows, where chance gives the `expected` number.
+fn are_many(gaps: &[&Gap], expected: f64, probed: usize) -> bool {
+    let families = gaps.iter().map(|it| 1.0 / (it.copies + 1) as f64).sum::<f64>();
+    let least = f64::max(BEYOND_CHANCE * (expected + expected.sqrt()), LEAST_SHARE * probed as f64);
+    gaps.len() as f64 >= least && families >= LEAST_FAMILIES
+}
+
+fn targets_agree<T: Target>(gaps: &[&Gap], targets: &[T]) -> bool {
+    let conflict = |side: fn(&Gap) -> Neighbour| {
+        gaps.iter().map(|it| difference(&targets[it.row], &targets[side(it).row])).sum::<f64>()
+    };
+    conflict(|it| it.inside) <= MOST_CONFLICT * conflict(|it| it.outside)
 }
 
 fn difference<T: Target>(a: &T, b: &T) -> f64 {

@@ -1,4 +1,4 @@
-//! Two measures of how near rows are. Each is a score on a logarithmic scale, and higher is nearer.
+//! Measures of how near rows are. Each is a score on a logarithmic scale, and higher is nearer.
 
 use std::collections::HashSet;
 
@@ -36,12 +36,15 @@ enum Measure {
         blur: f32,
         /// How many of the columns are measurements.
         measurements: usize,
+        /// Whether the column in which two rows differ most hardly counts.
+        forgives: bool,
     },
     /// Minus the logarithm of the chance that independent columns put a row between the two. It suits
     /// categories, and copies that differ wholly in a few columns. Each column's values are sorted.
     Surprise(Vec<Vec<f64>>),
 }
 
+#[derive(Clone)]
 struct Axis {
     centre: f64,
     scale: f64,
@@ -50,7 +53,7 @@ struct Axis {
 }
 
 impl<'a> Space<'a> {
-    /// Those that suit the `deciding` rows, the sharper one first.
+    /// Those that suit the `deciding` rows, the plainest first.
     pub(super) fn all(cells: Cells<'a>, deciding: &[usize], context: &Context) -> Vec<Self> {
         // Among distinct rows, so that copies do not make their own values look common.
         let mut seen = HashSet::new();
@@ -72,8 +75,16 @@ impl<'a> Space<'a> {
         let steps = axes.iter().filter_map(|axis| axis.step);
         let blur = steps.clone().map(|step| step * step).sum::<f64>().max(1e-12) as f32;
         let measurements = steps.count();
-        let distance = (measurements > 0).then_some(Measure::Distance { axes, blur, measurements });
-        let measures = distance.into_iter().chain([Measure::Surprise(sorted)]);
+        let distance = |forgives: bool| {
+            let measurements = measurements - usize::from(forgives);
+            Measure::Distance { axes: axes.clone(), blur, measurements, forgives }
+        };
+        let measures = [
+            (measurements > 0).then(|| distance(false)),
+            Some(Measure::Surprise(sorted)),
+            (measurements > 3).then(|| distance(true)),
+        ];
+        let measures = measures.into_iter().flatten();
         measures.map(|measure| Self { cells, varying: varying.clone(), measure }).collect()
     }
 
@@ -111,21 +122,24 @@ impl<'a> Space<'a> {
     #[inline]
     pub(super) fn score(&self, a: &[f32], b: &[f32]) -> f32 {
         match &self.measure {
-            Measure::Distance { blur, .. } => {
-                let mut sums = [0.0; LANES];
-                for (a, b) in a.chunks_exact(LANES).zip(b.chunks_exact(LANES)) {
-                    for ((sum, a), b) in sums.iter_mut().zip(a).zip(b) {
-                        *sum += lesser((a - b) * (a - b), FAR * FAR);
+            Measure::Distance { blur, forgives, .. } => {
+                let (mut sums, mut worst) = ([0.0; LANES], [0.0; LANES]);
+                for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
+                    for lane in 0..LANES {
+                        let square = lesser((a[lane] - b[lane]).powi(2), FAR * FAR);
+                        sums[lane] += square;
+                        worst[lane] = greater(worst[lane], square);
                     }
                 }
-                -0.5 * (sums.iter().sum::<f32>() + blur).ln()
+                let forgiven = if *forgives { 0.999 * worst.into_iter().fold(0.0, greater) } else { 0.0 };
+                -0.5 * (sums.iter().sum::<f32>() - forgiven + blur).ln()
             }
             Measure::Surprise(_) => {
                 let (a, b) = (a.split_at(a.len() / 2), b.split_at(a.len() / 2));
                 let ends = a.0.iter().zip(b.0).zip(a.1.iter().zip(b.1));
                 // A float's bits are its binary logarithm, to within 0.09.
                 let bits = ends.fold(0_u32, |sum, ((&low_a, &low_b), (&high_a, &high_b))| {
-                    let between = -lesser(-high_a, -high_b) - lesser(low_a, low_b);
+                    let between = greater(high_a, high_b) - lesser(low_a, low_b);
                     sum.wrapping_add(1_f32.to_bits().wrapping_sub(between.to_bits()) >> 8)
                 });
                 bits as f32 * (std::f32::consts::LN_2 / (1 << 15) as f32)
@@ -178,10 +192,12 @@ impl Axis {
             return Self { centre, scale, step: None };
         }
         let inner = &known[known.len() / 100..known.len() - known.len() / 100];
-        let inner = if inner.first() == inner.last() { known } else { inner };
         let centre = inner.iter().map(|it| it / inner.len() as f64).sum::<f64>();
-        let squares = inner.iter().map(|it| (it - centre).powi(2)).sum::<f64>();
-        let scale = (inner.len() as f64 / squares).sqrt().min(f64::MAX);
+        let deviation = |values: &[f64]| {
+            (values.iter().map(|it| (it - centre).powi(2)).sum::<f64>() / values.len() as f64).sqrt()
+        };
+        // A few outliers must not set the scale, unless they are nearly all that varies.
+        let scale = deviation(inner).max(deviation(known) / 4.0).recip().min(f64::MAX);
 
         let steps = known.windows(2).map(|pair| pair[1] - pair[0]).filter(|&step| step > 0.0);
         let pairs = |values: &[f64]| (values.len() * (values.len() - 1)) as f64;
@@ -204,4 +220,9 @@ impl Axis {
 #[inline]
 fn lesser(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
+}
+
+#[inline]
+fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }

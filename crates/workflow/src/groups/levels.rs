@@ -102,6 +102,14 @@ impl Levels {
         self.rows.iter().all(|it| (least..=most).contains(&it.0))
     }
 
+    /// Whether the values spread as evenly as codes do, which are counted up or drawn at random.
+    /// A quantity thins out towards its ends.
+    pub(super) fn are_even(&self) -> bool {
+        let values = Vec::from_iter(self.rows.chunk_by(|a, b| a.0 == b.0).map(|level| level[0].0));
+        let at = |hundredths: usize| values[(values.len() - 1) * hundredths / 100];
+        at(99) - at(1) <= 2.7 * (at(75) - at(25))
+    }
+
     pub(super) fn rows(&self) -> impl Iterator<Item = usize> {
         self.rows.iter().map(|it| it.1)
     }

@@ -3,7 +3,7 @@
 use crate::kinds::words_of;
 
 /// Those who have many rows.
-const PEOPLE: [&str; 30] = [
+const PEOPLE: [&str; 31] = [
     "account",
     "animal",
     "borrower",
@@ -14,7 +14,7 @@ const PEOPLE: [&str; 30] = [
     "donor",
     "driver",
     "employee",
-    "family",
+    "family", "firm",
     "hh",
     "household",
     "individual",
@@ -38,28 +38,28 @@ const PEOPLE: [&str; 30] = [
 /// After a person, these make an identifier's name.
 const MARKS: [&str; 9] = ["id", "uid", "uuid", "guid", "key", "no", "nr", "number", "code"];
 /// New rows have the same ones of these, even if they are given as `category_id`.
-const CATEGORIES: [&str; 15] = [
+const CATEGORIES: [&str; 18] = [
     "brand",
     "category",
     "city",
     "country",
     "department",
-    "genre",
+    "genre", "industry",
     "language",
     "neighborhood",
     "neighbourhood",
-    "postcode",
+    "occupation", "postcode",
     "region",
-    "state",
+    "species", "state",
     "status",
     "type",
     "zip",
 ];
 /// Times and quantities. The years of a panel behave just as its subjects do.
-const MEASURES: [&str; 36] = [
+const MEASURES: [&str; 37] = [
     "age",
     "amount",
-    "cost",
+    "coord", "cost",
     "count",
     "date",
     "day",
@@ -113,15 +113,17 @@ impl Name {
     pub(super) fn of(name: &str, are_codes: bool) -> Self {
         let words = words_of(name);
         let whole = words.concat();
-        let marked = MARKS.iter().filter_map(|mark| whole.strip_suffix(mark));
-        let is_last_of = |stem: &str, list: &[&str]| {
-            list.contains(&stem)
-                || words.iter().rev().nth(1).is_some_and(|it| list.contains(&&**it))
+        let is_in = |list: &[&str], word: &str| list.contains(&word);
+        let is_about = |list: &[&str]| {
+            let is_glued = |mark| whole.strip_suffix(mark).is_some_and(|stem| is_in(list, stem));
+            MARKS.into_iter().any(is_glued)
+                || matches!(&words[..], [.., stem, mark] if is_in(list, stem) && is_in(&MARKS, mark))
+                || matches!(&words[..], [mark, stem] if mark == "id" && is_in(list, stem))
         };
-        let is_about = |list: &[&str]| marked.clone().any(|stem| is_last_of(stem, list));
-        let has = |list: &[&str]| words.iter().any(|word| list.contains(&&**word));
-        let is_person = PEOPLE.contains(&&*whole);
-        let is_identifier = whole.ends_with("id") || words.first().is_some_and(|it| it == "id");
+        let has = |list: &[&str]| words.iter().any(|word| is_in(list, word));
+        let is_person = is_in(&PEOPLE, &whole);
+        let is_word = ["aid", "acid", "alid", "grid", "oid"].iter().any(|end| whole.ends_with(end));
+        let is_identifier = has(&["id"]) || whole.ends_with("id") && !is_word;
         if whole == "id" || is_about(&PEOPLE) || is_person && are_codes {
             Self::Person
         } else if is_about(&MEASURES) || has(&MEASURES) && !is_identifier {

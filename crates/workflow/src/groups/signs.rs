@@ -11,7 +11,7 @@ const LEAST_LEVELS: f64 = 15.0;
 const LEAST_PEOPLE: f64 = 8.0;
 /// Levels are small if there are so many, and a row has at most so many mates.
 const MANY_LEVELS: f64 = 30.0;
-const FEW_MATES: f64 = 25.0;
+const FEW_MATES: f64 = 15.0;
 /// The most other columns that are looked at.
 const MOST_WITNESSES: usize = 100;
 
@@ -76,17 +76,27 @@ impl Table<'_> {
         let is_adjacent = levels.adjacency >= 0.8;
         let is_designed = levels.have_equal_sizes() || witnesses.iter().any(Witness::never_repeats);
         let are_small =
-            levels.count() >= MANY_LEVELS && levels.mates() <= FEW_MATES.min(levels.count() / 4.0);
+            levels.count() >= MANY_LEVELS && levels.mates() <= FEW_MATES.min(levels.count() / 8.0);
         // A file that is sorted by artists or towns has them adjacent, and they sway the target.
         let is_sorted_category = is_adjacent && !are_codes && name < Name::Identifier;
         let is_alike = witnesses[0].is_alike() && !is_sorted_category;
         let is_personal = are_small && (is_alike || has_traits && constants.len() >= 3);
 
         let is_named = name >= Name::Identifier;
-        let signs = [is_person, is_named, is_adjacent, is_designed, has_traits, is_personal];
+        let signs = [is_adjacent, is_designed, has_traits, is_personal];
         let signs = signs.into_iter().filter(|&it| it).count();
-        // A place has traits too, and a file may be sorted by it.
-        let is_enough = signs >= 2 && (name != Name::Category || is_designed);
+        let is_believable = match name {
+            // A place has traits too, and a file may be sorted by it.
+            Name::Category => is_designed,
+            // Twin houses have one area, one plan and one price.
+            Name::Plain if is_number && !levels.are_even() => {
+                is_designed || is_adjacent && has_traits && constants.len() < witnesses.len() / 2
+            }
+            _ => true,
+        };
+        let is_enough = is_believable && signs + usize::from(is_named) + usize::from(is_person) >= 2;
+        // A pupil's number within each class is called like a person, and behaves like none.
+        let is_person = is_person && (is_adjacent || has_traits || is_alike);
         (is_enough && !self.frame.has_times(column, levels.rows())).then_some(Strength {
             is_person,
             signs,
