@@ -42,7 +42,8 @@ impl Rule {
         };
         let most_loss = || {
             let [typical, most] = [0.5, 1.0].map(|share| of(&near, |it| it.inside.loss, share));
-            let (typical, most, of_chance) = (typical?, most?, of(&near, |it| it.outside.loss, 0.01)?);
+            let (typical, most, of_chance) =
+                (typical?, most?, of(&near, |it| it.outside.loss, 0.01)?);
             Some((most + (most - typical) / 2.0).min(of_chance - unit / 2.0).max(typical))
         };
         let all = [&equal[..], &near].concat();
@@ -53,7 +54,8 @@ impl Rule {
             found: 0,
         };
         let joins = |gap: &Gap| rule.joins(gap.inside.score, gap.inside.loss);
-        let is_found = |it: &&Probe| joins(&it.widest) || it.after_equals.as_ref().is_some_and(joins);
+        let is_found =
+            |it: &&Probe| joins(&it.widest) || it.after_equals.as_ref().is_some_and(joins);
         rule.found = probes.iter().filter(is_found).count();
         Some(rule)
     }

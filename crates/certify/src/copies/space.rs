@@ -131,7 +131,8 @@ impl<'a> Space<'a> {
                         worst[lane] = greater(worst[lane], square);
                     }
                 }
-                let forgiven = if *forgives { 0.999 * worst.into_iter().fold(0.0, greater) } else { 0.0 };
+                let forgiven =
+                    if *forgives { 0.999 * worst.into_iter().fold(0.0, greater) } else { 0.0 };
                 -0.5 * (sums.iter().sum::<f32>() - forgiven + blur).ln()
             }
             Measure::Surprise(_) => {
@@ -194,7 +195,8 @@ impl Axis {
         let inner = &known[known.len() / 100..known.len() - known.len() / 100];
         let centre = inner.iter().map(|it| it / inner.len() as f64).sum::<f64>();
         let deviation = |values: &[f64]| {
-            (values.iter().map(|it| (it - centre).powi(2)).sum::<f64>() / values.len() as f64).sqrt()
+            (values.iter().map(|it| (it - centre).powi(2)).sum::<f64>() / values.len() as f64)
+                .sqrt()
         };
         // A few outliers must not set the scale, unless they are nearly all that varies.
         let scale = deviation(inner).max(deviation(known) / 4.0).recip().min(f64::MAX);

@@ -14,7 +14,8 @@ const PEOPLE: [&str; 31] = [
     "donor",
     "driver",
     "employee",
-    "family", "firm",
+    "family",
+    "firm",
     "hh",
     "household",
     "individual",
@@ -35,6 +36,8 @@ const PEOPLE: [&str; 31] = [
     "visitor",
     "worker",
 ];
+/// Things that usually stand in a table because they hold several of its rows.
+const UNITS: [&str; 7] = ["clinic", "company", "device", "hospital", "litter", "school", "village"];
 /// After a person, these make an identifier's name.
 const MARKS: [&str; 9] = ["id", "uid", "uuid", "guid", "key", "no", "nr", "number", "code"];
 /// New rows have the same ones of these, even if they are given as `category_id`.
@@ -44,13 +47,16 @@ const CATEGORIES: [&str; 18] = [
     "city",
     "country",
     "department",
-    "genre", "industry",
+    "genre",
+    "industry",
     "language",
     "neighborhood",
     "neighbourhood",
-    "occupation", "postcode",
+    "occupation",
+    "postcode",
     "region",
-    "species", "state",
+    "species",
+    "state",
     "status",
     "type",
     "zip",
@@ -59,7 +65,8 @@ const CATEGORIES: [&str; 18] = [
 const MEASURES: [&str; 37] = [
     "age",
     "amount",
-    "coord", "cost",
+    "coord",
+    "cost",
     "count",
     "date",
     "day",
@@ -130,7 +137,7 @@ impl Name {
             Self::Measure
         } else if is_about(&CATEGORIES) || has(&CATEGORIES) {
             Self::Category
-        } else if is_identifier || is_person {
+        } else if is_identifier || is_person || is_in(&UNITS, &whole) {
             Self::Identifier
         } else {
             Self::Plain

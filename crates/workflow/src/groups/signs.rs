@@ -94,7 +94,8 @@ impl Table<'_> {
             }
             _ => true,
         };
-        let is_enough = is_believable && signs + usize::from(is_named) + usize::from(is_person) >= 2;
+        let is_enough =
+            is_believable && signs + usize::from(is_named) + usize::from(is_person) >= 2;
         // A pupil's number within each class is called like a person, and behaves like none.
         let is_person = is_person && (is_adjacent || has_traits || is_alike);
         (is_enough && !self.frame.has_times(column, levels.rows())).then_some(Strength {
