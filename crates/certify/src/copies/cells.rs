@@ -36,10 +36,14 @@ impl<'a> Cells<'a> {
         schema.is_some_and(|it| it.columns()[column].levels().is_some())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, row: usize, column: usize) -> f64 {
-        match self.rows.row(row) {
-            row if !self.is_folded() => plain(row.get(column)),
+        let row = self.rows.row(row);
+        if self.is_folded() { self.folded(row, column) } else { plain(row.get(column)) }
+    }
+
+    fn folded(&self, row: Row<'_>, column: usize) -> f64 {
+        match row {
             row @ Row::Sparse { .. } => {
                 row.entries().filter(|it| it.0 % MOST_COLUMNS == column).map(weighted).sum()
             }

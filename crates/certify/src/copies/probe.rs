@@ -97,14 +97,24 @@ fn region(space: &Space<'_>, rows: &[usize], random: &mut Random) -> Vec<usize> 
         let mut sides = [(true, cut), (false, some.len() - cut)];
         sides.rotate_left(random.random_range(0..2));
         if let Some((is_below, _)) = sides.into_iter().find(suits) {
-            let side = region.iter().filter(|row| (cell(row) < some[cut]) == is_below);
-            let side = Vec::from_iter(side.copied());
+            let side = kept(&region, |row| (cell(row) < some[cut]) == is_below);
             if side.len() >= LEAST_REGION {
                 region = side.into();
             }
         }
     }
     region.into_owned().partial_shuffle(random, MOST_REGION).0.to_vec()
+}
+
+/// A filter without a branch, so that the cells of many rows are fetched at once.
+fn kept(rows: &[usize], keeps: impl Fn(&usize) -> bool) -> Vec<usize> {
+    let (mut kept, mut count) = (vec![0; rows.len()], 0);
+    for row in rows {
+        kept[count] = *row;
+        count += usize::from(keeps(row));
+    }
+    kept.truncate(count);
+    kept
 }
 
 /// Those of the first `count` of `rows`.

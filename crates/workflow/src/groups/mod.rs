@@ -4,7 +4,6 @@
 //! which counts twice if it is a person's; adjacent rows; levels of equal size, or a column such as
 //! the visit that never repeats within one; constant columns that tell the levels apart; and many
 //! small levels, within which the target is alike or three columns are constant.
-#![allow(dead_code)]
 
 mod levels;
 mod names;
