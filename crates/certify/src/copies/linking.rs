@@ -4,6 +4,7 @@ use learnable_core::Random;
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
 
+use super::in_parts;
 use super::rule::Rule;
 use super::space::Space;
 
@@ -13,8 +14,8 @@ const MOST_ROUNDS: usize = 8;
 /// On each curve a row is held against at least so many of the next, and more if pairs are to spare.
 const LEAST_WINDOW: usize = 6;
 const PAIRS: usize = 1 << 19;
-/// Rows are digested and placed in parts of this size.
-const PART: usize = 1 << 14;
+/// So many points are laid side by side at once, since they lie far apart in memory.
+const BLOCK: usize = 2048;
 
 /// For each row of the sample the first of its family. Only `rows` take part, and no family has more
 /// than the `largest` number of them.
@@ -65,15 +66,24 @@ fn join_near(
         let links: Result<_> = context.parallel_map(CURVES, |curve| {
             let order =
                 along_curve(space, &points, &mut context.child(round).child(curve).random());
-            let mut links = Vec::new();
-            for (place, &a) in order.iter().enumerate() {
-                let next = order[place + 1..].iter().take(window);
-                let copies = next.filter(|&&b| firsts[a] != firsts[b]).filter_map(|&b| {
-                    let score = space.score(points[a], points[b]);
-                    let loss = own[a].max(own[b]) - score;
-                    rule.joins(score, loss).then_some((loss, a, b))
-                });
-                links.extend(copies.take(2));
+            let (mut links, mut block) = (Vec::new(), Vec::new());
+            for start in (0..order.len()).step_by(BLOCK) {
+                let near = &order[start..order.len().min(start + BLOCK + window)];
+                let about =
+                    Vec::from_iter(near.iter().map(|&at| (points[at], firsts[at], own[at])));
+                block.clear();
+                about.iter().for_each(|it| block.extend_from_slice(it.0));
+                let block = Vec::from_iter(block.chunks_exact(space.size()));
+                for a in 0..near.len().min(BLOCK) {
+                    let next =
+                        (a + 1..near.len()).take(window).filter(|&b| about[a].1 != about[b].1);
+                    let copies = next.filter_map(|b| {
+                        let score = space.score(block[a], block[b]);
+                        let loss = about[a].2.max(about[b].2) - score;
+                        rule.joins(score, loss).then_some((loss, near[a], near[b]))
+                    });
+                    links.extend(copies.take(2));
+                }
             }
             Ok(links)
         });
@@ -108,15 +118,6 @@ fn along_curve(space: &Space<'_>, points: &[&[f32]], random: &mut Random) -> Vec
     let mut keys = Vec::from_iter(points.iter().map(key).zip(0..));
     keys.sort_unstable();
     keys.into_iter().map(|(_, place)| place).collect()
-}
-
-fn in_parts<R: Send>(
-    rows: &[usize],
-    context: &Context,
-    work: impl Fn(&[usize]) -> R + Sync,
-) -> Result<Vec<R>> {
-    let parts = Vec::from_iter(rows.chunks(PART));
-    context.parallel_map(parts.len(), |number| Ok(work(parts[number])))
 }
 
 /// Disjoint sets of limited size, each under its first row.

@@ -8,6 +8,7 @@
 mod cells;
 mod linking;
 mod probe;
+mod regions;
 mod rule;
 mod space;
 
@@ -20,6 +21,8 @@ use space::Space;
 
 /// Fewer rows cannot show what chance gives.
 const LEAST_ROWS: usize = 20;
+/// Threads take so many rows at once.
+const PART: usize = 1 << 14;
 
 /// The rows of a sample, in families of exact or near copies.
 ///
@@ -84,4 +87,13 @@ impl Copies {
         rows.iter().for_each(|&row| sizes[self.families[row]] += 1);
         sizes.into_iter().filter(|&size| size > 1).sum::<usize>() as f64 / rows.len().max(1) as f64
     }
+}
+
+fn in_parts<R: Send>(
+    rows: &[usize],
+    context: &Context,
+    work: impl Fn(&[usize]) -> R + Sync,
+) -> Result<Vec<R>> {
+    let parts = Vec::from_iter(rows.chunks(PART));
+    context.parallel_map(parts.len(), |number| Ok(work(parts[number])))
 }

@@ -1,19 +1,12 @@
 //! Looks for a gap among the nearest neighbours of some rows.
 
-use learnable_core::Random;
 use learnable_core::prelude::*;
-use learnable_core::rand::RngExt;
-use learnable_core::rand::seq::{IndexedRandom, SliceRandom};
 
+use super::regions::regions;
 use super::space::Space;
 
-/// So many rows are probed.
+/// So many rows are probed, each against all rows of its region.
 const PROBED: usize = 1200;
-/// Each is held against all rows of its region, which are between so few and so many.
-const LEAST_REGION: usize = 300;
-const MOST_REGION: usize = 1500;
-/// More rows than fit in one region are probed in so many.
-const REGIONS: usize = 8;
 /// A gap is looked for after at most so many neighbours. Four times as many show what chance gives.
 const MOST_COPIES: usize = 32;
 
@@ -57,10 +50,10 @@ pub(super) fn probe(
 ) -> Result<Vec<Vec<Probe>>> {
     let mut all = Vec::from_iter(spaces.iter().map(|_| Vec::new()));
     let Some(first) = spaces.first() else { return Ok(all) };
-    let regions = if deciding.len() > MOST_REGION { REGIONS } else { 1 };
-    let found: Result<_> = context.parallel_map(regions, |number| {
-        let rows = region(first, deciding, &mut context.child(number).random());
-        Ok(Vec::from_iter(spaces.iter().map(|space| probes(space, &rows, PROBED / regions))))
+    let regions = regions(first, deciding, context)?;
+    let found: Result<_> = context.parallel_map(regions.len(), |at| {
+        let count = PROBED / regions.len();
+        Ok(Vec::from_iter(spaces.iter().map(|space| probes(space, &regions[at], count))))
     });
     for region in found? {
         all.iter_mut().zip(region).for_each(|(all, probes)| all.extend(probes));
@@ -71,50 +64,6 @@ pub(super) fn probe(
         probes.dedup_by_key(|it| it.row);
     }
     Ok(all)
-}
-
-/// The `rows` in one random box, in random order. Unlike a random sample, a box keeps copies together.
-fn region(space: &Space<'_>, rows: &[usize], random: &mut Random) -> Vec<usize> {
-    let (mut region, mut columns) = (std::borrow::Cow::from(rows), Vec::new());
-    let favoured = space.some_columns(random);
-    for attempt in 0..128 {
-        if region.len() <= MOST_REGION {
-            break;
-        }
-        if columns.is_empty() {
-            columns = if attempt < 32 { favoured.clone() } else { space.some_columns(random) };
-        }
-        let Some(column) = columns.pop() else { break };
-        let cell = |row: &usize| space.cells.get(*row, column);
-        let mut some = Vec::from_iter(region.sample(random, 101).map(cell));
-        some.sort_unstable_by(f64::total_cmp);
-        // The cut nearest to the middle that parts no equal values.
-        let cuts = (1..some.len()).filter(|&at| some[at - 1] < some[at]);
-        let Some(cut) = cuts.min_by_key(|at| at.abs_diff(some.len() / 2)) else { continue };
-        let suits = |&(_, count): &(bool, usize)| {
-            count <= 85 && count * region.len() >= LEAST_REGION * some.len()
-        };
-        let mut sides = [(true, cut), (false, some.len() - cut)];
-        sides.rotate_left(random.random_range(0..2));
-        if let Some((is_below, _)) = sides.into_iter().find(suits) {
-            let side = kept(&region, |row| (cell(row) < some[cut]) == is_below);
-            if side.len() >= LEAST_REGION {
-                region = side.into();
-            }
-        }
-    }
-    region.into_owned().partial_shuffle(random, MOST_REGION).0.to_vec()
-}
-
-/// A filter without a branch, so that the cells of many rows are fetched at once.
-fn kept(rows: &[usize], keeps: impl Fn(&usize) -> bool) -> Vec<usize> {
-    let (mut kept, mut count) = (vec![0; rows.len()], 0);
-    for row in rows {
-        kept[count] = *row;
-        count += usize::from(keeps(row));
-    }
-    kept.truncate(count);
-    kept
 }
 
 /// Those of the first `count` of `rows`.

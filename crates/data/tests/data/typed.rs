@@ -125,6 +125,20 @@ fn every_type_has_its_value_and_its_text(#[values("types.parquet", "types.arrow"
     assert_eq!(values(&frame, "uint64"), "'18446744073709551615'||'18446744073709551614'");
 }
 
+#[rstest]
+fn a_searched_column_never_fails_and_is_read_only_if_it_may_identify(
+    #[values("types.parquet", "types.arrow")] name: &str,
+) {
+    let all = |header: &learnable_data::Header| {
+        Ok(Wanted { searched: (0..header.names().len()).collect(), ..Wanted::default() })
+    };
+    let frame = Reader::new().with_parts(file(name), |parts| parts.frame_of(all)).unwrap();
+    let kind = |name| frame.view(frame.header().position(name).unwrap()).map(|it| it.kind());
+    let read = [Kind::Number, Kind::Category, Kind::Time].map(Some);
+    assert_eq!(["uint32", "uuid", "nanos"].map(kind), read);
+    assert_eq!(["double", "tags", "place"].map(kind), [None; 3]);
+}
+
 #[test]
 fn sparks_last_day_does_not_overflow() {
     assert_eq!(values(&Frame::read(file("int96.parquet")).unwrap(), "until"), "253402214400.0");

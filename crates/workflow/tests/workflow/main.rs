@@ -3,6 +3,7 @@
 mod clusters;
 mod explaining;
 mod fitting;
+mod groups;
 mod importances;
 mod kinds;
 mod new_rows;
