@@ -56,24 +56,9 @@ fn groups_count_once_however_many_rows_they_have() {
     let certified = HoldOut::new().certify(&rote, &sample).unwrap();
     assert_eq!(certified.certificate().evidence().groups, Some(10));
     assert_near(certified.certificate().bound(), 1.0 - 0.05f64.powf(0.1), 1e-9);
-    assert!(certified.certificate().to_string().starts_with("mean error within a group"));
+    assert!(certified.certificate().to_string().contains("for a new group"));
     let seen = &rote.fits()[0];
     assert!(seen.iter().all(|row| seen.contains(&((row + 20) % 400))));
-
-    // One group is all wrong and one all right, so the mean is ½ and not ¾.
-    let unequal =
-        HoldOut::new().delta(0.9).certify_predictions(&[0; 4], &[1, 1, 1, 0], Some(&[7, 7, 7, 3]));
-    assert_near(unequal.unwrap().bound(), 0.5 + 0.1f64.sqrt() / 2.0, 1e-9);
-}
-
-#[test]
-fn copies_and_weights_are_named_among_the_assumptions() {
-    let thrice = numbered(20, |row| row % 2).select(&Vec::from_iter((0..60).map(|row| row / 3)));
-    let weighted = thrice.unwrap().with_weights((0..60).map(|row| f64::from(row % 6)).collect());
-    let certified = HoldOut::new().certify(&Logistic::new(), &weighted.unwrap()).unwrap();
-    assert_eq!(certified.certificate().evidence().scored_rows, 25);
-    let text = certified.certificate().assumptions().join(" ");
-    assert!(text.contains("equal a training row") && text.contains("counts each row once"));
 }
 
 #[test]

@@ -4,17 +4,26 @@ mod conformal;
 mod copies;
 mod hold_out;
 mod picking;
+mod questions;
+mod readings;
 mod separators;
 mod voting;
 
 use std::sync::Mutex;
 
 use learnable_core::prelude::*;
+use learnable_core::rand::RngExt;
 
 /// Row i has the one feature i, and the label that `label` gives it.
 fn numbered(rows: usize, label: impl Fn(usize) -> usize) -> Sample<usize> {
     let features = Array2::from_shape_fn((rows, 1), |(row, _)| row as f64);
     Sample::new(features, (0..rows).map(label).collect()).unwrap().with_n_classes(2).unwrap()
+}
+
+/// Rows × columns of numbers from 0 to 1.
+fn uniform(rows: usize, columns: usize, seed: u64) -> Array2<f64> {
+    let mut random = Context::new().seed(seed).random();
+    Array2::from_shape_simple_fn((rows, columns), || random.random())
 }
 
 fn numbers(features: &Features) -> Vec<usize> {

@@ -66,7 +66,8 @@ fn transfer_reads_unlabelled_rows() {
 #[test]
 fn a_regressor_gets_intervals_and_a_classifier_may_get_sets() {
     let folder = Folder::new();
-    let report = folder.json("fit ridge builtin:diabetes --certify --miss-rate 0.2 --out m");
+    let report =
+        folder.json("fit ridge builtin:diabetes --certify --miss-rate 0.2 --overall --out m");
     assert_eq!(report["certificate"]["alpha"], 0.2);
     let printed = folder.run("predict m builtin:diabetes").out;
     assert!(printed.starts_with("prediction,lower,upper\n"));

@@ -4,6 +4,7 @@ mod bounds;
 #[cfg(unix)]
 mod browser;
 mod certifying;
+mod deciding;
 mod explaining;
 mod faults;
 mod files;

@@ -241,5 +241,5 @@ fn the_order_in_time_is_found(
     let outcome =
         workflow("lda").tune(Grid::new()).certify(HoldOut::new().share(0.1)).fit(&frame).unwrap();
     assert_eq!(outcome.preparation.ordered_by, expected);
-    assert_eq!(outcome.model.certificate().unwrap().of(), learnable_workflow::Population::Period);
+    assert_eq!(outcome.model.certificate().unwrap().period().is_some(), !expected.is_empty());
 }
