@@ -10,11 +10,21 @@ use serde::{Deserialize, Serialize};
 use crate::Design;
 use crate::division::{at_most, unless_failed};
 
-/// The share of the rows that stands in for the future. Its last third is also looked at alone.
-const LATER: f64 = 0.25;
+/// Where the rows are cut in time.
+struct Horizon {
+    /// The share of the rows that lies after the cut.
+    later: f64,
+    /// Each look takes such a share of those, from the latest.
+    looks: &'static [f64],
+}
+
+/// For a change that has just begun.
+const NEAR: Horizon = Horizon { later: 0.25, looks: &[1.0, 1.0 / 3.0] };
+/// For a slow one. A model that has the date follows that up to the cut, and errs little more just after.
+const FAR: Horizon = Horizon { later: 0.5, looks: &[0.5] };
 /// The share of the earlier rows that shows how the model does in its own period.
 const CONTROL: f64 = 0.3;
-/// The test takes all rows up to this many, and of more rows a tenth.
+/// The test takes all rows up to this many, and of more rows a sixteenth.
 const CHEAP_ROWS: usize = 16_000;
 const LEAST_ROWS: usize = 10;
 /// Chance gives a rise of so many standard errors in about one look of two hundred.
@@ -52,16 +62,16 @@ pub(crate) fn refitted<T: Target, L: Learner<T>>(
     learner: &L,
     sample: &Sample<T>,
     context: &Context,
-    promises: impl FnOnce(L::Model, &Sample<T>) -> Result<Vec<Promise>>,
+    promises: impl Fn(L::Model, &Sample<T>) -> Result<Vec<Promise>>,
 ) -> Result<Option<Backtest>> {
+    if sample.times().is_none() {
+        return Ok(None);
+    }
     let context = &context.named_child("backtest").keep_finished(false);
-    let test = || {
-        let sample = at_most(CHEAP_ROWS.max(sample.n_rows() / 10), sample, context)?;
-        let splitter = Splitter::new(&sample);
-        if !splitter.holds_out_latest() {
-            return Ok(None);
-        }
-        let periods = splitter.hold_out(LATER, context)?;
+    let sample = at_most(CHEAP_ROWS.max(sample.n_rows() / 16), sample, context)?;
+    let splitter = Splitter::new(&sample);
+    let test = |horizon: &Horizon| {
+        let periods = splitter.hold_out(horizon.later, context)?;
         let earlier = sample.select(periods.train())?;
         let own = Splitter::new(&earlier).at_random().hold_out(CONTROL, context)?;
         let model = learner.fit_with(&earlier.select(own.train())?, context)?;
@@ -70,15 +80,27 @@ pub(crate) fn refitted<T: Target, L: Learner<T>>(
             sample.select(&Vec::from_iter(control.chain(periods.test().iter().copied())))?;
         let rows = Vec::from_iter(0..unseen.n_rows());
         let (control, later) = rows.split_at(own.test().len());
-        Ok(compare(Design::of(&unseen), control, later, &promises(model, &unseen)?))
+        Ok(horizon.compare(Design::of(&unseen), control, later, &promises(model, &unseen)?))
     };
-    Ok(unless_failed(sample.times().map_or(Ok(None), |_| test()))?.flatten())
+    let mut found = Vec::new();
+    for horizon in [NEAR, FAR].iter().filter(|_| splitter.holds_out_latest()) {
+        found.extend(unless_failed(test(horizon))?.flatten());
+    }
+    Ok(worst(found))
+}
+
+/// The first that contradicts its promise, or else the first.
+fn worst(backtests: impl IntoIterator<Item = Backtest>) -> Option<Backtest> {
+    backtests.into_iter().min_by_key(|it| !it.contradicts)
 }
 
 /// The same for a model that has seen none of the rows, and cannot be fitted again.
 pub(crate) fn as_given(design: Design<'_>, promises: &[Promise]) -> Option<Backtest> {
-    let (earlier, later) = latest(design, &Vec::from_iter(0..design.times?.len()), LATER);
-    compare(design, &earlier, &later, promises)
+    let rows = Vec::from_iter(0..design.times?.len());
+    worst([NEAR, FAR].iter().filter_map(|horizon| {
+        let (earlier, later) = latest(design, &rows, horizon.later);
+        horizon.compare(design, &earlier, &later, promises)
+    }))
 }
 
 /// The earlier of `rows`, and about this `share` of the latest. Rows of one time stay together.
@@ -91,34 +113,38 @@ fn latest(design: Design<'_>, rows: &[usize], share: f64) -> (Vec<usize>, Vec<us
     rows.iter().partition(|&&row| time(row) < start)
 }
 
-/// The first look that contradicts a promise, or else the first.
-fn compare(
-    design: Design<'_>,
-    earlier: &[usize],
-    later: &[usize],
-    promises: &[Promise],
-) -> Option<Backtest> {
-    let (_, last) = latest(design, later, 1.0 / 3.0);
-    let look = |promise: &Promise, later: &[usize]| {
-        let [before, after] =
-            [earlier, later].map(|rows| Measured::of(design, rows, &promise.misses));
+impl Horizon {
+    fn compare(
+        &self,
+        design: Design<'_>,
+        earlier: &[usize],
+        later: &[usize],
+        promises: &[Promise],
+    ) -> Option<Backtest> {
+        let looks = Vec::from_iter(self.looks.iter().map(|&share| latest(design, later, share).1));
+        worst(promises.iter().flat_map(|promise| {
+            looks.iter().filter_map(|later| promise.test(design, earlier, later))
+        }))
+    }
+}
+
+impl Promise {
+    fn test(&self, design: Design<'_>, earlier: &[usize], later: &[usize]) -> Option<Backtest> {
+        let [before, after] = [earlier, later].map(|rows| Measured::of(design, rows, &self.misses));
         let (before, after) = (before?, after?);
         let pooled =
             (before.rate * before.size + after.rate * after.size) / (before.size + after.size);
         let error = (pooled * (1.0 - pooled) * (before.size.recip() + after.size.recip())).sqrt();
-        let (rise, room) =
-            (after.rate - before.rate, promise.bound - promise.observed.unwrap_or(before.rate));
-        let contradicts = rise > room.max(CLEAR * error);
+        let room = self.bound - self.observed.unwrap_or(before.rate);
+        let contradicts = after.rate - before.rate > room.max(CLEAR * error);
         Some(Backtest {
-            rate: promise.rate.into(),
+            rate: self.rate.into(),
             earlier: before.rate,
             later: after.rate,
             rows: after.rows,
             contradicts,
         })
-    };
-    let looks = promises.iter().flat_map(|promise| [look(promise, later), look(promise, &last)]);
-    looks.flatten().min_by_key(|look| !look.contradicts)
+    }
 }
 
 struct Measured {

@@ -20,7 +20,7 @@ use crate::{Certificate, Certified, Decider, Design, Outputs, Questions, forward
 ///
 /// Grouped rows are held out by whole groups. If the rows have groups, weights or copies, each
 /// [reading](Certificate::readings) of them is bounded, and the weakest is shown. If they have times, a
-/// second, smaller fit [tests forward](Certificate::backtest).
+/// pair of smaller fits [tests forward](Certificate::backtest).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
 #[serde(default, deny_unknown_fields)]
 pub struct HoldOut {

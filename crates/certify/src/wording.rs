@@ -123,7 +123,7 @@ impl Certificate {
         ];
         counts.into_iter().for_each(|(name, count)| add(name, count.map(|it| it.to_string())));
         add("mean miss rate", evidence.alpha.map(|alpha| alpha.to_string()));
-        add("mean size", evidence.mean_size.map(significant));
+        add("mean size or width", evidence.mean_size.map(significant));
         facts
     }
 

@@ -196,6 +196,7 @@ fn another_programs_numbers_get_intervals() {
 #[case("fit lda plants.csv --certify pick-to-learn --by width", "--by is for --certify hold-out")]
 #[case("fit lda plants.csv --by width", "--by needs --test or --certify")]
 #[case("fit lda plants.csv --certify --overall", "--certify conformal")]
+#[case("certify plants.csv --score height", "higher for `high` than for the rarer `low`")]
 #[case("certify plants.csv", "give a prediction for each row")]
 #[case("certify plants.csv --require recall=0.5", "name their column with --score")]
 fn refusals(#[case] arguments: &str, #[case] message: &str) {

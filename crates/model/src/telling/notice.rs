@@ -191,9 +191,13 @@ impl Notice {
                 spell("group", Some("none"))
             ),
             Self::Copies { rows: count, are_left_out } => format!(
-                "{} {} that repeat others exactly or nearly; {} overrides that",
-                if *are_left_out { "leaving out" } else { "counting no new case in" },
+                "found exact or near copies of earlier rows in {}, {}; {} overrides that",
                 rows(*count),
+                if *are_left_out {
+                    "which are left out"
+                } else {
+                    "which the certificate counts with their originals"
+                },
                 spell("group", Some("none"))
             ),
             Self::Withheld { backtest } => format!(

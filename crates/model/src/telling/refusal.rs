@@ -60,6 +60,8 @@ pub enum Refusal {
     NoClassToFind,
     /// The `option` needs more of another program's model than its predicted classes.
     NoScores { option: &'static str },
+    /// A score was taken to be for the `rarer` class, but is higher for the `other`.
+    ScoreOfOtherClass { rarer: String, other: String },
     /// A share was given to a method that holds no row out.
     NeedlessShare,
     /// The method `transfer` has no unlabelled rows.
@@ -182,6 +184,12 @@ impl Refusal {
                 "{} needs the model's probabilities; name their column with {}, or give each class a column `p_CLASS`",
                 option(name),
                 option("score")
+            ),
+            Self::ScoreOfOtherClass { rarer, other } => format!(
+                "the scores are higher for {} than for the rarer {}; name the class that they are for with {}",
+                quoted(other),
+                quoted(rarer),
+                option("positive")
             ),
             Self::NeedlessShare => {
                 format!("{} does not apply: this method holds no row out", option("share"))

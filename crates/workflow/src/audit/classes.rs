@@ -1,10 +1,12 @@
 //! Bounds, thresholds and sets for another program's classes.
 
 use learnable_certify::{HoldOut, Outputs};
+use learnable_core::ndarray::ArrayView1;
 use learnable_core::prelude::*;
 use learnable_core::{best_classes, listed, quoted};
 use learnable_data::{Frame, Targets};
 use learnable_model::Refusal;
+use learnable_selection::metrics::Roc;
 
 use super::{Audited, Case, PROBABILITY, every};
 use crate::{Notify, doubts, positive};
@@ -23,6 +25,13 @@ impl Case<'_> {
         (scored.questions.positive, scored.questions.requirement) = (positive, audit.requirement);
         let (design, questions, strengths) =
             (scored.design(), &scored.questions, self.strengths(&classes, positive, &rows)?);
+        if let Some((all, class)) = strengths
+            .as_ref()
+            .zip(positive)
+            .filter(|_| audit.score.is_some() && audit.positive.is_none())
+        {
+            require_own_score(all.column(class), &truth, class, &classes)?;
+        }
         let has_probabilities = |all: &&Array2<f64>| all.iter().all(|it| (0.0..=1.0).contains(it));
 
         if audit.miss_rate.is_some() {
@@ -117,6 +126,24 @@ impl Case<'_> {
         Ok(Some(Array2::from_shape_fn((rows.len(), classes.len()), |(row, class)| {
             columns[class][row]
         })))
+    }
+}
+
+/// Programs write the probability of the second class, which need not be the rarer `class`.
+fn require_own_score(
+    scores: ArrayView1<'_, f64>,
+    truth: &[usize],
+    class: usize,
+    classes: &Classes,
+) -> Result<()> {
+    let is_own = Vec::from_iter(truth.iter().map(|&label| label == class));
+    match Roc::new(&is_own, &scores.to_vec())?.area() < 0.5 {
+        true => Err(Refusal::ScoreOfOtherClass {
+            rarer: classes.names()[class].clone(),
+            other: classes.names()[1 - class].clone(),
+        }
+        .into()),
+        false => Ok(()),
     }
 }
 
