@@ -28,7 +28,7 @@ fn values_keep_thirteen_digits(#[case] found: Result<f64>, #[case] expected: f64
 #[test]
 fn any_extreme_input_gives_a_sound_value_or_an_error() {
     let extremes = [-f64::MAX, -0.0, 5e-324, 1e-300, 1f64.next_down(), 1.0, 1e9, 9e15, f64::MAX];
-    let signed = ["adaboost-weight", "vote-cantelli"];
+    let signed = ["adaboost-weight", "difference-upper", "vote-cantelli"];
     for (bound, valid) in valid_cases() {
         for (index, extreme) in (0..valid.len()).flat_map(|index| extremes.map(|x| (index, x))) {
             let mut inputs = valid.clone();

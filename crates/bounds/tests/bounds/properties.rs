@@ -42,7 +42,8 @@ proptest! {
 
     #[test]
     fn more_confidence_never_tightens_a_bound(a in delta(), b in delta()) {
-        let falls = ["binomial-lower", "preferent-interval-lower", "vc-crossing"];
+        let falls = ["auc-lower", "binomial-lower", "hit-rate-lower", "threshold-mistakes", "preferent-interval-lower", "vc-crossing"];
+        let refuses = ["threshold-mistakes", "vc-crossing"];
         for (bound, inputs) in valid_cases() {
             let at = |delta| bound.evaluate(&with(&inputs, "delta", delta));
             match (at(a.max(b)), at(a.min(b))) {
@@ -50,7 +51,7 @@ proptest! {
                     prop_assert!(strict <= loose, "{} {inputs:?}", bound.id());
                 }
                 (Ok(loose), Ok(strict)) => prop_assert!(strict >= loose, "{} {inputs:?}", bound.id()),
-                _ => prop_assert_eq!(bound.id(), "vc-crossing"),
+                _ => prop_assert!(refuses.contains(&bound.id()), "{} {inputs:?}", bound.id()),
             }
         }
     }

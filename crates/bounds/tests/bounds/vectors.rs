@@ -1,4 +1,5 @@
-//! `vectors.json` lists inputs and values that were computed apart from this crate.
+//! `vectors.json` and `decisions.json` list inputs, and values that were computed apart from this
+//! crate.
 
 use learnable_bounds::{Bound, Error, Value};
 use serde_json::Value as Json;
@@ -11,7 +12,8 @@ pub(crate) struct Vector {
 }
 
 pub(crate) fn vectors() -> Vec<Vector> {
-    let rows: Vec<Json> = serde_json::from_str(include_str!("vectors.json")).unwrap();
+    let files = [include_str!("vectors.json"), include_str!("decisions.json")];
+    let rows = files.map(|file| serde_json::from_str::<Vec<Json>>(file).unwrap()).concat();
     let vector = |row: &Json| {
         let bound = Bound::find(row["id"].as_str().unwrap()).unwrap();
         assert_eq!(row["inputs"].as_object().unwrap().len(), bound.inputs().len(), "{row}");

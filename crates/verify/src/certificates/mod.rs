@@ -1,9 +1,11 @@
 //! The bounds that are tight enough to certify a model.
 
+mod betting;
 mod coin;
 mod conformal;
 mod pick;
 mod posterior;
+mod rankings;
 mod top;
 mod transfer;
 
@@ -15,6 +17,8 @@ pub(crate) const TOPIC: Topic = Topic {
         coin::EXPERIMENT,
         pick::EXPERIMENT,
         conformal::EXPERIMENT,
+        rankings::EXPERIMENT,
+        betting::EXPERIMENT,
         transfer::EXPERIMENT,
         top::EXPERIMENT,
         posterior::EXPERIMENT,

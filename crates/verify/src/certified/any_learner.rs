@@ -37,7 +37,7 @@ fn svm() -> Svm {
 
 /// Says class 1 where one pixel is dark. It learns nothing.
 #[derive(Clone)]
-struct Pixel(usize);
+pub(super) struct Pixel(pub(super) usize);
 
 impl Learner<usize> for Pixel {
     type Model = Self;
@@ -100,17 +100,19 @@ fn hold_out(trials: Trials<'_, usize>) -> Result<Check> {
 }
 
 fn groups(trials: Trials<'_, usize>) -> Result<Check> {
-    let certify = |form: usize| {
-        move |file: &Sample<usize>, context: &Context| {
-            case(
-                HoldOut::new().certify_with(&svm(), &tripled(file)?[form], context)?,
-                trials.population,
-            )
-        }
-    };
+    let (all, method) = (trials.population, HoldOut::new());
+    let marked = trials.in_both_orders(|file, context| {
+        let [_, grouped] = tripled(file)?;
+        case(method.certify_with(&svm(), &grouped, context)?, all)
+    })?;
+    let by_hand = trials.rate(|file, context| {
+        let [copies, _] = tripled(file)?;
+        let (train, held_out) = copies.split(&method.split(&copies, context)?)?;
+        case(method.certify_model(svm().fit(&train)?, &held_out)?, all)
+    })?;
     let statement = "With each row tripled and marked as a group, L ≤ the bound";
-    Ok(Check::new("certify-groups", statement, trials.in_both_orders(certify(1))?)
-        .control("The copies are not marked", trials.rate(certify(0))?))
+    Ok(Check::new("certify-groups", statement, marked)
+        .control("The copies are split by hand, and the scored ones called unseen", by_hand))
 }
 
 fn tuning(trials: Trials<'_, usize>) -> Result<[Check; 2]> {

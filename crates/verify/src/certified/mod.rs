@@ -1,12 +1,18 @@
 //! The methods of `learnable-certify` from end to end. Each control is a way to void a certificate.
 
 mod any_learner;
+mod classes;
+mod copies;
+mod drift;
 mod label_sets;
+mod requirements;
 mod separators;
+mod spread;
 mod tables;
 mod trials;
 mod voiding;
 mod votes;
+mod weights;
 
 use crate::frame::Topic;
 
@@ -18,5 +24,11 @@ pub(crate) const TOPIC: Topic = Topic {
         separators::EXPERIMENT,
         votes::EXPERIMENT,
         tables::EXPERIMENT,
+        classes::EXPERIMENT,
+        requirements::EXPERIMENT,
+        spread::EXPERIMENT,
+        weights::EXPERIMENT,
+        copies::EXPERIMENT,
+        drift::EXPERIMENT,
     ],
 };

@@ -68,6 +68,18 @@ impl<T: Target + PartialOrd + Copy> Trials<'_, T> {
     }
 }
 
+/// The rate test of draws that each make several claims, and are false if any of those is.
+pub(super) fn all_hold(
+    run: &Run,
+    claims: impl Fn(&Context) -> Result<Vec<Case>> + Sync,
+) -> Result<Comparison> {
+    let worst = run.draws("claims", run.rate_draws(), |context| {
+        let worst = claims(context)?.into_iter().max_by(|a, b| (a.0 - a.1).total_cmp(&(b.0 - b.1)));
+        Ok(worst.unwrap_or((f64::NAN, f64::NAN)))
+    })?;
+    Ok(judge::rate(&worst, DELTA))
+}
+
 /// A model's true error on `population`, and its bound.
 pub(super) fn case<M: Classifier>(
     certified: Certified<M>,

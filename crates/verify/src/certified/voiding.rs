@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use learnable_certify::{Grouping, Questions};
 use learnable_core::Target;
 
 use crate::fixtures::on_a_line;
@@ -12,6 +13,13 @@ pub(super) fn tripled<T: Target>(file: &Sample<T>) -> Result<[Sample<T>; 2]> {
     let origins: Vec<_> = (0..3 * file.n_rows()).map(|row| row / 3).collect();
     let copies = file.select(&origins)?;
     Ok([copies.clone(), copies.with_groups(origins)?])
+}
+
+/// The promise that rows are independent, whatever repeats.
+pub(super) fn copies_ruled_out() -> Questions {
+    let mut questions = Questions::new();
+    questions.grouping = Some(Grouping::Nothing);
+    questions
 }
 
 /// The file and the population under a target encoding that was fitted on the whole file: a row's
