@@ -1,12 +1,33 @@
-//! Moving the ink of a 28 × 28 image.
+//! A step of the user's own, which is all that certification asks for.
 
 use learnable_core::Row;
+use learnable_core::prelude::*;
 
-const SIDE: usize = 28;
-pub(crate) const PIXELS: usize = SIDE * SIDE;
+pub(crate) const SIDE: usize = 28;
+const PIXELS: usize = SIDE * SIDE;
 
-/// The image sheared upright about its centre of mass, centred, and scaled to length 1.
-pub(crate) fn straightened(image: Row<'_>) -> Vec<f32> {
+/// Takes the slant out of each digit. It learns nothing, so it is its own model.
+pub(crate) struct Straighten;
+
+impl Unsupervised for Straighten {
+    type Model = Self;
+
+    fn fit_with(&self, _: &Sample<()>, _: &Context) -> Result<Self> {
+        Ok(Self)
+    }
+}
+
+impl Transform for Straighten {
+    fn transform(&self, features: &Features) -> Result<Features> {
+        features.require_width(PIXELS)?;
+        let pixels = features.rows()?.iter().flat_map(straightened).collect();
+        let shape = (features.n_rows(), PIXELS);
+        Features::new(Array2::from_shape_vec(shape, pixels).map_err(Error::other)?)
+    }
+}
+
+/// The image sheared upright about its centre of mass, and centred.
+fn straightened(image: Row<'_>) -> Vec<f32> {
     let total = |term: &dyn Fn(f64, f64) -> f64| -> f64 {
         image.entries().map(|(at, ink)| ink * term((at % SIDE) as f64, (at / SIDE) as f64)).sum()
     };
@@ -14,15 +35,7 @@ pub(crate) fn straightened(image: Row<'_>) -> Vec<f32> {
     let (x0, y0) = (total(&|x, _| x) / mass, total(&|_, y| y) / mass);
     let slant = total(&|x, y| (x - x0) * (y - y0)) / total(&|_, y| (y - y0).powi(2));
     let middle = (SIDE - 1) as f64 / 2.0;
-    let upright =
-        resampled(image, |x, y| (x0 + (x - middle) + slant * (y - middle), y0 + (y - middle)));
-    let length = Row::F32(&upright).squared_norm().sqrt() as f32;
-    upright.iter().map(|ink| ink / length).collect()
-}
-
-/// The image moved by whole pixels.
-pub(crate) fn shifted(image: Row<'_>, (right, down): (f64, f64)) -> Vec<f32> {
-    resampled(image, |x, y| (x - right, y - down))
+    resampled(image, |x, y| (x0 + (x - middle) + slant * (y - middle), y0 + (y - middle)))
 }
 
 /// Gives each pixel the ink at its `source`, interpolated between the four pixels round it.

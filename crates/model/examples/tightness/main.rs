@@ -1,8 +1,11 @@
-//! Prints how tight each certificate is, as the Markdown table of `docs/certificates.md`.
+//! Prints how tight each certificate is, as the Markdown tables of `docs/tightness.md`.
 //!
 //! `cargo run --release -p learnable-model --example tightness [SEED] [WORD]`, with the data in
-//! `LEARNABLE_DATA`. With a word, only the methods whose names contain it are run.
+//! `LEARNABLE_DATA`. With a word, only the methods whose names contain it are run. The second
+//! table is named `suited`.
 #![expect(clippy::print_stdout, reason = "a program for the terminal")]
+
+mod suited;
 
 use learnable_certify::{Compression, HoldOut, Margin, PickToLearn, Transfer, Voting};
 use learnable_core::prelude::*;
@@ -139,20 +142,15 @@ fn pooled(TrainTest { train, test, .. }: &TrainTest) -> Result<Sample<usize>> {
     Sample::new(features, [train.targets(), test.targets()].concat())
 }
 
-fn main() -> Result<()> {
-    let mut arguments = std::env::args().skip(1);
-    let seed = arguments.next().map_or(Ok(0), |seed| seed.parse()).map_err(Error::other)?;
-    let (word, context) = (arguments.next().unwrap_or_default(), Context::new().seed(seed));
-    let tasks = tasks(&context)?;
-    let row = |method| {
-        tasks.iter().map(|task| task.measure(method, &context)).collect::<Result<Vec<_>>>()
-    };
+fn print_methods(tasks: &[Task], word: &str, context: &Context) -> Result<()> {
+    let row =
+        |method| tasks.iter().map(|task| task.measure(method, context)).collect::<Result<Vec<_>>>();
     let print = |name: &str, cells: Vec<String>| println!("| {name} | {} |", cells.join(" | "));
 
     print("Method", tasks.iter().map(|task| task.name.clone()).collect());
     println!("|---{}|", "|---".repeat(tasks.len()));
     for &(name, plain, methods) in FAMILIES {
-        let methods: Vec<_> = methods.iter().filter(|(name, _)| name.contains(&word)).collect();
+        let methods: Vec<_> = methods.iter().filter(|(name, _)| name.contains(word)).collect();
         if methods.is_empty() {
             continue;
         }
@@ -165,6 +163,21 @@ fn main() -> Result<()> {
             };
             print(name, row(method)?.into_iter().zip(&errors).map(cell).collect());
         }
+    }
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    let mut arguments = std::env::args().skip(1);
+    let seed = arguments.next().map_or(Ok(0), |seed| seed.parse()).map_err(Error::other)?;
+    let (word, context) = (arguments.next().unwrap_or_default(), Context::new().seed(seed));
+    let tasks = tasks(&context)?;
+    if word != "suited" {
+        print_methods(&tasks, &word, &context)?;
+        println!();
+    }
+    if "suited".contains(&word) {
+        suited::print_table(&tasks[0], &tasks[1..3], &context)?;
     }
     Ok(())
 }
