@@ -36,5 +36,6 @@ pub use numerics::binomial::Binomial;
 pub use registry::{Bound, Input, Value};
 pub use theorems::{
     betting::*, compression::*, convexity::*, decisions::*, ensembles::*, halfspaces::*,
-    hold_out::*, neighbors::*, pac_bayes::*, rademacher::*, reinforcement::*, svm::*, vc::*,
+    hold_out::*, monitoring::*, neighbors::*, pac_bayes::*, rademacher::*, reinforcement::*,
+    svm::*, vc::*,
 };

@@ -17,6 +17,8 @@ pub(crate) enum Kind {
     Page,
     /// CSV, or Parquet if the file's name says so.
     Rows,
+    /// A monitor's, which checks for itself what it replaces.
+    State,
     /// Such as a network.
     Text,
 }
@@ -116,7 +118,7 @@ fn other_kind(path: &Path, kind: Kind, is_parquet: bool) -> Option<&'static str>
     let mut head = Vec::new();
     File::open(path).ok()?.take(HEAD).read_to_end(&mut head).ok()?;
     match (kind, is_model_file(&head)) {
-        (Kind::Model, true) => None,
+        (Kind::Model, true) | (Kind::State, false) => None,
         (Kind::Model, false) => (!head.is_empty()).then_some("a file that is not a model"),
         (_, true) => Some("a model"),
         _ if head.starts_with(b"PAR1\x15") => {

@@ -75,8 +75,7 @@ impl Global {
 #[derive(Clone, Copy)]
 enum Outcome {
     Done = 0,
-    /// A rerun or a check gave another verdict than expected.
-    #[cfg(feature = "evidence")]
+    /// A rerun or a check gave another verdict than expected, or a monitor has raised its alarm.
     Failed = 1,
 }
 

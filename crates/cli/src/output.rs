@@ -81,6 +81,11 @@ pub(crate) fn rounded(number: f64) -> String {
     format!("{:?}", format!("{number:.5e}").parse().unwrap_or(number))
 }
 
+/// A share that the user chose, such as `95%` or `99.99%`.
+pub(crate) fn percent_exactly(share: f64) -> String {
+    format!("{}%", (1e12 * share).round() / 1e10)
+}
+
 /// Tells the user of something that was assumed or passed over.
 pub(crate) fn note(text: impl Display) {
     to_stderr("note", text);

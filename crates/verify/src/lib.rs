@@ -25,6 +25,7 @@ mod rademacher;
 mod reinforcement;
 mod svm;
 mod vc;
+mod watching;
 
 pub use frame::Verification;
 pub use learnable_core::{self, prelude};
@@ -33,6 +34,7 @@ pub use learnable_core::{self, prelude};
 const TOPICS: &[frame::Topic] = &[
     certificates::TOPIC,
     certified::TOPIC,
+    watching::TOPIC,
     halfspaces::TOPIC,
     vc::TOPIC,
     rademacher::TOPIC,

@@ -61,6 +61,11 @@ impl Job {
         }
     }
 
+    /// The column by which the certificate will group the rows, if there is one.
+    pub fn group(&self) -> Option<&str> {
+        if let Work::Supervised(work) = &self.work { work.group.as_deref() } else { None }
+    }
+
     /// The targets of the rows that take part, if the frame has any.
     pub fn targets(&self) -> Option<&Targets> {
         self.targets.as_ref()

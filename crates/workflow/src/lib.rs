@@ -39,6 +39,7 @@ mod grid;
 mod groups;
 mod job;
 mod kinds;
+mod later;
 mod order;
 mod positive;
 mod preparation;
@@ -64,6 +65,10 @@ pub use explain::{
 pub use grid::{Grid, Tuning};
 pub use groups::Group;
 pub use job::{Job, Outcome};
+pub use later::{
+    Alarm, Batch, Compare, Comparison, Counting, ErrorRate, Loss, Monitor, MonitorOptions,
+    MonitorStatus, Paired, Predicted, Side,
+};
 #[cfg(feature = "ensemble")]
 pub use learnable_certify::Voting;
 pub use learnable_certify::{

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use learnable_certify::Copies;
+use learnable_core::Target;
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::SliceRandom;
 use learnable_model::{Certifier, Memory, Model};
@@ -12,7 +14,7 @@ use crate::certification::Settled;
 const MOST_REFERENCE: usize = 2000;
 
 /// `model`, with its memory of the `sample` that it was fitted and certified on under `context`.
-pub(crate) fn remembering<T>(
+pub(crate) fn remembering<T: Target>(
     model: Model,
     sample: &Sample<T>,
     certifier: Option<&Settled>,
@@ -35,6 +37,13 @@ pub(crate) fn remembering<T>(
     if let Some(groups) = sample.groups() {
         let mut met = BTreeSet::new();
         held_out.retain(|&row| met.insert(groups[row]));
+    } else if !held_out.is_empty()
+        && model.certificate().is_some_and(|it| it.evidence().copies > Some(0))
+        && let Some(copies) = Copies::find(sample, &trained, &context.named_child("copies"))?
+    {
+        // The model is surer of a training row's copy than it will be of new rows.
+        let mut met = BTreeSet::from_iter(trained.iter().map(|&row| copies.families()[row]));
+        held_out.retain(|&row| met.insert(copies.families()[row]));
     }
     held_out.truncate(MOST_REFERENCE);
     let memory = Memory::of(&model, sample.features(), &trained, &held_out)?;

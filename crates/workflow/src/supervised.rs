@@ -1,6 +1,6 @@
 //! From rows with targets to a plan that tunes, fits and certifies.
 
-use learnable_certify::{Questions, Rate, Transfer};
+use learnable_certify::{Grouping, Questions, Rate, Transfer};
 use learnable_core::prelude::*;
 use learnable_data::Frame;
 use learnable_model::{AnyLearner, Certifier, Inputs, Model, Notice, Plan, Refusal};
@@ -20,6 +20,8 @@ pub(crate) struct Supervised {
     tuning: Option<Tuning>,
     rows: Rows,
     positive: Option<String>,
+    /// The column that the certificate groups rows by.
+    pub(crate) group: Option<String>,
 }
 
 pub(crate) fn prepare(
@@ -65,6 +67,8 @@ pub(crate) fn prepare(
     let labelled = if let Rows::Labelled(names, rows) = &rows { Some((names, rows)) } else { None };
     let positive = positive::to_remember(workflow.positive.as_deref(), labelled, &trained_on)?;
 
+    let group =
+        if let Some(Grouping::Column(name)) = &grouping { Some(name.clone()) } else { None };
     let mut questions = Questions::new();
     questions.positive =
         labelled.zip(positive.as_ref()).and_then(|((classes, _), name)| classes.label(name));
@@ -82,7 +86,8 @@ pub(crate) fn prepare(
         _ => {}
     }
     let plan = plan.questions(questions);
-    let work = Work::Supervised(Box::new(Supervised { plan, certifier, tuning, rows, positive }));
+    let work =
+        Work::Supervised(Box::new(Supervised { plan, certifier, tuning, rows, positive, group }));
     let (Training { inputs, targets, rows, .. }, seed) = (training, context.seed_value());
     Ok(Job { inputs, preparation, rows: rows.len(), targets, seed, work })
 }

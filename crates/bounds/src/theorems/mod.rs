@@ -7,6 +7,7 @@ pub(crate) mod decisions;
 pub(crate) mod ensembles;
 pub(crate) mod halfspaces;
 pub(crate) mod hold_out;
+pub(crate) mod monitoring;
 pub(crate) mod neighbors;
 pub(crate) mod pac_bayes;
 pub(crate) mod rademacher;
@@ -18,6 +19,7 @@ pub(crate) static TOPICS: &[&[crate::Bound]] = &[
     hold_out::BOUNDS,
     decisions::BOUNDS,
     betting::BOUNDS,
+    monitoring::BOUNDS,
     compression::BOUNDS,
     pac_bayes::BOUNDS,
     halfspaces::BOUNDS,

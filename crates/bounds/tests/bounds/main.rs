@@ -2,6 +2,7 @@
 
 mod decisions;
 mod extremes;
+mod monitoring;
 mod properties;
 mod registry;
 mod vectors;

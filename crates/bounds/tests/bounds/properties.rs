@@ -42,7 +42,7 @@ proptest! {
 
     #[test]
     fn more_confidence_never_tightens_a_bound(a in delta(), b in delta()) {
-        let falls = ["auc-lower", "binomial-lower", "hit-rate-lower", "threshold-mistakes", "preferent-interval-lower", "vc-crossing"];
+        let falls = ["auc-lower", "binomial-lower", "hit-rate-lower", "threshold-mistakes", "preferent-interval-lower", "robbins-lower", "vc-crossing"];
         let refuses = ["threshold-mistakes", "vc-crossing"];
         for (bound, inputs) in valid_cases() {
             let at = |delta| bound.evaluate(&with(&inputs, "delta", delta));

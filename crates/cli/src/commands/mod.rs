@@ -3,6 +3,7 @@
 mod bound;
 mod certify;
 mod cluster;
+mod compare;
 mod completions;
 mod embed;
 mod evaluate;
@@ -12,6 +13,7 @@ mod explain;
 mod fit;
 mod infer;
 pub(crate) mod models;
+mod monitor;
 mod predict;
 mod propagate;
 mod report;
@@ -46,6 +48,10 @@ pub(crate) enum Command {
     Show(show::Show),
     /// Bounds the error of any program's model, from its predictions for unseen rows
     Certify(certify::Certify),
+    /// Says whether a new model is better than an old one, and by how much at least
+    Compare(compare::Compare),
+    /// Takes a model's next rows, with or without targets, and raises an alarm once they go wrong
+    Monitor(monitor::Monitor),
     /// Groups rows, writes CSV, and describes the clusters
     Cluster(cluster::Cluster),
     /// Maps rows to a few dimensions, and writes CSV
@@ -81,6 +87,8 @@ impl Command {
             Self::Report(command) => command.run(global),
             Self::Show(command) => command.run(global),
             Self::Certify(command) => command.run(global),
+            Self::Compare(command) => command.run(global),
+            Self::Monitor(command) => command.run(global),
             Self::Cluster(command) => command.run(global),
             Self::Embed(command) => command.run(global),
             Self::Propagate(command) => command.run(global),

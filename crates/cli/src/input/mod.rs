@@ -1,14 +1,16 @@
 //! From the user's files to frames.
 
 mod columns;
+mod counting;
 mod scored;
 mod source;
 
 use anyhow::{Result, ensure};
 use learnable_data::read::{Reader, Sequences};
-use learnable_workflow::{Aside, Frame, Inputs, Workflow};
+use learnable_workflow::{Aside, Frame, Inputs, Model, Predicted, Workflow};
 
 pub(crate) use columns::{Keep, Picks, TrainingPicks, group_or_none, time_or_none};
+pub(crate) use counting::CountingOptions;
 pub(crate) use scored::{ScoredRows, by_kept_columns};
 pub(crate) use source::{Format, Source};
 
@@ -36,6 +38,23 @@ impl Format {
     ) -> Result<Frame> {
         source
             .in_parts(&inputs.reader(self.reader(source)), |parts| Ok(inputs.frame(parts, aside)?))
+    }
+
+    /// As [`new_rows`](Self::new_rows), with the column that the certificate was grouped by.
+    pub(crate) fn later_rows(
+        &self,
+        model: &Model,
+        source: &Source,
+        aside: &Aside,
+    ) -> Result<Frame> {
+        source.in_parts(&model.inputs().reader(self.reader(source)), |parts| {
+            Ok(model.frame(parts, aside)?)
+        })
+    }
+
+    /// A table with another program's predictions, which keeps these columns.
+    pub(crate) fn predictions(&self, source: &Source, keep: &[String]) -> Result<Frame> {
+        source.in_parts(&self.reader(source), |parts| Ok(Predicted::read_parts(parts, keep)?))
     }
 
     /// As [`new_rows`](Self::new_rows), without targets, and holding only a few megabytes of the file

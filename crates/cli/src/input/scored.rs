@@ -42,34 +42,41 @@ impl ScoredRows {
         let model = files::load(&self.file)?;
         TestSet::check(&model)?;
         positive_class(&model, self.positive.as_deref(), &[])?;
-        let rows = self.format.rows_by(model.inputs(), &self.data, self.picks.aside(), &self.by)?;
+        let group = model.certificate().and_then(|it| it.group());
+        let rows =
+            self.format.rows_by(model.inputs(), &self.data, self.picks.aside(), &self.by, group)?;
         let rows = self.format.labelled(rows, self.labels.as_ref())?;
-        let test = by_kept_columns(TestSet::for_model(&model, &rows, notify)?, &rows)?;
+        let test = by_kept_columns(TestSet::for_model(&model, &rows, notify)?, &rows, &self.by)?;
         Ok((model, self.positive.iter().fold(test, TestSet::positive)))
     }
 }
 
 impl Format {
-    /// As [`new_rows`](Self::new_rows), keeping the columns of `--by`.
+    /// As [`new_rows`](Self::new_rows), keeping the columns of `--by`, and any `group`.
     pub(crate) fn rows_by(
         &self,
         inputs: &Inputs,
         source: &Source,
         aside: Aside,
         by: &[String],
+        group: Option<&str>,
     ) -> Result<Frame> {
-        self.new_rows(inputs, source, &Aside { keep: by.into(), ..aside }).map_err(|error| {
-            match error.downcast_ref().and_then(Refusal::of) {
+        let (reader, aside) =
+            (inputs.reader(self.reader(source)), Aside { keep: by.into(), ..aside });
+        source
+            .in_parts(&reader, |parts| Ok(inputs.frame_with_group(parts, &aside, group)?))
+            .map_err(|error| match error.downcast_ref().and_then(Refusal::of) {
                 Some(Refusal::NotATable { source, option: "keep" }) => {
                     Error::from(Refusal::NotATable { source: source.clone(), option: "by" }).into()
                 }
                 _ => error,
-            }
-        })
+            })
     }
 }
 
-/// `test`, divided by each column that its `rows` [keep](Format::rows_by).
-pub(crate) fn by_kept_columns(test: TestSet, rows: &Frame) -> Result<TestSet> {
-    Ok(rows.kept().iter().try_fold(test, |test, column| test.by(rows, column.name()))?)
+/// `test`, divided `by` columns that its `rows` [keep](Format::rows_by).
+pub(crate) fn by_kept_columns(test: TestSet, rows: &Frame, by: &[String]) -> Result<TestSet> {
+    // The certificate's group may be kept after them.
+    let asked = rows.kept().iter().take(std::collections::BTreeSet::from_iter(by).len());
+    Ok(asked.into_iter().try_fold(test, |test, column| test.by(rows, column.name()))?)
 }

@@ -154,11 +154,12 @@ impl Job {
     }
 
     fn test_set(&self, job: &workflow::Job, source: &Source) -> Result<TestSet> {
-        let rows = self.format.rows_by(job.inputs(), source, Aside::default(), &self.by)?;
+        let rows =
+            self.format.rows_by(job.inputs(), source, Aside::default(), &self.by, job.group())?;
         let rows = self.format.labelled(rows, self.test_labels.as_ref())?;
         let test = TestSet::for_job(job, &rows, &mut tell)
             .map_err(|error| wording::with_labels_from("--test-labels", error))?;
-        by_kept_columns(test, &rows)
+        by_kept_columns(test, &rows, &self.by)
     }
 
     fn learner(&self) -> Result<AnyLearner> {

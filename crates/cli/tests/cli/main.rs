@@ -11,6 +11,7 @@ mod files;
 mod fitting;
 mod formats;
 mod labels;
+mod later;
 mod library;
 mod manifolds;
 mod networks;

@@ -3,7 +3,7 @@
 pub mod digest;
 mod votes;
 
-use learnable_core::ndarray::ArrayView1;
+use learnable_certify::strengths;
 use learnable_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -110,19 +110,16 @@ impl Model {
     /// # Errors
     /// If the model learned without targets, or the rows are not as it takes them.
     pub fn confidences(&self, features: &Features) -> Result<Vec<f64>> {
-        let best_two = |row: ArrayView1<'_, f64>| {
-            row.iter().fold((f64::MIN, f64::MIN), |(best, next), &it| {
-                (best.max(it), next.max(best.min(it)))
-            })
+        let best = |all: Array2<f64>| {
+            Vec::from_iter(all.outer_iter().map(|row| row.fold(f64::MIN, |a, &b| b.max(a))))
         };
-        let no_targets = || Error::unsupported(format!("{} learned without targets", self.name()));
-        let exact = match self.as_labeller().map(|(labeller, _)| labeller.probabilities(features)) {
-            None => self.as_regressor().ok_or_else(no_targets)?.predict(features)?,
-            Some(Err(Error::Unsupported(_))) => {
-                let scores = self.as_classifier().ok_or_else(no_targets)?.0.scores(features)?;
-                scores.rows().into_iter().map(best_two).map(|(best, next)| best - next).collect()
+        let exact = match (self.as_classifier(), self.as_labeller(), self.as_regressor()) {
+            (Some((classifier, _)), ..) => best(strengths(classifier, features)?),
+            (_, Some((labeller, _)), _) => best(labeller.probabilities(features)?),
+            (.., Some(regressor)) => regressor.predict(features)?,
+            _ => {
+                return Err(Error::unsupported(format!("{} learned without targets", self.name())));
             }
-            Some(shares) => shares?.rows().into_iter().map(|row| best_two(row).0).collect(),
         };
         Ok(exact.into_iter().map(|it| f64::from((it as f32).clamp(f32::MIN, f32::MAX))).collect())
     }

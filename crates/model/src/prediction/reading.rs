@@ -24,22 +24,40 @@ impl Inputs {
     /// # Errors
     /// If there is no row, or a column is absent or cannot be read as in training.
     pub fn frame(&self, parts: &mut Parts<'_>, aside: &Aside) -> Result<Frame> {
-        let frame = self.take(parts, aside, Extent::Rest)?;
+        self.frame_with_group(parts, aside, None)
+    }
+
+    /// As [`frame`](Self::frame), and also keeps the column `group`, if the file has it.
+    pub fn frame_with_group(
+        &self,
+        parts: &mut Parts<'_>,
+        aside: &Aside,
+        group: Option<&str>,
+    ) -> Result<Frame> {
+        let frame = self.take(parts, aside, group, Extent::Rest)?;
         frame.ok_or_else(|| Error::data(format!("{}: there is no row of data", parts.name())))
     }
 
     /// As [`frame`](Self::frame), but only the next few megabytes of the file, without targets.
     pub fn next_part(&self, parts: &mut Parts<'_>, aside: &Aside) -> Result<Option<Frame>> {
-        self.take(parts, aside, Extent::Part)
+        self.take(parts, aside, None, Extent::Part)
     }
 
-    fn take(&self, parts: &mut Parts<'_>, aside: &Aside, extent: Extent) -> Result<Option<Frame>> {
+    fn take(
+        &self,
+        parts: &mut Parts<'_>,
+        aside: &Aside,
+        group: Option<&str>,
+        extent: Extent,
+    ) -> Result<Option<Frame>> {
         let mut is_table = false;
         let frame = parts.frame_as(self.schema().as_ref(), extent, |header| {
             is_table = true;
             let Found { features, target } = self.find_beside_kept(header, aside)?;
             let target = target.filter(|_| extent == Extent::Rest);
-            Ok(Needed { features, target, kept: aside.kept(header)? })
+            let mut kept = aside.kept(header)?;
+            kept.extend(group.and_then(|name| header.named(name)).filter(|it| !kept.contains(it)));
+            Ok(Needed { features, target, kept })
         })?;
         if frame.is_some() && !is_table {
             aside.require_none(parts.name())?;
@@ -78,10 +96,16 @@ impl Model {
         self.read_with(path, &Reader::new())
     }
 
+    /// As [`Inputs::frame`]. It also keeps the column that the certificate was grouped by, if the file
+    /// has that.
+    pub fn frame(&self, parts: &mut Parts<'_>, aside: &Aside) -> Result<Frame> {
+        self.inputs().frame_with_group(parts, aside, self.certificate().and_then(|it| it.group()))
+    }
+
     /// As [`read`](Self::read), but the options of `reader` come first.
     pub fn read_with(&self, path: impl AsRef<Path>, reader: &Reader) -> Result<Frame> {
         self.inputs().reader(reader.clone()).with_parts(path, |parts| {
-            Ok(self.inputs().frame(parts, &Aside::default())?.with_notes(parts.notes()))
+            Ok(self.frame(parts, &Aside::default())?.with_notes(parts.notes()))
         })
     }
 }

@@ -80,6 +80,19 @@ pub enum Notice {
     NeverFound { source: String, classes: Vec<String>, rows: usize },
     /// The error or the RMSE is no lower than that of the best constant.
     NoBetterThanConstant { source: String },
+    /// About this `share` of the rows are those that a `model`, such as "the old model", was trained on.
+    TrainingRows { source: String, model: &'static str, share: f64 },
+    /// The rows' `measure`, such as "error", is `found`, which is further on the wrong side of what
+    /// the certificate has `promised` than chance explains.
+    Contradicted { source: String, measure: &'static str, found: f64, promised: f64 },
+    /// The rows lack the `column` that the certificate was grouped by, and were taken as independent.
+    GroupAbsent { source: String, column: String },
+    /// So many `rows` are copies of others, and prove nothing more.
+    CopiesCountOnce { source: String, rows: usize },
+    /// A monitor has had some of the `rows` before, and only so many were `taken`.
+    SeenRows { source: String, taken: usize, rows: usize },
+    /// No column of targets was named for a monitor.
+    OnlyScoresWatched { source: String },
     /// New sparse rows have entries outside the `indices` of training.
     UnseenIndices { source: String, indices: Range<usize> },
     /// Of the `scored` rows, `wrong` have one of the `classes` that are not among the `known` ones.
@@ -131,6 +144,9 @@ impl Notice {
                 | Self::Regressing { .. }
                 | Self::Classifying { .. }
                 | Self::MinusOneIsUnknown
+                | Self::CopiesCountOnce { .. }
+                | Self::SeenRows { .. }
+                | Self::OnlyScoresWatched { .. }
                 | Self::Identifier { .. }
                 | Self::OrderedInTime { .. }
                 | Self::Grouped { .. }
@@ -250,6 +266,37 @@ impl Notice {
             Self::NoBetterThanConstant { source } => {
                 format!("{source}: the model's error is no lower than that of the best constant")
             }
+            Self::TrainingRows { source, model, share } => format!(
+                "{source}: about {:.0}% of these rows are training rows of {model}, so they say \
+                 nothing sure of how it does on new ones",
+                100.0 * share
+            ),
+            Self::Contradicted { source, measure, found, promised } => format!(
+                "{source}: these rows contradict the certificate: their {measure} is {:.2}% against \
+                 its {:.2}%, which chance does not explain; they may not be drawn as its rows were",
+                100.0 * found,
+                100.0 * promised
+            ),
+            Self::GroupAbsent { source, column } => format!(
+                "{source} lacks {}, by which the certificate groups rows, so they count as \
+                 independent; name their groups with {}",
+                quoted(column),
+                spell("group", None)
+            ),
+            Self::CopiesCountOnce { source, rows: count } => format!(
+                "{source}: the test leaves out {} for repeating another; {} overrides that",
+                rows(*count),
+                spell("group", Some("none"))
+            ),
+            Self::SeenRows { source, taken, rows: count } => format!(
+                "{source}: the monitor has had some of these {} before, and took only {taken} that \
+                 it knows to be new",
+                rows(*count)
+            ),
+            Self::OnlyScoresWatched { source } => format!(
+                "{source}: watching only the scores; if the rows have targets, name them with {}",
+                spell("target", None)
+            ),
             Self::UnseenIndices { source, indices } => format!(
                 "{source}: passed over the indices outside {} to {}, which training never saw",
                 indices.start,

@@ -46,6 +46,18 @@ pub enum Refusal {
     ClassOrGap { target: String },
     /// Only rows that certify show the `column` to be categorical.
     KindFromHeldOutRows { column: String },
+    /// Two models predict other columns, the `old` and the `new`.
+    OtherTargets { old: String, new: String },
+    /// The predictions in the `column` have fractions, and no task was named.
+    PredictedFractions { column: String },
+    /// A monitor has had about this `share` of the rows before.
+    SeenBatch { source: String, share: f64 },
+    /// A monitor `began` with another value of this `option`, or with none.
+    MonitorBegan { option: &'static str, began: Option<f64> },
+    /// An error rate was allowed for predicted numbers that have no intervals.
+    ErrorOfNumbers,
+    /// A monitor was given neither targets nor scores.
+    NothingToWatch,
     /// A grid varies this `setting` twice.
     RepeatedAxis { setting: String },
     /// A precomputed kernel was to be scaled.
@@ -155,6 +167,45 @@ impl Refusal {
                 quoted(column),
                 option("categorical"),
                 option("drop")
+            ),
+            Self::OtherTargets { old, new } => format!(
+                "the old model predicts {old} and the new one {new}; name the column to hold both \
+                 against with {}",
+                spell("target", None)
+            ),
+            Self::PredictedFractions { column } => format!(
+                "the predictions in {} have fractions; give {} if they are numbers, or {} if they \
+                 are classes",
+                quoted(column),
+                spell("task", Some("regress")),
+                spell("task", Some("classify"))
+            ),
+            Self::SeenBatch { source, share } => format!(
+                "{source}: the monitor has already seen {}, and took none of it; if the rows are new \
+                 and only look the same, name a column that tells them apart with {}",
+                match *share < 1.0 {
+                    true => format!("about {:.0}% of this batch", 100.0 * share),
+                    false => "this batch".into(),
+                },
+                spell("id", None)
+            ),
+            Self::MonitorBegan { option, began } => format!(
+                "the state began {}, which cannot change; leave out {}, or start another state",
+                began.map_or(format!("without any {option}"), |it| format!(
+                    "with the {option} {it}"
+                )),
+                spell(option, None)
+            ),
+            Self::ErrorOfNumbers => format!(
+                "{} is a share of mistakes or misses, which numbers without intervals do not have; \
+                 without it, the monitor watches for errors that grow",
+                spell("error", None)
+            ),
+            Self::NothingToWatch => format!(
+                "there is nothing to watch; name the true classes with {}, or the model's confidence \
+                 with {}",
+                spell("target", None),
+                spell("score", None)
             ),
             Self::RepeatedAxis { setting } => {
                 format!("{} names `{setting}` twice; list its values together", option("grid"))

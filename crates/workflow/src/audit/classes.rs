@@ -148,7 +148,7 @@ fn require_own_score(
 }
 
 /// To leave out a class by mistake would make the certificate false, so no `NA` is assumed a gap.
-fn require_clear(truths: &Targets, frame: &Frame) -> Result<()> {
+pub(crate) fn require_clear(truths: &Targets, frame: &Frame) -> Result<()> {
     truths.require_clear(true)?;
     let has_na = |own: &[String]| Ok::<_, Error>(truths.labels(own)?.contains(&Some("NA".into())));
     let is_assumed = truths.are_categories() && frame.writing(&[]).missing.is_none();

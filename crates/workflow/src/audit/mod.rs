@@ -1,6 +1,6 @@
 //! Certifies another program's model, from its predictions.
 
-mod classes;
+pub(crate) mod classes;
 mod numbers;
 mod scored;
 

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use learnable_certify::{Certificate, Method};
+use learnable_certify::Certificate;
 use learnable_core::Figure;
-use learnable_model::{AnyLearner, Inputs, Model, Treatment};
+use learnable_model::{AnyLearner, Inputs, Model, Notice, Treatment};
 use learnable_report::shown;
 
-use super::chance::interval;
 use super::page::{Block, Cell, Section, Table};
 use super::words::{count, counted, joined, name, number, percent};
 use crate::{Quality, Score};
@@ -106,22 +105,19 @@ pub(super) fn certificate(model: &Model, score: &Score) -> Section {
 /// What is proven, and whether these rows speak against it.
 pub(super) fn promise(certificate: &Certificate, score: &Score) -> String {
     let (Quality::Classes { coverage, .. } | Quality::Numbers { coverage, .. }) = &score.quality;
-    let measured = match certificate.method() {
-        // That bound is of a mean over groups, which these rows do not have.
-        _ if certificate.evidence().groups.is_some() => None,
-        Method::Conformal => coverage.map(|it| it.miss_rate),
-        _ => Some(score.quality.loss_and_baseline().0),
-    };
-    let doubt = match measured.filter(|&share| share > certificate.bound()) {
-        Some(share) if interval(share, score.rows).0 > certificate.bound() => format!(
-            " These rows have {}, which is clearly more, so they may not be drawn as its training \
-             rows were.",
-            percent(share)
-        ),
-        Some(share) => {
-            format!(" These rows have {}, which may exceed that by chance.", percent(share))
+    let against = score.contradictions.iter().filter_map(|notice| match *notice {
+        Notice::Contradicted { measure, found, .. } => {
+            Some(format!("their {measure} is {}", percent(found)))
         }
-        None => String::new(),
+        _ => None,
+    });
+    let doubt = match score.contradicts_certificate {
+        Some(true) => format!(
+            " These rows contradict it: {}. They may not be drawn as its training rows were.",
+            joined(against)
+        ),
+        Some(false) if score.training_share.is_none() => " These rows do not contradict it.".into(),
+        _ => String::new(),
     };
     let answers = match (coverage, &score.quality) {
         (None, _) => String::new(),

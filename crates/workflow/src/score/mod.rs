@@ -1,5 +1,6 @@
 //! Scores a model on rows whose targets are known.
 
+mod checks;
 pub(crate) mod outputs;
 pub(crate) mod quality;
 pub(crate) mod segments;
@@ -14,8 +15,9 @@ use serde::Serialize;
 
 pub use quality::{Answering, ClassScore, Confusion, Coverage, Likelihood, Quality, Ranking};
 
+use crate::later::units::{Weighing, certified_group, find};
 use crate::training::some_rows;
-use crate::{Job, Notify, doubts, positive_class};
+use crate::{Counting, Job, Notify, doubts, positive_class};
 use outputs::{Labelled, Measured, Outputs};
 use segments::Division;
 
@@ -32,6 +34,8 @@ pub struct TestSet {
     /// The features that are times.
     times: Vec<String>,
     truth: Truth,
+    /// By the column that the certificate groups rows by, if the frame has it.
+    groups: Option<Vec<u64>>,
     positive: Option<String>,
     divisions: Vec<Division>,
 }
@@ -56,6 +60,13 @@ pub struct Score {
     /// The figures for each segment of each column that was [asked for](TestSet::by).
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub segments: Vec<Segment>,
+    /// About what share of the rows the model was [trained on](Model::training_share), if it knows any.
+    pub training_share: Option<f64>,
+    /// Whether the rows are worse than the certificate allows, by more than chance explains. It is
+    /// `None` without a bound, and if that is for groups which the rows do not show.
+    pub contradicts_certificate: Option<bool>,
+    #[serde(skip)]
+    pub(crate) contradictions: Vec<Notice>,
     #[serde(skip)]
     pub(crate) outputs: Outputs,
 }
@@ -135,11 +146,20 @@ impl TestSet {
     pub fn for_model(model: &Model, frame: &Frame, notify: Notify<'_>) -> Result<Self> {
         Self::check(model)?;
         Self::new(model.inputs(), model.as_labeller().map(|(_, classes)| classes), frame, notify)
+            .map(|set| set.grouped(frame, certified_group(model)))
     }
 
     /// The same for the model that `job` will fit.
     pub fn for_job(job: &Job, frame: &Frame, notify: Notify<'_>) -> Result<Self> {
         Self::new(job.inputs(), job.classes(), frame, notify)
+            .map(|set| set.grouped(frame, job.group()))
+    }
+
+    fn grouped(self, frame: &Frame, column: Option<&str>) -> Self {
+        let group = column.and_then(|name| find(frame, name)).map(Into::into);
+        // A frame may have the column's name without its cells, if those were not read.
+        let weighing = Weighing::read(frame, &self.rows, &Counting { group, weights: None });
+        Self { groups: weighing.ok().and_then(|it| it.groups), ..self }
     }
 
     /// Whether `model` can be scored at all.
@@ -179,6 +199,7 @@ impl TestSet {
                 rows: kept,
                 times,
                 truth,
+                groups: None,
                 positive: None,
                 divisions: Vec::new(),
             })
@@ -284,7 +305,28 @@ impl TestSet {
         }
         let (rows, predict_seconds) = (features.n_rows(), elapsed.as_secs_f64());
         let quality = Quality::of(&outputs, &Vec::from_iter(0..rows))?;
-        let score = Score { rows, quality, predict_seconds, segments, outputs };
+        let training_share = model.training_share(features)?;
+        if let Some(share) = training_share {
+            notify(Notice::TrainingRows { source: source.clone(), model: "the model", share });
+        }
+        let checked = model
+            .certificate()
+            .map(|it| self.contradictions(model, it, &outputs))
+            .transpose()?
+            .flatten();
+        let contradicts_certificate = checked.as_ref().map(|notices| !notices.is_empty());
+        let contradictions = checked.unwrap_or_default();
+        contradictions.iter().cloned().for_each(&mut *notify);
+        let score = Score {
+            rows,
+            quality,
+            predict_seconds,
+            segments,
+            training_share,
+            contradicts_certificate,
+            contradictions,
+            outputs,
+        };
         score.doubt(source.clone()).into_iter().for_each(notify);
         Ok(score)
     }

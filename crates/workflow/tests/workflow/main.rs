@@ -6,6 +6,7 @@ mod fitting;
 mod groups;
 mod importances;
 mod kinds;
+mod later;
 mod new_rows;
 mod records;
 mod scores;
