@@ -32,7 +32,9 @@ fn the_summary_is_aligned_and_nothing_else_is_printed() {
     let printed = Folder::new().run("fit lda builtin:iris --test builtin:iris");
     // Fisher's flowers have three that the discriminant gets wrong.
     assert!(printed.out.contains("\ntest error    2.00% (3 wrong)\n"), "{}", printed.out);
-    assert!(printed.out.starts_with("model         lda\n") && printed.err.is_empty());
+    assert!(printed.out.starts_with("model         lda\n"));
+    let warning = "warning: builtin:iris: about 100% of these rows are training rows of the model";
+    assert!(printed.err.starts_with(warning) && printed.err.lines().count() == 1);
 }
 
 #[test]

@@ -204,7 +204,7 @@ pub(crate) fn are_originals(
     let copies = match distinct.len() {
         _ if all.len() < 2 => None,
         0 => Copies::find(&Sample::new(features, vec![(); all.len()])?, &all, context)?,
-        ..learnable_core::MOST_CLASSES => {
+        1..learnable_core::MOST_CLASSES => {
             Copies::find(&Sample::new(features, labels)?, &all, context)?
         }
         _ => {

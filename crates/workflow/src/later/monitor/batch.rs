@@ -36,6 +36,7 @@ impl MonitorOptions {
 }
 
 /// The next rows, ready for a [`Monitor`](super::Monitor).
+#[derive(Clone, Debug)]
 pub struct Batch {
     pub(super) source: String,
     pub(super) subject: Subject,

@@ -38,7 +38,7 @@ impl Stamp {
 }
 
 /// What is known of the rows before they are looked at.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Distinctness {
     /// They have identifiers, so equal rows are the same.
     Certain,
