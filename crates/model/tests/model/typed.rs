@@ -27,9 +27,10 @@ fn a_certified_search_over_pipelines_is_saved_whole() {
     let search =
         Search::new(Candidates::from_iter([1e-3, 10.0].map(behind_steps)), loss::error_rate);
     let certified = HoldOut::new().certify(&search, &sample).unwrap();
+    let named = certified.certificate().clone().with_class_names(classes.names());
     let model = reopened(Model::classifier(Inputs::array(4), certified.clone(), classes));
 
-    assert_eq!(model.certificate(), Some(certified.certificate()));
+    assert_eq!(model.certificate(), Some(&named));
     assert_eq!(Vec::from_iter(model.steps().iter().map(|it| it.name())), ["scale", "pca"]);
     let predicted = model.as_classifier().unwrap().0.predict(sample.features()).unwrap();
     assert_eq!((model.name(), predicted), ("svm", certified.predict(sample.features()).unwrap()));

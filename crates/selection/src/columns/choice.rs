@@ -91,7 +91,28 @@ impl<'a> Chooser<'a> {
         let matters = |groups: &Grouping| {
             self.signal.is_none_or(|it| is_found(self.effects(it, groups, is_found)[1]))
         };
-        Code::Calendar(Calendar::fit(&seconds, self.settings.for_trees, matters))
+        let mut calendar = Calendar::fit(&seconds, self.settings.for_trees, matters);
+        if calendar.parts.len() == 1 && self.is_idle_trend(&seconds) {
+            calendar.parts.clear();
+        }
+        Code::Calendar(calendar)
+    }
+
+    /// Whether rows that are ordered in time show no trend. What a learner made of its noise in the last
+    /// few days would then hold for all that are to come.
+    fn is_idle_trend(&self, seconds: &[f64]) -> bool {
+        let is_other = |&at: &usize| {
+            self.is_plain(at) && self.settings.times.iter().all(|it| it != self.columns[at].name())
+        };
+        let (others, periods) = (
+            Vec::from_iter((0..self.columns.len()).filter(is_other)),
+            Grouping::of_numbers(seconds),
+        );
+        let signal = self.signal.filter(|_| self.sample.times().is_some() && !others.is_empty());
+        signal.filter(|signal| !signal.effect(&periods).is_real()).is_some_and(|signal| {
+            let adjusted = Adjusted::new(signal, self.sample.features(), &others);
+            !adjusted.effect(&periods).is_real() && !adjusted.interacts_with(&periods)
+        })
     }
 
     fn of_text(&self, at: usize) -> Result<Chosen> {

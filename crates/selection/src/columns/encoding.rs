@@ -126,6 +126,9 @@ impl ColumnEncoding {
     pub fn treatment(&self, column: usize) -> Option<String> {
         Some(match &self.columns.get(column)?.1 {
             Code::Kept => return None,
+            Code::Calendar(Calendar { parts, .. }) if parts.is_empty() => {
+                "passed over, since the target follows neither a trend nor a cycle".into()
+            }
             Code::Calendar(Calendar { parts, .. }) => {
                 Vec::from_iter(parts.iter().map(|it| it.name())).join(", ")
             }

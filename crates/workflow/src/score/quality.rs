@@ -12,6 +12,7 @@ use super::outputs::{Labelled, Measured, Outputs};
 /// A figure that the model or the rows leave undefined is `None`, and absent from the serde form.
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
+#[expect(clippy::large_enum_variant, reason = "all the scores of one model are of one variant")]
 pub enum Quality {
     /// Those of a classifier. A row of a class that training never saw counts as wrong.
     #[non_exhaustive]

@@ -1,5 +1,6 @@
 //! Dates and times, as files spell them, and rows that are ordered by them.
 
+use learnable_core::rand::RngExt;
 use learnable_data::spell_time;
 use learnable_workflow::prelude::*;
 use learnable_workflow::{Kind, Notice, Reader, Time};
@@ -242,4 +243,30 @@ fn the_order_in_time_is_found(
         workflow("lda").tune(Grid::new()).certify(HoldOut::new().share(0.1)).fit(&frame).unwrap();
     assert_eq!(outcome.preparation.ordered_by, expected);
     assert_eq!(outcome.model.certificate().unwrap().period().is_some(), !expected.is_empty());
+}
+
+#[rstest]
+#[case::no_trend(0.0, 0.0, false)]
+#[case::a_drift(0.5, 0.0, true)]
+#[case::a_turning_slope(0.0, 4.0, true)]
+fn ordered_rows_keep_their_trend_only_if_it_matters(
+    #[case] drift: f64,
+    #[case] turn: f64,
+    #[case] is_kept: bool,
+) {
+    let mut random = Context::new().random();
+    let draws = Vec::from_iter((0..600).map(|_| [(); 2].map(|()| random.random::<f64>() - 0.5)));
+    let target = |(row, [x, noise]): (usize, &[f64; 2])| {
+        (9.0 + turn * (row as f64 / 600.0 - 0.5)) * x + drift * row as f64 / 600.0 + noise
+    };
+    let frame = Frame::new([
+        Series::times("day", (0..600).map(|row| f64::from(19_000 + row) * 86_400.0)),
+        Series::numbers("x", draws.iter().map(|[x, _]| *x)),
+        Series::numbers("y", draws.iter().enumerate().map(target)),
+    ]);
+    let frame = frame.unwrap();
+    let model = Model::from_bytes(&workflow("tree").fit(&frame).unwrap().model.to_bytes().unwrap())
+        .unwrap();
+    assert_eq!(model.treatments()[0].treatment == "trend", is_kept);
+    assert!(model.predict(&frame).is_ok());
 }

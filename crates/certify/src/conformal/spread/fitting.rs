@@ -16,6 +16,9 @@ const MOST_TERMS: usize = 8;
 const PASSES: usize = 3;
 /// Each step of a factor is damped as if so many more rows showed no need for it.
 const DAMPING: f64 = 10.0;
+/// The quantile that stands for the tail of the residuals, and the damping of a step by it.
+const TAIL: f64 = 0.85;
+const TAIL_DAMPING: f64 = 50.0;
 /// A residual counts as at most so many times the mean one.
 const OUTLIER: f64 = 6.0;
 /// Intervals lean to one side only if that leaves less than this share of their width.
@@ -90,6 +93,9 @@ impl Fitting {
         }
         fitting.skew = fitting.best_skew(alpha);
         chosen.iter_mut().for_each(|term| fitting.step(term));
+        for _ in 0..2 {
+            chosen.iter_mut().for_each(|term| fitting.step_by_tails(term));
+        }
         Ok(Parts {
             terms: chosen.into_iter().map(|it| it.0).collect(),
             skew: fitting.skew,
@@ -97,12 +103,15 @@ impl Fitting {
         })
     }
 
-    /// How far each row lies out, less the mean of that, in units of that mean.
+    /// How far each row lies out.
+    fn sizes(&self) -> Vec<f64> {
+        self.residuals.iter().map(|it| it.abs() / (1.0 + self.skew * it.signum())).collect()
+    }
+
+    /// Each row's size less the mean of that, in units of that mean.
     fn surpluses(&self) -> Vec<f64> {
         let mean = |sizes: &[f64]| sizes.iter().sum::<f64>() / sizes.len() as f64;
-        let mut sizes = Vec::from_iter(
-            self.residuals.iter().map(|it| it.abs() / (1.0 + self.skew * it.signum())),
-        );
+        let mut sizes = self.sizes();
         let most = OUTLIER * mean(&sizes);
         sizes.iter_mut().for_each(|size| *size = size.min(most));
         let mean = mean(&sizes);
@@ -143,7 +152,34 @@ impl Fitting {
         let sums = Self::sums(placed, &self.surpluses());
         let steps =
             Vec::from_iter(sums.iter().map(|[total, rows, _]| (total / (rows + DAMPING)).ln_1p()));
-        placed.0.logs.iter_mut().zip(&steps).for_each(|(log, step)| *log += step);
+        self.apply(placed, &steps);
+    }
+
+    /// The same towards their tail. That is noisier than their mean, but it is what an interval must reach,
+    /// and a model that is biased for some rows gives their residuals another shape.
+    fn step_by_tails(&mut self, placed: &mut Placed) {
+        let mut rows = Vec::from_iter(self.sizes().into_iter().zip(&placed.1));
+        rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (all, count) = (rows[(TAIL * rows.len() as f64) as usize].0, placed.0.logs.len());
+        let (mut totals, mut below, mut tails) =
+            (vec![0.0; count], vec![0.0; count], vec![all; count]);
+        rows.iter().flat_map(|it| it.1.shares()).for_each(|(at, share)| totals[at] += share);
+        for (size, position) in rows {
+            for (at, share) in position.shares() {
+                tails[at] = if below[at] < TAIL * totals[at] { size } else { tails[at] };
+                below[at] += share;
+            }
+        }
+        let step = |(tail, rows): (f64, f64)| {
+            (tail / all).clamp(0.25, 4.0).ln() * rows / (rows + TAIL_DAMPING)
+        };
+        if all > 0.0 {
+            self.apply(placed, &Vec::from_iter(tails.into_iter().zip(totals).map(step)));
+        }
+    }
+
+    fn apply(&mut self, placed: &mut Placed, steps: &[f64]) {
+        placed.0.logs.iter_mut().zip(steps).for_each(|(log, step)| *log += step);
         for (residual, position) in self.residuals.iter_mut().zip(&placed.1) {
             *residual /= position.shares().map(|(at, share)| share * steps[at]).sum::<f64>().exp();
         }

@@ -116,7 +116,7 @@ fn knots(mut cells: Vec<f64>) -> Vec<f64> {
         return Vec::new();
     }
     cells.sort_unstable_by(f64::total_cmp);
-    let count = (cells.len().isqrt() / 5).clamp(2, MOST_KNOTS);
+    let count = (cells.len().isqrt() / 4).clamp(2, MOST_KNOTS);
     let edge = |at: usize| {
         ((1.0 - (PI * at as f64 / count as f64).cos()) / 2.0 * cells.len() as f64).round() as usize
     };
