@@ -6,9 +6,6 @@ use serde::{Deserialize, Serialize};
 use crate::scope::Scope;
 use crate::{Backtest, Grouping, Population, Questions, Reading, Required, Table};
 
-/// From one copy among so many scored rows on, a certificate is said to be of new rows.
-const ROWS_TO_A_COPY: usize = 50;
-
 /// How a certificate was proven.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -66,7 +63,7 @@ pub struct Evidence {
     pub groups: Option<usize>,
     /// The scored rows that were predicted wrongly.
     pub mistakes: Option<usize>,
-    /// The held-out rows that are copies of a training row, or of another held-out one.
+    /// The scored rows that are copies of another row.
     pub copies: Option<usize>,
     /// The number of models that shared δ.
     pub candidates: Option<usize>,
@@ -86,7 +83,7 @@ pub struct Evidence {
     /// Whether the rows had weights.
     #[serde(default)]
     pub weighted: bool,
-    /// The most weight, or else rows, that a new row or group counts for.
+    /// The most weight, or else rows, that a new row or group is assumed to have.
     #[serde(default)]
     pub cap: Option<f64>,
     /// The mean size of the scored rows' conformal sets, or the mean width of their intervals.
@@ -168,7 +165,16 @@ impl Certificate {
     pub(crate) fn grouped(mut self, questions: &Questions) -> Self {
         match &questions.grouping {
             Some(Grouping::Column(name)) => self.0.scope.group = Some(name.clone()),
-            Some(Grouping::Copies) => self.0.scope.is_without_copies = true,
+            Some(Grouping::Copies) => {
+                let Parts { scope, evidence, .. } = &mut self.0;
+                scope.is_without_copies = true;
+                scope
+                    .readings
+                    .iter_mut()
+                    .filter(|it| it.of == Population::Groups)
+                    .for_each(|it| it.of = Population::NewRows);
+                evidence.copies = evidence.groups.map(|distinct| evidence.scored_rows - distinct);
+            }
             Some(Grouping::Nothing) | None => {}
         }
         self
@@ -264,10 +270,7 @@ impl Certificate {
     }
 
     pub(crate) fn is_of_new_rows(&self) -> bool {
-        let Evidence { copies, scored_rows, .. } = self.0.evidence;
-        let is_bounded = self.readings().iter().any(|it| it.of == Population::NewRows);
         self.0.scope.is_without_copies
-            || is_bounded && copies >= Some(scored_rows.div_ceil(ROWS_TO_A_COPY))
     }
 
     /// The bound for each way to read rows that have groups, weights or copies. [`bound`](Self::bound)

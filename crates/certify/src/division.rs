@@ -3,7 +3,7 @@
 use learnable_core::prelude::*;
 use learnable_core::{Split, Target, setting};
 
-use crate::{Design, Evidence};
+use crate::{Copies, Design, Evidence, Grouping, Questions};
 
 /// The share of `n` rows or groups that is held out unless another is set: 5/∛n, and at most half.
 ///
@@ -56,6 +56,28 @@ pub(crate) fn split<T>(sample: &Sample<T>, share: Option<f64>, context: &Context
     let mut is_held_out = vec![false; sample.n_rows()];
     units[..count].iter().copied().flatten().for_each(|&row| is_held_out[row] = true);
     Split::from_mask(&is_held_out)
+}
+
+/// `sample` and `questions`, with each row's copies as its group if nothing else is said of the rows.
+///
+/// The training rows of the first split decide. If they show no copies, that split stands. To keep it
+/// and score just the rows without a copy in training would not do: a row with many copies is seldom
+/// among those, though such rows may be the hard ones.
+pub(crate) fn with_copies_grouped<T: Target>(
+    sample: &Sample<T>,
+    questions: &Questions,
+    share: Option<f64>,
+    context: &Context,
+) -> Result<(Sample<T>, Questions)> {
+    let find = || Copies::find(sample, split(sample, share, context)?.train(), context);
+    let is_open = sample.groups().is_none() && questions.grouping.is_none();
+    Ok(match is_open.then(find).transpose()?.flatten() {
+        Some(copies) => (
+            sample.clone().with_groups(copies.families().to_vec())?,
+            Questions { grouping: Some(Grouping::Copies), ..questions.clone() },
+        ),
+        None => (sample.clone(), questions.clone()),
+    })
 }
 
 /// Whole groups of `sample`, at random, until they have `most` rows: the rows of a further fit that

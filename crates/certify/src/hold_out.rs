@@ -18,7 +18,7 @@ use crate::{Certificate, Certified, Decider, Design, Outputs, Questions, forward
 /// the exact binomial bound (Clopper and Pearson, 1934; Langford, 2005).
 /// The certificate also has a [`Table`](crate::Table) of bounds for each class.
 ///
-/// Grouped rows are held out by whole groups. If the rows have groups, weights or copies, each
+/// Grouped rows are held out by whole groups, and so are [`Copies`](crate::Copies). With groups or weights, each
 /// [reading](Certificate::readings) of them is bounded, and the weakest is shown. If they have times, a
 /// pair of smaller fits [tests forward](Certificate::backtest).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Settings)]
@@ -33,7 +33,7 @@ pub struct HoldOut {
 }
 
 impl HoldOut {
-    /// The rows that are trained on and held out under `context`.
+    /// The rows that are trained on and held out under `context`, unless copies are found among them.
     ///
     /// # Errors
     /// If there are fewer than two rows or groups.
@@ -226,8 +226,10 @@ impl HoldOut {
         self.check_domains()?;
         questions.check(sample.n_rows())?;
         context.install(|| {
+            let (sample, questions) =
+                &division::with_copies_grouped(sample, questions, self.share, context)?;
             let division = Division::new(sample, self.share, context)?;
-            let mut views = Views::held_out(sample, &division, questions, context)?;
+            let mut views = Views::held_out(sample, &division, context);
             let (learner, model, count) = match candidates {
                 Candidates::One(learner) => (learner, division.fit(learner, context)?, None),
                 Candidates::Best(all) => {
@@ -249,10 +251,9 @@ impl HoldOut {
                 (self.delta, count),
             )?;
 
-            let backtest =
-                forward::refitted(learner, &views.grouped(sample)?, context, |early, rows| {
-                    verdict.promises(outputs(rows, &said(&early, rows.features())?))
-                })?;
+            let backtest = forward::refitted(learner, sample, context, |early, rows| {
+                verdict.promises(outputs(rows, &said(&early, rows.features())?))
+            })?;
             verdict.certificate = verdict.certificate.in_time(sample.times(), &questions, backtest);
             Ok((model, verdict))
         })

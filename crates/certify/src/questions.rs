@@ -13,7 +13,7 @@ pub struct Questions {
     pub positive: Option<usize>,
     /// Divisions of the rows, whose segments each get a bound.
     pub segments: Vec<Segments>,
-    /// What the groups of the rows are. Copies are looked for unless this rules them out.
+    /// What the groups of the rows are. Without this and without groups, copies are looked for.
     pub grouping: Option<Grouping>,
     /// The span of the rows' times in words, such as "from 2023-01-01 to 2024-12-31".
     pub period: Option<String>,
@@ -64,10 +64,6 @@ impl Questions {
     pub fn by(mut self, segments: Segments) -> Self {
         self.segments.push(segments);
         self
-    }
-
-    pub(crate) fn may_have_copies(&self) -> bool {
-        !matches!(self.grouping, Some(Grouping::Copies | Grouping::Nothing))
     }
 
     pub(crate) fn check(&self, n_rows: usize) -> learnable_core::Result<()> {

@@ -1,12 +1,9 @@
 //! Unseen rows as a sample of each population that the model may meet.
 //!
-//! A file does not say whether its user cares for a new group or for each of its rows, whether
-//! weights are counts, or whether copies will recur. So each reading is a *view* of the same rows,
-//! every figure is bounded in every view, and the weakest bound is shown. That costs nothing of δ:
-//! the model fixes in which view the true figure is worst, and what is shown can be false only if
-//! the bound of that one view is.
-
-use std::collections::{HashMap, HashSet};
+//! A file does not say whether its user cares for a new group or for each of its rows, or whether
+//! weights are counts. So each reading is a *view* of the same rows, every figure is bounded in
+//! every view, and the weakest bound is shown. That costs nothing of δ: the model fixes in which view
+//! the true figure is worst, and what is shown can be false only if the bound of that one view is.
 
 use learnable_bounds::{betting_upper, binomial_upper, kl_upper, weighted_betting_upper};
 use learnable_core::prelude::*;
@@ -14,7 +11,7 @@ use learnable_core::rand::RngExt;
 use learnable_core::{Random, Target};
 
 use crate::division::Division;
-use crate::{Copies, Design, Evidence, Population, Questions, Reading};
+use crate::{Design, Evidence, Population, Reading};
 
 /// With fewer groups, the bets have no time to learn the variance.
 const GROUPS_TO_BET: usize = 50;
@@ -44,7 +41,7 @@ pub(crate) struct View {
 enum Kind {
     Rows,
     Groups,
-    /// Units count by their total weight, up to a cap.
+    /// Units count by their total weight, over that of the heaviest.
     Weighted {
         cap: f64,
     },
@@ -52,12 +49,10 @@ enum Kind {
 
 #[derive(Clone)]
 pub(crate) struct Views {
-    /// The first has every row.
+    /// The first counts its units equally.
     views: Vec<View>,
     /// What they add to a certificate's counts.
     pub(crate) evidence: Evidence,
-    /// For each row of the whole sample, the first of its copies.
-    families: Option<Vec<usize>>,
 }
 
 impl View {
@@ -65,10 +60,10 @@ impl View {
         of: Population,
         kind: Kind,
         design: Design<'_>,
-        units: &[(usize, Vec<usize>)],
+        units: &[&[usize]],
         random: &mut Random,
     ) -> Self {
-        let mut unit = |(place, rows): &(usize, Vec<usize>)| {
+        let mut unit = |(place, rows): (usize, &&[usize])| {
             let total = design.total(rows);
             let (weight, rows): (_, Vec<_>) = match kind {
                 Kind::Weighted { cap } => (
@@ -83,9 +78,9 @@ impl View {
                 left < 0.0
             };
             let drawn = rows.iter().find(is_reached).map(|&(row, _)| row);
-            Unit { place: *place, rows, weight, drawn }
+            Unit { place, rows, weight, drawn }
         };
-        Self { of, kind, units: units.iter().map(&mut unit).collect() }
+        Self { of, kind, units: units.iter().enumerate().map(&mut unit).collect() }
     }
 
     /// Rows that are independent draws from the population, so that any count of them is binomial.
@@ -123,105 +118,60 @@ impl View {
 }
 
 impl Views {
-    /// Of the held-out rows. The training rows alone say what a copy is, and cap the weights.
+    /// Of the rows of `sample` that are held out.
     pub(crate) fn held_out<T: Target>(
         sample: &Sample<T>,
         division: &Division<T>,
-        questions: &Questions,
         context: &Context,
-    ) -> Result<Self> {
-        let (split, trained) = (&division.split, Design::of(&division.train));
-        let cap = match (trained.groups, trained.weights) {
-            (None, None) => 1.0,
-            _ => heaviest(trained, &trained.by_unit(0..split.train().len())),
-        };
-        let find = || Copies::find(sample, split.train(), &context.named_child("copies"));
-        let copies = questions.may_have_copies().then(find).transpose()?.flatten();
-        let families = copies.map(|copies| copies.families().to_vec());
-        let new_families = families.as_ref().map(|families| {
-            let known = HashSet::<_>::from_iter(split.train().iter().map(|&row| families[row]));
-            Vec::from_iter(
-                split
-                    .test()
-                    .iter()
-                    .map(|&row| Some(families[row]).filter(|it| !known.contains(it))),
-            )
-        });
-        let (design, evidence) = (Design::of(&division.held_out), division.evidence());
-        Ok(Self { families, ..Self::new(design, cap, new_families.as_deref(), evidence, context) })
+    ) -> Self {
+        let cap = heaviest(Design::of(sample), sample.n_rows());
+        Self::new(Design::of(&division.held_out), cap, division.evidence(), context)
     }
 
-    /// Of rows that are all scored. The heaviest unit sets the cap, and so cannot be bet on.
+    /// Of rows that are all scored.
     pub(crate) fn of_all(design: Design<'_>, n_rows: usize, context: &Context) -> Result<Self> {
         design.check(n_rows)?;
-        let cap = heaviest(design, &design.by_unit(0..n_rows));
         let evidence = Evidence {
             scored_rows: n_rows,
             weighted: design.weights.is_some(),
             ..Evidence::default()
         };
-        let mut all = Self::new(design, cap, None, evidence, context);
-        for view in all.views.iter_mut().skip(1) {
-            let first = view.units.iter().position(|unit| unit.weight == 1.0);
-            first.map(|place| view.units.remove(place));
-        }
-        Ok(all)
+        Ok(Self::new(design, heaviest(design, n_rows), evidence, context))
     }
 
-    /// `new_families` has each row's family of copies, unless a training row is in it.
-    fn new(
-        design: Design<'_>,
-        cap: f64,
-        new_families: Option<&[Option<usize>]>,
-        evidence: Evidence,
-        context: &Context,
-    ) -> Self {
+    /// No rows can bound the error on a unit that is heavier than any of them. So the heaviest is
+    /// assumed to be that of the population, which makes the `cap` a constant.
+    fn new(design: Design<'_>, cap: f64, evidence: Evidence, context: &Context) -> Self {
         let rows = design.by_unit(0..evidence.scored_rows);
-        let units = design.shuffled(&rows, &context.named_child("views")).into_iter();
-        let units = Vec::from_iter(units.map(<[_]>::to_vec).enumerate());
-        let is_even = units.iter().all(|(_, rows)| {
+        let units = design.shuffled(&rows, &context.named_child("views"));
+        let is_even = |rows: &&[usize]| {
             design.total(rows) == cap
                 && rows.iter().all(|&row| design.weight(row) == design.weight(rows[0]))
-        });
-
-        let mut kinds = vec![
-            design
-                .groups
-                .map_or((Population::Rows, Kind::Rows), |_| (Population::Groups, Kind::Groups)),
-        ];
-        let weighted = design.weights.map_or(Population::Rows, |_| Population::Weight);
-        kinds.extend((!is_even).then_some((weighted, Kind::Weighted { cap })));
-        let mut random = context.named_child("representatives").random();
-        let mut views = Vec::from_iter(
-            kinds.iter().map(|&(of, kind)| View::new(of, kind, design, &units, &mut random)),
-        );
-
-        let new_units = new_families.map(|families| without_copies(&units, families));
-        let copies = new_units
-            .as_ref()
-            .map_or(0, |new| rows.len() - new.iter().map(|it| it.1.len()).sum::<usize>());
-        if let Some(units) = new_units.filter(|_| copies > 0) {
-            views.extend(kinds.iter().map(|&(_, kind)| {
-                View::new(Population::NewRows, kind, design, &units, &mut random)
-            }));
-        }
-        let evidence = Evidence {
-            groups: design.groups.map(|_| units.len()),
-            copies: evidence.training_rows.map(|_| copies),
-            cap: (!is_even).then_some(cap),
-            ..evidence
         };
-        Self { views, evidence, families: None }
+        let cap = (!units.iter().all(is_even)).then_some(cap);
+
+        let equal = design
+            .groups
+            .map_or((Population::Rows, Kind::Rows), |_| (Population::Groups, Kind::Groups));
+        let weighted = cap.map(|cap| {
+            (
+                design.weights.map_or(Population::Rows, |_| Population::Weight),
+                Kind::Weighted { cap },
+            )
+        });
+        let mut random = context.named_child("representatives").random();
+        let views = [equal]
+            .into_iter()
+            .chain(weighted)
+            .map(|(of, kind)| View::new(of, kind, design, &units, &mut random));
+        Self {
+            views: views.collect(),
+            evidence: Evidence { groups: design.groups.map(|_| units.len()), cap, ..evidence },
+        }
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &View> + Clone {
         self.views.iter()
-    }
-
-    /// `sample`, of which these are the held-out rows, with its copies grouped if nothing else is.
-    pub(crate) fn grouped<T: Target>(&self, sample: &Sample<T>) -> Result<Sample<T>> {
-        let families = self.families.clone().filter(|_| sample.groups().is_none());
-        families.into_iter().try_fold(sample.clone(), Sample::with_groups)
     }
 
     /// The first tenth of the units, and the others.
@@ -241,11 +191,7 @@ impl Views {
             units: view.units.iter().filter(|unit| is_kept(unit)).cloned().collect(),
             ..*view
         };
-        Self {
-            views: self.iter().map(part).collect(),
-            evidence: self.evidence.clone(),
-            families: None,
-        }
+        Self { views: self.iter().map(part).collect(), evidence: self.evidence.clone() }
     }
 
     /// The greatest share of wrong rows that a view has.
@@ -263,20 +209,14 @@ impl Views {
         self.readings(|view| view.bound(&view.losses(is_wrong), delta))
     }
 
-    /// For each population, the greatest `bound` of its views.
+    /// Each population with its `bound`.
     pub(crate) fn readings(
         &self,
         bound: impl Fn(&View) -> learnable_bounds::Result<f64>,
     ) -> Result<Vec<Reading>> {
-        let mut readings = Vec::<Reading>::new();
-        for view in self.iter() {
-            let bound = bound(view).map_err(Error::other)?;
-            match readings.last_mut().filter(|last| last.of == view.of) {
-                Some(last) => last.bound = last.bound.max(bound),
-                None => readings.push(Reading { of: view.of, bound }),
-            }
-        }
-        Ok(readings)
+        self.iter()
+            .map(|view| Ok(Reading { of: view.of, bound: bound(view).map_err(Error::other)? }))
+            .collect()
     }
 
     /// The weakest of each view's lower `bound`.
@@ -294,22 +234,6 @@ impl Views {
     }
 }
 
-fn heaviest(design: Design<'_>, rows: &[usize]) -> f64 {
-    design.units(rows).map(|unit| design.total(unit)).fold(0.0, f64::max)
-}
-
-/// A family without a training row counts in the first unit that has it.
-fn without_copies(
-    units: &[(usize, Vec<usize>)],
-    families: &[Option<usize>],
-) -> Vec<(usize, Vec<usize>)> {
-    let mut owners = HashMap::new();
-    let new = |&(place, ref rows): &(usize, Vec<usize>)| {
-        let is_new = |&row: &usize| {
-            families[row].is_some_and(|family| *owners.entry(family).or_insert(place) == place)
-        };
-        Some((place, Vec::from_iter(rows.iter().copied().filter(is_new))))
-            .filter(|it| !it.1.is_empty())
-    };
-    units.iter().filter_map(new).collect()
+fn heaviest(design: Design<'_>, n_rows: usize) -> f64 {
+    design.units(&design.by_unit(0..n_rows)).map(|unit| design.total(unit)).fold(0.0, f64::max)
 }

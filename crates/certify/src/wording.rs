@@ -99,8 +99,8 @@ impl Certificate {
             self.readings().iter().filter(|_| self.readings().len() > 1 && !self.is_vacuous())
         {
             let name = match of {
-                Population::Groups if self.is_of_groups() => "mean over groups",
-                Population::Groups | Population::NewRows => "without copies",
+                Population::Groups => "mean over groups",
+                Population::NewRows => "without copies",
                 Population::Weight => "by weight",
                 Population::Rows | Population::Period => "for each row",
             };
@@ -110,7 +110,7 @@ impl Certificate {
         let counts = [
             ("rows trained on", evidence.training_rows),
             ("rows scored", Some(evidence.scored_rows)),
-            (if self.is_of_groups() { "groups scored" } else { "distinct rows" }, evidence.groups),
+            ("groups scored", evidence.groups.filter(|_| self.is_of_groups())),
             ("copies among them", evidence.copies.filter(|&copies| copies > 0)),
             (
                 if self.method() == Method::Conformal { "misses" } else { "mistakes" },
@@ -190,9 +190,10 @@ impl Certificate {
             Method::PickToLearn => Some("The learner depends only on its rows and its seed."),
             _ => None,
         };
-        let cap = evidence.cap.map(|cap| match evidence.weighted {
-            true => format!("A weight counts up to {}, the largest seen.", significant(cap)),
-            false => format!("A group counts for up to {cap} rows, the most seen."),
+        let cap = evidence.cap.map(|cap| match (evidence.weighted, self.is_of_groups()) {
+            (true, _) => format!("No new weight is above {}, the largest seen.", significant(cap)),
+            (_, true) => format!("No new group has more than {cap} rows, the most seen."),
+            _ => format!("No new row comes more than {cap} times, the most seen."),
         });
         let all = [
             Some(format!("The {units} were drawn independently, {drawn}")),

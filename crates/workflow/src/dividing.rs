@@ -17,9 +17,6 @@ use crate::settling::Deciding;
 use crate::training::Training;
 use crate::{Group, Notify, Task, Time, Workflow, task};
 
-/// If more of the training rows have a copy among them, a random split would leave few new rows.
-const MANY_COPIES: f64 = 1.0 / 3.0;
-
 /// Rows with their targets.
 #[derive(Debug)]
 pub(crate) enum Rows {
@@ -83,20 +80,13 @@ impl Divider<'_> {
         // Copies show only once identifiers are left out.
         let mut notices = Vec::new();
         let first = self.settle(training.clone(), &mut |notice| notices.push(notice));
-        let copies = |first: &Divided| with_sample!(&first.rows, it => Copies::find(it, &first.trained_on, &self.context.named_child("copies")));
-        let copies = first.as_ref().ok().map(copies).transpose()?.flatten();
-        let are_many = |copies: &&Copies| {
-            first.as_ref().is_ok_and(|it| copies.share_among(&it.trained_on) > MANY_COPIES)
-        };
-        let Some(families) = copies
-            .as_ref()
-            .filter(|it| !method.holds_rows_out() || are_many(it))
-            .map(Copies::families)
-        else {
+        let copies = |first: &Divided| with_sample!(&first.rows, it => Copies::find(it, &first.trained_on, self.context));
+        let Some(copies) = first.as_ref().ok().map(copies).transpose()?.flatten() else {
             notices.into_iter().for_each(notify);
-            return Ok((first?, copies.is_none().then_some(Grouping::Nothing)));
+            return Ok((first?, Some(Grouping::Nothing)));
         };
         drop(first);
+        let families = copies.families();
         let originals = Vec::from_iter((0..families.len()).filter(|&row| families[row] == row));
         notify(Notice::Copies {
             rows: families.len() - originals.len(),

@@ -10,9 +10,9 @@ use calibration::{Calibrator, Gaps};
 pub use intervals::PredictionIntervals;
 pub(crate) use label_sets::shortfall;
 pub use label_sets::{LabelSets, labels_within};
+use learnable_core::Split;
 use learnable_core::ndarray::ArrayView2;
 use learnable_core::prelude::*;
-use learnable_core::{Split, Target};
 use serde::{Deserialize, Deserializer, Serialize, de};
 pub use spread::Spread;
 
@@ -58,7 +58,7 @@ pub struct Conformal {
 }
 
 impl Conformal {
-    /// The rows that are trained on under `context`, and those that calibrate.
+    /// The rows that are trained on under `context`, and those that calibrate, unless copies are found.
     ///
     /// # Errors
     /// If there are fewer than two rows or groups.
@@ -88,7 +88,11 @@ impl Conformal {
         context: &Context,
     ) -> Result<Certified<LabelSets<L::Model>>> {
         context.install(|| {
-            let (division, views) = self.divide(sample, questions, context)?;
+            self.check(questions, sample.n_rows())?;
+            let (sample, questions) =
+                &division::with_copies_grouped(sample, questions, self.share, context)?;
+            let division = Division::new(sample, self.share, context)?;
+            let views = Views::held_out(sample, &division, context);
             let (model, truth) = (division.fit(learner, context)?, division.held_out.targets());
             let (scores, classes) =
                 (model.scores(division.held_out.features())?, division.classes());
@@ -102,12 +106,10 @@ impl Conformal {
                 };
                 (sets.iter().map(|set| size(set) as f64).collect(), classes.len() as f64)
             })?;
-            let backtest =
-                forward::refitted(learner, &views.grouped(sample)?, context, |early, rows| {
-                    let gaps =
-                        label_sets::gaps(early.scores(rows.features())?.view(), rows.targets());
-                    Ok(vec![found.promise(&gaps, Some(rows.targets()))])
-                })?;
+            let backtest = forward::refitted(learner, sample, context, |early, rows| {
+                let gaps = label_sets::gaps(early.scores(rows.features())?.view(), rows.targets());
+                Ok(vec![found.promise(&gaps, Some(rows.targets()))])
+            })?;
             found.certificate = found.certificate.in_time(sample.times(), questions, backtest);
             let Calibration { reach, class_reaches, certificate } = found;
             Ok(Certified { model: LabelSets { model, reach, class_reaches }, certificate })
@@ -136,7 +138,11 @@ impl Conformal {
         context: &Context,
     ) -> Result<Certified<PredictionIntervals<L::Model>>> {
         context.install(|| {
-            let (division, views) = self.divide(sample, questions, context)?;
+            self.check(questions, sample.n_rows())?;
+            let (sample, questions) =
+                &division::with_copies_grouped(sample, questions, self.share, context)?;
+            let division = Division::new(sample, self.share, context)?;
+            let views = Views::held_out(sample, &division, context);
             let model = division.fit(learner, context)?;
             let spread = match self.overall {
                 true => Spread::default(),
@@ -154,12 +160,9 @@ impl Conformal {
                     .map(|(&centre, &scale)| spread.interval(centre, scale * reach));
                 (ends.map(|(low, high)| high - low).collect(), f64::INFINITY)
             })?;
-            let backtest =
-                forward::refitted(learner, &views.grouped(sample)?, context, |early, rows| {
-                    Ok(vec![
-                        found.promise(&spread.gaps(rows, &early.predict(rows.features())?)?, None),
-                    ])
-                })?;
+            let backtest = forward::refitted(learner, sample, context, |early, rows| {
+                Ok(vec![found.promise(&spread.gaps(rows, &early.predict(rows.features())?)?, None)])
+            })?;
             found.certificate = found.certificate.in_time(sample.times(), questions, backtest);
             let Calibration { reach, certificate, .. } = found;
             Ok(Certified { model: PredictionIntervals { model, reach, spread }, certificate })
@@ -249,18 +252,6 @@ impl Conformal {
             ))),
             None => questions.check(n_rows),
         }
-    }
-
-    fn divide<T: Target>(
-        &self,
-        sample: &Sample<T>,
-        questions: &Questions,
-        context: &Context,
-    ) -> Result<(Division<T>, Views)> {
-        self.check(questions, sample.n_rows())?;
-        let division = Division::new(sample, self.share, context)?;
-        let views = Views::held_out(sample, &division, questions, context)?;
-        Ok((division, views))
     }
 
     fn calibrator<'a>(&self, views: &'a Views, questions: Questions) -> Calibrator<'a> {

@@ -77,16 +77,6 @@ impl Copies {
     pub fn families(&self) -> &[usize] {
         &self.families
     }
-
-    /// The share of `rows` that have a copy among those same rows.
-    ///
-    /// # Panics
-    /// If a row does not exist, as indexing does.
-    pub fn share_among(&self, rows: &[usize]) -> f64 {
-        let mut sizes = vec![0_usize; self.families.len()];
-        rows.iter().for_each(|&row| sizes[self.families[row]] += 1);
-        sizes.into_iter().filter(|&size| size > 1).sum::<usize>() as f64 / rows.len().max(1) as f64
-    }
 }
 
 fn in_parts<R: Send>(

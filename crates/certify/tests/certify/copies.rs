@@ -53,8 +53,6 @@ fn exact_copies_point_to_their_first_rows() {
         let (cells, labels) = readings((2400, width), 2000, 0.0);
         let copies = find(&Sample::new(cells, labels).unwrap()).unwrap();
         assert_eq!(copies.families(), Vec::from_iter((0..2400).map(|row| row % 2000)));
-        assert_eq!(copies.share_among(&[0, 1, 2000, 2002]), 0.5);
-        assert_eq!(copies.share_among(&[]), 0.0);
     }
 }
 

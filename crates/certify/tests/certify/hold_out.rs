@@ -30,7 +30,7 @@ fn the_learner_never_sees_a_scored_row() {
     let certified = HoldOut::new().share(0.3).certify(&rote, &sample).unwrap();
     let evidence = certified.certificate().evidence();
     assert_eq!((evidence.training_rows, evidence.scored_rows), (Some(70), 30));
-    assert_eq!((evidence.mistakes, evidence.copies), (Some(30), Some(0)));
+    assert_eq!((evidence.mistakes, evidence.copies), (Some(30), None));
     assert_eq!(
         rote.fits(),
         [HoldOut::new().share(0.3).split(&sample, &Context::new()).unwrap().train()]

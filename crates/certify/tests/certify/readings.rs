@@ -75,13 +75,35 @@ fn a_model_that_knows_rows_by_heart_gets_no_credit_for_their_copies() {
         .unwrap();
     let certificate = HoldOut::new().certify(&Rote::default(), &twice).unwrap().into_parts().1;
     assert_eq!((certificate.of(), certificate.bound()), (Population::NewRows, 1.0));
-    assert!(reading(&certificate, Population::Rows) < 0.5);
+    assert_eq!(certificate.evidence().copies, Some(500));
 
     let mut questions = Questions::new();
     questions.grouping = Some(Grouping::Nothing);
     let noisy = twice.with_targets((0..2000).map(|row| row % 2).collect()).unwrap();
     let certified = HoldOut::new().certify_asking(&Lda::new(), &noisy, &questions, &Context::new());
-    assert_eq!(certified.unwrap().certificate().evidence().copies, Some(0));
+    assert_eq!(certified.unwrap().certificate().evidence().copies, None);
+}
+
+#[test]
+fn a_class_that_was_copied_to_balance_the_file_is_still_scored() {
+    let mut cells = uniform(2000, 6, 7);
+    cells.column_mut(0).assign(&Array1::range(0.0, 2000.0, 1.0));
+    let rows = Vec::from_iter((0..2000).chain((0..560).map(|copy| copy % 140)));
+    let sample = Sample::new(cells, (0..2000).map(|row| usize::from(row < 140)).collect()).unwrap();
+    let certified =
+        HoldOut::new().certify(&Rote::default(), &sample.select(&rows).unwrap()).unwrap();
+    assert!(reading(certified.certificate(), Population::NewRows) > 0.07);
+}
+
+#[test]
+fn one_heavy_row_counts_on_either_side_of_the_split() {
+    let weights = (0..400).map(|row| if row == 0 { 200.0 } else { 1.0 }).collect();
+    let sample = numbered(400, |row| usize::from(row == 0)).with_weights(weights).unwrap();
+    for seed in 0..8 {
+        let certified =
+            HoldOut::new().certify_with(&Rote::default(), &sample, &Context::new().seed(seed));
+        assert!(certified.unwrap().certificate().bound() > 1.0 / 3.0);
+    }
 }
 
 /// Rows in time, whose class follows the first feature until `change`, and then the second.

@@ -11,16 +11,16 @@ pub(super) const EXPERIMENT: Experiment = Experiment {
     source: "Waudby-Smith and Ramdas 2024",
     summary: "One bound must hold whether units count equally or by their size, whichever of them \
         are the hard ones.",
-    protocol: "A file has 400 units, of which one in twenty is large: a row of weight 4, or a group \
-        of 4 rows. The model errs on just the large units, or else on half of the small ones. It is \
+    protocol: "A file has 200 units, of which one in twenty is large: a row of weight 2, or a group \
+        of 2 rows. The model errs on just the large units, or else on half of the small ones. It is \
         certified by hold-out, and as another program's model on all rows.",
     checks: &["certify-weights", "certify-unequal-groups"],
     measure,
 };
 
-const UNITS: usize = 400;
+const UNITS: usize = 200;
 const LARGE_SHARE: f64 = 0.05;
-const LARGE_SIZE: usize = 4;
+const LARGE_SIZE: usize = 2;
 
 /// The model's error on a small unit, and on a large one.
 type Errors = [f64; 2];
