@@ -66,6 +66,10 @@ pub struct Score {
     /// `None` without a bound, and if that is for groups which the rows do not show.
     pub contradicts_certificate: Option<bool>,
     #[serde(skip)]
+    #[cfg_attr(
+        not(feature = "report"),
+        expect(dead_code, reason = "only the page words them again")
+    )]
     pub(crate) contradictions: Vec<Notice>,
     #[serde(skip)]
     pub(crate) outputs: Outputs,
