@@ -8,7 +8,7 @@
 //! - Otherwise each end is a betting bound at δ/2, and a range without 0 names the better model.
 //!
 //! Betting needs a limit on each unit's weight and on its difference. Each limit is that of the most
-//! extreme unit, which is then left out. Given that unit, the others are independent draws from the
+//! extreme unit, which is then left out unless it ties. Given that unit, the others are independent draws from the
 //! units within its limit, and the bound is for those: on average all but 1 in n + 1.
 
 use learnable_bounds::{mcnemar, weighted_betting_upper};
@@ -207,12 +207,13 @@ fn range(mut units: Vec<Unit>, delta: f64) -> Result<(f64, f64)> {
     Ok((-most(-1.0)?, most(1.0)?))
 }
 
-/// The largest `size` among `units`. The one that has it is removed, unless they are all alike.
+/// The largest `size` among `units`. If only one has it, that one is removed. Of several, it is a size
+/// that the population has, and to remove one would be to favour the smaller units.
 pub(crate) fn take_limit<T>(units: &mut Vec<T>, size: impl Fn(&T) -> f64) -> f64 {
     let limit = units.iter().map(&size).fold(0.0, f64::max);
-    let largest = units.iter().position(|unit| size(unit) == limit);
-    if let Some(largest) = largest.filter(|_| units.iter().any(|unit| size(unit) < limit)) {
-        units.remove(largest);
+    let largest = Vec::from_iter((0..units.len()).filter(|&at| size(&units[at]) == limit).take(2));
+    if let ([only], 2..) = (&largest[..], units.len()) {
+        units.remove(*only);
     }
     limit
 }

@@ -1,11 +1,11 @@
-//! Model files with every encoding of a column, which each later release must open and use alike.
+//! Model files with every encoding of a column and every kind of answer, which each later release must open and use alike.
 //!
 //! They are never rewritten. `LEARNABLE_STORE=1 cargo test` adds those that are missing.
 
 use std::path::Path;
 
 use learnable_workflow::prelude::*;
-use learnable_workflow::{AnyClusterer, Kind};
+use learnable_workflow::{Answer, AnyClusterer, Certificate, Kind};
 
 use crate::{read, workflow};
 
@@ -65,6 +65,62 @@ fn stored_encodings_answer_as_they_did() {
         assert!(
             found.len() == 12 && found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-9),
             "{name}"
+        );
+    }
+}
+
+/// Each answer in a line, with numbers to single precision.
+fn said(model: &Model, frame: &Frame) -> Vec<String> {
+    let answers = model.predict(frame).unwrap().answers;
+    let line = |it: Answer| {
+        let ends = it.interval.map(|(low, high)| [low as f32, high as f32]);
+        format!("{:?} {:?} {ends:?}", it.class, it.set)
+    };
+    answers.iter().map(line).collect()
+}
+
+fn orders(rows: std::ops::Range<usize>) -> Frame {
+    let row = |row: usize| {
+        let (size, noise) = ((row * 37 % 101) as f64, (row * row * 31 % 997) as f64 / 997.0);
+        let (shop, risk) = [("web", 0.2), ("phone", 1.0), ("store", 5.0)][row % 3];
+        let late = if 2.0 * noise < (size / 100.0).powi(3) * 1.9 { "yes" } else { "no" };
+        format!("{size},{shop},{late},{:.2}\n", size * (1.0 + risk * noise))
+    };
+    read(&("size,shop,late,cost\n".to_owned() + &String::from_iter(rows.map(row))))
+}
+
+#[test]
+fn stored_thresholds_sets_and_spreads_answer_as_they_did() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/workflow/stored");
+    let late = || workflow("logistic").target("late").drop("cost").by("shop");
+    let requiring = |rate: &str| late().certify(HoldOut::new()).require(rate.parse().unwrap());
+    let kinds = [
+        ("recall", requiring("recall=0.9")),
+        ("abstaining", requiring("error=0.1")),
+        ("sets", late().certify(Conformal::new())),
+        ("spread", workflow("ridge").drop("late").certify(Conformal::new())),
+    ];
+    for (name, workflow) in kinds {
+        let [file, answers] = ["model", "json"].map(|end| folder.join(format!("{name}.{end}")));
+        let new = orders(3000..3020);
+        if !file.exists() && std::env::var_os("LEARNABLE_STORE").is_some() {
+            let model = workflow.fit(&orders(0..3000)).unwrap().model;
+            model.save(&file).unwrap();
+            let expected = (said(&model, &new), model.certificate());
+            std::fs::write(&answers, serde_json::to_string(&expected).unwrap() + "\n").unwrap();
+        }
+        let model = Model::load(&file).unwrap();
+        let (lines, certificate): (Vec<String>, Certificate) =
+            serde_json::from_slice(&std::fs::read(answers).unwrap()).unwrap();
+        assert_eq!(
+            (said(&model, &new), model.certificate()),
+            (lines, Some(&certificate)),
+            "{name}"
+        );
+        assert_eq!(model.rule().is_some(), ["recall", "abstaining"].contains(&name));
+        assert_eq!(
+            model.spread().is_some_and(|it| it.columns().any(|name| name == "shop")),
+            name == "spread"
         );
     }
 }

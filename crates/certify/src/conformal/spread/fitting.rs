@@ -24,6 +24,10 @@ const OUTLIER: f64 = 6.0;
 /// Intervals lean to one side only if that leaves less than this share of their width.
 const WORTH_LEANING: f64 = 0.93;
 const MOST_SKEW: f64 = 0.8;
+/// The factors are raised to the first of these powers that leaves less than this share of the width
+/// of even intervals, or else to the last.
+const POWERS: [f64; 4] = [1.0, 0.85, 0.7, 0.55];
+const WORTH_VARYING: f64 = 0.96;
 
 impl Spread {
     pub(in crate::conformal) fn fit<L: Learner<f64, Model: Regressor>>(
@@ -67,6 +71,8 @@ type Placed = (Term, Vec<Position>);
 struct Fitting {
     /// Each row's residual, over the factors so far.
     residuals: Vec<f64>,
+    /// The logarithm of their product.
+    logs: Vec<f64>,
     skew: f64,
 }
 
@@ -85,7 +91,7 @@ impl Fitting {
         let (mut free, mut chosen) = (places.map(placed).collect::<Result<Vec<_>>>()?, Vec::new());
         let residuals =
             rows.targets().iter().zip(centres).map(|(truth, centre)| truth - centre).collect();
-        let mut fitting = Self { residuals, skew: 0.0 };
+        let mut fitting = Self { residuals, logs: vec![0.0; centres.len()], skew: 0.0 };
         while let Some(best) = fitting.clearest(&free).filter(|_| chosen.len() < MOST_TERMS) {
             chosen.push(free.remove(best));
             let last = chosen.len() - 1;
@@ -96,6 +102,8 @@ impl Fitting {
         for _ in 0..2 {
             chosen.iter_mut().for_each(|term| fitting.step_by_tails(term));
         }
+        let power = fitting.best_power(alpha);
+        chosen.iter_mut().flat_map(|it| &mut it.0.logs).for_each(|log| *log *= power);
         Ok(Parts {
             terms: chosen.into_iter().map(|it| it.0).collect(),
             skew: fitting.skew,
@@ -180,9 +188,27 @@ impl Fitting {
 
     fn apply(&mut self, placed: &mut Placed, steps: &[f64]) {
         placed.0.logs.iter_mut().zip(steps).for_each(|(log, step)| *log += step);
-        for (residual, position) in self.residuals.iter_mut().zip(&placed.1) {
-            *residual /= position.shares().map(|(at, share)| share * steps[at]).sum::<f64>().exp();
+        for (row, position) in placed.1.iter().enumerate() {
+            let step: f64 = position.shares().map(|(at, share)| share * steps[at]).sum();
+            self.residuals[row] /= step.exp();
+            self.logs[row] += step;
         }
+    }
+
+    /// To cover the hardest rows as often as the others can take more width than the easy ones save.
+    /// A power below 1 gives up a little of that.
+    fn best_power(&self, alpha: f64) -> f64 {
+        let width = |sizes: Vec<f64>, power: f64| {
+            let mut gaps = Vec::from_iter(
+                sizes.iter().zip(&self.logs).map(|(size, log)| size * ((1.0 - power) * log).exp()),
+            );
+            let rank = (((1.0 - alpha) * gaps.len() as f64) as usize).min(gaps.len() - 1);
+            *gaps.select_nth_unstable_by(rank, f64::total_cmp).1
+                * self.logs.iter().map(|log| (power * log).exp()).sum::<f64>()
+        };
+        let most = WORTH_VARYING * width(self.residuals.iter().map(|it| it.abs()).collect(), 0.0);
+        let [.., last] = POWERS;
+        POWERS.into_iter().find(|&power| width(self.sizes(), power) < most).unwrap_or(last)
     }
 
     /// That of the shortest interval which has all but a share `alpha` of the residuals.
