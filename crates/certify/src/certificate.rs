@@ -86,6 +86,9 @@ pub struct Evidence {
     /// The most weight, or else rows, that a new row or group is assumed to have.
     #[serde(default)]
     pub cap: Option<f64>,
+    /// The mean of the same, over the scored ones.
+    #[serde(default)]
+    pub mean_weight: Option<f64>,
     /// The mean size of the scored rows' conformal sets, or the mean width of their intervals.
     #[serde(default)]
     pub mean_size: Option<f64>,

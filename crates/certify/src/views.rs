@@ -124,8 +124,12 @@ impl Views {
         division: &Division<T>,
         context: &Context,
     ) -> Self {
-        let cap = heaviest(Design::of(sample), sample.n_rows());
-        Self::new(Design::of(&division.held_out), cap, division.evidence(), context)
+        Self::new(
+            Design::of(&division.held_out),
+            (Design::of(sample), sample.n_rows()),
+            division.evidence(),
+            context,
+        )
     }
 
     /// Of rows that are all scored.
@@ -136,38 +140,46 @@ impl Views {
             weighted: design.weights.is_some(),
             ..Evidence::default()
         };
-        Ok(Self::new(design, heaviest(design, n_rows), evidence, context))
+        Ok(Self::new(design, (design, n_rows), evidence, context))
     }
 
-    /// No rows can bound the error on a unit that is heavier than any of them. So the heaviest is
-    /// assumed to be that of the population, which makes the `cap` a constant.
-    fn new(design: Design<'_>, cap: f64, evidence: Evidence, context: &Context) -> Self {
+    /// No rows can bound the error on a unit that is heavier than any of them. So the heaviest of the
+    /// `whole` file is assumed to be that of the population, which makes the cap a constant.
+    fn new(
+        design: Design<'_>,
+        (whole, n_rows): (Design<'_>, usize),
+        mut evidence: Evidence,
+        context: &Context,
+    ) -> Self {
         let rows = design.by_unit(0..evidence.scored_rows);
         let units = design.shuffled(&rows, &context.named_child("views"));
-        let is_even = |rows: &&[usize]| {
-            design.total(rows) == cap
-                && rows.iter().all(|&row| design.weight(row) == design.weight(rows[0]))
-        };
-        let cap = (!units.iter().all(is_even)).then_some(cap);
-
-        let equal = design
+        let mut random = context.named_child("representatives").random();
+        let (of, kind) = design
             .groups
             .map_or((Population::Rows, Kind::Rows), |_| (Population::Groups, Kind::Groups));
-        let weighted = cap.map(|cap| {
-            (
-                design.weights.map_or(Population::Rows, |_| Population::Weight),
-                Kind::Weighted { cap },
-            )
-        });
-        let mut random = context.named_child("representatives").random();
-        let views = [equal]
-            .into_iter()
-            .chain(weighted)
-            .map(|(of, kind)| View::new(of, kind, design, &units, &mut random));
-        Self {
-            views: views.collect(),
-            evidence: Evidence { groups: design.groups.map(|_| units.len()), cap, ..evidence },
+        let mut views = vec![View::new(of, kind, design, &units, &mut random)];
+
+        let plain = [design, whole].map(|it| Design { weights: None, ..it });
+        let by_size = design.groups.map(|_| (Population::Rows, plain));
+        for (of, [own, all]) in
+            by_size.into_iter().chain(design.weights.map(|_| (Population::Weight, [design, whole])))
+        {
+            let cap = whole
+                .units(&whole.by_unit(0..n_rows))
+                .map(|unit| all.total(unit))
+                .fold(0.0, f64::max);
+            let is_even = |rows: &&[usize]| {
+                own.total(rows) == cap
+                    && rows.iter().all(|&row| own.weight(row) == own.weight(rows[0]))
+            };
+            if !units.iter().all(is_even) {
+                views.push(View::new(of, Kind::Weighted { cap }, own, &units, &mut random));
+                (evidence.cap, evidence.mean_weight) =
+                    (Some(cap), Some(own.total(&rows) / units.len() as f64));
+            }
         }
+        evidence.groups = design.groups.map(|_| units.len());
+        Self { views, evidence }
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &View> + Clone {
@@ -230,10 +242,6 @@ impl Views {
     /// How many rows a file like this one needs, for `wanted` of them to do what `found` do now.
     pub(crate) fn rows_for(&self, wanted: usize, found: usize) -> usize {
         let rows = self.evidence.scored_rows + self.evidence.training_rows.unwrap_or(0);
-        (rows * wanted).div_ceil(found.max(1))
+        rows.saturating_mul(wanted).div_ceil(found.max(1))
     }
-}
-
-fn heaviest(design: Design<'_>, n_rows: usize) -> f64 {
-    design.units(&design.by_unit(0..n_rows)).map(|unit| design.total(unit)).fold(0.0, f64::max)
 }

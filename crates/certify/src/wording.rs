@@ -19,9 +19,10 @@ impl fmt::Display for Certificate {
         }
         if self.is_vacuous() {
             f.write_str("vacuous: its sets or intervals exclude nothing")?;
+            let how = if self.is_of_groups() { ", in as many more groups" } else { "" };
             return evidence
                 .rows_needed
-                .map_or(Ok(()), |rows| write!(f, "; about {rows} rows would do"));
+                .map_or(Ok(()), |rows| write!(f, "; about {rows} rows would do{how}"));
         }
         if let Some(Required { rate, level, class, label: Some(label), .. }) = self.required() {
             let (class, level) =
@@ -96,12 +97,13 @@ impl Certificate {
         );
         add("AUC", table.auc.map(|auc| format!("at least {:.3}", (1000.0 * auc).floor() / 1000.0)));
         for &Reading { of, bound } in
-            self.readings().iter().filter(|_| self.readings().len() > 1 && !self.is_vacuous())
+            self.readings().iter().filter(|_| self.readings().len() > 1 && self.bound() > 0.0)
         {
             let name = match of {
                 Population::Groups => "mean over groups",
                 Population::NewRows => "without copies",
                 Population::Weight => "by weight",
+                _ if self.is_of_new_rows() => "counting each copy",
                 Population::Rows | Population::Period => "for each row",
             };
             add(name, Some(format!("at most {}", at_most(bound))));
@@ -191,6 +193,10 @@ impl Certificate {
             _ => None,
         };
         let cap = evidence.cap.map(|cap| match (evidence.weighted, self.is_of_groups()) {
+            (true, true) => format!(
+                "No new group weighs more than {}, or has more rows than any here.",
+                significant(cap)
+            ),
             (true, _) => format!("No new weight is above {}, the largest seen.", significant(cap)),
             (_, true) => format!("No new group has more than {cap} rows, the most seen."),
             _ => format!("No new row comes more than {cap} times, the most seen."),
@@ -219,8 +225,14 @@ impl fmt::Display for Backtest {
 
 impl fmt::Display for Required {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let action = if self.rate == Rate::Error { "answers" } else { "flags" };
-        write!(f, "{action} a row from a probability or score of {}", self.threshold as f32)
+        // Every digit counts, since many rows may tie there.
+        match (self.rate, self.threshold) {
+            (Rate::FalseAlarms, it) => {
+                write!(f, "flags a probability or score above {}", it.next_down())
+            }
+            (Rate::Error, it) => write!(f, "answers at a probability or score of {it} or more"),
+            (_, it) => write!(f, "flags a probability or score of {it} or more"),
+        }
     }
 }
 

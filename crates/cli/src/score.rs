@@ -64,7 +64,13 @@ pub(crate) fn lines(score: &Score) -> Lines {
                 let wrong = it
                     .answered_error
                     .map_or(String::new(), |share| format!(", {} of them wrongly", percent(share)));
-                ("answers", format!("{} of the rows{wrong}", percent(it.answered)))
+                (
+                    "answers",
+                    format!(
+                        "{} of the rows{wrong}; all else is of its best guess for every row",
+                        percent(it.answered)
+                    ),
+                )
             }));
             let always = quoted(baseline_class);
             lines.push(("baseline", format!("{} (always {always})", percent(*baseline))));

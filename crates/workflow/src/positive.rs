@@ -1,5 +1,7 @@
 //! The class to find, of which scores, curves and explanations speak.
 
+use std::collections::HashSet;
+
 use learnable_core::prelude::*;
 use learnable_core::{listed, quoted};
 use learnable_model::Model;
@@ -40,18 +42,29 @@ pub(crate) fn among(
 }
 
 /// The name of the class that a model of the rows `trained_on` is to remember. `labelled` is `None`
-/// in regression.
+/// in regression. Its groups may be those of rows that `are_copies`.
 pub(crate) fn to_remember(
     asked: Option<&str>,
     labelled: Option<(&Classes, &Sample<usize>)>,
     trained_on: &[usize],
+    are_copies: bool,
 ) -> Result<Option<String>> {
     let label = asked.map(|name| named(labelled.map(|(classes, _)| classes), name)).transpose()?;
     let Some((classes, sample)) = labelled else { return Ok(None) };
-    let mut totals = vec![0.0; classes.len()];
-    trained_on.iter().for_each(|&row| totals[sample.targets()[row]] += sample.weight(row));
-    let rarer = match Vec::from_iter((0..totals.len()).filter(|&class| totals[class] > 0.0))[..] {
-        [first, second] => Some(if totals[first] < totals[second] { first } else { second }),
+    // Weights and copies may be there to balance the classes, or may be counts. The plainer case decides.
+    let (mut weights, mut distinct, mut met) =
+        (vec![0.0; classes.len()], vec![0.0; classes.len()], HashSet::new());
+    for &row in trained_on.iter().filter(|&&row| sample.weight(row) > 0.0) {
+        let (class, family) = (sample.targets()[row], sample.groups().filter(|_| are_copies));
+        weights[class] += sample.weight(row);
+        distinct[class] += f64::from(family.is_none_or(|all| met.insert(all[row])));
+    }
+    let rarer = match Vec::from_iter((0..weights.len()).filter(|&class| weights[class] > 0.0))[..] {
+        [first, second] => {
+            let [one, other] =
+                [&weights, &distinct].map(|totals| (totals[first] / totals[second]).ln());
+            Some(if one + other < 0.0 { first } else { second })
+        }
         _ => None,
     };
     Ok(label.or(rarer).map(|label| classes.names()[label].clone()))

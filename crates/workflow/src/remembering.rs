@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use learnable_certify::Copies;
 use learnable_core::Target;
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::SliceRandom;
@@ -37,13 +36,6 @@ pub(crate) fn remembering<T: Target>(
     if let Some(groups) = sample.groups() {
         let mut met = BTreeSet::new();
         held_out.retain(|&row| met.insert(groups[row]));
-    } else if !held_out.is_empty()
-        && model.certificate().is_some_and(|it| it.evidence().copies > Some(0))
-        && let Some(copies) = Copies::find(sample, &trained, &context.named_child("copies"))?
-    {
-        // The model is surer of a training row's copy than it will be of new rows.
-        let mut met = BTreeSet::from_iter(trained.iter().map(|&row| copies.families()[row]));
-        held_out.retain(|&row| met.insert(copies.families()[row]));
     }
     held_out.truncate(MOST_REFERENCE);
     let memory = Memory::of(&model, sample.features(), &trained, &held_out)?;

@@ -65,7 +65,12 @@ pub(crate) fn prepare(
             None => (Plan::new(preparation.recipe(learner.clone())), None),
         };
     let labelled = if let Rows::Labelled(names, rows) = &rows { Some((names, rows)) } else { None };
-    let positive = positive::to_remember(workflow.positive.as_deref(), labelled, &trained_on)?;
+    let positive = positive::to_remember(
+        workflow.positive.as_deref(),
+        labelled,
+        &trained_on,
+        grouping == Some(Grouping::Copies),
+    )?;
 
     let group =
         if let Some(Grouping::Column(name)) = &grouping { Some(name.clone()) } else { None };

@@ -1,10 +1,10 @@
 //! From the gaps between answers and the truth to the reach that bridges enough of them.
 
-use learnable_bounds::{conformal_class, conformal_conditional, conformal_rank};
+use learnable_bounds::{conformal_class, conformal_conditional, conformal_rank, segment_upper};
 use learnable_core::prelude::*;
 
 use crate::forward::Promise;
-use crate::views::Views;
+use crate::views::{View, Views};
 use crate::{Certificate, ClassBound, Evidence, Method, Questions, Table, table};
 
 /// How far answers must be widened, and what is then proven of them.
@@ -101,10 +101,19 @@ impl Calibrator<'_> {
         sizes: impl FnOnce(f64, &[f64]) -> (Vec<f64>, f64),
     ) -> Result<Calibration> {
         let (Self { views, alpha, delta, .. }, values) = (self, &gaps.values);
+        // A few heavy units may leave a later view too few rows to ask for a reach. It is then only scored.
+        let is_thin = |view: &View| view.drawn().count() < self.rows_needed();
+        let asking = views.iter().enumerate().filter(|(at, view)| *at == 0 || !is_thin(view));
         let all =
-            self.reach(views.iter().map(|view| view.drawn().map(|row| values[row]).collect()))?;
+            self.reach(asking.map(|(_, view)| view.drawn().map(|row| values[row]).collect()))?;
         let readings = views.readings(|view| match view.drawn().count() as u64 {
             _ if all.fewest() < self.rows_needed() => Ok(0.0),
+            n if is_thin(view) => segment_upper(
+                view.drawn().filter(|&row| values[row] > all.gap).count() as u64,
+                n,
+                n + 1,
+                *delta,
+            ),
             n => conformal_conditional(n, *alpha, *delta),
         })?;
 

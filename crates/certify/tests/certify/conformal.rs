@@ -52,7 +52,7 @@ fn too_few_groups_to_calibrate_exclude_nothing() {
     assert_eq!(certificate.evidence().groups, Some(5));
     // Nine groups must calibrate, where five do.
     assert!(
-        certificate.is_vacuous() && certificate.to_string().ends_with("about 796 rows would do")
+        certificate.is_vacuous() && certificate.to_string().contains("about 796 rows would do")
     );
 }
 

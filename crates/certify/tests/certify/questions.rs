@@ -83,6 +83,8 @@ fn recall_and_false_alarms_take_the_rank_that_the_rows_allow() {
     );
 
     let tied = certify(&truth, &[0.5; 400], requiring("false_alarms=0.05")).unwrap();
+    assert!(tied.required().unwrap().to_string().ends_with("above 0.5"));
+    assert_refused(certify(&truth, &chances, requiring("false-alarms=1e-18")), "would do");
     assert_eq!(tied.table().per_class[1].precision, None);
 }
 

@@ -53,6 +53,37 @@ fn large_groups_that_are_wrong_raise_the_bound_for_each_row() {
 }
 
 #[test]
+fn weights_do_not_hide_the_plain_error_of_large_groups() {
+    let is_large = |row: usize| row % 19 < 10;
+    let groups =
+        Vec::from_iter((0..5700).map(|row| if is_large(row) { row / 19 * 19 } else { row }));
+    let weights = Vec::from_iter((0..5700).map(|row| if is_large(row) { 0.01 } else { 1.0 }));
+    let design = Design { groups: Some(&groups), weights: Some(&weights), times: None };
+    let certificate = certify(5700, is_large, design).unwrap();
+    assert!(reading(&certificate, Population::Weight) < 0.02 && certificate.bound() > 10.0 / 19.0);
+}
+
+#[test]
+fn one_huge_group_leaves_intervals_finite_and_their_bound_for_each_row_loose() {
+    let groups = Vec::from_iter((0..1000).map(|row: usize| row.saturating_sub(600)));
+    let (truth, design) = (
+        Vec::from_iter((0..1000).map(f64::from)),
+        Design { groups: Some(&groups), ..Design::default() },
+    );
+    let found = Conformal::new()
+        .calibrate_intervals(
+            &truth,
+            &[(0.0, 0.0); 1000],
+            design,
+            &Questions::new(),
+            &Context::new(),
+        )
+        .unwrap();
+    assert!(found.reach < 1000.0 && reading(&found.certificate, Population::Groups) < 0.13);
+    assert!(found.certificate.bound() > 0.6);
+}
+
+#[test]
 fn a_design_must_suit_its_rows() {
     let refused = |weights: &[f64], words| {
         assert_refused(

@@ -173,5 +173,12 @@ fn lines(Comparison { paired, loss, group, training_rows, .. }: &Comparison) -> 
             .push(("on new rows", format!("from {least} to {most}, with {confidence} confidence")));
     }
     lines.push(("better", verdict));
+    let limits = [
+        paired.largest_gap.map(|it| (it, "the predictions for a new row differ by no more than")),
+        paired.largest_weight.map(|it| (it, "no new row or group has more weight or rows than")),
+    ];
+    for (limit, words) in limits.into_iter().flatten().filter(|_| training_rows.is_empty()) {
+        lines.push(("it holds if", format!("{words} {}, the most seen", output::rounded(limit))));
+    }
     lines
 }

@@ -115,6 +115,7 @@ fn lines(status: &MonitorStatus) -> output::Lines {
         Some((cause, rows)) => {
             let cause = match cause {
                 Alarm::Error => "the error is above its limit",
+                Alarm::Required => "the rate that its threshold guarantees is not kept",
                 Alarm::Loss => "the errors have grown",
                 _ => "the model's outputs have shifted, which may or may not do harm",
             };

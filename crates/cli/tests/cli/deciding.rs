@@ -202,3 +202,24 @@ fn another_programs_numbers_get_intervals() {
 fn refusals(#[case] arguments: &str, #[case] message: &str) {
     Folder::new().refuses(arguments, message);
 }
+
+#[test]
+fn weights_that_balance_the_classes_leave_the_rare_one_to_find() {
+    let rows = file("x,w,y", 2000, |_, [x, coin, ..]| {
+        if coin < 0.3 * x { format!("{x:.5},7,yes") } else { format!("{x:.5},1,no") }
+    });
+    let report = Folder::new()
+        .with("rows.csv", rows)
+        .json("fit logistic rows.csv --weights w --certify --require recall=0.5");
+    assert_eq!(report["certificate"]["required"]["class"], "yes");
+}
+
+#[test]
+fn a_weight_that_outweighs_the_rest_is_named() {
+    let rows = file("x,w,y", 400, |row, [x, ..]| {
+        format!("{x:.5},{},{}", if row == 0 { 500 } else { 1 }, word(x > 0.5))
+    });
+    let printed =
+        Folder::new().with("rows.csv", rows).run("fit logistic rows.csv --weights w --certify");
+    assert!(printed.err.contains("the largest weight is") && printed.out.contains("for each row"));
+}

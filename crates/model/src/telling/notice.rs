@@ -11,6 +11,9 @@ use crate::Model;
 
 /// Fewer rows of a class may all be missed by chance.
 const FEW_ROWS: usize = 10;
+/// Weights are uneven if the largest is so many times the mean, and all add up to fewer than so many of it.
+const UNEVEN: f64 = 10.0;
+const FEW_UNITS: f64 = 100.0;
 
 /// Something that the user should hear of, though the work went on.
 ///
@@ -52,6 +55,8 @@ pub enum Notice {
     Withheld { backtest: String },
     /// The certificate says nothing, as its `statement` does.
     Vacuous { statement: String },
+    /// The largest weight or group is so many `times` the mean one, which makes the certificate loose.
+    Uneven { times: f64, are_weights: bool },
     /// No held-out row was predicted as one of these `classes`, and a constant may do as well as the model.
     NeverPredicted { classes: Vec<String> },
     /// New rows have this `share` of gaps in the `column`, where training had the `usual` one.
@@ -122,6 +127,12 @@ impl Notice {
     pub fn of_certificate(certificate: &Certificate) -> Option<Self> {
         if let Some(backtest) = certificate.backtest().filter(|it| it.contradicts) {
             return Some(Self::Withheld { backtest: backtest.to_string() });
+        }
+        let evidence = certificate.evidence();
+        let units = evidence.groups.unwrap_or(evidence.scored_rows) as f64;
+        let times = evidence.cap.zip(evidence.mean_weight).map(|(cap, mean)| cap / mean);
+        if let Some(times) = times.filter(|&times| times >= UNEVEN && units / times < FEW_UNITS) {
+            return Some(Self::Uneven { times, are_weights: evidence.weighted });
         }
         if certificate.is_vacuous() {
             return Some(Self::Vacuous { statement: certificate.to_string() });
@@ -221,6 +232,15 @@ impl Notice {
                 spell("time", Some("none"))
             ),
             Self::Vacuous { statement } => format!("the certificate is {statement}"),
+            Self::Uneven { times, are_weights } => format!(
+                "the largest {} is {times:.0} times the mean one, and a few such could be all wrong, so the certificate is loose; {}",
+                if *are_weights { "weight" } else { "group" },
+                if *are_weights {
+                    "cap the weights if they allow it"
+                } else {
+                    "keep fewer rows of the largest groups"
+                }
+            ),
             Self::NeverPredicted { classes } => format!(
                 "the model predicts {} for no held-out row, so a constant may do as well; {} sets a threshold that finds a rare class",
                 listed(classes),

@@ -81,7 +81,7 @@ struct Picked {
     group: Option<usize>,
     weights: Option<usize>,
     time: Option<usize>,
-    /// Those that have none of these uses, and no probabilities.
+    /// Those that have none of these uses.
     others: Vec<usize>,
 }
 
@@ -190,9 +190,12 @@ impl Audit {
             [predicted, score, ends.map(|it| it.0), ends.map(|it| it.1), group, weights, time];
         let is_free = |&column: &usize| !used.contains(&Some(column));
         let mut others = Vec::from_iter(header.data_columns().iter().copied().filter(is_free));
-        others.retain(|&column| !header.names()[column].starts_with(PROBABILITY));
         let by = positions(header, &self.by)?;
-        let last = || others.iter().copied().rfind(|column| !by.contains(column));
+        let last = || {
+            others.iter().copied().rfind(|&column| {
+                !by.contains(&column) && !header.names()[column].starts_with(PROBABILITY)
+            })
+        };
         let target = position(header, &self.target)?.or_else(last).filter(is_free);
         let target =
             target.ok_or_else(|| Error::data("the true classes need a column of their own"))?;

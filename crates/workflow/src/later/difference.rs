@@ -62,6 +62,12 @@ pub struct Paired {
     pub rows: usize,
     /// How many independent rows or groups they make.
     pub independent: usize,
+    /// Of numbers, the most that the two predictions differ here. The bounds assume the same of new rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub largest_gap: Option<f64>,
+    /// If rows or groups differ in weight or size, the largest. The bounds assume no new one to exceed it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub largest_weight: Option<f64>,
 }
 
 impl Paired {
@@ -153,6 +159,10 @@ impl Losses {
             ));
         }
 
+        let largest = |size: fn(&Unit) -> f64| units.iter().map(size).fold(0.0, f64::max);
+        let largest_gap = (!self.are_mistakes).then(|| largest(|unit| unit.reach));
+        let is_uneven = units.iter().any(|unit| unit.weight != units[0].weight);
+        let largest_weight = is_uneven.then(|| largest(|unit| unit.weight));
         let is_plain =
             |unit: &Unit| unit.weight == units[0].weight && unit.difference.fract() == 0.0;
         let (proven, (least, most)) =
@@ -186,6 +196,8 @@ impl Losses {
             delta,
             rows: pairs.len(),
             independent,
+            largest_gap,
+            largest_weight,
         })
     }
 }

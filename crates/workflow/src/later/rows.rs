@@ -1,5 +1,6 @@
 //! A table's rows, beside what a model or another program said of each.
 
+use learnable_certify::{Rate, Required};
 use learnable_core::listed;
 use learnable_core::prelude::*;
 use learnable_data::Frame;
@@ -20,23 +21,39 @@ pub(super) struct Fate {
     /// Whether it is an error as a certificate counts them: a wrong class, or a set or an interval
     /// that misses. `None` for an abstention, and for a bare number.
     pub(super) is_error: Option<bool>,
+    /// Whether it counts against the rate that a threshold guarantees, if it counts at all.
+    pub(super) misses_rate: Option<bool>,
     /// The predicted number, or 0.
     pub(super) number: f64,
 }
 
 impl Fate {
     pub(super) fn of_class(is_wrong: bool) -> Self {
-        Self { loss: is_wrong.into(), is_error: Some(is_wrong), number: 0.0 }
+        Self { loss: is_wrong.into(), is_error: Some(is_wrong), misses_rate: None, number: 0.0 }
     }
 
     pub(super) fn of_number(number: f64, truth: f64) -> Self {
-        Self { loss: (number - truth).abs().min(f64::MAX), is_error: None, number }
+        Self {
+            loss: (number - truth).abs().min(f64::MAX),
+            is_error: None,
+            misses_rate: None,
+            number,
+        }
     }
 
-    fn against_class(answer: &Answer, truth: &str) -> Self {
+    fn against_class(answer: &Answer, truth: &str, required: Option<&Required>) -> Self {
         let is_wrong = answer.class.as_ref().map(|class| class != truth);
         let misses = answer.set.as_ref().map(|set| !set.iter().any(|class| class == truth));
-        Self { is_error: misses.or(is_wrong), ..Self::of_class(is_wrong != Some(false)) }
+        let misses_rate = required.and_then(|required| {
+            let [own, said] = [Some(truth), answer.class.as_deref()]
+                .map(|it| usize::from(it == required.class.as_deref()));
+            required.rate.miss(Some(1), own, Some(said))
+        });
+        Self {
+            is_error: misses.or(is_wrong),
+            misses_rate,
+            ..Self::of_class(is_wrong != Some(false))
+        }
     }
 
     fn against_number(answer: &Answer, truth: f64) -> Self {
@@ -56,6 +73,12 @@ pub(super) struct Rows {
     pub(super) targets: Vec<Option<u64>>,
     /// Of each row with a target.
     pub(super) fates: Vec<Option<Fate>>,
+}
+
+/// The rate of one class that `model` guarantees. An error among the answers is the certificate's bound itself.
+pub(super) fn flagging(model: &Model) -> Option<&Required> {
+    let certificate = model.certificate().filter(|it| it.withheld().is_none())?;
+    certificate.required().filter(|it| it.rate != Rate::Error)
 }
 
 pub(super) fn filled_rows(frame: &Frame) -> Result<Vec<usize>> {
@@ -85,7 +108,7 @@ impl Rows {
                 let names = spelt_as(classes, targets.labels(classes.names())?, source, notify)?;
                 let answers = model.answers(&features, false)?;
                 let fate = |(answer, name): (Answer, &Option<String>)| {
-                    Some(Fate::against_class(&answer, name.as_ref()?))
+                    Some(Fate::against_class(&answer, name.as_ref()?, flagging(model)))
                 };
                 (digests_of_names(&names), answers.iter().zip(&names).map(fate).collect())
             }

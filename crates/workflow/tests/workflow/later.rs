@@ -350,3 +350,25 @@ fn a_required_recall_may_be_contradicted_and_an_abstention_is_no_error() {
     let status = take(&mut Monitor::new(), &abstainer, &lines(2, 5000, 0.0)).unwrap();
     assert!(!status.alarm && status.error.unwrap().rows < 4000, "{status:?}");
 }
+
+#[test]
+fn a_monitor_sees_a_required_recall_fall_while_the_error_stays_low() {
+    let rows = |seed: u64, is_hidden: bool| {
+        let mut random = Context::new().seed(seed).random();
+        let line = |_| {
+            let ([a, b], is_positive) =
+                ([(); 2].map(|()| random.random::<f64>()), random.random_bool(0.03));
+            let shift = if is_positive && !is_hidden { 0.7 } else { 0.0 };
+            format!("{:.5},{b:.5},{}", a + shift, if is_positive { "yes" } else { "no" })
+        };
+        Vec::from_iter((0..6000).map(line))
+    };
+    let requiring =
+        workflow("logistic").certify(HoldOut::new()).require("recall=0.8".parse().unwrap());
+    let (model, mut monitor) =
+        (requiring.fit(&table(&rows(1, false))).unwrap().model, Monitor::new());
+    let steady = take(&mut monitor, &model, &rows(2, false)).unwrap();
+    assert!(!steady.alarm && (steady.false_alarm_chance - 0.11).abs() < 1e-12);
+    let mut monitor = Monitor::from_bytes(&monitor.to_bytes().unwrap()).unwrap();
+    assert_eq!(take(&mut monitor, &model, &rows(3, true)).unwrap().cause, Some(Alarm::Required));
+}

@@ -25,9 +25,9 @@ const OUTLIER: f64 = 6.0;
 const WORTH_LEANING: f64 = 0.93;
 const MOST_SKEW: f64 = 0.8;
 /// The factors are raised to the first of these powers that leaves less than this share of the width
-/// of even intervals, or else to the last.
-const POWERS: [f64; 4] = [1.0, 0.85, 0.7, 0.55];
-const WORTH_VARYING: f64 = 0.96;
+/// of even intervals. If none does, there are no factors.
+const POWERS: [f64; 5] = [1.0, 0.85, 0.7, 0.55, 0.4];
+const WORTH_VARYING: f64 = 0.97;
 
 impl Spread {
     pub(in crate::conformal) fn fit<L: Learner<f64, Model: Regressor>>(
@@ -102,10 +102,15 @@ impl Fitting {
         for _ in 0..2 {
             chosen.iter_mut().for_each(|term| fitting.step_by_tails(term));
         }
-        let power = fitting.best_power(alpha);
+        let Some(power) = fitting.best_power(alpha) else { return Ok(Parts::default()) };
+        let range = (
+            power * quantile(fitting.logs.clone(), 0.01),
+            power * quantile(fitting.logs.clone(), 0.99),
+        );
         chosen.iter_mut().flat_map(|it| &mut it.0.logs).for_each(|log| *log *= power);
         Ok(Parts {
             terms: chosen.into_iter().map(|it| it.0).collect(),
+            range,
             skew: fitting.skew,
             has_floor: false,
         })
@@ -197,18 +202,15 @@ impl Fitting {
 
     /// To cover the hardest rows as often as the others can take more width than the easy ones save.
     /// A power below 1 gives up a little of that.
-    fn best_power(&self, alpha: f64) -> f64 {
+    fn best_power(&self, alpha: f64) -> Option<f64> {
         let width = |sizes: Vec<f64>, power: f64| {
-            let mut gaps = Vec::from_iter(
-                sizes.iter().zip(&self.logs).map(|(size, log)| size * ((1.0 - power) * log).exp()),
-            );
-            let rank = (((1.0 - alpha) * gaps.len() as f64) as usize).min(gaps.len() - 1);
-            *gaps.select_nth_unstable_by(rank, f64::total_cmp).1
+            let gaps =
+                sizes.iter().zip(&self.logs).map(|(size, log)| size * ((1.0 - power) * log).exp());
+            quantile(gaps.collect(), 1.0 - alpha)
                 * self.logs.iter().map(|log| (power * log).exp()).sum::<f64>()
         };
         let most = WORTH_VARYING * width(self.residuals.iter().map(|it| it.abs()).collect(), 0.0);
-        let [.., last] = POWERS;
-        POWERS.into_iter().find(|&power| width(self.sizes(), power) < most).unwrap_or(last)
+        POWERS.into_iter().find(|&power| width(self.sizes(), power) < most)
     }
 
     /// That of the shortest interval which has all but a share `alpha` of the residuals.
@@ -226,4 +228,9 @@ impl Fitting {
             _ => 0.0,
         }
     }
+}
+
+fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+    let rank = ((share * values.len() as f64) as usize).min(values.len() - 1);
+    *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }

@@ -18,8 +18,11 @@ use term::Term;
 pub struct Spread(Parts);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 struct Parts {
     terms: Vec<Term>,
+    /// The ends of the logarithm of the factors' product. Few training rows have several large ones at once.
+    range: (f64, f64),
     /// An interval reaches 1 − `skew` below the prediction, and 1 + `skew` above it.
     skew: f64,
     /// Whether no training target was negative, so that intervals end at 0.
@@ -30,7 +33,10 @@ impl TryFrom<Parts> for Spread {
     type Error = Error;
 
     fn try_from(parts: Parts) -> Result<Self> {
-        match parts.skew.abs() < 1.0 && parts.terms.iter().all(Term::is_sound) {
+        match parts.skew.abs() < 1.0
+            && parts.range.0 <= parts.range.1
+            && parts.terms.iter().all(Term::is_sound)
+        {
             true => Ok(Self(parts)),
             false => Err(Error::damaged("the spread of its intervals is not sound")),
         }
@@ -84,7 +90,10 @@ impl Spread {
             let positions = term.positions(features, centres)?;
             logs.iter_mut().zip(positions).for_each(|(log, position)| *log += term.log(position));
         }
-        Ok(logs.into_iter().map(f64::exp).collect())
+        Ok(logs
+            .into_iter()
+            .map(|log: f64| log.clamp(self.0.range.0, self.0.range.1).exp())
+            .collect())
     }
 
     /// For each of `rows`, a reach at which its interval has its target.

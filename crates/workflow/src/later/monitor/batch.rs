@@ -6,9 +6,9 @@ use learnable_model::internal::digest::{self, Pairs};
 use learnable_model::{Model, Notice, Refusal};
 
 use super::ledger::Distinctness;
-use super::{Promise, Subject};
+use super::{Promise, RateTest, Subject};
 use crate::columns::positions;
-use crate::later::rows::{Fate, Rows};
+use crate::later::rows::{Fate, Rows, flagging};
 use crate::later::units::{Weighing, certified_group, marks, require_one_each};
 use crate::later::{Counting, Predicted};
 use crate::{Notify, Task};
@@ -43,6 +43,7 @@ pub struct Batch {
     pub(super) error: Option<f64>,
     pub(super) delta: Option<f64>,
     pub(super) promise: Option<Promise>,
+    pub(super) required: Option<RateTest>,
     pub(super) reference: Vec<f64>,
     /// What identifies each row, with or without its target.
     pub(super) digests: Vec<u64>,
@@ -95,6 +96,9 @@ impl Batch {
         };
         Ok(Self {
             promise: certificate.and_then(Promise::of),
+            required: flagging(model)
+                .zip(certificate)
+                .map(|(it, own)| RateTest::new(it, own.delta())),
             reference: model.memory().reference().into(),
             distinctness,
             ..batch
@@ -196,6 +200,7 @@ impl Batch {
             error: options.error,
             delta: options.delta,
             promise: None,
+            required: None,
             reference: Vec::new(),
             digests,
             distinctness: Distinctness::Like(Pairs::default()),

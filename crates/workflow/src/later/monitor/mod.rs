@@ -1,7 +1,8 @@
 //! An alarm that may be read after every row.
 //!
-//! A row with a target goes to one test, and a row without to another, and each test has δ/2. So a
-//! batch may come first without its targets and later with them, and no test has it twice.
+//! A row with a target goes to one test, and a row without to another, and the tests share δ equally.
+//! So a batch may come first without its targets and later with them, and no test has it twice. A
+//! rate that a threshold guarantees has a third test.
 //!
 //! A batch is shuffled, since a sorted one would look like a change. From each group, one row is drawn.
 
@@ -11,7 +12,7 @@ mod ledger;
 mod pool;
 
 use learnable_bounds::{Detector, robbins_lower, robbins_upper};
-use learnable_certify::{Certificate, Population};
+use learnable_certify::{Certificate, Population, Required, Requirement};
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
 use learnable_core::rand::seq::IndexedRandom;
@@ -52,6 +53,8 @@ pub struct Monitor(Option<State>);
 pub enum Alarm {
     /// The error or miss rate is above its limit.
     Error,
+    /// The rate that the model's threshold guarantees is not kept.
+    Required,
     /// There is no limit, and losses have grown since the first rows.
     Loss,
     /// The confidences for rows without targets have shifted. That does not prove harm.
@@ -76,10 +79,10 @@ pub struct MonitorStatus {
     pub limit: Option<f64>,
     /// The errors so far.
     pub error: Option<ErrorRate>,
-    /// The larger of the two tests' evidence, as a share of what raises an alarm.
+    /// The largest of the tests' evidence, as a share of what raises an alarm.
     pub evidence: f64,
     /// The chance of ever raising a false alarm. It includes the chance that the certificate is false,
-    /// if the limit is its bound.
+    /// if the limit is its bound, and again if a rate is required.
     pub false_alarm_chance: f64,
 }
 
@@ -140,11 +143,29 @@ struct Test {
     pool: Pool,
 }
 
+/// The test of a rate that a threshold guarantees.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct RateTest {
+    requirement: Requirement,
+    /// The chance that it was false from the start.
+    delta: f64,
+    #[serde(with = "StoredDetector")]
+    detector: Detector,
+}
+
+impl RateTest {
+    fn new(&Required { rate, level, .. }: &Required, delta: f64) -> Self {
+        Self { requirement: Requirement { rate, level }, delta, detector: Detector::default() }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct State {
     subject: Subject,
     delta: f64,
     promise: Option<Promise>,
+    #[serde(default)]
+    required: Option<RateTest>,
     batches: usize,
     rows: usize,
     labelled_rows: usize,
@@ -201,6 +222,7 @@ impl State {
             subject: batch.subject,
             delta: setting::fraction("delta", batch.delta.unwrap_or(DEFAULT_DELTA))?,
             promise: given.or(batch.promise),
+            required: batch.required,
             batches: 0,
             rows: 0,
             labelled_rows: 0,
@@ -271,6 +293,13 @@ impl State {
                 self.answered = self.answered.saturating_add(1);
                 self.mistakes = self.mistakes.saturating_add(is_error.into());
             }
+            if let Some((test, is_miss)) = self.required.as_mut().zip(fate.misses_rate)
+                && let Ok(limit) = test.requirement.alpha()
+            {
+                test.detector.observe_mistake(is_miss, limit);
+                let detector = test.detector;
+                self.raise_if(detector, Alarm::Required);
+            }
             let Test { detector, pool } = &mut self.with_targets;
             match (self.promise, fate.is_error) {
                 (Some(promise), Some(is_error)) => {
@@ -297,7 +326,7 @@ impl State {
 
     /// The evidence of one test, as a share of what raises an alarm.
     fn progress(&self, detector: Detector) -> f64 {
-        detector.evidence() * self.delta / 2.0
+        detector.evidence() * self.delta / self.required.map_or(2.0, |_| 3.0)
     }
 
     fn raise_if(&mut self, detector: Detector, cause: Alarm) {
@@ -313,6 +342,8 @@ impl State {
                 (robbins_lower(mistakes, rows, delta)?, robbins_upper(mistakes, rows, delta)?);
             Ok::<_, learnable_bounds::Error>(ErrorRate { rows, mistakes, lower, upper })
         };
+        let detectors = [self.with_targets.detector, self.without_targets.detector];
+        let assumed = [self.promise.map(|it| it.delta), self.required.map(|it| it.delta)];
         Ok(MonitorStatus {
             alarm: self.alarm.is_some(),
             rows: self.rows,
@@ -321,11 +352,12 @@ impl State {
             alarm_rows: self.alarm.map(|alarm| alarm.1),
             limit: self.promise.map(|promise| promise.limit),
             error: (rows > 0).then(measured).transpose().map_err(Error::other)?,
-            evidence: self
-                .progress(self.with_targets.detector)
-                .max(self.progress(self.without_targets.detector)),
-            false_alarm_chance: (delta + self.promise.map_or(0.0, |promise| promise.delta))
-                .min(1.0),
+            evidence: detectors
+                .into_iter()
+                .chain(self.required.map(|it| it.detector))
+                .map(|it| self.progress(it))
+                .fold(0.0, f64::max),
+            false_alarm_chance: (delta + assumed.into_iter().flatten().sum::<f64>()).min(1.0),
         })
     }
 }
