@@ -168,6 +168,7 @@ impl Certificate {
     pub(crate) fn grouped(mut self, questions: &Questions) -> Self {
         match &questions.grouping {
             Some(Grouping::Column(name)) => self.0.scope.group = Some(name.clone()),
+            Some(Grouping::Unit(name)) => self.0.scope.unit = Some(name.clone()),
             Some(Grouping::Copies) => {
                 let Parts { scope, evidence, .. } = &mut self.0;
                 scope.is_without_copies = true;
@@ -285,6 +286,12 @@ impl Certificate {
     /// The name of the column that marks the groups.
     pub fn group(&self) -> Option<&str> {
         self.0.scope.group.as_deref()
+    }
+
+    /// What one group is called.
+    pub(crate) fn unit(&self) -> String {
+        let named = self.group().map(learnable_core::quoted);
+        named.or_else(|| self.0.scope.unit.clone()).unwrap_or_else(|| "group".into())
     }
 
     /// The time that it is for in words, if the rows have times.

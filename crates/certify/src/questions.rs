@@ -24,6 +24,8 @@ pub struct Questions {
 pub enum Grouping {
     /// They share a value in the column of this name.
     Column(String),
+    /// No identifier marks them. This is what one is called, such as "run of adjacent rows".
+    Unit(String),
     /// They are copies of each other. Without groups, all copies but one were left out.
     Copies,
     /// Nothing does: the rows are independent, whatever repeats.

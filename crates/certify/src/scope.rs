@@ -38,6 +38,9 @@ pub(crate) struct Scope {
     pub(crate) readings: Vec<Reading>,
     /// The column that marks the groups.
     pub(crate) group: Option<String>,
+    /// What a group is called, if no column marks it.
+    #[serde(default)]
+    pub(crate) unit: Option<String>,
     /// Whether copies were kept together or left out before the rows were divided.
     pub(crate) is_without_copies: bool,
     pub(crate) period: Option<String>,

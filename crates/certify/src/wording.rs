@@ -65,10 +65,6 @@ impl Certificate {
         }
     }
 
-    fn unit(&self) -> String {
-        self.group().map_or("group".into(), quoted)
-    }
-
     /// The new rows that it speaks of, as the end of a phrase.
     fn whose(&self) -> String {
         let parts = [

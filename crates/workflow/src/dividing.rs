@@ -4,13 +4,13 @@
 //! split stands, and the rows that it holds out have chosen nothing. If there are, the seed draws a new
 //! split of the groups. No error of any model has a part in the choice.
 
-use std::collections::HashSet;
-
-use learnable_certify::{Copies, Grouping};
+use learnable_certify::Grouping;
+use learnable_core::Target;
 use learnable_core::prelude::*;
 use learnable_model::{AnyLearner, Notice, Refusal};
 
 use crate::certification::Settled;
+use crate::groups::{self, Found, Link, Related, Search};
 use crate::kinds::Probe;
 use crate::order::Order;
 use crate::settling::Deciding;
@@ -67,6 +67,42 @@ macro_rules! with_sample {
     };
 }
 
+impl Link {
+    /// Keeps the rows of `training` together, or leaves copies out if the `method` cannot.
+    fn apply(
+        self,
+        training: &mut Training,
+        method: &Settled,
+        notify: Notify<'_>,
+    ) -> Result<Grouping> {
+        let (grouping, holds_rows_out) = (self.grouping(), method.holds_rows_out());
+        match self {
+            Self::Copies(copies) => {
+                let families = copies.families();
+                let originals =
+                    Vec::from_iter((0..families.len()).filter(|&row| families[row] == row));
+                let rows = families.len() - originals.len();
+                notify(Notice::Copies { rows, are_left_out: !holds_rows_out });
+                match holds_rows_out {
+                    true => training.groups = Some(families.to_vec()),
+                    false => training.keep(&originals)?,
+                }
+            }
+            Self::Column(found) if holds_rows_out => training.adopt_group(found, notify)?,
+            Self::Related(related) if holds_rows_out => {
+                notify(related.notice());
+                training.groups = Some(related.groups);
+            }
+            Self::Column(Found { name: column, .. })
+            | Self::Related(Related { key: Some(column), .. }) => {
+                return Err(Refusal::GroupedRows { column }.into());
+            }
+            Self::Related(_) => return Err(Refusal::RowsInRuns.into()),
+        }
+        Ok(grouping)
+    }
+}
+
 impl Divider<'_> {
     pub(crate) fn divide(
         &self,
@@ -74,63 +110,67 @@ impl Divider<'_> {
         notify: Notify<'_>,
     ) -> Result<(Divided, Option<Grouping>)> {
         let Some(method) = self.method else { return Ok((self.settle(training, notify)?, None)) };
-        if let Some(grouping) = self.group(&mut training, method, notify)? {
+        if let Some(grouping) = self.given(&training, notify)? {
             return Ok((self.settle(training, notify)?, Some(grouping)));
         }
-        // Copies show only once identifiers are left out.
         let mut notices = Vec::new();
-        let first = self.settle(training.clone(), &mut |notice| notices.push(notice));
-        let copies = |first: &Divided| with_sample!(&first.rows, it => Copies::find(it, &first.trained_on, self.context));
-        let Some(copies) = first.as_ref().ok().map(copies).transpose()?.flatten() else {
-            notices.into_iter().for_each(notify);
-            return Ok((first?, Some(Grouping::Nothing)));
+        let link = match self.column(&training, method)? {
+            Some(found) if found.is_named => Link::Column(found),
+            // Copies show only once identifiers are left out, and times are known.
+            column => match (self.settle(training.clone(), &mut |it| notices.push(it)), column) {
+                (Err(_), Some(found)) => Link::Column(found),
+                (first, column) => {
+                    let link = |first: &Divided| with_sample!(&first.rows, it => self.link(&training, first, it, column));
+                    let Some(link) = first.as_ref().ok().map(link).transpose()?.flatten() else {
+                        notices.into_iter().for_each(notify);
+                        return Ok((first?, Some(Grouping::Nothing)));
+                    };
+                    link
+                }
+            },
         };
-        drop(first);
-        let families = copies.families();
-        let originals = Vec::from_iter((0..families.len()).filter(|&row| families[row] == row));
-        notify(Notice::Copies {
-            rows: families.len() - originals.len(),
-            are_left_out: !method.holds_rows_out(),
-        });
-        match method.holds_rows_out() {
-            true => training.groups = Some(families.to_vec()),
-            false => training.keep(&originals)?,
-        }
-        Ok((self.settle(training, notify)?, Some(Grouping::Copies)))
+        let grouping = link.apply(&mut training, method, notify)?;
+        Ok((self.settle(training, notify)?, Some(grouping)))
     }
 
-    /// What the user says groups the rows, or else a column that is found to.
-    fn group(
-        &self,
-        training: &mut Training,
-        method: &Settled,
-        notify: Notify<'_>,
-    ) -> Result<Option<Grouping>> {
-        let asked = &self.workflow.columns.group;
-        if *asked == Group::None {
+    /// What the user says groups the rows.
+    fn given(&self, training: &Training, notify: Notify<'_>) -> Result<Option<Grouping>> {
+        if self.workflow.columns.group == Group::None {
             return Ok(Some(Grouping::Nothing));
         }
-        if let Some((frame, chosen)) = &training.table
-            && let Some(column) = chosen.group
-        {
-            return Ok(Some(Grouping::Column(frame.header().names()[column].clone())));
-        }
+        let (Some((frame, chosen)), Some(groups)) = (&training.table, &training.groups) else {
+            return Ok(None);
+        };
+        let Some(column) = chosen.group else { return Ok(None) };
+        groups::remark_on_largest(frame, column, &training.rows, groups, notify)?;
+        Ok(Some(Grouping::Column(frame.header().names()[column].clone())))
+    }
+
+    /// A column that is found to group the rows.
+    fn column(&self, training: &Training, method: &Settled) -> Result<Option<Found>> {
         let trained_on = method.trained_on(&training.unlabelled()?, self.context)?;
         // A fault in the targets is told once the columns are settled.
         let Ok(rows) = self.rows(training, &trained_on, &mut drop) else { return Ok(None) };
-        let found =
-            with_sample!(&rows, it => training.find_group(asked, &trained_on, it.targets()));
-        let Some(found) = found else { return Ok(None) };
-        let column = found.name.clone();
-        if !method.holds_rows_out() {
-            return Err(Refusal::GroupedRows { column }.into());
+        let asked = &self.workflow.columns.group;
+        Ok(with_sample!(&rows, it => training.find_group(asked, &trained_on, it.targets())))
+    }
+
+    /// What the `first` division of `training` shows, whose rows are the `sample`.
+    fn link<T: Target>(
+        &self,
+        training: &Training,
+        first: &Divided,
+        sample: &Sample<T>,
+        column: Option<Found>,
+    ) -> Result<Option<Link>> {
+        let (kinds, order) = (first.training.kinds.clone(), first.training.order.as_ref());
+        let mut search = Search { sample, kinds, order, deciding: &first.trained_on };
+        if self.method.is_some_and(Settled::scores_every_row) {
+            search.judge_kinds(&training.rows)?;
         }
-        notify(Notice::Grouped {
-            column: column.clone(),
-            groups: HashSet::<_>::from_iter(&found.groups).len(),
-        });
-        training.adopt_group(found)?;
-        Ok(Some(Grouping::Column(column)))
+        let asked = &self.workflow.columns.group;
+        let find = |deciding: &[usize]| training.find_group(asked, deciding, sample.targets());
+        search.link(column, find, self.context)
     }
 
     fn rows(&self, training: &Training, trained_on: &[usize], notify: Notify<'_>) -> Result<Rows> {

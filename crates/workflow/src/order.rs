@@ -189,6 +189,11 @@ impl Order {
         order
     }
 
+    /// Whether the ascending `rows` are one series, and not many short ones that each start again.
+    pub(crate) fn is_one_series(&self, rows: &[usize]) -> bool {
+        self.is_followed_by(rows, 0.96)
+    }
+
     fn is_followed_by(&self, rows: &[usize], share: f64) -> bool {
         let times = rows.iter().map(|&row| self.times[row]).filter(|time| !time.is_nan());
         let (mut later, mut earlier) = (0.0, 0.0);

@@ -12,11 +12,13 @@ pub(super) const GAP: f64 = f64::NEG_INFINITY;
 pub(super) struct Cells<'a> {
     features: &'a Features,
     rows: Rows<'a>,
+    /// The columns that are read as 0.
+    ignored: &'a [usize],
 }
 
 impl<'a> Cells<'a> {
-    pub(super) fn new(features: &'a Features) -> Self {
-        Self { features, rows: features.cells() }
+    pub(super) fn new(features: &'a Features, ignored: &'a [usize]) -> Self {
+        Self { features, rows: features.cells(), ignored }
     }
 
     pub(super) fn n_rows(&self) -> usize {
@@ -25,6 +27,11 @@ impl<'a> Cells<'a> {
 
     pub(super) fn width(&self) -> usize {
         self.rows.n_features().min(MOST_COLUMNS)
+    }
+
+    #[inline]
+    fn counts(&self, column: usize) -> bool {
+        !self.ignored.contains(&column)
     }
 
     fn is_folded(&self) -> bool {
@@ -36,6 +43,7 @@ impl<'a> Cells<'a> {
         schema.is_some_and(|it| it.columns()[column].levels().is_some())
     }
 
+    /// The `column` must not be an ignored one.
     #[inline(always)]
     pub(super) fn get(&self, row: usize, column: usize) -> f64 {
         let row = self.rows.row(row);
@@ -45,18 +53,20 @@ impl<'a> Cells<'a> {
     fn folded(&self, row: Row<'_>, column: usize) -> f64 {
         match row {
             row @ Row::Sparse { .. } => {
-                row.entries().filter(|it| it.0 % MOST_COLUMNS == column).map(weighted).sum()
+                let own = row.entries().filter(|it| it.0 % MOST_COLUMNS == column);
+                own.filter(|it| self.counts(it.0)).map(weighted).sum()
             }
             row => {
                 let own = (column..self.rows.n_features()).step_by(MOST_COLUMNS);
-                own.map(|at| weighted((at, row.get(at)))).sum()
+                own.filter(|&at| self.counts(at)).map(|at| weighted((at, row.get(at)))).sum()
             }
         }
     }
 
     /// All cells of `row`, and zeros beyond the width.
     pub(super) fn row(&self, row: usize) -> [f64; MOST_COLUMNS] {
-        let (mut cells, entries) = ([0.0; MOST_COLUMNS], self.rows.row(row).entries());
+        let mut cells = [0.0; MOST_COLUMNS];
+        let entries = self.rows.row(row).entries().filter(|it| self.counts(it.0));
         match self.is_folded() {
             true => entries.for_each(|it| cells[it.0 % MOST_COLUMNS] += weighted(it)),
             false => entries.for_each(|(column, cell)| cells[column] = plain(cell)),
@@ -66,7 +76,8 @@ impl<'a> Cells<'a> {
 
     /// A hash of the whole `row`, which its storage does not change.
     pub(super) fn digest(&self, row: usize) -> u64 {
-        self.rows.row(row).entries().filter(|it| it.1 != 0.0).fold(0, |sum, (column, cell)| {
+        let entries = self.rows.row(row).entries().filter(|it| it.1 != 0.0 && self.counts(it.0));
+        entries.fold(0, |sum, (column, cell)| {
             sum.wrapping_add(mixed(mixed(column as u64) ^ plain(cell).to_bits()))
         })
     }

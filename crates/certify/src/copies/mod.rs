@@ -31,6 +31,7 @@ const PART: usize = 1 << 14;
 #[derive(Clone, Debug)]
 pub struct Copies {
     families: Vec<usize>,
+    are_exact: bool,
 }
 
 impl Copies {
@@ -49,13 +50,27 @@ impl Copies {
         deciding: &[usize],
         context: &Context,
     ) -> Result<Option<Self>> {
+        Self::find_without(sample, &[], deciding, context)
+    }
+
+    /// As [`find`](Self::find), as if the rows did not have the `ignored` columns, such as an
+    /// identifier or the time of an export.
+    ///
+    /// # Errors
+    /// If the threads cannot be started.
+    pub fn find_without<T: Target>(
+        sample: &Sample<T>,
+        ignored: &[usize],
+        deciding: &[usize],
+        context: &Context,
+    ) -> Result<Option<Self>> {
         let counts = |row: &usize| sample.weight(*row) > 0.0;
         let deciding = Vec::from_iter(deciding.iter().copied().filter(counts));
         if sample.features().is_gram() || deciding.len() < LEAST_ROWS {
             return Ok(None);
         }
         let context = context.named_child("copies");
-        let cells = Cells::new(sample.features());
+        let cells = Cells::new(sample.features(), ignored);
         let spaces = Space::all(cells, &deciding, &context.named_child("spaces"));
         let probes = probe::probe(&spaces, &deciding, &context.named_child("probe"))?;
         let rules = spaces
@@ -70,7 +85,12 @@ impl Copies {
         let largest = rule.largest_family(rows.len() as f64 / deciding.len() as f64);
         let families = linking::families(space, &rule, largest, &rows, &context)?;
         let has_copy = families.iter().enumerate().any(|(row, &first)| row != first);
-        Ok(has_copy.then_some(Self { families }))
+        Ok(has_copy.then_some(Self { families, are_exact: rule.is_mostly_exact }))
+    }
+
+    /// Whether most copies among the deciding rows are equal to their originals, and not just near.
+    pub fn are_exact(&self) -> bool {
+        self.are_exact
     }
 
     /// For each row of the sample, the first row of its family. That is itself if it is alone.

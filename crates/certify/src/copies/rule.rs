@@ -29,6 +29,8 @@ pub(super) struct Rule {
     large: usize,
     /// How many of the probed rows it finds the copies of.
     pub(super) found: usize,
+    /// Whether far more of those have equal rows than near ones.
+    pub(super) is_mostly_exact: bool,
 }
 
 impl Rule {
@@ -52,6 +54,7 @@ impl Rule {
             most_loss: most_loss().unwrap_or(0.0),
             large: of(&all, |it| (it.copies + 1) as f32, 0.75)? as usize,
             found: 0,
+            is_mostly_exact: equal.len() > 3 * near.len(),
         };
         let joins = |gap: &Gap| rule.joins(gap.inside.score, gap.inside.loss);
         let is_found =

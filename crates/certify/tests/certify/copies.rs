@@ -173,3 +173,16 @@ fn a_kernel_matrix_and_a_few_rows_have_none() {
     assert!(find(&Sample::new(Features::gram(cells).unwrap(), labels).unwrap()).is_none());
     assert!(find(&Sample::new(array![[1.0], [1.0]], vec![0_usize, 0]).unwrap()).is_none());
 }
+
+#[test]
+fn ignored_columns_hide_no_copies() {
+    for width in [6, 100] {
+        let ((mut cells, labels), random) = (readings((1200, width), 1000, 0.0), &mut random());
+        (0..3).for_each(|at| cells.column_mut(at).mapv_inplace(|_| 100.0 * normal(random)));
+        let sample = Sample::new(cells, labels).unwrap();
+        let found = Copies::find_without(&sample, &[0, 1, 2], &half(1200), &Context::new());
+        let copies = found.unwrap().unwrap();
+        assert!(copies.are_exact());
+        assert_eq!(copies.families(), Vec::from_iter((0..1200).map(|row| row % 1000)));
+    }
+}

@@ -49,6 +49,13 @@ pub enum Notice {
     OrderedInTime { columns: Vec<String> },
     /// The `column` marks so many `groups` of rows, so the certificate is for a new one.
     Grouped { column: String, groups: usize },
+    /// No identifier marks them, but there are so many `groups` of rows. Those of one share their value
+    /// in the `key`, or else are adjacent.
+    Related { key: Option<String>, groups: usize },
+    /// So many `rows` have a gap in the `column` that was found to mark groups, and were left out.
+    RowsWithoutGroup { column: String, rows: usize },
+    /// One `level` of the `column` that marks the groups has so many `rows`, far more than any other.
+    LargeGroup { column: String, level: String, rows: usize },
     /// So many `rows` are copies of earlier ones. They `are_left_out`, or else kept together with those.
     Copies { rows: usize, are_left_out: bool },
     /// The certificate has no bound, since this `backtest` contradicts it.
@@ -161,6 +168,8 @@ impl Notice {
                 | Self::Identifier { .. }
                 | Self::OrderedInTime { .. }
                 | Self::Grouped { .. }
+                | Self::Related { .. }
+                | Self::RowsWithoutGroup { .. }
                 | Self::Copies { .. }
         )
     }
@@ -216,6 +225,28 @@ impl Notice {
                 "{} marks {groups} groups of rows, so the certificate is for a new one; {} overrides that",
                 quoted(column),
                 spell("group", Some("none"))
+            ),
+            Self::Related { key, groups } => format!(
+                "{} are alike, as one person's are, so the certificate takes them as {groups} groups \
+                 and is for a new one; name an identifier with {}, or override that with {}",
+                key.as_ref().map_or("adjacent rows".into(), |key| format!(
+                    "rows with the same {}",
+                    quoted(key)
+                )),
+                spell("group", None),
+                spell("group", Some("none"))
+            ),
+            Self::RowsWithoutGroup { column, rows: count } => format!(
+                "left out {} where {} is missing, since such a row may belong to any group",
+                rows(*count),
+                quoted(column)
+            ),
+            Self::LargeGroup { column, level, rows: count } => format!(
+                "{} is {} in {}, far more than any other group has, which makes the bound loose or \
+                 vacuous; if that stands for unknown, remove those rows or give each its own value",
+                quoted(column),
+                quoted(level),
+                rows(*count)
             ),
             Self::Copies { rows: count, are_left_out } => format!(
                 "found exact or near copies of earlier rows in {}, {}; {} overrides that",

@@ -68,6 +68,10 @@ pub enum Refusal {
     ForAnotherMethod { option: &'static str, method: &'static str },
     /// The `column` groups the rows, which the method of certification takes to be independent.
     GroupedRows { column: String },
+    /// Runs of adjacent rows are alike, which the method of certification takes to be independent.
+    RowsInRuns,
+    /// The `column` was found to group the rows, but has `gaps` in too many of the `rows`.
+    GapsInGroup { column: String, gaps: usize, rows: usize },
     /// A threshold is required among more than two classes, none of which is the one to find.
     NoClassToFind,
     /// The `option` needs more of another program's model than its predicted classes.
@@ -224,6 +228,19 @@ impl Refusal {
                 "the rows are grouped by {}, but this method needs independent ones; use {}, or insist with {}",
                 quoted(column),
                 spell("certify", Some("hold-out")),
+                spell("group", Some("none"))
+            ),
+            Self::RowsInRuns => format!(
+                "adjacent rows are alike, as one person's are, but this method needs independent ones; \
+                 use {}, or insist with {}",
+                spell("certify", Some("hold-out")),
+                spell("group", Some("none"))
+            ),
+            Self::GapsInGroup { column, gaps, rows } => format!(
+                "{} groups the rows, but is missing in {gaps} of {rows}, which may belong to any \
+                 group; fill it in, with a new value for each row that stands alone, or remove those \
+                 rows, or take all rows as independent with {}",
+                quoted(column),
                 spell("group", Some("none"))
             ),
             Self::NoClassToFind => format!(

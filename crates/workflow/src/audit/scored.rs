@@ -1,13 +1,13 @@
 //! How the rows of an audit were gathered, as far as the user says or the other columns show.
 
-use std::collections::HashSet;
-
-use learnable_certify::{Copies, Design, Grouping, Questions};
+use learnable_certify::{Design, Grouping, Questions};
 use learnable_core::Target;
 use learnable_core::prelude::*;
+use learnable_data::Kind;
 use learnable_model::Notice;
 
 use super::{Case, every};
+use crate::groups::{Found, Link, Search};
 use crate::order::Order;
 use crate::training::some_rows;
 use crate::{Group, Notify, Time, groups, segmenting};
@@ -43,7 +43,7 @@ impl Case<'_> {
             (_, Time::Auto) => Order::among(frame, &self.picked.others, rows, &all),
             _ => None,
         };
-        let (groups, grouping) = self.groups(rows, targets, notify)?.unzip();
+        let (groups, grouping) = self.groups(rows, targets, order.as_ref(), notify)?.unzip();
         let mut questions = Questions::new();
         (questions.grouping, questions.period) = (grouping, order.as_ref().map(Order::period));
         questions.segments = segmenting::by_columns(frame, &self.audit.by, rows, &all)?;
@@ -55,36 +55,64 @@ impl Case<'_> {
         &self,
         rows: &[usize],
         targets: &[T],
+        order: Option<&Order>,
         notify: Notify<'_>,
     ) -> Result<Option<(Vec<usize>, Grouping)>> {
         let (frame, others, all) = (self.frame, &self.picked.others, Vec::from_iter(0..rows.len()));
         if let Some(column) = self.picked.group {
             let own = frame.targets_in(column)?.select(rows);
             let groups = Classes::encode(&every(&own, own.labels(&[])?, "the group")?).1;
+            groups::remark_on_largest(frame, column, rows, &groups, notify)?;
             return Ok(Some((groups, Grouping::Column(frame.header().names()[column].clone()))));
         }
         if self.audit.group == Group::None {
             return Ok(None);
         }
-        if let Some(found) = groups::find(frame, others, rows, &all, targets) {
-            notify(Notice::Grouped {
-                column: found.name.clone(),
-                groups: HashSet::<_>::from_iter(&found.groups).len(),
-            });
-            return Ok(Some((found.groups, Grouping::Column(found.name))));
-        }
+        let link = match groups::find(frame, others, rows, &all, targets) {
+            Some(found) if found.is_named => Some(Link::Column(found)),
+            column => self.link(rows, targets, order, column)?,
+        };
+        let Some(link) = link else { return Ok(None) };
+        let grouping = link.grouping();
+        let groups = match link {
+            Link::Column(found) => {
+                notify(found.notice());
+                groups::remark_on_largest(frame, found.column, rows, &found.groups, notify)?;
+                found.groups
+            }
+            Link::Related(related) => {
+                notify(related.notice());
+                related.groups
+            }
+            Link::Copies(copies) => {
+                let rows = all.iter().filter(|&&row| copies.families()[row] != row).count();
+                notify(Notice::Copies { rows, are_left_out: false });
+                copies.families().to_vec()
+            }
+        };
+        Ok(Some((groups, grouping)))
+    }
+
+    /// What the other columns show, one of which may be a `column` that seems to group the rows.
+    fn link<T: Target>(
+        &self,
+        rows: &[usize],
+        targets: &[T],
+        order: Option<&Order>,
+        column: Option<Found>,
+    ) -> Result<Option<Link>> {
+        let (frame, others, all) = (self.frame, &self.picked.others, Vec::from_iter(0..rows.len()));
         // A column that is no use as a feature only keeps copies from being seen.
         let Some(features) = (!others.is_empty()).then(|| frame.features(others).ok()).flatten()
         else {
-            return Ok(None);
+            return Ok(column.map(Link::Column));
         };
-        let sample = Sample::new(some_rows(&features, rows)?, targets.to_vec())?;
-        let Some(copies) = Copies::find(&sample, &all, self.context)? else { return Ok(None) };
-        let families = copies.families().to_vec();
-        notify(Notice::Copies {
-            rows: all.iter().filter(|&&row| families[row] != row).count(),
-            are_left_out: false,
-        });
-        Ok(Some((families, Grouping::Copies)))
+        let sample = &Sample::new(some_rows(&features, rows)?, targets.to_vec())?;
+        let has_times = |&at: &usize| frame.has_times(at, rows.iter().copied());
+        let kinds = others.iter().map(|at| if has_times(at) { Kind::Time } else { Kind::Number });
+        let mut search = Search { sample, kinds: kinds.collect(), order, deciding: &all };
+        search.judge_kinds(rows)?;
+        let find = |deciding: &[usize]| groups::find(frame, others, rows, deciding, targets);
+        search.link(column, find, self.context)
     }
 }

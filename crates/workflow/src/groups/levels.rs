@@ -26,14 +26,24 @@ impl Judged {
         let some = thinned(&all, MOST_ROWS);
         Self { glanced: thinned(&some, GLANCED), some, all }
     }
+
+    /// A random share of the rows, if they are many.
+    pub(super) fn thinned(self) -> Self {
+        Self { all: self.some.clone(), ..self }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.all.len()
+    }
 }
 
 /// A row, and three others to hold it against.
 pub(super) struct Pair {
     pub(super) row: usize,
-    /// Of its own level.
+    /// Of its own level, or the next in the file.
     pub(super) mate: usize,
     /// Of the next level in sorted order. If the levels are a quantity's, it is nearly a mate.
+    /// For a mate in the file, it is a little further on.
     pub(super) next: usize,
     pub(super) any: usize,
 }
@@ -52,10 +62,16 @@ pub(super) struct Levels {
 impl Levels {
     /// `None` unless the column has words or whole numbers, and a twentieth of the rows repeat one.
     pub(super) fn of(column: View<'_>, judged: &Judged) -> Option<Self> {
-        let cell = |&row: &usize| Some((column.get(row) + 0.0, row)).filter(|it| !it.0.is_nan());
+        let has_fraction = judged.glanced.iter().any(|&row| column.get(row).fract().abs() > 0.0);
+        if has_fraction { None } else { Self::of_any(|row| column.get(row), judged) }
+    }
+
+    /// The same for any numbers.
+    pub(super) fn of_any(cell: impl Fn(usize) -> f64, judged: &Judged) -> Option<Self> {
+        let cell = |&row: &usize| Some((cell(row) + 0.0, row)).filter(|it| !it.0.is_nan());
         let mut glanced = Vec::from_iter(judged.glanced.iter().filter_map(cell).map(|it| it.0));
         let known = glanced.len();
-        if 5 * known < judged.glanced.len() || glanced.iter().any(|it| it.fract() != 0.0) {
+        if 5 * known < judged.glanced.len() {
             return None;
         }
         glanced.sort_unstable_by(f64::total_cmp);
@@ -96,6 +112,11 @@ impl Levels {
     /// How many others a row's level has, on average over the rows.
     pub(super) fn mates(&self) -> f64 {
         self.moments[1] / self.moments[0]
+    }
+
+    /// The share of the rows that are not their level's first.
+    pub(super) fn repeats(&self) -> f64 {
+        1.0 - self.rows.chunk_by(|a, b| a.0 == b.0).count() as f64 / self.rows.len() as f64
     }
 
     pub(super) fn lie_within(&self, least: f64, most: f64) -> bool {
@@ -153,7 +174,7 @@ fn is_drawn(bits: u64, count: usize, all: usize) -> bool {
 
 /// The finaliser of SplitMix64.
 #[inline]
-fn mixed(bits: u64) -> u64 {
+pub(super) fn mixed(bits: u64) -> u64 {
     let bits = bits.wrapping_add(0x9e37_79b9_7f4a_7c15);
     let bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);

@@ -4,20 +4,35 @@
 //! which counts twice if it is a person's; adjacent rows; levels of equal size, or a column such as
 //! the visit that never repeats within one; constant columns that tell the levels apart; and many
 //! small levels, within which the target is alike or three columns are constant.
+//!
+//! Without such a column, the rows themselves may show what belongs together (`related`).
 
+mod cells;
+mod keys;
 mod levels;
 mod names;
+mod related;
+mod runs;
 mod signs;
 mod witness;
+
+use std::collections::HashSet;
 
 use learnable_core::Target;
 use learnable_core::prelude::*;
 use learnable_data::{Frame, Kind};
+use learnable_model::{Notice, Refusal};
 
 use levels::Judged;
+use names::Name;
+pub(crate) use related::{Link, Related, Search};
 use signs::Table;
 
+use crate::Notify;
 use crate::training::{Training, some_rows};
+
+/// A group is remarked on if it has so many times the rows of any other, and a twentieth of all.
+const FAR_LARGER: usize = 5;
 
 /// Which column marks rows that belong together, so that folds and certificates keep them together.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -45,6 +60,14 @@ pub(crate) struct Found {
     pub(crate) name: String,
     /// One for each of the rows. A row with a gap is a group of its own.
     pub(crate) groups: Vec<usize>,
+    /// Whether it is named like an identifier. Any other column may repeat just because rows do.
+    pub(crate) is_named: bool,
+}
+
+impl Found {
+    pub(crate) fn notice(&self) -> Notice {
+        Notice::Grouped { column: self.name.clone(), groups: count(&self.groups) }
+    }
 }
 
 /// The one of the `columns` of `frame` that groups its rows at the ascending `places`, if any does.
@@ -70,10 +93,7 @@ fn find_among<T: Target>(
     deciding: &[usize],
     targets: &[T],
 ) -> Option<Found> {
-    let target = |place: usize| {
-        let target = &targets[places.partition_point(|&other| other < place)];
-        target.number().or(target.class().map(|class| class as f64)).unwrap_or(f64::NAN)
-    };
+    let target = |place: usize| number_of(&targets[places.partition_point(|&other| other < place)]);
     let table = Table {
         frame,
         columns: columns.iter().filter_map(|&at| Some((at, frame.view(at)?))).collect(),
@@ -85,9 +105,42 @@ fn find_among<T: Target>(
     // Of equals, the first column is taken.
     let all = table.columns.iter().rev();
     let all = all.filter_map(|&(at, view)| Some((table.strength(at, view)?, at, view)));
-    let (_, column, view) = all.max_by(|a, b| a.0.cmp(&b.0))?;
+    let (strength, column, view) = all.max_by(|a, b| a.0.cmp(&b.0))?;
     let groups = numbered(&Vec::from_iter(places.iter().map(|&place| view.get(place) + 0.0)));
-    Some(Found { column, name: frame.header().names()[column].clone(), groups })
+    let name = frame.header().names()[column].clone();
+    Some(Found { column, name, groups, is_named: strength.name >= Name::Identifier })
+}
+
+fn number_of<T: Target>(target: &T) -> f64 {
+    target.number().or(target.class().map(|class| class as f64)).unwrap_or(f64::NAN)
+}
+
+fn count(groups: &[usize]) -> usize {
+    HashSet::<_>::from_iter(groups).len()
+}
+
+/// Names a level of the `column` that is far larger than all others, as the identifier 0 of guests is.
+/// The rows at these `places` of `frame` have these `groups`, which are numbered from 0.
+pub(crate) fn remark_on_largest(
+    frame: &Frame,
+    column: usize,
+    places: &[usize],
+    groups: &[usize],
+    notify: Notify<'_>,
+) -> Result<()> {
+    let mut sizes = vec![(0, 0); groups.iter().max().map_or(0, |last| last + 1)];
+    groups
+        .iter()
+        .zip(places)
+        .for_each(|(&group, &place)| sizes[group] = (sizes[group].0 + 1, place));
+    sizes.sort_unstable();
+    if let [.., (second, _), (rows, place)] = sizes[..]
+        && rows >= (FAR_LARGER * second).max(groups.len() / 20)
+        && let Some(level) = frame.targets_in(column)?.select(&[place]).labels(&[])?.remove(0)
+    {
+        notify(Notice::LargeGroup { column: frame.header().names()[column].clone(), level, rows });
+    }
+    Ok(())
 }
 
 /// Numbers the distinct `cells` from 0 in ascending order, and then each gap.
@@ -122,10 +175,28 @@ impl Training {
             .filter(|it| chosen.features != [it.column])
     }
 
-    /// Groups the rows as if the user had named the column, which is then no feature.
-    pub(crate) fn adopt_group(&mut self, found: Found) -> Result<()> {
-        self.groups = Some(found.groups);
+    /// Groups the rows as if the user had named the column, which is then no feature. A row with a gap
+    /// in it is left out, since it could be trained on while the rest of its group is scored.
+    pub(crate) fn adopt_group(&mut self, mut found: Found, notify: Notify<'_>) -> Result<()> {
+        let view = self.table.as_ref().and_then(|(frame, _)| frame.view(found.column));
+        let is_known = |at: &usize| view.is_none_or(|it| !it.get(self.rows[*at]).is_nan());
+        let known = Vec::from_iter((0..self.rows.len()).filter(is_known));
+        let (column, rows) = (found.name.clone(), self.rows.len());
+        match rows - known.len() {
+            0 => {}
+            gaps if 5 * gaps > rows => {
+                return Err(Refusal::GapsInGroup { column, gaps, rows }.into());
+            }
+            gaps => {
+                notify(Notice::RowsWithoutGroup { column, rows: gaps });
+                found.groups = known.iter().map(|&at| found.groups[at]).collect();
+                self.keep(&known)?;
+            }
+        }
+        notify(found.notice());
         let Some((frame, chosen)) = &mut self.table else { return Ok(()) };
+        remark_on_largest(frame, found.column, &self.rows, &found.groups, notify)?;
+        self.groups = Some(found.groups);
         chosen.group = Some(found.column);
         chosen.identifiers.retain(|&column| column != found.column);
         chosen.dropped.retain(|&column| column != found.column);

@@ -34,7 +34,7 @@ pub(super) struct Table<'a> {
 pub(super) struct Strength {
     is_person: bool,
     signs: usize,
-    name: Name,
+    pub(super) name: Name,
     levels: u64,
 }
 

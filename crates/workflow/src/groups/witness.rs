@@ -65,6 +65,47 @@ impl Witness {
         self.distances[pair].is_some_and(|it| it[ANY] > 0.0)
     }
 
+    /// Whether mates are equal in it far more often than rows of neighbouring levels.
+    pub(super) fn is_often_kept(&self) -> bool {
+        let (within, between) = (self.known - self.equal[MATE], self.known - self.equal[NEXT]);
+        between >= 30.0 && within <= 0.7 * between
+    }
+
+    /// The shares of so many `pairs` in which none of the `witnesses` tells a row from its mate, and
+    /// from the next level's row.
+    pub(super) fn all_equal(witnesses: &[Self], pairs: usize) -> [f64; 2] {
+        [MATE, NEXT].map(|other| {
+            let agree = |&pair: &usize| {
+                witnesses.iter().all(|it| it.distances[pair].is_none_or(|it| it[other] == 0.0))
+            };
+            (0..pairs).filter(agree).count() as f64 / pairs as f64
+        })
+    }
+
+    /// How much nearer a mate is than the next level's row, as a share of the distance of any row.
+    pub(super) fn gain(&self) -> f64 {
+        let [mate, next, any] = [MATE, NEXT, ANY]
+            .map(|at| self.distances.iter().flatten().map(|it| it[at]).sum::<f64>());
+        (next - mate) / any.max(next)
+    }
+
+    /// The distance that best parts mates from the next level's rows, and the logarithm of the odds
+    /// ratio that a greater one gives. Some pair must be without a gap.
+    pub(super) fn best_test(&self) -> (f64, f64) {
+        let [mates, others] = [MATE, NEXT].map(|at| {
+            let mut all = Vec::from_iter(self.distances.iter().flatten().map(|it| it[at]));
+            all.sort_unstable_by(f64::total_cmp);
+            all
+        });
+        let within =
+            |most: f64| [&mates, &others].map(|all| all.partition_point(|&it| it <= most) as f64);
+        let lead = |most: f64| within(most)[0] - within(most)[1];
+        let most =
+            mates.iter().copied().max_by(|&a, &b| lead(a).total_cmp(&lead(b))).unwrap_or(0.0);
+        let [mate, other] = within(most).map(|near| (near + 1.0) / (self.known - near + 1.0));
+        (most, (mate / other).ln())
+    }
+
     /// How often the `one` is the nearer of the two, and how often the `other`.
     fn contest(&self, one: usize, other: usize) -> (f64, f64) {
         let known = self.distances.iter().flatten();
