@@ -7,7 +7,7 @@ use learnable_data::Kind;
 use learnable_model::Notice;
 
 use super::cells::Table;
-use super::{Found, count, keys, number_of, numbered, runs};
+use super::{Found, count, keys, number_of, runs};
 use crate::columns::columns_of;
 use crate::kinds::{Judge, Probe};
 use crate::order::Order;
@@ -143,10 +143,7 @@ impl<T: Target> Search<'_, T> {
         let may_be_key = |&at: &usize| table.has_numbers[at] && !(is_series && is_steady(at));
         let quantities = Vec::from_iter(table.columns.iter().copied().filter(may_be_key));
         let (key, mut groups) = match keys::find(&table, &quantities, deciding) {
-            Some(key) => {
-                let cells = Vec::from_iter(table.rows.iter().map(|row| row.get(key) + 0.0));
-                (Some(columns_of(features)[key].name().into()), numbered(&cells))
-            }
+            Some(key) => (Some(columns_of(features)[key.column].name().into()), key.groups(&table)),
             None if is_series => return None,
             None => (None, runs::find(&table, deciding)?),
         };

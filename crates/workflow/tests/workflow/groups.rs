@@ -1,6 +1,6 @@
 //! What a certificate finds to hold rows together, if anything.
 
-use learnable_certify::{Certificate, Population};
+use learnable_certify::{Certificate, PickToLearn, Population};
 use learnable_core::Random;
 use learnable_core::rand::RngExt;
 use learnable_core::rand::seq::SliceRandom;
@@ -200,18 +200,18 @@ fn a_number_that_is_copied_with_its_whole_row_is_no_group() {
 fn forms(rows: usize) -> Vec<String> {
     let mut random = random();
     let line = |_| {
-        let digits = [(); 6].map(|()| random.random_range(0..10));
-        let y = digits[0] + random.random_range(0..10) > 9;
-        let digits = digits.map(|it: u32| it.to_string()).join(",");
+        let digits: [u32; 6] = [(); 6].map(|()| random.random_range(0..10));
+        let y = digits[0] + random.random_range(0..10_u32) > 9;
+        let digits = digits.map(|it| it.to_string()).join(",");
         format!("{},{digits},{y}", random.random_range(0..20_000))
     };
     (0..rows).map(line).collect()
 }
 
 #[rstest]
-#[case::dates(|row| ["2024-01-05", "2024-02-05"][row / 1000].into())]
-#[case::times(|row| format!("2024-03-{:02} {:02}:{:02}:00", 1 + row * 11 % 28, row % 23, row % 59))]
-#[case::batches(|row| ["first", "second"][row / 1000].into())]
+#[case::dates(|row: usize| ["2024-01-05", "2024-02-05"][row / 1000].into())]
+#[case::times(|row: usize| format!("2024-03-{:02} {:02}:{:02}:00", 1 + row * 11 % 28, row % 23, row % 59))]
+#[case::batches(|row: usize| ["first", "second"][row / 1000].into())]
 fn copies_may_have_a_new_stamp(#[case] stamp: fn(usize) -> String) {
     let forms = forms(1000);
     let lines = (0..1600).map(|row| format!("{},{}", stamp(row), forms[row % 1000]));
@@ -224,9 +224,9 @@ fn copies_may_have_a_new_stamp(#[case] stamp: fn(usize) -> String) {
 fn a_series_that_repeats_by_chance_has_no_copies() {
     let mut random = random();
     let line = |day: usize| {
-        let [a, b, c] = [(); 3].map(|()| random.random_range(0..8));
+        let [a, b, c]: [u32; 3] = [(); 3].map(|()| random.random_range(0..8));
         let date = format!("{}-{:02}-{:02}", 2015 + day / 336, 1 + day / 28 % 12, 1 + day % 28);
-        format!("{date},{a},{b},{c},{}", a + random.random_range(0..3) > 4)
+        format!("{date},{a},{b},{c},{}", a + random.random_range(0..3_u32) > 4)
     };
     let (certificate, _) = certify(&text("date,a,b,c,y", (0..2000).map(line).collect(), false));
     assert_eq!((certificate.of(), certificate.evidence().groups), (Population::Period, None));
@@ -265,6 +265,8 @@ fn a_quantity_gives_away_customers_without_an_identifier(#[values(false, true)] 
     for _ in 0..400 {
         let [age, income, region] = [60, 500, 5].map(|values| random.random_range(0..values));
         let whim: f64 = random.random();
+        // Some give no income, and must not make one large group.
+        let income = if random.random_bool(0.06) { 0 } else { income };
         for _ in 0..5 {
             let x: f64 = random.random();
             lines.push(format!("{age},{income}00,R{region},{x:.4},{}", x + 3.0 * whim > 2.0));
@@ -274,6 +276,7 @@ fn a_quantity_gives_away_customers_without_an_identifier(#[values(false, true)] 
     let model = certified().fit(&frame).unwrap().model;
     let statement = model.certificate().unwrap().to_string();
     assert!(statement.contains("for a new value of `income`"), "{statement}");
+    assert!(model.certificate().unwrap().evidence().cap.unwrap() <= 30.0);
     assert!(model.certificate().unwrap().bound() > 0.4, "nothing tells a new customer's whim");
     let others = [("age", "30"), ("region", "R1"), ("x", "0.5")];
     assert_refused(model.predict_record(others), "`income`");
