@@ -73,8 +73,12 @@ pub(super) fn find(table: &Table<'_>, deciding: &[usize]) -> Option<Vec<usize>> 
     }
     // To miss an end joins two people, which is harmless. A false end parts one.
     let least = (1..=5).map(tenth).find(|&least| ends(least) <= 1.15 * rate)?;
-    let runs = (0..n_rows).scan(0, |run, row| {
-        *run += usize::from(row > 0 && strangeness(row - 1, row) >= least);
+    let runs = (0..n_rows).scan((0, 0), |(run, start), row| {
+        // One long run makes the bound loose, and is more likely to have an end that was missed.
+        let least = if (row - *start) as f64 * rate > 2.0 { least / 2.0 } else { least };
+        if row > 0 && strangeness(row - 1, row) >= least {
+            (*run, *start) = (*run + 1, row);
+        }
         Some(*run)
     });
     Some(runs.collect())
