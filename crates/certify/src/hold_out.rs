@@ -94,7 +94,7 @@ impl HoldOut {
     }
 
     /// Fits every candidate, and keeps the first of those that err least on the held-out rows. Each
-    /// gets an equal share of δ. [`Evidence::best_index`] says which it was.
+    /// gets an equal share of δ. [`best_index`](crate::Evidence::best_index) says which it was.
     ///
     /// This takes one fit for each candidate. Certifying a [`Search`](learnable_selection::Search)
     /// takes one for each fold too, but keeps all of δ.

@@ -124,6 +124,9 @@ fn later_rows_are_grouped_as_the_certificate_s_were() {
     let fit = folder.json("fit logistic train.csv --group who --certify --test many.csv --out m");
     assert_eq!(fit["test"]["contradicts_certificate"], true);
     assert!(folder.run("evaluate m many.csv").err.contains("contradict the certificate"));
+    let unmarked = String::from_utf8(folder.read("many.csv")).unwrap().replacen("who", "other", 1);
+    let folder = folder.with("unmarked.csv", unmarked);
+    assert_eq!(folder.json("evaluate m unmarked.csv")["contradicts_certificate"], true);
     let few = folder.json("evaluate m few.csv");
     assert!(few["contradicts_certificate"] == false && few["segments"].is_null(), "{few}");
     assert_eq!(folder.json("monitor m few.csv --state s")["error"]["rows"], 4);

@@ -3,6 +3,7 @@
 use learnable_core::{Column, Features, Row};
 
 /// The finalizer of SplitMix64. Each bit of the result depends on each bit of `value`.
+#[inline]
 pub fn mix(value: u64) -> u64 {
     let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
     let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);

@@ -1,6 +1,7 @@
 //! How the rows fall into the levels of one column.
 
 use learnable_data::View;
+use learnable_model::internal::digest::mix;
 
 /// Of more rows, about so many are judged.
 const MOST_ROWS: usize = 20_000;
@@ -20,7 +21,7 @@ impl Judged {
     pub(super) fn new(all: Vec<usize>) -> Self {
         let thinned = |rows: &[usize], count| {
             let is_kept =
-                |row: &usize| is_drawn(mixed(*row as u64 ^ count as u64), count, rows.len());
+                |row: &usize| is_drawn(mix(*row as u64 ^ count as u64), count, rows.len());
             Vec::from_iter(rows.iter().copied().filter(is_kept))
         };
         let some = thinned(&all, MOST_ROWS);
@@ -79,7 +80,7 @@ impl Levels {
         // A sample of the rows would part those of a small level, so whole levels are drawn.
         let (mut rows, share) = if 2 * glanced.len() > known {
             let count = judged.all.len();
-            let is_kept = |it: &(f64, usize)| is_drawn(mixed(it.0.to_bits()), MOST_ROWS, count);
+            let is_kept = |it: &(f64, usize)| is_drawn(mix(it.0.to_bits()), MOST_ROWS, count);
             let rows = Vec::from_iter(judged.all.iter().filter_map(cell).filter(is_kept));
             (rows, (MOST_ROWS as f64 / count as f64).min(1.0))
         } else {
@@ -87,7 +88,7 @@ impl Levels {
         };
         let runs = rows.chunk_by(|a, b| a.0 == b.0).count();
         rows.sort_unstable_by(|a, b| {
-            a.0.total_cmp(&b.0).then_with(|| mixed(a.1 as u64).cmp(&mixed(b.1 as u64)))
+            a.0.total_cmp(&b.0).then_with(|| mix(a.1 as u64).cmp(&mix(b.1 as u64)))
         });
         let sizes = rows.chunk_by(|a, b| a.0 == b.0).map(|level| level.len() as f64);
         let repeats = rows.len() - sizes.clone().count();
@@ -153,7 +154,7 @@ impl Levels {
             let next = levels.get(at + 1).unwrap_or(&levels[at.saturating_sub(1)]);
             for two in level.windows(2) {
                 let (row, mate) = (two[0].1, two[1].1);
-                let draw = |salt: u64| mixed(row as u64 | salt << 60);
+                let draw = |salt: u64| mix(row as u64 | salt << 60);
                 let one_of =
                     |rows: &[(f64, usize)], bits| rows[(bits % rows.len() as u64) as usize].1;
                 if is_drawn(draw(1), MOST_PAIRS, repeats) {
@@ -170,13 +171,4 @@ impl Levels {
 #[inline]
 fn is_drawn(bits: u64, count: usize, all: usize) -> bool {
     (u128::from(bits) * all as u128) >> 64 < count as u128
-}
-
-/// The finaliser of SplitMix64.
-#[inline]
-pub(super) fn mixed(bits: u64) -> u64 {
-    let bits = bits.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ (bits >> 31)
 }

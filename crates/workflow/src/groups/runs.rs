@@ -6,8 +6,10 @@
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
+use learnable_model::internal::digest::mix;
+
 use super::cells::Table;
-use super::levels::{Pair, mixed};
+use super::levels::Pair;
 
 const LEAST_PAIRS: usize = 60;
 const MOST_PAIRS: usize = 4000;
@@ -86,8 +88,7 @@ pub(super) fn find(table: &Table<'_>, deciding: &[usize]) -> Option<Vec<usize>> 
 
 /// Some of the `deciding` rows, each with the row after it and one that is further on.
 fn pairs(deciding: &[usize]) -> Vec<Pair> {
-    let draw =
-        |row: usize, salt: u64, count: usize| mixed(row as u64 | salt << 60) as usize % count;
+    let draw = |row: usize, salt: u64, count: usize| mix(row as u64 | salt << 60) as usize % count;
     let step = deciding.len().div_ceil(MOST_PAIRS).max(1);
     let is_taken = |two: &&[usize]| two[0] + 1 == two[1] && draw(two[0], 1, step) == 0;
     let pair = |two: &[usize]| {

@@ -3,8 +3,8 @@
 //! A lower bound on their rate must exceed what it promises. The error and a required rate share
 //! its δ. Its bound holds for rows and for groups alike, so a test of either is sound.
 
-use learnable_bounds::{binomial_lower, weighted_betting_upper};
-use learnable_certify::{Certificate, Population, Rate, Requirement};
+use learnable_bounds::{binomial_lower, kl_lower, weighted_betting_upper};
+use learnable_certify::{Certificate, Evidence, Population, Rate, Requirement};
 use learnable_core::prelude::*;
 use learnable_model::internal::digest;
 use learnable_model::{Model, Notice};
@@ -64,7 +64,10 @@ impl Promise {
     }
 
     /// The share of misses among independent `units`, if it is proven to be above the limit.
-    fn excess(&self, units: &[Vec<usize>], delta: f64) -> Result<Option<f64>> {
+    ///
+    /// If the rows may instead be in unknown groups of up to `hidden` rows, Hoeffding's bound holds for that
+    /// many times fewer of them (Janson, 2004).
+    fn excess(&self, units: &[Vec<usize>], hidden: Option<f64>, delta: f64) -> Result<Option<f64>> {
         // A unit weighs the share of its rows that count.
         let tally = |unit: &Vec<usize>| {
             let counted = unit.iter().filter_map(|&row| self.misses[row]);
@@ -78,9 +81,12 @@ impl Promise {
         if hits.is_empty() || found <= self.limit {
             return Ok(None);
         }
-        let least = match units.iter().all(|unit| unit.len() == 1) {
-            true => binomial_lower(missed as u64, hits.len() as u64, delta),
-            false => weighted_betting_upper(&hits, &weights, delta).map(|most| 1.0 - most),
+        let least = match hidden {
+            Some(size) => kl_lower(found, -delta.ln() * size / hits.len() as f64),
+            None if units.iter().all(|unit| unit.len() == 1) => {
+                binomial_lower(missed as u64, hits.len() as u64, delta)
+            }
+            None => weighted_betting_upper(&hits, &weights, delta).map(|most| 1.0 - most),
         };
         Ok((least.map_err(Error::other)? > self.limit).then_some(found))
     }
@@ -94,7 +100,7 @@ impl Promise {
 
 impl TestSet {
     /// A notice for each promise of `certificate` that the `outputs` for these rows contradict. `None`
-    /// if it promises nothing, or is for groups that the rows do not show.
+    /// if it promises nothing.
     pub(super) fn contradictions(
         &self,
         model: &Model,
@@ -102,7 +108,10 @@ impl TestSet {
         outputs: &Outputs,
     ) -> Result<Option<Vec<Notice>>> {
         let lacks_groups = certificate.of() == Population::Groups && self.groups.is_none();
-        if certificate.withheld().is_some() || lacks_groups {
+        let Evidence { scored_rows, groups, cap, weighted, .. } = *certificate.evidence();
+        let mean_size = scored_rows as f64 / groups.unwrap_or(1).max(1) as f64;
+        let hidden = lacks_groups.then(|| cap.filter(|_| !weighted).unwrap_or(mean_size));
+        if certificate.withheld().is_some() {
             return Ok(None);
         }
         let (promises, context) = (Promise::all(certificate, outputs)?, Context::new());
@@ -112,7 +121,7 @@ impl TestSet {
             let rows = (0..are_counted.len()).filter(|&row| are_counted[row]);
             let units = weighing.units(rows, &mut context.random());
             let notice = |it: &Promise| {
-                Ok(it.excess(&units, delta)?.map(|found| it.notice(&self.source, found)))
+                Ok(it.excess(&units, hidden, delta)?.map(|found| it.notice(&self.source, found)))
             };
             promises.iter().map(notice).collect::<Result<Vec<_>>>()
         };

@@ -63,7 +63,7 @@ pub struct Score {
     /// About what share of the rows the model was [trained on](Model::training_share), if it knows any.
     pub training_share: Option<f64>,
     /// Whether the rows are worse than the certificate allows, by more than chance explains. It is
-    /// `None` without a bound, and if that is for groups which the rows do not show.
+    /// `None` without a bound.
     pub contradicts_certificate: Option<bool>,
     #[serde(skip)]
     #[cfg_attr(
