@@ -282,7 +282,7 @@ impl<T> Sample<T> {
         match self.weights {
             None => Ok(()),
             Some(_) => Err(Error::unsupported(format!(
-                "{learner} cannot use row weights; leave them out, or repeat the rows"
+                "{learner} cannot use row weights; leave them out, or choose another learner"
             ))),
         }
     }
