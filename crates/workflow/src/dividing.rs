@@ -175,19 +175,14 @@ impl Divider<'_> {
 
     fn rows(&self, training: &Training, trained_on: &[usize], notify: Notify<'_>) -> Result<Rows> {
         let targets = training.targets()?;
-        Ok(
-            match self
-                .workflow
-                .task
-                .map_or_else(|| Task::choose(self.learner, targets, trained_on, notify), Ok)?
-            {
-                Task::Classify => {
-                    let (classes, labels) = task::classes(targets, notify)?;
-                    Rows::Labelled(classes, training.sample(labels)?)
-                }
-                Task::Regress => Rows::Measured(training.sample(task::numbers(targets)?)?),
-            },
-        )
+        let choose = || Task::choose(self.learner, targets, trained_on, notify);
+        Ok(match self.workflow.task.map_or_else(choose, Ok)? {
+            Task::Classify => {
+                let (classes, labels) = task::classes(targets, notify)?;
+                Rows::Labelled(classes, training.sample(labels)?)
+            }
+            Task::Regress => Rows::Measured(training.sample(task::numbers(targets)?)?),
+        })
     }
 
     fn settle(&self, mut training: Training, notify: Notify<'_>) -> Result<Divided> {
