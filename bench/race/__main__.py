@@ -8,11 +8,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from race import agreement, chart, reading, report, scaling, speed, tree_errors
+from race import agreement, chart, reading, report, scaling, speed, standings, tables, tree_errors
 from race.machine import Machine
 from race.ours import Learnable
 from race.peers import Peers
 from race.process import Failure
+from race.real_tables import TABLES, TEXT
 from race.report import Outcome, Setup
 from race.workloads import WORKLOADS
 
@@ -27,6 +28,7 @@ MODES: dict[str, dict[str, Task]] = {
         if it.model in scaling.PARALLEL_MODELS
     },
     "growth": {it.name: partial(scaling.growth, it) for it in WORKLOADS if it.cost},
+    "tables": {it.name: partial(tables.compare, it) for it in [*TABLES, TEXT]},
     "reading": {it: partial(reading.race, it) for it in ("csv", "parquet")},
     "agreement": {
         **{f"svm-{it.name}": partial(agreement.svm, it) for it in agreement.CASES},
@@ -52,6 +54,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--out", type=Path, required=True, help="the folder for the tables, JSON and chart")
     add("--learnable", type=Path, required=True, help="the program to race")
     add("--rust-peers", type=Path, required=True, help="the program of linfa and smartcore")
+    add = parser.add_argument_group("with --mode tables").add_argument
+    add("--learner", choices=tables.LEARNERS, help="runs only this one of ours (default: both)")
+    add("--reuse-peers", action="store_true", help="takes the peers' results from earlier runs")
     return parser
 
 
@@ -76,14 +81,25 @@ def main() -> int:
     names = [name for name in tasks if any(part in name for part in given.filters or [""])]
 
     machine, stem = Machine.measure(), given.out / given.mode
-    setup = Setup(Learnable(given.learnable), Peers(given.rust_peers), given.data_dir, machine)
-    outcomes: dict[str, Outcome] = {}
+    setup = Setup(
+        Learnable(given.learnable),
+        Peers(given.rust_peers),
+        given.data_dir,
+        machine,
+        given.out,
+        [given.learner] if given.learner else tables.LEARNERS,
+        given.reuse_peers,
+    )
+    raced: dict[str, Outcome] = {}
     for name in names:
         try:
-            outcomes[name] = _attempt(name, tasks[name], setup)
+            raced[name] = _attempt(name, tasks[name], setup)
         except FileNotFoundError as error:
             fetch = f"cargo xtask reruns --download --data-dir {given.data_dir}"
             parser.error(f"{error}\nFetch the data: {fetch}")
+        outcomes = raced
+        if given.mode == "tables":
+            outcomes = {"summary": standings.summarise(raced, setup.learners)} | raced
         # A race that is cut short keeps what it has measured.
         report.write(stem, machine, outcomes)
     if any("leads" in outcome.figures for outcome in outcomes.values()):

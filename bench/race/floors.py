@@ -77,8 +77,9 @@ def stumps(run: Run) -> Work:
 
 
 def boosting(run: Run) -> Work:
-    visits = run["iterations"] * run.classes * run.data.train.size
-    return Work("knd visits a round, for the roots alone", SCATTERED, traffic=VISIT_BYTES * visits)
+    trees = run["iterations"] * (run.classes if run.classes > 2 else 1)
+    visits = trees * run.data.train.size
+    return Work("nd visits a tree, for its root alone", SCATTERED, traffic=VISIT_BYTES * visits)
 
 
 def knn(run: Run) -> Work:

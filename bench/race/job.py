@@ -36,6 +36,8 @@ class Job:
     single_precision: bool
     # The input, where that is not an array.
     file: Path | None = None
+    # The columns whose numbers stand for words. If there are any, the folder has CSV files too.
+    categorical: list[int] = field(default_factory=list)
     threads: int = THREADS
     limits: dict[Stage, float] = field(default_factory=dict)
     # A run that takes less is made three times, to see past the machine's noise.

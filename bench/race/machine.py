@@ -20,6 +20,9 @@ PYTHON_PEERS = {
     "scikit-learn": "scikit-learn",
     "scikit-learn-intelex": "oneDAL",
     "lightgbm": "LightGBM",
+    "xgboost": "XGBoost",
+    "xgboost-cpu": "XGBoost",
+    "catboost": "CatBoost",
     "pyagrum": "pyAgrum",
     "hmmlearn": "hmmlearn",
     "cma": "pycma",
@@ -62,7 +65,9 @@ def _processor() -> str:
 
 
 def _peers() -> list[str]:
-    installed = {each.name.lower(): each.version for each in metadata.distributions()}
+    installed = {
+        each.name.lower().replace("_", "-"): each.version for each in metadata.distributions()
+    }
     python = [f"{name} {installed[it]}" for it, name in PYTHON_PEERS.items() if it in installed]
     locked = tomllib.loads((Path(__file__).parents[1] / "peers/Cargo.lock").read_text())["package"]
     rust = [

@@ -41,7 +41,12 @@ class Learnable:
                 return self._classify(job)
 
     def fit(self, job: Job, *arguments: object) -> tuple[Summary, int]:
-        """The summary of `learnable fit` on the job's arrays, and its peak memory."""
+        """The summary of `learnable fit` on the job's rows, and its peak memory."""
+        if job.categorical:
+            # The peers are told which columns these are, too.
+            kinds = [f"--categorical={at + 1}" for at in job.categorical]
+            tables = [job.folder / "train.csv", "--test", job.folder / "test.csv"]
+            return self.command(job, "fit", job.model, *tables, *kinds, *arguments)
         files: list[object] = [job.folder / "train.npy", "--test", job.folder / "test.npy"]
         files += ["--labels", job.folder / "train_labels.npy"]
         files += ["--test-labels", job.folder / "test_labels.npy"]

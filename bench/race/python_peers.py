@@ -10,6 +10,7 @@ import timeit
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, Self
 
@@ -21,7 +22,7 @@ from race.job import SEARCH_SEEDS, SEARCH_STEP, SEARCH_TARGET, Array, Job, Stage
 class Estimator(Protocol):
     """Each peer's has the methods that its work calls."""
 
-    def fit(self, *data: Array) -> Self: ...
+    def fit(self, *data: Array, **options: object) -> Self: ...
     def __getattr__(self, name: str) -> Callable[..., Array]: ...
 
 
@@ -68,15 +69,27 @@ def _estimator(job: Job, make: Callable[..., Any]) -> Estimator:
     return model
 
 
-def _classify(job: Job, make: Callable[..., Any]) -> Array:
+def _classify(job: Job, make: Callable[..., Any], **fit_options: object) -> Array:
     model, (rows, labels, test) = _estimator(job, make), _load(job, "train", "train_labels", "test")
     if job.stages == ["all"]:
         with _timed(job, "all"):
-            return np.asarray(model.fit(rows, labels).predict(test))
+            return np.asarray(model.fit(rows, labels, **fit_options).predict(test))
     with _timed(job, "fit"):
-        model.fit(rows, labels)
+        model.fit(rows, labels, **fit_options)
     with _timed(job, "predict"):
         return np.asarray(model.predict(test))
+
+
+def _classify_by_lightgbm(job: Job, make: Callable[..., Any]) -> Array:
+    return _classify(job, make, categorical_feature=job.categorical or "auto")
+
+
+def _classify_by_xgboost(job: Job, make: Callable[..., Any]) -> Array:
+    if job.categorical:
+        columns = range(np.load(job.folder / "train.npy", mmap_mode="r").shape[1])
+        kinds = ["c" if at in job.categorical else "q" for at in columns]
+        make = partial(make, feature_types=kinds, enable_categorical=True)
+    return _classify(job, make)
 
 
 def _cluster(job: Job, make: Callable[..., Any]) -> Array:
@@ -152,7 +165,17 @@ LIGHTGBM_NAMES: dict[str, str | None] = {
     "max_leaf_nodes": "num_leaves",
     "min_samples_leaf": "min_child_samples",
     "l2_regularization": "reg_lambda",
+    "max_bins": "max_bin",
     "early_stopping": None,
+}
+XGBOOST_NAMES = LIGHTGBM_NAMES | {"max_leaf_nodes": "max_leaves", "min_samples_leaf": None}
+# It cannot count a leaf's rows, so it gets the others' least sum of Hessians, and grows as many
+# leaves as they do. Its own, 1, would stop the trees of many classes at a few.
+XGBOOST_BY_LEAF: dict[str, object] = {
+    "tree_method": "hist",
+    "grow_policy": "lossguide",
+    "max_depth": 0,
+    "min_child_weight": 1e-3,
 }
 MLP_NAMES: dict[str, str | None] = {
     "hidden": "hidden_layer_sizes",
@@ -166,7 +189,12 @@ PEERS: dict[str, dict[str, Peer]] = {
     "forest": _both(Peer("ensemble.RandomForestClassifier", _classify)),
     "adaboost": _scikit(Peer("ensemble.AdaBoostClassifier", _classify)),
     "gradient-boosting": {
-        "LightGBM": Peer("lightgbm.LGBMClassifier", _classify, LIGHTGBM_NAMES, {"verbose": -1}),
+        "LightGBM": Peer(
+            "lightgbm.LGBMClassifier", _classify_by_lightgbm, LIGHTGBM_NAMES, {"verbose": -1}
+        ),
+        "XGBoost": Peer(
+            "xgboost.XGBClassifier", _classify_by_xgboost, XGBOOST_NAMES, XGBOOST_BY_LEAF
+        ),
         **_scikit(
             Peer("ensemble.HistGradientBoostingClassifier", _classify, {"n_estimators": "max_iter"})
         ),

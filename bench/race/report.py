@@ -20,6 +20,10 @@ class Setup:
     peers: Peers
     data_folder: Path
     machine: Machine
+    out: Path
+    # On real tables: those of ours to run, and whether the peers' earlier results will do.
+    learners: list[str]
+    reuses_peers: bool
 
 
 @dataclass(frozen=True)

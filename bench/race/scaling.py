@@ -9,7 +9,7 @@ from race.job import Result, Seconds
 from race.report import Outcome, Setup, duration, figure, marked, megabytes
 from race.workloads import ORDERS, Workload
 
-PARALLEL_MODELS = ["svm", "forest", "knn", "kmeans"]
+PARALLEL_MODELS = ["svm", "forest", "gradient-boosting", "knn", "kmeans"]
 LEAST_SPEEDUP = 1.6
 # Two threads need both cores undisturbed, which three tries do not always find on a shared machine.
 TURNS = 7

@@ -71,7 +71,10 @@ def _race(workload: Workload, data: Data, setup: Setup) -> Outcome:
     with TemporaryDirectory() as scratch:
         job = workload.job(data, Path(scratch))
         ours = setup.learnable.race(job)
-        peers = dict(setup.peers.race(job, data, "predict" in workload.targets))
+        if workload.close_peers:
+            peers = {name: setup.peers.run(name, job) for name in workload.close_peers}
+        else:
+            peers = dict(setup.peers.race(job, data, "predict" in workload.targets))
     race = Race(workload, data, ours, {name: it for name, it in peers.items() if not it.failed})
     leads = [race.lead(stage) for stage in job.stages]
     behind, best = race.trailing()

@@ -1,7 +1,7 @@
 """What is raced, and the ratios that count as done."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log, sqrt
 from pathlib import Path
 from typing import NamedTuple
@@ -17,10 +17,12 @@ ORDERS: dict[str, Callable[[int], float]] = {
     "n²": lambda n: n * n,
     "n² log n": lambda n: n * n * log(n),
 }
+# In a close race, a run this long is still repeated: or only the faster side would get three tries.
+CLOSE_RACE_SECONDS = 20
 
 
 class Target(NamedTuple):
-    """Ratios of the fastest peer's time to ours."""
+    """What counts as done, and where we are heading."""
 
     must: float
     goal: float
@@ -43,7 +45,7 @@ class Workload:
     # As the `learnable` command names them.
     model: str
     settings: Settings
-    # For each stage that is judged.
+    # The fastest peer's time over ours, for each stage that is judged.
     targets: dict[Stage, Target]
     quality: quality.Quality
     # By how much our quality may trail any peer's.
@@ -51,15 +53,26 @@ class Workload:
     floor: floors.Floor
     # None where there are no rows.
     cost: Cost | None
+    # If named, only these are raced, and none is stopped: each may be the best at something.
+    close_peers: tuple[str, ...] = ()
 
     def job(self, data: Data, folder: Path) -> Job:
         stages: list[Stage] = ["all"] if "all" in self.targets else ["fit", "predict"]
-        return data.job(folder, self.model, self.settings, stages)
+        job = data.job(folder, self.model, self.settings, stages)
+        return replace(job, short_seconds=CLOSE_RACE_SECONDS) if self.close_peers else job
 
 
 # The kernel cache may come to hold the whole matrix.
 SVM_COST = Cost("n²", "n²")
 THIRTY_STEPS: Settings = {"n_init": 1, "max_iter": 30, "tol": 0}
+BOOSTING: Settings = {
+    "learning_rate": 0.1,
+    "min_samples_leaf": 20,
+    "l2_regularization": 1,
+    "max_bins": 255,
+    "early_stopping": False,
+}
+BOOSTING_TARGETS: dict[Stage, Target] = {"fit": Target(1.5, 3), "predict": Target(4, 15)}
 
 WORKLOADS = [
     Workload(
@@ -130,21 +143,44 @@ WORKLOADS = [
     ),
     Workload(
         "gradient-boosting",
-        LETTER,
+        Source(datasets.letter, datasets.pooled_fashion),
         "gradient-boosting",
-        {
-            "n_estimators": 100,
-            "max_leaf_nodes": 31,
-            "learning_rate": 0.1,
-            "min_samples_leaf": 20,
-            "l2_regularization": 1,
-            "early_stopping": False,
-        },
-        {"fit": Target(1.2, 3)},
+        {"n_estimators": 100, "max_leaf_nodes": 31, **BOOSTING},
+        BOOSTING_TARGETS,
         quality.ERROR,
         slack=0.5,
         floor=floors.boosting,
         cost=Cost(),
+        close_peers=("LightGBM", "XGBoost", "scikit-learn"),
+    ),
+    Workload(
+        "boosting-mixed",
+        Source(
+            datasets.flights(260_000, 0), datasets.flights(150_000, 1, "sched_arr_time", "flight")
+        ),
+        "gradient-boosting",
+        {"n_estimators": 300, "max_leaf_nodes": 63, **BOOSTING},
+        BOOSTING_TARGETS,
+        quality.ERROR,
+        slack=0.2,
+        floor=floors.boosting,
+        cost=Cost(),
+        close_peers=("LightGBM", "XGBoost"),
+    ),
+    Workload(
+        "boosting-tall",
+        Source(
+            datasets.clustered_classes(1_000_000, 28, seed=0),
+            datasets.clustered_classes(500_000, 40, seed=1),
+        ),
+        "gradient-boosting",
+        {"n_estimators": 100, "max_leaf_nodes": 63, **BOOSTING},
+        BOOSTING_TARGETS,
+        quality.ERROR,
+        slack=0.2,
+        floor=floors.boosting,
+        cost=Cost(),
+        close_peers=("LightGBM", "XGBoost"),
     ),
     Workload(
         "knn",
