@@ -75,7 +75,7 @@ impl<L> Bagging<L> {
             drawn_from = drawn_from.and(rows);
         }
         let is_resumed = numbers.start > 0;
-        let added = fit_on_bags(&self.estimator, sample, numbers, self.max_samples, context)?;
+        let added = fit_on_bags(&self.estimator, sample, numbers, Some(self.max_samples), context)?;
         members.extend(added.0);
         bags.extend(added.1);
         if is_resumed {

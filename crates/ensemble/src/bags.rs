@@ -67,6 +67,10 @@ impl Units {
         Self { of_row, count }
     }
 
+    fn each_once(&self) -> Vec<u32> {
+        self.of_row.iter().map(|unit| u32::from(unit.is_some())).collect()
+    }
+
     /// How often each row comes up in `draws` draws with replacement.
     fn draw(&self, draws: usize, context: &Context) -> Vec<u32> {
         let (mut counts, mut random) = (vec![0; self.count], context.random());
@@ -75,13 +79,14 @@ impl Units {
     }
 }
 
-/// Fits the `members` with these numbers in parallel, each to a bag of its own. There are fewer if
-/// the observer stopped the fit, and `context` keeps what is finished.
+/// Fits the `members` with these numbers in parallel, each to a bag of its own, or without
+/// `max_samples` to all rows. There are fewer if the observer stopped the fit, and `context` keeps
+/// what is finished.
 pub(crate) fn fit_on_bags<T: Target, L: Learner<T, Model: Send>>(
     learner: &L,
     sample: &Sample<T>,
     members: Range<usize>,
-    max_samples: f64,
+    max_samples: Option<f64>,
     context: &Context,
 ) -> Result<(Vec<L::Model>, Vec<Bag>)> {
     if members.is_empty() {
@@ -94,7 +99,7 @@ pub(crate) fn fit_on_bags<T: Target, L: Learner<T, Model: Send>>(
     )?;
     let trainer = Trainer::new(learner, sample, context)?;
     let units = Units::new(sample);
-    let draws = ((max_samples * units.count as f64).round() as usize).max(1);
+    let draws = max_samples.map(|share| ((share * units.count as f64).round() as usize).max(1));
 
     // Members begin in order, and count as finished once all before them are. So those of a
     // stopped fit are the first of a whole one, and not just the quickest.
@@ -102,7 +107,7 @@ pub(crate) fn fit_on_bags<T: Target, L: Learner<T, Model: Send>>(
     let fit_next = |_| {
         let place = n_begun.fetch_add(1, Ordering::Relaxed);
         let own = context.child(members.start + place);
-        let counts = units.draw(draws, &own);
+        let counts = draws.map_or_else(|| units.each_once(), |draws| units.draw(draws, &own));
         let member = (trainer.fit_repeated(&counts, &own.child(0))?, Bag::of(&counts));
         let done = finished.lock().unwrap_or_else(PoisonError::into_inner).insert(place, member);
         context.report("fitting members", members.start + done, Some(members.end))

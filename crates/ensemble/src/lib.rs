@@ -4,6 +4,7 @@
 //! |---|---|
 //! | Get the most out of a table | [`GradientBoosting`] |
 //! | Get nearly as much with no tuning, and an error estimate for free | [`Forest`] |
+//! | Get a smoother forest, sooner | [`ExtraTrees`] |
 //! | Steady an unstable learner of any kind | [`Bagging`] |
 //! | Strengthen a weak learner of any kind | [`AdaBoost`], or its forerunner [`Filtering`] |
 //! | Follow the best of several experts online | [`Hedge`] |
@@ -37,7 +38,7 @@ pub use adaboost::{AdaBoost, AdaBoosted, Ending, Round};
 pub use bagging::{Bagged, Bagging};
 pub use bags::Bag;
 pub use filtering::{Filtered, Filtering};
-pub use forest::{Forest, ForestClassifier, ForestPart, ForestRegressor};
+pub use forest::{ExtraTrees, Forest, ForestClassifier, ForestPart, ForestRegressor};
 pub use gradient::{GradientBoostedClassifier, GradientBoostedRegressor, GradientBoosting};
 pub use hedge::Hedge;
 pub use learnable_core::{self, prelude};

@@ -16,18 +16,18 @@ pub struct BaggedTrees {
     #[setting(default = 10, domain = AtLeast(1))]
     n_estimators: usize,
     /// The draws for each bag, as a share of the rows.
-    #[setting(default = 1.0, domain = Share)]
+    #[setting(default = 1.0, domain = Share, search = 0.3..=1.0)]
     max_samples: f64,
     /// Whether to compute the out-of-bag error.
     oob_score: bool,
     /// How many columns each node draws: a word, a count, or a share.
-    #[setting(into, ours)]
+    #[setting(into, ours, search = 0.1..=1.0)]
     max_features: MaxFeatures,
     /// The most tests on the way to a leaf.
     #[setting(domain = AtLeast(1), ours)]
     max_depth: Option<usize>,
     /// The fewest rows in a leaf.
-    #[setting(default = 1, domain = AtLeast(1), ours)]
+    #[setting(default = 1, domain = AtLeast(1), ours, search = 1..=20)]
     min_samples_leaf: usize,
 }
 
@@ -90,7 +90,7 @@ pub struct BoostedTrees {
     #[setting(into, ours)]
     max_features: MaxFeatures,
     /// The most tests on the way to a leaf.
-    #[setting(default = Some(1), domain = AtLeast(1), ours)]
+    #[setting(default = Some(1), domain = AtLeast(1), ours, search = 1..=8)]
     max_depth: Option<usize>,
     /// The fewest rows in a leaf.
     #[setting(default = 1, domain = AtLeast(1), ours)]

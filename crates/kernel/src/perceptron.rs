@@ -36,7 +36,7 @@ pub struct KernelPerceptron<K = Kernel> {
     #[serde(flatten)]
     kernel: K,
     /// The most sweeps.
-    #[setting(default = 100, domain = AtLeast(1))]
+    #[setting(default = 100, domain = AtLeast(1), search = 1..=100)]
     max_iter: usize,
     /// Whether a mistake also adds yᵢ to a bias, which amounts to adding 1 to the kernel.
     #[setting(default = true)]

@@ -17,7 +17,8 @@ use crate::solver::{Machine, Options, Problem, Variable, solve_each};
 ///
 /// On an array, the defaults are LIBSVM's: `c` is 1, `epsilon` 0.1 and `tol` 1e-3. On a table they
 /// are those multiples of the targets' standard deviation, so that the fit is the same in any unit.
-/// A value that you set is always in the targets' own unit.
+/// A value that you set is always in the targets' own unit. The ranges to search for `c` and
+/// `epsilon` are in standard deviations.
 ///
 /// ```
 /// use learnable_core::prelude::*;
@@ -39,7 +40,7 @@ pub struct Svr<K = Kernel> {
     kernel: K,
     /// The cost C of a unit of slack in a row of weight 1. By default 1, or on a table the targets'
     /// standard deviation.
-    #[setting(domain = Positive, sklearn = "C")]
+    #[setting(domain = Positive, search = 1e-1..=1e2, sklearn = "C")]
     c: Option<f64>,
     /// Whether the function has a bias b, which is not penalised.
     #[setting(default = true, ours)]
@@ -58,7 +59,7 @@ pub struct Svr<K = Kernel> {
     cache_mb: f64,
     /// The half-width ε of the tube inside which an error costs nothing. By default 0.1, on a table
     /// times the targets' standard deviation.
-    #[setting(domain = NonNegative)]
+    #[setting(domain = NonNegative, search = 0.01..=0.5)]
     epsilon: Option<f64>,
     #[setting(unlisted, no_setter)]
     table_defaults: bool,

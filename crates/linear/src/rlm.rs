@@ -46,7 +46,7 @@ pub struct Rlm {
     /// The loss: by default the hinge for labels, and the squared loss for real targets.
     loss: Option<Loss>,
     /// The weight λ of the penalty, in place of the theorem's.
-    #[setting(domain = Positive)]
+    #[setting(domain = Positive, search = 1e-5..=1.0)]
     lambda: Option<f64>,
     /// B, the norm of the longest weight vector to compete with: 1 by default.
     #[setting(domain = Positive)]

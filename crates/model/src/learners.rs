@@ -43,6 +43,9 @@ learners! {
     /// Random forest
     "forest" => learnable_ensemble::Forest in "ensemble",
         classifies as ForestClassifier and resumes, regresses as ForestRegressor and resumes;
+    /// Extremely randomised trees
+    "extra-trees" => learnable_ensemble::ExtraTrees in "ensemble",
+        classifies and resumes, regresses and resumes;
     /// A vote or mean of trees, each grown on a bootstrap sample
     "bagging" => learnable_ensemble::BaggedTrees in "ensemble",
         classifies as Bagged<TreeClassifier> and resumes,

@@ -36,6 +36,7 @@ mod prune;
 mod ranks;
 mod search;
 mod shapley;
+mod splitter;
 mod structure;
 mod task;
 mod tree;
@@ -48,5 +49,6 @@ pub use model::{TreeClassifier, TreeRegressor};
 #[cfg(feature = "oblique")]
 pub use oblique::{ObliqueMethod, ObliqueTree};
 pub use prune::{PruningCost, PruningStep};
+pub use splitter::TreeSplitter;
 pub use structure::{Node, Structure, Test};
 pub use tree::Tree;

@@ -8,9 +8,11 @@ use crate::columns::unite;
 use crate::grow::{Grower, Limits};
 use crate::prune::Pruning;
 use crate::ranks::Ranks;
-use crate::search::{AxisSearch, Options};
+use crate::search::{AxisSearch, Options, RandomSearch};
 use crate::task::{Classification, Item, Regression, Task, items};
-use crate::{Criterion, MaxFeatures, PruningCost, Structure, TreeClassifier, TreeRegressor};
+use crate::{
+    Criterion, MaxFeatures, PruningCost, Structure, TreeClassifier, TreeRegressor, TreeSplitter,
+};
 
 /// Down to this depth, nodes are too large to gain from a copy of the codes by row.
 const SHALLOW: usize = 5;
@@ -53,8 +55,10 @@ const SHALLOW: usize = 5;
 pub struct Tree {
     /// What splits maximise. The default is Gini to classify, and squared error to regress.
     criterion: Option<Criterion>,
+    /// Whether each column offers its best split, or a random one.
+    splitter: TreeSplitter,
     /// The most tests on the way to a leaf.
-    #[setting(domain = AtLeast(1))]
+    #[setting(domain = AtLeast(1), search = 2..=30)]
     max_depth: Option<usize>,
     /// The most leaves. With a limit, the leaf that gains most is split first.
     #[setting(domain = AtLeast(2))]
@@ -169,11 +173,22 @@ impl Tree {
             by_gain_ratio: self.criterion == Some(Criterion::GainRatio),
             lookahead: self.lookahead,
         };
-        let search = AxisSearch::new(ranks, &items, options, context);
         let empty = Structure::empty(ranks.columns.clone(), n_outputs);
         let rows = Vec::from_iter(items.iter().map(|item| item.row));
-        let mut tree =
-            pruned(Grower::new(task, items, search, limits, empty).grow(context)?, self.ccp_alpha);
+        let grown = match self.splitter {
+            TreeSplitter::Best => {
+                let search = AxisSearch::new(ranks, &items, options, context);
+                Grower::new(task, items, search, limits, empty).grow(context)?
+            }
+            TreeSplitter::Random if self.lookahead => {
+                return Err(Error::setting("lookahead", true, "false with a random `splitter`"));
+            }
+            TreeSplitter::Random => {
+                let search = RandomSearch::new(ranks, &items, options, context);
+                Grower::new(task, items, search, limits, empty).grow(context)?
+            }
+        };
+        let mut tree = pruned(grown, self.ccp_alpha);
         ranks.list_twins(&mut tree, &rows);
         Ok(tree)
     }

@@ -1,25 +1,24 @@
 //! Random forests. The features are ranked once for all trees, and a bag is a weight for each row,
 //! not a copy.
 
+mod extra;
+mod growth;
 mod model;
 mod parts;
 mod stored;
 mod trees;
 
-use std::ops::Range;
-
 use learnable_core::prelude::*;
 use learnable_core::setting::SettingType;
-use learnable_core::{ClassWeight, Tags, Target};
+use learnable_core::{ClassWeight, Tags};
 use learnable_tree::{Criterion, MaxFeatures, Tree};
 use serde::{Deserialize, Serialize};
 
+pub use extra::ExtraTrees;
 pub use model::{ForestClassifier, ForestRegressor};
 pub use parts::ForestPart;
 
-use crate::bags::fit_on_bags;
-use crate::resuming::{DrawnFrom, members_to_add};
-use trees::Trees;
+use growth::Growth;
 
 /// Settings for a random forest, which classifies or regresses as its sample asks.
 ///
@@ -54,7 +53,7 @@ pub struct Forest {
     n_estimators: usize,
     /// How many of the d columns each node draws: a word, a count, or a share. `auto` is √d to
     /// classify, and all to regress.
-    #[setting(default = Drawn::Auto, no_setter)]
+    #[setting(default = Drawn::Auto, no_setter, search = 0.1..=1.0)]
     max_features: Drawn,
     /// The draws for each bag, as a share of the rows.
     #[setting(default = 1.0, domain = Share)]
@@ -97,33 +96,16 @@ impl Forest {
         Self { max_features: Drawn::Chosen(max_features.into()), ..self }
     }
 
-    fn tree(&self, default_features: MaxFeatures) -> Tree {
-        let max_features = match self.max_features {
-            Drawn::Auto => default_features,
-            Drawn::Chosen(chosen) => chosen,
-        };
-        Tree::new()
-            .max_features(max_features)
+    fn growth(&self) -> Result<Growth> {
+        self.check_domains()?;
+        let tree = Tree::new()
             .criterion(self.criterion)
             .max_depth(self.max_depth)
             .max_leaf_nodes(self.max_leaf_nodes)
             .min_samples_split(self.min_samples_split)
             .min_samples_leaf(self.min_samples_leaf)
-            .class_weight(self.class_weight.clone())
-    }
-
-    /// The trees numbered `members`. `rows` stands for those of `sample`.
-    fn grow<T: Target, L: Learner<T, Model: Send>>(
-        &self,
-        tree: &L,
-        members: Range<usize>,
-        sample: &Sample<T>,
-        rows: DrawnFrom,
-        context: &Context,
-    ) -> Result<Trees<L::Model>> {
-        let wanted = members.len();
-        let (trees, bags) = fit_on_bags(tree, sample, members, self.max_samples, context)?;
-        Ok(Trees { stopped: trees.len() < wanted, trees, bags, oob_error: None, drawn_from: rows })
+            .class_weight(self.class_weight.clone());
+        Ok(Growth { tree, max_features: self.max_features, max_samples: Some(self.max_samples) })
     }
 }
 
@@ -132,50 +114,3 @@ impl Estimator for Forest {
         Tags::tables().probabilities()
     }
 }
-
-macro_rules! learner {
-    ($target:ty, $model:ident) => {
-        impl Learner<$target> for Forest {
-            type Model = $model;
-
-            fn fit_with(&self, sample: &Sample<$target>, context: &Context) -> Result<$model> {
-                self.check_domains()?;
-                context.install(|| {
-                    let (tree, rows) = (self.tree($model::DRAWN), DrawnFrom::sample(sample));
-                    let trees = self.grow(&tree, 0..self.n_estimators, sample, rows, context)?;
-                    $model::new(trees, self.oob_score.then_some(sample))
-                })
-            }
-
-            fn uses_weights(&self) -> bool {
-                true
-            }
-        }
-
-        /// Keeps the trees, and adds more until there are `n_estimators`. With the same sample and
-        /// seed, that gives the forest of one fit. There is an out-of-bag error only if all trees
-        /// were drawn from the rows of this sample.
-        impl Resume<$target> for Forest {
-            fn resume_with(
-                &self,
-                model: &$model,
-                sample: &Sample<$target>,
-                context: &Context,
-            ) -> Result<$model> {
-                self.check_domains()?;
-                model.require_to_suit(sample)?;
-                let members = members_to_add(model.trees().len(), self.n_estimators)?;
-                context.install(|| {
-                    let (tree, rows) = (self.tree($model::DRAWN), DrawnFrom::sample(sample));
-                    let added = self.grow(&tree, members, sample, rows, context)?;
-                    let trees = Trees::merge([Trees { stopped: false, ..model.0.clone() }, added])?;
-                    let is_scored = self.oob_score && trees.drawn_from == rows;
-                    $model::new(trees, is_scored.then_some(sample))
-                })
-            }
-        }
-    };
-}
-
-learner!(usize, ForestClassifier);
-learner!(f64, ForestRegressor);

@@ -55,7 +55,7 @@ macro_rules! forest {
             ///
             /// # Errors
             /// If `training` has another shape than the sample that the forest was fitted on, or
-            /// its trees were drawn from different samples.
+            /// its trees were drawn from different samples, or none left a row out.
             pub fn permutation_importances(
                 &self,
                 training: &Sample<$target>,

@@ -56,7 +56,6 @@ impl ForestPart {
 
     fn check(&self) -> Result<()> {
         let count = self.forest.n_estimators;
-        self.forest.check_domains()?;
         if self.members.is_empty() || self.members.end > count {
             let expected = format!("one or more of the forest's trees, 0..{count}");
             return Err(Error::setting("members", format!("{:?}", self.members), expected));
@@ -72,11 +71,12 @@ macro_rules! learner {
 
             /// The seed is the part's own, and not that of `context`.
             fn fit_with(&self, sample: &Sample<$target>, context: &Context) -> Result<$model> {
+                let growth = self.forest.growth()?;
                 self.check()?;
                 let context = context.clone().seed(self.seed).keep_finished(false);
                 context.install(|| {
-                    let (tree, rows) = (self.forest.tree($model::DRAWN), DrawnFrom::sample(sample));
-                    self.forest.grow(&tree, self.members(), sample, rows, &context).map($model)
+                    let rows = (sample, DrawnFrom::sample(sample));
+                    growth.grow($model::DRAWN, self.members(), rows, &context).map($model)
                 })
             }
 

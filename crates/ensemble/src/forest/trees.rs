@@ -93,6 +93,13 @@ impl<M: Member> Trees<M> {
                 training.n_rows()
             )));
         }
+        let leaves_out = |bag: &Bag| bag.left_out().any(|row| training.weight(row) > 0.0);
+        if !self.bags.iter().any(leaves_out) {
+            return Err(Error::data(
+                "permutation importance needs rows that some tree never saw, but each has all; \
+                 extra trees leave rows out only with `bootstrap`",
+            ));
+        }
         let columns = self.trees[0].columns();
         let rows = columns.align(training.features())?;
         let rises_of = |(index, (tree, bag)): (usize, (&M, &Bag))| {

@@ -1,5 +1,5 @@
 use learnable_core::conformance::Battery;
-use learnable_ensemble::{AdaBoost, Bagging, Filtering, Forest, GradientBoosting};
+use learnable_ensemble::{AdaBoost, Bagging, ExtraTrees, Filtering, Forest, GradientBoosting};
 use learnable_tree::Tree;
 
 use crate::Unweighted;
@@ -16,6 +16,20 @@ fn forest() {
         .run()
         .unwrap();
     Battery::regressor(forest).with_serde().with_resources().randomized().run().unwrap();
+}
+
+#[test]
+fn extra_trees() {
+    let trees = ExtraTrees::new().n_estimators(20);
+    Battery::classifier(trees.clone())
+        .with_scores()
+        .with_probabilities()
+        .with_serde()
+        .with_resources()
+        .randomized()
+        .run()
+        .unwrap();
+    Battery::regressor(trees).with_serde().with_resources().randomized().run().unwrap();
 }
 
 #[test]

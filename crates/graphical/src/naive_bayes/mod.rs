@@ -48,14 +48,14 @@ pub struct NaiveBayes {
     #[setting(default = Distribution::Gaussian, ours)]
     distribution: Distribution,
     /// What is added to every multinomial or Bernoulli count.
-    #[setting(default = 1.0, domain = Positive)]
+    #[setting(default = 1.0, domain = Positive, search = 1e-2..=1e1)]
     alpha: f64,
     /// The value above which a Bernoulli feature is present.
     #[setting(default = 0.0, domain = Finite)]
     binarize: f64,
     /// The share of the largest feature variance that is added to every Gaussian variance. It
     /// drowns a feature in far smaller units, so standardise those first.
-    #[setting(default = 1e-9, domain = NonNegative, search = 1e-12..=1e-2)]
+    #[setting(default = 1e-9, domain = NonNegative, search = 1e-9..=1.0)]
     var_smoothing: f64,
 }
 

@@ -25,7 +25,7 @@ use crate::weighted::Weighted;
 #[serde(default, deny_unknown_fields)]
 pub struct Intervals {
     /// The most intervals, k.
-    #[setting(default = 1, domain = AtLeast(1))]
+    #[setting(default = 1, domain = AtLeast(1), search = 1..=20)]
     max_intervals: usize,
 }
 

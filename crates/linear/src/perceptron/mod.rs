@@ -64,7 +64,7 @@ pub struct Perceptron {
     shuffle: bool,
     /// The most epochs. Votes and averages count all of them, since those after a clean one would
     /// only add to the last vector's count.
-    #[setting(default = 100, domain = AtLeast(1))]
+    #[setting(default = 100, domain = AtLeast(1), search = 1..=100)]
     max_iter: usize,
     /// Whether the model keeps its [`updates`](PerceptronModel::updates).
     #[setting(ours)]

@@ -21,7 +21,7 @@ fn stop(depth: usize) -> Context {
 #[test]
 fn a_stopped_model_says_so_after_saving_and_loading() {
     let wine = learnable_data::bundled::wine().sample();
-    for name in ["forest", "bagging", "adaboost", "gradient-boosting"] {
+    for name in ["forest", "extra-trees", "bagging", "adaboost", "gradient-boosting"] {
         let steps = Chain::new([AnyStep::named("standard").unwrap()]);
         let pipeline = Pipeline::new(steps, AnyLearner::named(name).unwrap());
         let (fitted, classes) =

@@ -41,7 +41,8 @@ fn a_stored_model_takes_a_new_level_as_it_took_one_of_held_out_rows(
 
 #[rstest]
 fn only_the_levels_of_tested_columns_are_kept(
-    #[values("tree", "forest", "bagging", "adaboost", "gradient-boosting")] name: &str,
+    #[values("tree", "forest", "extra-trees", "bagging", "adaboost", "gradient-boosting")]
+    name: &str,
 ) {
     let mut shops = Vec::from_iter((0..300).map(|shop| format!("shop {shop}")));
     shops.sort();

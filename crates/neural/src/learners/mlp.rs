@@ -26,7 +26,8 @@ network_settings! {
     #[settings(sklearn = ["MLPClassifier", "MLPRegressor"])]
     pub struct Mlp {
         /// The units in each hidden layer.
-        #[setting(default = vec![100], domain = AtLeast(1), sklearn = "hidden_layer_sizes", into)]
+        #[setting(default = vec![100], domain = AtLeast(1), search = 16..=256, into)]
+        #[setting(sklearn = "hidden_layer_sizes")]
         hidden: Vec<usize>,
         /// The function of the hidden units.
         #[setting(default = Activation::Relu)]

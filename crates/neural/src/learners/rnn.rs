@@ -33,7 +33,7 @@ network_settings! {
         #[setting(default = Cell::Lstm)]
         cell: Cell,
         /// The units in each recurrent layer.
-        #[setting(default = vec![32], domain = AtLeast(1), into)]
+        #[setting(default = vec![32], domain = AtLeast(1), into, search = 8..=128)]
         hidden: Vec<usize>,
         /// Whether the gradient is [`truncated`](Recurrent::truncated), or exact.
         truncated: bool,

@@ -68,7 +68,7 @@ pub struct ObliqueTree {
     #[setting(default = Criterion::Gini)]
     criterion: Criterion,
     /// The most tests on the way to a leaf.
-    #[setting(domain = AtLeast(1))]
+    #[setting(domain = AtLeast(1), search = 1..=12)]
     max_depth: Option<usize>,
     /// The fewest rows in a leaf.
     #[setting(default = 1, domain = AtLeast(1), search = 1..=50)]

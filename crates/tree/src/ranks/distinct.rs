@@ -1,5 +1,7 @@
 //! A column's distinct values. Of measured numbers there may be one for each row.
 
+use std::ops::Range;
+
 /// Ascending, and no wider than the cells that they came from.
 pub(crate) enum Distinct {
     F64(Vec<f64>),
@@ -29,6 +31,15 @@ impl Distinct {
         match self {
             Self::F64(values) => values[code],
             Self::F32(values) => values[code].into(),
+        }
+    }
+
+    /// How many of the values with these `codes` are at most `limit`.
+    #[inline]
+    pub(crate) fn count_up_to(&self, codes: Range<usize>, limit: f64) -> usize {
+        match self {
+            Self::F64(values) => values[codes].partition_point(|&value| value <= limit),
+            Self::F32(values) => values[codes].partition_point(|&value| f64::from(value) <= limit),
         }
     }
 

@@ -82,7 +82,7 @@ impl<'a> AxisSearch<'a> {
             let (column, query) = (self.order[position], Query::new(task, items, least_rows));
             let ranked = &self.ranks.ranked[column as usize];
             let cut = match self.identifiers.binary_search(&column) {
-                Ok(_) => cut_of_gaps(&query, ranked),
+                Ok(_) => cut_of_gaps(&query, ranked).map(|(cut, _)| cut),
                 Err(_) => self.tally.best_cut(&query, ranked),
             };
             self.cuts.extend(cut.map(|cut| (column, cut)));
@@ -111,7 +111,7 @@ impl<'a> AxisSearch<'a> {
         };
         let mut keep = |cut: Option<Cut>, column: u32, query: &mut Query<T>| {
             let cut = match identifiers.binary_search(&column) {
-                Ok(_) => cut_of_gaps(query, ranked(column)),
+                Ok(_) => cut_of_gaps(query, ranked(column)).map(|(cut, _)| cut),
                 Err(_) => cut,
             };
             let Some(cut) = cut else { return };
@@ -155,22 +155,33 @@ impl<'a> AxisSearch<'a> {
 
     /// The position in `cuts` of the largest gain, or of the largest gain ratio.
     fn greedy_choice<T: Task>(&self, task: &T, items: &[Item<T::Target>]) -> Option<usize> {
+        let gains = self.cuts.iter().map(|(_, cut)| cut.gain);
+        if self.options.by_gain_ratio {
+            return best_by_gain_ratio(task, gains, |at| {
+                let (column, cut) = &self.cuts[at];
+                let ranked = &self.ranks.ranked[*column as usize];
+                task.share(&left_side(task, items, ranked, &cut.rule).0)
+            });
+        }
         let mut best = Best::new(task);
-        if !self.options.by_gain_ratio {
-            self.cuts.iter().enumerate().for_each(|(at, (_, cut))| best.offer(cut.gain, || at));
-            return best.found;
-        }
-        let mean = self.cuts.iter().map(|(_, cut)| cut.gain).sum::<f64>() / self.cuts.len() as f64;
-        for (at, (column, cut)) in self.cuts.iter().enumerate() {
-            if cut.gain >= mean - task.noise() {
-                let (left, _) =
-                    left_side(task, items, &self.ranks.ranked[*column as usize], &cut.rule);
-                let share = task.share(&left);
-                best.offer(cut.gain / entropy([share, 1.0 - share]).max(f64::EPSILON), || at);
-            }
-        }
+        gains.enumerate().for_each(|(at, gain)| best.offer(gain, || at));
         best.found
     }
+}
+
+/// The position of the largest gain ratio, among the `gains` that reach their mean. `share` gives
+/// the share of the weight that the split at a position sends left.
+pub(super) fn best_by_gain_ratio(
+    task: &impl Task,
+    gains: impl ExactSizeIterator<Item = f64> + Clone,
+    share: impl Fn(usize) -> f64,
+) -> Option<usize> {
+    let (mut best, mean) = (Best::new(task), gains.clone().sum::<f64>() / gains.len() as f64);
+    for (at, gain) in gains.enumerate().filter(|&(_, gain)| gain >= mean - task.noise()) {
+        let share = share(at);
+        best.offer(gain / entropy([share, 1.0 - share]).max(f64::EPSILON), || at);
+    }
+    best.found
 }
 
 impl<T: Task> Search<T> for AxisSearch<'_> {
@@ -197,13 +208,7 @@ impl<T: Task> Search<T> for AxisSearch<'_> {
         items: &mut [Item<T::Target>],
         spare: &mut Vec<Item<T::Target>>,
     ) -> usize {
-        let (column, ranked) = (*column as usize, &self.ranks.ranked[*column as usize]);
-        let Some(table) = self.ranks.by_row_for(items.len()) else {
-            return divide(ranked, rule, items, spare);
-        };
-        with_codes!(&table.codes, codes => {
-            divide_by(rule, ranked.missing_code(), &codes[column..], table.width, items, spare)
-        })
+        divide_node(self.ranks, *column as usize, rule, items, spare)
     }
 
     fn test(&self, (column, rule): Self::Choice, left_is_heavier: bool) -> Split {
@@ -213,11 +218,28 @@ impl<T: Task> Search<T> for AxisSearch<'_> {
     }
 }
 
-/// The split of a categorical column's missing cells from all others.
-fn cut_of_gaps(query: &Query<impl Task>, column: &Ranked) -> Option<Cut> {
-    let rule = Rule::Among(vec![column.missing_code()]);
-    let (sums, rows) = left_side(query.task, query.items, column, &rule);
-    query.sizes().allow(rows).then(|| Cut { gain: query.task.gain(&sums), rule })
+/// The split of a categorical column's missing cells from all others, and their share of the weight.
+pub(super) fn cut_of_gaps(query: &Query<impl Task>, column: &Ranked) -> Option<(Cut, f64)> {
+    let (task, rule) = (query.task, Rule::Among(vec![column.missing_code()]));
+    let (sums, rows) = left_side(task, query.items, column, &rule);
+    query.sizes().allow(rows).then(|| (Cut { gain: task.gain(&sums), rule }, task.share(&sums)))
+}
+
+/// [`divide`], through whichever copy of the codes suits the node.
+pub(super) fn divide_node<T: Copy>(
+    ranks: &Ranks,
+    column: usize,
+    rule: &Rule,
+    items: &mut [Item<T>],
+    spare: &mut Vec<Item<T>>,
+) -> usize {
+    let ranked = &ranks.ranked[column];
+    let Some(table) = ranks.by_row_for(items.len()) else {
+        return divide(ranked, rule, items, spare);
+    };
+    with_codes!(&table.codes, codes => {
+        divide_by(rule, ranked.missing_code(), &codes[column..], table.width, items, spare)
+    })
 }
 
 pub(super) fn divide<T: Copy>(

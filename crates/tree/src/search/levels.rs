@@ -10,7 +10,7 @@ const MOST_EXHAUSTIVE: usize = 10;
 /// every level's sums, so one for every class would be quadratic in the classes.
 const MOST_ORDERS: usize = 16;
 /// Half of a node's weight, however its parts were rounded.
-const HALF: f64 = 0.5 + 1e-9;
+pub(super) const HALF: f64 = 0.5 + 1e-9;
 
 /// The rows of a node that have one code.
 #[derive(Clone, Copy)]

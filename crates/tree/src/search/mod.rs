@@ -9,6 +9,7 @@ mod counts;
 mod gini;
 mod levels;
 mod lookahead;
+mod random;
 mod rule;
 mod sweep;
 mod tally;
@@ -16,6 +17,7 @@ mod tally;
 pub(crate) use axis::{AxisSearch, Options};
 pub(crate) use gini::Gini;
 pub(crate) use levels::{Level, best_subset};
+pub(crate) use random::RandomSearch;
 pub(crate) use rule::{Cut, Rule};
 pub(crate) use sweep::Sweep;
 

@@ -1,0 +1,243 @@
+//! Choosing among random splits, one for each drawn column (Geurts, Ernst and Wehenkel, 2006).
+//!
+//! Nothing is sorted: one pass over a node's cells finds their range, and one sums the sides.
+
+use learnable_core::rand::RngExt;
+use learnable_core::{Context, Random, Result};
+
+use super::axis::{best_by_gain_ratio, cut_of_gaps, divide_node};
+use super::levels::HALF;
+use super::tally::Query;
+use super::{Best, Cut, Options, Rule, add_to};
+use crate::grow::Search;
+use crate::ranks::{Code, Ranked, Ranks, with_codes};
+use crate::structure::Split;
+use crate::task::{Item, Task};
+
+/// A split of one column.
+pub(crate) struct Drawn {
+    column: u32,
+    cut: Cut,
+    /// The drawn value. Unlike a midpoint, it makes the mean of many trees continuous.
+    threshold: Option<f64>,
+    /// The share of the node's weight on either side.
+    share: f64,
+}
+
+pub(crate) struct RandomSearch<'a> {
+    ranks: &'a Ranks,
+    options: Options,
+    random: Random,
+    /// The columns; each node shuffles as many to the front as it needs.
+    order: Vec<u32>,
+    /// The columns, ascending, of which only gaps are split off.
+    identifiers: Vec<u32>,
+    /// The node's codes in the column at hand.
+    codes: Vec<u32>,
+    /// The sums of the left side, of the right, and of the gaps.
+    sums: Vec<f64>,
+    /// Each level's side, or `None` between columns and if the node lacks it.
+    sides: Vec<Option<bool>>,
+    levels: Vec<u32>,
+    splits: Vec<Drawn>,
+}
+
+impl<'a> RandomSearch<'a> {
+    /// A search in the tree of `items`.
+    pub(crate) fn new<T>(
+        ranks: &'a Ranks,
+        items: &[Item<T>],
+        options: Options,
+        context: &Context,
+    ) -> Self {
+        Self {
+            ranks,
+            options,
+            random: context.random(),
+            order: (0..ranks.ranked.len() as u32).collect(),
+            identifiers: ranks.identifiers(items.iter().map(|item| item.row)),
+            codes: Vec::new(),
+            sums: Vec::new(),
+            sides: Vec::new(),
+            levels: Vec::new(),
+            splits: Vec::new(),
+        }
+    }
+
+    fn read<T>(&mut self, column: usize, items: &[Item<T>]) {
+        let (codes, first, stride) = match self.ranks.by_row_for(items.len()) {
+            Some(table) => (&table.codes, column, table.width),
+            None => (&self.ranks.ranked[column].codes, 0, 1),
+        };
+        self.codes.clear();
+        with_codes!(codes, codes => {
+            let codes = &codes[first..];
+            let code = |item: &Item<T>| codes[item.row as usize * stride].index() as u32;
+            self.codes.extend(items.iter().map(code));
+        });
+    }
+
+    /// Sums the rows by `side`: 0 for left, 1 for right, 2 for gaps. Counts the first and last.
+    fn sum_sides<T: Task>(
+        (codes, sums): (&[u32], &mut Vec<f64>),
+        task: &T,
+        items: &[Item<T::Target>],
+        side: impl Fn(u32) -> usize,
+    ) -> [usize; 2] {
+        let (width, mut n_left, mut n_gaps) = (task.width(), 0, 0);
+        sums.clear();
+        sums.resize(3 * width, 0.0);
+        let sums = &mut sums[..];
+        for (item, &code) in items.iter().zip(codes) {
+            let side = side(code);
+            task.add_at(item, sums, side * width);
+            n_left += usize::from(side == 0);
+            n_gaps += side / 2;
+        }
+        [n_left, n_gaps]
+    }
+
+    fn split<T: Task>(&mut self, column: u32, query: &Query<T>) -> Option<Drawn> {
+        let ranked = &self.ranks.ranked[column as usize];
+        if self.identifiers.binary_search(&column).is_ok() {
+            let (cut, share) = cut_of_gaps(query, ranked)?;
+            return Some(Drawn { column, cut, threshold: None, share });
+        }
+        self.read(column as usize, query.items);
+        let bounds = |(least, most): (u32, u32), &code: &u32| (least.min(code), most.max(code));
+        let (least, most) = self.codes.iter().fold((u32::MAX, 0), bounds);
+        if least == most {
+            None
+        } else if ranked.is_categorical {
+            self.split_levels(column, ranked, query)
+        } else {
+            self.split_numbers(column, ranked, (least, most), query)
+        }
+    }
+
+    /// A threshold that is uniform over the node's range. Gaps take the side where they gain more.
+    fn split_numbers<T: Task>(
+        &mut self,
+        column: u32,
+        ranked: &Ranked,
+        (least, mut most): (u32, u32),
+        query: &Query<T>,
+    ) -> Option<Drawn> {
+        let (task, items, missing) = (query.task, query.items, ranked.missing_code());
+        if most == missing {
+            most = self.codes.iter().copied().filter(|&code| code != missing).max()?;
+        }
+        let (threshold, last_left, first_right) = if least == most {
+            (None, least, missing)
+        } else {
+            let [low, high] = [least, most].map(|code| ranked.values.get(code as usize));
+            let along: f64 = self.random.random();
+            // In this form the widest range does not overflow.
+            let threshold = ((1.0 - along) * low + along * high).clamp(low, high.next_down());
+            let below = ranked.values.count_up_to(least as usize..most as usize, threshold) as u32;
+            (Some(threshold), least + below - 1, least + below)
+        };
+        let side = |code| usize::from(code > last_left) + usize::from(code == missing);
+        let [n_left, n_gaps] = Self::sum_sides((&self.codes, &mut self.sums), task, items, side);
+
+        let (left, rest) = self.sums.split_at_mut(task.width());
+        let (mut best, sizes) = (Best::new(task), query.sizes());
+        let mut offer = |left: &[f64], rows: usize, missing_left: Option<bool>| {
+            if sizes.allow(rows) {
+                let gain = task.gain(left);
+                best.offer(gain, || (gain, task.share(left), missing_left));
+            }
+        };
+        offer(left, n_left, (n_gaps > 0).then_some(false));
+        if n_gaps > 0 {
+            add_to(left, &rest[task.width()..]);
+            offer(left, n_left + n_gaps, Some(true));
+        }
+        let (gain, share, missing_left) = best.found?;
+        let rule = Rule::Between { last_left, first_right, missing_left };
+        Some(Drawn { column, cut: Cut { gain, rule }, threshold, share })
+    }
+
+    /// Any division of the node's levels in two, with equal chances. Gaps are one more level.
+    fn split_levels<T: Task>(
+        &mut self,
+        column: u32,
+        ranked: &Ranked,
+        query: &Query<T>,
+    ) -> Option<Drawn> {
+        let Self { codes, sums, sides, levels, random, .. } = self;
+        let Query { task, items, .. } = *query;
+        sides.resize(sides.len().max(ranked.n_codes()), None);
+        levels.clear();
+        levels.extend(codes.iter().filter(|&&code| sides[code as usize].replace(false).is_none()));
+        // So the order of the rows does not matter.
+        levels.sort_unstable();
+        // The last level stays right, since a subset and its complement are one split.
+        let others = &levels[..levels.len() - 1];
+        while others.iter().all(|&code| sides[code as usize] == Some(false)) {
+            others.iter().for_each(|&code| sides[code as usize] = Some(random.random()));
+        }
+        let side = |code: u32| usize::from(sides[code as usize] == Some(false));
+        let [n_left, _] = Self::sum_sides((codes, sums), task, items, side);
+
+        let left = &sums[..task.width()];
+        let share = task.share(left);
+        // The lighter side is listed, so that a level which this node never saw joins the heavier.
+        levels.retain(|&code| sides[code as usize].take() == Some(share <= HALF));
+        query.sizes().allow(n_left).then(|| {
+            let cut = Cut { gain: task.gain(left), rule: Rule::Among(levels.clone()) };
+            Drawn { column, cut, threshold: None, share }
+        })
+    }
+}
+
+impl<T: Task> Search<T> for RandomSearch<'_> {
+    type Choice = Drawn;
+
+    fn choose(
+        &mut self,
+        task: &T,
+        items: &[Item<T::Target>],
+        _: bool,
+    ) -> Result<Option<(f64, Drawn)>> {
+        let query = Query::new(task, items, self.options.least_rows);
+        self.splits.clear();
+        for position in 0..self.order.len() {
+            if position >= self.options.n_drawn && !self.splits.is_empty() {
+                break;
+            }
+            let chosen = self.random.random_range(position as u32..self.order.len() as u32);
+            self.order.swap(position, chosen as usize);
+            let split = self.split(self.order[position], &query);
+            self.splits.extend(split);
+        }
+        let gains = self.splits.iter().map(|split| split.cut.gain);
+        let best = if self.options.by_gain_ratio {
+            best_by_gain_ratio(task, gains, |at| self.splits[at].share)
+        } else {
+            let mut best = Best::new(task);
+            gains.enumerate().for_each(|(at, gain)| best.offer(gain, || at));
+            best.found
+        };
+        Ok(best.map(|at| self.splits.swap_remove(at)).map(|split| (split.cut.gain, split)))
+    }
+
+    fn divide(
+        &self,
+        drawn: &Drawn,
+        items: &mut [Item<T::Target>],
+        spare: &mut Vec<Item<T::Target>>,
+    ) -> usize {
+        divide_node(self.ranks, drawn.column as usize, &drawn.cut.rule, items, spare)
+    }
+
+    fn test(&self, Drawn { column, cut, threshold, .. }: Drawn, left_is_heavier: bool) -> Split {
+        if let (Some(threshold), Rule::Between { missing_left, .. }) = (threshold, &cut.rule) {
+            let missing_left = missing_left.unwrap_or(left_is_heavier);
+            return Split::Threshold { column, threshold, slack: 0.0, missing_left };
+        }
+        let ranked = &self.ranks.ranked[column as usize];
+        let values = |code: usize| [ranked.values.get(code)];
+        cut.rule.into_test(column, ranked.missing_code(), values, left_is_heavier)
+    }
+}
