@@ -3,7 +3,9 @@
 
 use learnable_certify::Questions;
 use learnable_core::prelude::*;
-use learnable_selection::{Candidates, CrossValidation, FoldLosses, Pipeline, Search, Tuned};
+use learnable_selection::{
+    Candidates, CrossValidation, FoldLosses, Halving, Pipeline, Search, Tuned,
+};
 
 use crate::certifier::decided;
 use crate::proof::Proof;
@@ -33,6 +35,7 @@ pub type Recipe = Pipeline<Chain<AnyStep>, AnyLearner>;
 pub struct Plan {
     choice: Choice,
     metric: Option<Metric>,
+    halves: bool,
     certifier: Option<Certifier>,
     questions: Questions,
 }
@@ -53,6 +56,8 @@ pub struct Trained {
     pub best_index: usize,
     /// Each candidate's losses, if they were cross-validated.
     pub losses: Vec<FoldLosses>,
+    /// The rounds, if that was by halving.
+    pub halving: Option<Halving>,
 }
 
 /// A [`Trained`] before its pipeline `M` has names.
@@ -61,11 +66,12 @@ struct Outcome<M> {
     proof: Option<Proof>,
     best_index: usize,
     losses: Vec<FoldLosses>,
+    halving: Option<Halving>,
 }
 
 impl<M> Outcome<M> {
     fn new(pipeline: Scoped<M>, proof: Option<Proof>) -> Self {
-        Self { pipeline, proof, best_index: 0, losses: Vec::new() }
+        Self { pipeline, proof, best_index: 0, losses: Vec::new(), halving: None }
     }
 
     fn named(
@@ -73,10 +79,10 @@ impl<M> Outcome<M> {
         inputs: Inputs,
         name: impl FnOnce(Inputs, Planned<M>, Classes) -> Result<Model>,
     ) -> Result<Trained> {
-        let Self { pipeline: Scoped { model, scope, classes, .. }, proof, best_index, losses } =
-            self;
+        let Self { pipeline, proof, best_index, losses, halving } = self;
+        let Scoped { model, scope, classes, .. } = pipeline;
         let model = name(scope.inputs(inputs)?, Planned(model, proof), classes)?;
-        Ok(Trained { model, best_index, losses })
+        Ok(Trained { model, best_index, losses, halving })
     }
 }
 
@@ -84,8 +90,9 @@ impl<M, L> Outcome<Tuned<M, L>> {
     fn winner(self) -> Outcome<M> {
         let tuned = &self.pipeline.model;
         let (best_index, losses) = (tuned.best_index(), tuned.losses().to_vec());
+        let halving = tuned.halving().cloned();
         let pipeline = self.pipeline.map(Tuned::into_model);
-        Outcome { pipeline, proof: self.proof, best_index, losses }
+        Outcome { pipeline, proof: self.proof, best_index, losses, halving }
     }
 }
 
@@ -95,6 +102,7 @@ impl Plan {
         Self {
             choice: Choice::One(Box::new(recipe)),
             metric: None,
+            halves: false,
             certifier: None,
             questions: Questions::new(),
         }
@@ -105,6 +113,7 @@ impl Plan {
         Self {
             choice: Choice::Among(candidates, validation),
             metric: None,
+            halves: false,
             certifier: None,
             questions: Questions::new(),
         }
@@ -114,6 +123,12 @@ impl Plan {
     #[must_use]
     pub fn metric(self, metric: Metric) -> Self {
         Self { metric: Some(metric), ..self }
+    }
+
+    /// As [`Search::halving`].
+    #[must_use]
+    pub fn halving(self, halves: bool) -> Self {
+        Self { halves, ..self }
     }
 
     /// Certifies the model. Rows that certify take no part in a search.
@@ -194,7 +209,7 @@ impl Plan {
                     let search = Search::new(candidates.clone(), metric.for_classes(candidates)?);
                     let void = "this method scores the rows that tuning would use; use hold-out";
                     let refuse = |_: &Certifier| Err(Error::unsupported(void));
-                    let search = search.validation(validation.clone());
+                    let search = search.validation(validation.clone()).halving(self.halves);
                     self.fit_labels(
                         &InScope::new(&search, &inputs, &classes),
                         sample,
@@ -230,8 +245,9 @@ impl Plan {
                 }
                 Choice::Among(candidates, validation) => {
                     let loss = self.metric.unwrap_or(Metric::Rmse).for_numbers()?;
-                    let search =
-                        Search::new(candidates.clone(), loss).validation(validation.clone());
+                    let search = Search::new(candidates.clone(), loss)
+                        .validation(validation.clone())
+                        .halving(self.halves);
                     self.fit_numbers(&InScope::new(&search, &inputs, &none), sample, context)?
                         .winner()
                 }

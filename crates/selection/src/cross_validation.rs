@@ -41,7 +41,7 @@ pub struct CrossValidation {
 /// The loss on each fold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct FoldLosses(Vec<f64>);
+pub struct FoldLosses(pub(crate) Vec<f64>);
 
 impl FoldLosses {
     /// The losses, in the order of the folds.

@@ -40,7 +40,7 @@ pub use one_hot::{OneHotEncoder, OneHotEncoding};
 pub use pipeline::{Pipeline, PipelineModel};
 pub use rademacher::{Complexity, Rademacher};
 pub use scale::{MaxAbsScaler, MinMaxScaler, Scaling, StandardScaler};
-pub use search::{Candidates, Search, Tuned};
+pub use search::{Candidates, Halving, HalvingRound, Search, Tuned};
 pub use srm::{Srm, SrmCandidate, SrmModel};
 pub use text::{TextEncoder, TextEncoding};
 

@@ -1,14 +1,11 @@
-//! The settings to try, and how each of them fared.
+//! A search among values that the user lists.
 
 use learnable_core::prelude::*;
 use learnable_core::setting::Value;
-use learnable_model::{AnyLearner, Certifier, Metric, Plan, Refusal};
-use learnable_selection::{Candidates, CrossValidation, FoldLosses};
+use learnable_model::{AnyLearner, Metric, Refusal};
+use learnable_selection::{Candidates, CrossValidation};
 
-use crate::certification::Settled;
-use crate::{Preparation, Task};
-
-const MOST_POINTS: usize = 100_000;
+use crate::tuning::{MOST_POINTS, Points};
 
 /// Values to try for some settings, by name. Every combination is cross-validated on the rows that
 /// are trained on, and the best is fitted to them all. Without any, the learner is only
@@ -25,30 +22,6 @@ pub struct Grid {
     random: Option<usize>,
     validation: CrossValidation,
     metric: Option<Metric>,
-}
-
-/// How each point of a [`Grid`] fared.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Tuning {
-    /// The settings that were varied, as the learner spells them.
-    pub names: Vec<String>,
-    /// Their values at each point that was tried.
-    pub points: Vec<Vec<String>>,
-    /// The place of the winner among those.
-    pub best: usize,
-    /// What was minimised.
-    pub metric: Metric,
-    /// Each point's losses. There are none if held-out rows chose the winner.
-    pub losses: Vec<FoldLosses>,
-}
-
-/// The points of a grid, and the learner at each.
-pub(crate) struct Points<'a> {
-    grid: &'a Grid,
-    names: Vec<String>,
-    values: Vec<Vec<String>>,
-    pub(crate) learners: Vec<AnyLearner>,
 }
 
 impl Grid {
@@ -108,7 +81,7 @@ impl Grid {
         Ok(names)
     }
 
-    pub(crate) fn points(&self, base: &AnyLearner, context: &Context) -> Result<Points<'_>> {
+    pub(crate) fn points(&self, base: &AnyLearner, context: &Context) -> Result<Points> {
         let names = self.check(base)?;
         let mut points = self.axes.iter().fold(Candidates::grid(Vec::new()), |points, axis| {
             points.vary(axis.1.clone(), |point, value| [point, vec![value]].concat())
@@ -116,31 +89,6 @@ impl Grid {
         if let Some(count) = self.random {
             points = points.thinned(count, context);
         }
-        let learner = |values: &Vec<String>| {
-            let mut settings = names.iter().zip(values);
-            settings.try_fold(base.clone(), |learner, (name, value)| learner.set(name, &**value))
-        };
-        let learners = points.iter().map(learner).collect::<Result<_>>()?;
-        Ok(Points { grid: self, names, values: points.to_vec(), learners })
-    }
-}
-
-impl Points<'_> {
-    /// The search, and its account, which has yet to be given the winner and the losses.
-    pub(crate) fn plan(
-        self,
-        preparation: &Preparation,
-        task: Task,
-        certifier: Option<&Settled>,
-    ) -> (Plan, Tuning) {
-        let Self { grid, names, values: points, learners } = self;
-        let metric = grid.metric.unwrap_or_else(|| match (task, certifier) {
-            (Task::Regress, _) => Metric::Rmse,
-            (_, Some(Settled::Ready(Certifier::GridUnion(_)))) => Metric::Error,
-            _ => Metric::to_compare(&learners),
-        });
-        let recipes = learners.into_iter().map(|learner| preparation.recipe(learner));
-        let plan = Plan::search(recipes.collect(), grid.validation.clone()).metric(metric);
-        (plan, Tuning { names, points, best: 0, metric, losses: Vec::new() })
+        Points::new(base, names, points.to_vec(), self.validation.clone(), self.metric)
     }
 }

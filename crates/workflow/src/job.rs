@@ -41,7 +41,7 @@ pub struct Outcome {
     pub preparation: Preparation,
     /// That of a supervised model.
     pub task: Option<Task>,
-    /// How each point fared, if there was a grid.
+    /// How each point fared, if there was a search.
     pub tuning: Option<Tuning>,
     /// What clustering, embedding or propagating found for the frame's own rows.
     pub found: Option<Found>,

@@ -49,9 +49,11 @@ mod report;
 mod score;
 mod segmenting;
 mod settling;
+mod space;
 mod supervised;
 mod task;
 mod training;
+mod tuning;
 mod unlabelled;
 mod workflow;
 
@@ -62,7 +64,7 @@ pub use columns::Columns;
 pub use explain::{
     Against, Dependence, Explainer, Explanation, Importances, Measure, ShareMethod, Tried,
 };
-pub use grid::{Grid, Tuning};
+pub use grid::Grid;
 pub use groups::Group;
 pub use job::{Job, Outcome};
 pub use later::{
@@ -84,6 +86,7 @@ pub use learnable_model::{
     Answer, Answers, AnyClusterer, AnyEmbedder, AnyLearner, AnyPropagator, Aside, Inputs, Metric,
     Model, Notice, Predictions, Refusal, Spelling, Treatment,
 };
+pub use learnable_selection::{Halving, HalvingRound};
 pub use order::Time;
 pub use positive::positive_class;
 pub use preparation::{Preparation, Scale};
@@ -93,7 +96,9 @@ pub use score::{
     Answering, ClassScore, Confusion, Coverage, Likelihood, Quality, Ranking, Score, Segment,
     TestSet,
 };
+pub use space::Space;
 pub use task::Task;
+pub use tuning::{Tuner, Tuning};
 pub use unlabelled::Found;
 pub use workflow::Workflow;
 
@@ -101,7 +106,7 @@ pub use workflow::Workflow;
 pub mod prelude {
     pub use learnable_core::prelude::*;
 
-    pub use crate::{Cell, Conformal, Frame, Grid, HoldOut, Model, Series, Workflow};
+    pub use crate::{Cell, Conformal, Frame, Grid, HoldOut, Model, Series, Space, Workflow};
 }
 
 /// Where a piece of work sends each notice, as soon as it has one.

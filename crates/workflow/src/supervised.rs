@@ -11,7 +11,9 @@ use crate::job::Work;
 use crate::order::Order;
 use crate::remembering::remembering;
 use crate::training::{Needs, Training};
-use crate::{Job, Notify, Preparation, Scale, Task, Time, Tuning, Workflow, positive, segmenting};
+use crate::{
+    Job, Notify, Preparation, Scale, Task, Time, Tuner, Tuning, Workflow, positive, segmenting,
+};
 
 #[derive(Debug)]
 pub(crate) struct Supervised {
@@ -32,7 +34,10 @@ pub(crate) fn prepare(
     notify: Notify<'_>,
 ) -> Result<Job> {
     let certifier = |task| workflow.certification.as_ref().map(|it| it.settle(task)).transpose();
-    let points = workflow.grid.as_ref().map(|grid| grid.points(learner, context)).transpose()?;
+    let points = match &workflow.tuner {
+        Some(Tuner::Grid(grid)) => Some(grid.points(learner, context)?),
+        _ => None,
+    };
     let divider = certifier(workflow.task)?;
     check_questions(workflow, divider.as_ref())?;
 
@@ -50,6 +55,12 @@ pub(crate) fn prepare(
     let divider = Divider { workflow, learner, method: divider.as_ref(), is_pairwise, context };
     let (Divided { training, trained_on, rows }, grouping) = divider.divide(training, notify)?;
     let task = rows.task();
+    let points = match &workflow.tuner {
+        Some(Tuner::Space(it)) => {
+            Some(it.points(learner, (&rows, &trained_on), context, notify)?)
+        }
+        _ => points,
+    };
     if let Some(Order { columns, .. }) = &training.order
         && points.is_some()
         && workflow.columns.time == Time::Auto
@@ -143,12 +154,12 @@ impl Supervised {
             }
             Rows::Measured(rows) => plan.regress(inputs, rows, context)?,
         };
-        let (best, losses) = (trained.best_index, trained.losses);
+        let (best, losses, halving) = (trained.best_index, trained.losses, trained.halving);
         let model = self.positive.as_deref().into_iter().fold(trained.model, Model::with_positive);
         let model = match &self.rows {
             Rows::Labelled(_, rows) => remembering(model, rows, self.certifier.as_ref(), context)?,
             Rows::Measured(rows) => remembering(model, rows, self.certifier.as_ref(), context)?,
         };
-        Ok((model, self.tuning.map(|tuning| Tuning { best, losses, ..tuning })))
+        Ok((model, self.tuning.map(|tuning| Tuning { best, losses, halving, ..tuning })))
     }
 }

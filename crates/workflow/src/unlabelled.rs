@@ -58,7 +58,7 @@ pub(crate) fn prepare(
     context: &Context,
     notify: Notify<'_>,
 ) -> Result<Job> {
-    if workflow.task.is_some() || workflow.grid.is_some() || workflow.certification.is_some() {
+    if workflow.task.is_some() || workflow.tuner.is_some() || workflow.certification.is_some() {
         return Err(Error::unsupported(
             "only a supervised learner takes a task, a grid or a certificate",
         ));

@@ -9,7 +9,7 @@ use learnable_model::{AnyClusterer, AnyEmbedder, AnyLearner, AnyPropagator, Noti
 
 use crate::unlabelled::Finder;
 use crate::{
-    Certification, Columns, Grid, Group, Job, Notify, Outcome, Scale, Task, Time, supervised,
+    Certification, Columns, Group, Job, Notify, Outcome, Scale, Task, Time, Tuner, supervised,
     unlabelled,
 };
 
@@ -26,7 +26,7 @@ pub struct Workflow {
     pub(crate) columns: Columns,
     pub(crate) task: Option<Task>,
     pub(crate) scale: Scale,
-    pub(crate) grid: Option<Grid>,
+    pub(crate) tuner: Option<Tuner>,
     pub(crate) certification: Option<Certification>,
     pub(crate) requirement: Option<Requirement>,
     pub(crate) segments: Vec<String>,
@@ -63,13 +63,13 @@ impl Workflow {
     }
 
     fn of(goal: Goal) -> Self {
-        let (columns, task, scale, grid, certification, unlabelled) = Default::default();
+        let (columns, task, scale, tuner, certification, unlabelled) = Default::default();
         Self {
             goal,
             columns,
             task,
             scale,
-            grid,
+            tuner,
             certification,
             requirement: None,
             segments: Vec::new(),
@@ -155,10 +155,11 @@ impl Workflow {
         Self { scale, ..self }
     }
 
-    /// Fits the best point of `grid`. Rows that certify take no part in the search.
+    /// Fits the best point of a [`Grid`](crate::Grid), or of the learner's own
+    /// [`Space`](crate::Space). Rows that certify take no part in the search.
     #[must_use]
-    pub fn tune(self, grid: Grid) -> Self {
-        Self { grid: Some(grid), ..self }
+    pub fn tune(self, among: impl Into<Tuner>) -> Self {
+        Self { tuner: Some(among.into()), ..self }
     }
 
     /// Proves a bound on the error of the model, by a method such as [`HoldOut`](crate::HoldOut).

@@ -34,7 +34,7 @@ use crate::{Global, Outcome};
 pub(crate) enum Command {
     /// Trains a model
     Fit(fit::Fit),
-    /// Cross-validates a grid of settings, and trains the best
+    /// Searches a model's settings by cross-validation, and trains the best
     Tune(tune::Tune),
     /// Applies a saved model, and writes CSV
     Predict(predict::Predict),

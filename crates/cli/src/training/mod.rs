@@ -1,6 +1,7 @@
 //! What `fit` and `tune` share: from the options to a saved, scored and certified model.
 
 mod certifying;
+mod results;
 mod summary;
 mod tuning;
 
@@ -117,7 +118,7 @@ impl Job {
             test.score(model, &mut |notice| bar.suspend(|| tell(notice)))
                 .context("cannot predict --test")
         });
-        let summary = Summary::new(&outcome, fit_seconds, test.transpose()?);
+        let summary = Summary::new(&outcome, &self.set, fit_seconds, test.transpose()?);
         charts::save(self.plot.as_ref(), || match (&summary.tuning, &summary.test) {
             (Some(results), _) => results.picture(),
             (None, Some(test)) if !is_tree => Ok(score::picture(test)),
@@ -128,7 +129,7 @@ impl Job {
     }
 
     fn workflow(&self, learner: AnyLearner, tuning: Option<&Tuning>) -> Result<Workflow> {
-        let grid = tuning.map(|tuning| tuning.grid(&learner)).transpose()?;
+        let tuner = tuning.map(|tuning| tuning.tuner(&learner, &self.set)).transpose()?;
         let workflow =
             Workflow::new(learner).columns(self.picks.columns(&self.data)).scale(self.scale.into());
         let workflow = self.task.into_iter().map(Into::into).fold(workflow, Workflow::task);
@@ -141,7 +142,7 @@ impl Job {
         let by = self.by.iter().filter(|_| !is_scored || self.certifying.bounds_segments());
         let workflow = by.fold(workflow, Workflow::by);
         let workflow = self.certifying.require.into_iter().fold(workflow, Workflow::require);
-        let workflow = grid.into_iter().fold(workflow, Workflow::tune);
+        let workflow = tuner.into_iter().fold(workflow, Workflow::tune);
         Ok(self.certifying.options().into_iter().fold(workflow, Workflow::certify))
     }
 

@@ -1,135 +1,162 @@
-//! The grid of `tune`, and how each of its points fared.
+//! How each candidate of `tune` fared.
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, ensure};
-use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use anyhow::Result;
 use learnable_report::{Plot, drawing};
-use learnable_workflow::{self as workflow, AnyLearner, Grid, Metric};
+use learnable_workflow::{HalvingRound, Tuning};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::output::{self, rounded};
+use crate::output::{self, counted, rounded};
 
 const MOST_SHOWN: usize = 20;
-
-#[derive(Args)]
-#[command(next_help_heading = "Tuning")]
-pub(crate) struct Tuning {
-    /// Tries each value of a setting; repeatable. Without it, the model is only cross-validated
-    #[arg(long, value_name = "NAME=VALUE,VALUE")]
-    grid: Vec<String>,
-    /// Tries only so many points of the grid, drawn at random
-    #[arg(long, value_name = "N")]
-    random: Option<std::num::NonZeroUsize>,
-    /// The number of folds
-    #[arg(long, value_name = "K", default_value_t = 5)]
-    folds: usize,
-    /// What to minimise [default: log-loss if the model has probabilities, or else error; rmse in regression]
-    #[arg(long, value_name = "NAME", value_parser = metric())]
-    metric: Option<Metric>,
-}
-
-fn metric() -> impl TypedValueParser<Value = Metric> {
-    let all = || Metric::ALL.iter().copied();
-    let named = move |name: String| all().find(|it| it.name() == name).ok_or("no such metric");
-    PossibleValuesParser::new(all().map(Metric::name)).try_map(named)
-}
-
-impl Tuning {
-    pub(super) fn grid(&self, base: &AnyLearner) -> Result<Grid> {
-        let mut grid = Grid::new().folds(self.folds);
-        for axis in &self.grid {
-            let malformed =
-                || format!("--grid takes NAME=VALUES, such as c=1,10, but got `{axis}`");
-            let (name, values) = axis.split_once('=').with_context(malformed)?;
-            let values = split_values(values);
-            ensure!(!values.is_empty(), malformed());
-            grid = grid.vary(name.trim(), values);
-        }
-        grid.check(base)?;
-        let grid = self.metric.into_iter().fold(grid, Grid::metric);
-        Ok(self.random.into_iter().fold(grid, |grid, count| grid.random(count.get())))
-    }
-}
-
-/// Commas inside brackets belong to one value, as in `hidden=[20,10],[50]`.
-fn split_values(text: &str) -> Vec<&str> {
-    let mut depth = 0;
-    let is_between = |c: char| {
-        depth += i32::from(c == '[') - i32::from(c == ']');
-        c == ',' && depth == 0
-    };
-    text.split(is_between).map(str::trim).filter(|value| !value.is_empty()).collect()
-}
 
 #[derive(Serialize)]
 pub(super) struct Results<'a> {
     #[serde(skip)]
-    names: &'a [String],
-    #[serde(skip)]
-    best_values: &'a [String],
+    tuning: &'a Tuning,
     metric: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     folds: Option<usize>,
     best: Map<String, Value>,
+    /// What `--set` must be given for `fit` to make the winner.
+    #[serde(skip)]
+    set: Vec<String>,
+    /// Those that had every fold.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     candidates: Vec<Candidate<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    rounds: Vec<Round<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    failures: Vec<Failure<'a>>,
+}
+
+#[derive(Serialize)]
+struct Point<'a> {
+    #[serde(skip)]
+    values: &'a [String],
+    settings: Map<String, Value>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    defaults: bool,
 }
 
 #[derive(Serialize)]
 struct Candidate<'a> {
-    #[serde(skip)]
-    values: &'a [String],
-    settings: Map<String, Value>,
+    #[serde(flatten)]
+    point: Point<'a>,
     loss: f64,
-    deviation: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deviation: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Round<'a> {
+    folds: usize,
+    candidates: Vec<Candidate<'a>>,
+}
+
+#[derive(Serialize)]
+struct Failure<'a> {
+    #[serde(flatten)]
+    point: Point<'a>,
+    reason: &'a str,
+}
+
+impl<'a> Point<'a> {
+    fn of(tuning: &'a Tuning, place: usize) -> Self {
+        let typed = |text: &str| text.parse().unwrap_or_else(|_| Value::from(text));
+        let values = &tuning.points[place];
+        let pairs = tuning.names.iter().zip(values);
+        let settings = pairs.map(|(name, value)| (name.clone(), typed(value))).collect();
+        Self { values, settings, defaults: place == 0 && tuning.halving.is_some() }
+    }
 }
 
 impl<'a> Results<'a> {
-    pub(super) fn of(tuning: &'a workflow::Tuning) -> Self {
-        let settings = |values: &[String]| {
-            let typed = |text: &str| text.parse().unwrap_or_else(|_| Value::from(text));
-            let pairs = tuning.names.iter().zip(values);
-            pairs.map(|(name, value)| (name.clone(), typed(value))).collect()
+    /// `given` is what `--set` had.
+    pub(super) fn of(tuning: &'a Tuning, given: &[String]) -> Self {
+        let folds = tuning.losses.get(tuning.best).map(|losses| losses.folds().len());
+        let point = |place| Point::of(tuning, place);
+        let finalists = (0..).zip(&tuning.losses).filter(|(_, it)| Some(it.folds().len()) == folds);
+        let candidates = finalists.map(|(place, losses)| Candidate {
+            point: point(place),
+            loss: losses.mean(),
+            deviation: Some(losses.deviation()),
+        });
+        let entry = |&(place, loss)| Candidate { point: point(place), loss, deviation: None };
+        let round = |it: &'a HalvingRound| Round {
+            folds: it.folds,
+            candidates: it.losses.iter().map(entry).collect(),
         };
-        let candidates =
-            tuning.points.iter().zip(&tuning.losses).map(|(values, losses)| Candidate {
-                values,
-                settings: settings(values),
-                loss: losses.mean(),
-                deviation: losses.deviation(),
-            });
+        let failures = tuning.halving.iter().flat_map(|it| &it.failures);
+        let best = point(tuning.best);
+        let changes = tuning.names.iter().zip(best.values).filter(|_| !best.defaults);
+        let changes = changes.map(|(name, value)| format!("{name}={value}"));
         Self {
-            names: &tuning.names,
-            best_values: &tuning.points[tuning.best],
+            tuning,
             metric: tuning.metric.name(),
-            folds: tuning.losses.first().map(|losses| losses.folds().len()),
-            best: settings(&tuning.points[tuning.best]),
+            folds,
+            set: given.iter().cloned().chain(changes).collect(),
+            best: best.settings,
             candidates: candidates.collect(),
+            rounds: tuning.halving.iter().flat_map(|it| &it.rounds).map(round).collect(),
+            failures: failures.map(|(at, reason)| Failure { point: point(*at), reason }).collect(),
         }
     }
 
-    /// Prints the candidates, best first.
+    /// Prints the rounds, and the candidates of the last, best first.
     pub(super) fn print(&self) -> Result<()> {
         let Some(folds) = self.folds else { return Ok(()) };
-        let row = |texts: &[String], figures: [String; 2]| -> Vec<String> {
+        let is_search = self.tuning.points.len() > 1;
+        if is_search && !self.rounds.is_empty() {
+            self.print_rounds()?;
+        }
+        let row = |texts: &[String], figures: [String; 3]| -> Vec<String> {
             texts.iter().cloned().chain(figures).collect()
         };
         let mut ranked = Vec::from_iter(&self.candidates);
         ranked.sort_by(|a, b| a.loss.total_cmp(&b.loss));
-        let mut rows = vec![row(
-            self.names,
-            [format!("{} in {folds} folds", self.metric), "deviation".into()],
-        )];
-        let shown = ranked.iter().take(MOST_SHOWN);
-        rows.extend(shown.map(|it| row(it.values, [it.loss, it.deviation].map(rounded))));
+        let heads =
+            [format!("{} in {folds} folds", self.metric), "deviation".into(), String::new()];
+        let mut rows = vec![row(&self.tuning.names, heads)];
+        let shown = (0..).zip(&ranked).filter(|(rank, it)| *rank < MOST_SHOWN || it.point.defaults);
+        rows.extend(shown.map(|(_, it)| {
+            let mark = if it.point.defaults && is_search { "defaults" } else { "" };
+            let deviation = it.deviation.map(rounded).unwrap_or_default();
+            row(it.point.values, [rounded(it.loss), deviation, mark.into()])
+        }));
         output::table(&rows)?;
-        match ranked.len().saturating_sub(MOST_SHOWN) {
-            0 => output::line(""),
-            more => output::line(format_args!("and {more} more; --json has all\n")),
+        if let more @ 1.. = ranked.len() + 1 - rows.len() {
+            output::line(format_args!("and {more} more; --json has all"))?;
         }
+        if is_search {
+            output::line(
+                "The winner was chosen on these folds, so its loss is optimistic; that of --test \
+                 or --certify is not.",
+            )?;
+        }
+        output::line("")
+    }
+
+    fn print_rounds(&self) -> Result<()> {
+        let least = format!("least {}", self.metric);
+        let mut rows = vec![["round", "candidates", "folds", &least, "defaults"].map(String::from)];
+        for (number, Round { folds, candidates }) in (1usize..).zip(&self.rounds) {
+            let least = candidates.iter().map(|it| it.loss).reduce(f64::min);
+            let defaults = candidates.iter().find(|it| it.point.defaults).map(|it| it.loss);
+            let [least, defaults] = [least, defaults].map(|it| it.map_or("failed".into(), rounded));
+            let [number, count, folds] = [number, candidates.len(), *folds].map(|n| n.to_string());
+            rows.push([number, count, folds, least, defaults]);
+        }
+        output::table(&rows)?;
+        if let Some(Failure { point, reason }) = self.failures.first() {
+            let (count, first) = (self.failures.len(), self.spelled(point.values, 0));
+            let such_as = if count > 1 { " such as" } else { "" };
+            let count = counted(count, "candidate");
+            output::line(format_args!("{count} dropped out,{such_as} {first}: {reason}"))?;
+        }
+        output::line("")
     }
 
     /// The loss along the first axis if that has numbers, with a line for each point of the others.
@@ -138,22 +165,28 @@ impl<'a> Results<'a> {
         let title = format!("Cross-validated {}", self.metric);
         let mut curves = BTreeMap::<String, Vec<(f64, f64)>>::new();
         for it in &self.candidates {
-            let x = it.values.first().and_then(|x| x.parse::<f64>().ok()).filter(|x| x.is_finite());
+            let x = it
+                .point
+                .values
+                .first()
+                .and_then(|x| x.parse::<f64>().ok())
+                .filter(|x| x.is_finite());
             curves
-                .entry(self.spelled(it.values, 1))
+                .entry(self.spelled(it.point.values, 1))
                 .or_default()
                 .push((x.unwrap_or(f64::NAN), it.loss));
         }
         let xs = || curves.values().flatten().map(|point| point.0);
-        if curves.len() > MOST_LINES || xs().any(f64::is_nan) {
+        let is_scattered = !self.rounds.is_empty() && self.tuning.names.len() > 1;
+        if is_scattered || curves.len() > MOST_LINES || xs().any(f64::is_nan) {
             let mut bars = Vec::from_iter(
-                self.candidates.iter().map(|it| (self.spelled(it.values, 0), it.loss)),
+                self.candidates.iter().map(|it| (self.spelled(it.point.values, 0), it.loss)),
             );
             bars.sort_by(|a, b| a.1.total_cmp(&b.1));
             return Ok(drawing::bars(&title, &bars[..bars.len().min(MOST_SHOWN)]));
         }
         let (least, most) = (xs().fold(f64::MAX, f64::min), xs().fold(f64::MIN, f64::max));
-        let mut plot = Plot::new(title, &self.names[0], self.metric);
+        let mut plot = Plot::new(title, &self.tuning.names[0], self.metric);
         if least > 0.0 && most >= 50.0 * least {
             plot = plot.log_x();
         }
@@ -167,12 +200,27 @@ impl<'a> Results<'a> {
 
     /// `values` with their names, from axis `first` on.
     fn spelled(&self, values: &[String], first: usize) -> String {
-        let pairs = self.names.iter().zip(values).skip(first);
+        let pairs = self.tuning.names.iter().zip(values).skip(first);
         Vec::from_iter(pairs.map(|(name, value)| format!("{name}={value}"))).join(" ")
     }
 
-    /// The winner's line in the summary.
-    pub(super) fn line(&self) -> Option<(&'static str, String)> {
-        (!self.names.is_empty()).then(|| ("best", self.spelled(self.best_values, 0)))
+    /// The winner's lines in the summary.
+    pub(super) fn lines(&self) -> Vec<(&'static str, String)> {
+        let Tuning { names, points, best, halving, .. } = self.tuning;
+        if names.is_empty() {
+            return Vec::new();
+        }
+        let winner = match (best, halving) {
+            (0, Some(_)) => "the defaults".into(),
+            _ => self.spelled(&points[*best], 0),
+        };
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "=_-+.,".contains(c);
+        let option = |change: &String| match change.chars().all(is_plain) {
+            true => format!("--set {change}"),
+            false => format!("--set '{change}'"),
+        };
+        let options = Vec::from_iter(self.set.iter().map(option)).join(" ");
+        let again = (!options.is_empty()).then_some(("to fit it again", options));
+        [("best", winner)].into_iter().chain(again).collect()
     }
 }

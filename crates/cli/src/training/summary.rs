@@ -4,7 +4,7 @@ use anyhow::Result;
 use learnable_workflow::{Model, Outcome, Preparation, Score, Task, Treatment};
 use serde::Serialize;
 
-use super::tuning::Results;
+use super::results::Results;
 use crate::description::Description;
 use crate::{certificate, output, prepare, score};
 
@@ -26,7 +26,12 @@ pub(super) struct Summary<'a> {
 }
 
 impl<'a> Summary<'a> {
-    pub(super) fn new(outcome: &'a Outcome, fit_seconds: f64, test: Option<Score>) -> Self {
+    pub(super) fn new(
+        outcome: &'a Outcome,
+        set: &[String],
+        fit_seconds: f64,
+        test: Option<Score>,
+    ) -> Self {
         Self {
             description: Description::of(&outcome.model),
             task: outcome.task,
@@ -34,7 +39,7 @@ impl<'a> Summary<'a> {
             columns: outcome.model.treatments(),
             preparation: &outcome.preparation,
             fit_seconds,
-            tuning: outcome.tuning.as_ref().map(Results::of),
+            tuning: outcome.tuning.as_ref().map(|tuning| Results::of(tuning, set)),
             test,
         }
     }
@@ -44,7 +49,7 @@ impl<'a> Summary<'a> {
         let mut lines = self.description.inputs();
         lines.insert(1, ("rows", self.rows.to_string()));
         lines.extend(prepare::lines(self.preparation));
-        lines.extend(self.tuning.as_ref().and_then(Results::line));
+        lines.extend(self.tuning.iter().flat_map(Results::lines));
         lines.extend(self.description.outcome());
         lines.push(("fit time", format!("{:.3} s", self.fit_seconds)));
         lines.extend(self.test.iter().flat_map(score::lines));

@@ -20,8 +20,26 @@ fn the_best_point_is_refitted_on_all_rows() {
 }
 
 #[test]
+fn without_a_grid_the_printed_options_fit_the_winner_again() {
+    let folder = Folder::new();
+    let tune = "tune svr builtin:diabetes --set gamma=scale --candidates 8";
+    let out = folder.run(&format!("{tune} --out tuned --plot tuned.svg")).out;
+    assert!(out.starts_with("round") && out.contains("optimistic"), "{out}");
+    let options = out.lines().find_map(|line| line.strip_prefix("to fit it again")).unwrap();
+    assert!(options.trim().starts_with("--set gamma=scale --set c="), "{options}");
+    folder.run(&format!("fit svr builtin:diabetes {} --out fitted", options.trim()));
+    assert_eq!(folder.read("tuned"), folder.read("fitted"));
+
+    let tuning = &folder.json(tune)["tuning"];
+    assert_eq!(tuning["rounds"][0]["candidates"].as_array().unwrap().len(), 8);
+    assert_eq!(tuning["candidates"][0]["defaults"], true);
+    assert_eq!(tuning["best"].as_object().unwrap().len(), 2);
+}
+
+#[test]
 fn leaving_one_out_gives_the_known_error() {
-    let report = Folder::new().json("tune lda builtin:iris --folds 150 --metric error");
+    let report =
+        Folder::new().json("tune lda builtin:iris --candidates 1 --folds 150 --metric error");
     assert_near(&report["tuning"]["candidates"][0]["loss"], 0.02, 1e-12);
 }
 

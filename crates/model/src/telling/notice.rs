@@ -47,6 +47,8 @@ pub enum Notice {
     Leak { column: String },
     /// These `columns` order the rows in time, so tuning validates on later rows.
     OrderedInTime { columns: Vec<String> },
+    /// The `model` has no setting to search that is not fixed, so it is only cross-validated.
+    NothingToTune { model: &'static str },
     /// The `column` marks so many `groups` of rows, so the certificate is for a new one.
     Grouped { column: String, groups: usize },
     /// No identifier marks them, but there are so many `groups` of rows. Those of one share their value
@@ -167,6 +169,7 @@ impl Notice {
                 | Self::OnlyScoresWatched { .. }
                 | Self::Identifier { .. }
                 | Self::OrderedInTime { .. }
+                | Self::NothingToTune { .. }
                 | Self::Grouped { .. }
                 | Self::Related { .. }
                 | Self::RowsWithoutGroup { .. }
@@ -220,6 +223,11 @@ impl Notice {
                  overrides that",
                 listed(columns),
                 spell("time", Some("none"))
+            ),
+            Self::NothingToTune { model } => format!(
+                "{model} has no setting left to search, so it is only cross-validated; {} tries \
+                 values of your own",
+                spell("grid", None)
             ),
             Self::Grouped { column, groups } => format!(
                 "{} marks {groups} groups of rows, so the certificate is for a new one; {} overrides that",

@@ -1,10 +1,12 @@
 //! Chooses settings by cross-validation.
 
 mod candidates;
+mod halving;
 
 use std::sync::Arc;
 
 pub use candidates::Candidates;
+pub use halving::{Halving, HalvingRound};
 use learnable_core::Target;
 use learnable_core::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, de};
@@ -39,6 +41,7 @@ pub struct Search<L, F> {
     candidates: Arc<[L]>,
     loss: F,
     validation: CrossValidation,
+    halves: bool,
 }
 
 impl<L, F> Search<L, F> {
@@ -48,6 +51,7 @@ impl<L, F> Search<L, F> {
             candidates: candidates.into_iter().collect(),
             loss,
             validation: CrossValidation::new(),
+            halves: false,
         }
     }
 
@@ -55,6 +59,19 @@ impl<L, F> Search<L, F> {
     #[must_use]
     pub fn validation(self, validation: CrossValidation) -> Self {
         Self { validation, ..self }
+    }
+
+    /// Whether poor candidates are dropped early, by successive halving.
+    ///
+    /// All have as many folds as hold 300 rows, the best third have about twice as many, and so on up
+    /// to all folds. Of rows that have times, the latest periods come first. Every fit has its fold's
+    /// whole training side, so a setting means in each round what it means in the last.
+    ///
+    /// The first candidate, which should be the defaults, is in every round. A candidate that fails
+    /// is dropped, and so is one whose solver takes over 200,000 steps and 50 times the first's.
+    #[must_use]
+    pub fn halving(self, halves: bool) -> Self {
+        Self { halves, ..self }
     }
 
     /// The settings that are tried.
@@ -67,10 +84,21 @@ impl<T: Target, L: Learner<T>, F: Loss<L::Model, T>> Learner<T> for Search<L, F>
     type Model = Tuned<L::Model, L>;
 
     /// # Errors
-    /// If there is no candidate, one cannot be fitted, or every loss is NaN.
+    /// If there is no candidate, or every loss is NaN, or one cannot be fitted: with
+    /// [`halving`](Search::halving), if none can.
     fn fit_with(&self, sample: &Sample<T>, context: &Context) -> Result<Self::Model> {
-        let losses = self.validation.compare(&self.candidates, sample, &self.loss, context)?;
-        let means = losses.iter().map(FoldLosses::mean).enumerate();
+        let Self { candidates, loss, validation, halves } = self;
+        let (losses, halving) = if *halves && !candidates.is_empty() {
+            let (losses, halving) = halving::halve(candidates, validation, sample, loss, context)?;
+            (losses, Some(halving))
+        } else {
+            (validation.compare(candidates, sample, loss, context)?, None)
+        };
+        let means = match halving.as_ref().and_then(|it| it.rounds.last()) {
+            Some(last) => last.losses.clone(),
+            None => losses.iter().map(FoldLosses::mean).enumerate().collect(),
+        };
+        let means = means.into_iter();
         let least = means.filter(|(_, mean)| !mean.is_nan()).min_by(|a, b| a.1.total_cmp(&b.1));
         let none = || Error::data("a search needs a candidate whose loss is a number");
         let (best_index, _) = least.ok_or_else(none)?;
@@ -80,6 +108,7 @@ impl<T: Target, L: Learner<T>, F: Loss<L::Model, T>> Learner<T> for Search<L, F>
             candidates: Arc::clone(&self.candidates),
             best_index,
             losses,
+            halving,
         })
     }
 
@@ -90,7 +119,7 @@ impl<T: Target, L: Learner<T>, F: Loss<L::Model, T>> Learner<T> for Search<L, F>
 
 /// The winner of a [`Search`], refitted on all rows. It can do whatever that model can.
 ///
-/// The settings `L` are not part of its serde form, so it is read back as a `Tuned<M>`.
+/// The settings `L` and the rounds are not part of its serde form, so it is read back as a `Tuned<M>`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Tuned<M, L = ()> {
     model: M,
@@ -98,6 +127,8 @@ pub struct Tuned<M, L = ()> {
     candidates: Arc<[L]>,
     best_index: usize,
     losses: Vec<FoldLosses>,
+    #[serde(skip)]
+    halving: Option<Halving>,
 }
 
 #[derive(Deserialize)]
@@ -111,11 +142,12 @@ impl<'de, M: Deserialize<'de>> Deserialize<'de> for Tuned<M> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let Stored { model, best_index, losses } = Stored::deserialize(input)?;
         let folds = losses.get(best_index).map_or(0, |own| own.folds().len());
-        if folds < 2 || losses.iter().any(|other| other.folds().len() != folds) {
+        if folds < 2 || losses.iter().any(|other| other.folds().len() > folds) {
             let fault = Error::damaged("its choice and its candidates' losses do not match");
             return Err(de::Error::custom(fault));
         }
-        Ok(Self { model, candidates: vec![(); losses.len()].into(), best_index, losses })
+        let candidates = vec![(); losses.len()].into();
+        Ok(Self { model, candidates, best_index, losses, halving: None })
     }
 }
 
@@ -140,9 +172,14 @@ impl<M, L> Tuned<M, L> {
         self.best_index
     }
 
-    /// Every candidate's losses, in their order.
+    /// Every candidate's losses, in their order. One that halving dropped has fewer folds.
     pub fn losses(&self) -> &[FoldLosses] {
         &self.losses
+    }
+
+    /// The rounds, if the search was by [halving](Search::halving).
+    pub fn halving(&self) -> Option<&Halving> {
+        self.halving.as_ref()
     }
 }
 

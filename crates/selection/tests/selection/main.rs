@@ -2,6 +2,7 @@
 
 mod capacity;
 mod columns;
+mod halving;
 mod metrics;
 mod pipelines;
 mod scalers;

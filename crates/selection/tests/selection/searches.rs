@@ -138,7 +138,7 @@ fn a_stored_search_must_have_chosen_one_of_its_candidates() {
         from_value::<Tuned<u8>>(json!({"model": 0, "best_index": best, "losses": losses})).is_ok()
     };
     assert!(load(0, json!([[0.1, 0.2]])));
-    assert!(!load(1, json!([[0.1, 0.2]])) && !load(0, json!([[0.1, 0.2], []])));
+    assert!(!load(1, json!([[0.1, 0.2]])) && !load(0, json!([[0.1, 0.2], [0.1, 0.2, 0.3]])));
 }
 
 /// y = 3x, for x from 100 on.

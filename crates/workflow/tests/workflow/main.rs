@@ -10,6 +10,7 @@ mod later;
 mod new_rows;
 mod records;
 mod scores;
+mod spaces;
 mod stored;
 mod times;
 
