@@ -1,7 +1,7 @@
 //! What can be said of a model from the model alone.
 
 use learnable_core::{Column, listed};
-use learnable_model::{Figure, Inputs, Model, Treatment};
+use learnable_model::{Figure, Inputs, Leaderboard, Model, Treatment};
 use learnable_workflow::Kind;
 use serde::{Serialize, Serializer};
 
@@ -24,6 +24,8 @@ pub(crate) struct Description<'a> {
     converged: bool,
     #[serde(serialize_with = "as_map")]
     details: Vec<(&'static str, Figure)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    leaderboard: Option<&'a Leaderboard>,
     #[serde(skip_serializing_if = "Option::is_none")]
     certificate: Option<serde_json::Value>,
     /// Half the width of conformal intervals that all have one; `null` if it is infinite.
@@ -51,6 +53,7 @@ impl<'a> Description<'a> {
             pooled,
             converged: summary.converged,
             details: summary.details,
+            leaderboard: model.leaderboard(),
             certificate: model.certificate().map(certificate::json),
             interval_radius: model.spread().filter(|it| it.is_even()).and(model.conformal_reach()),
         }

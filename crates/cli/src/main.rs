@@ -8,6 +8,7 @@ mod commands;
 mod description;
 mod files;
 mod input;
+mod leaderboard;
 mod learned;
 mod output;
 mod picture;

@@ -76,6 +76,9 @@ learners! {
     "intervals" => learnable_linear::Intervals in "linear", classifies as IntervalsModel;
     /// The tightest box around the second of two classes
     "rectangle" => learnable_linear::Rectangle in "linear", classifies as RectangleModel;
+    /// The best model without tuning: a cross-validated blend of several kinds
+    "auto" => learnable_auto::Auto in "auto",
+        classifies as AutoClassifier, regresses as AutoRegressor;
 
     other classifiers {
         /// A forest whose trees each cast one weighted vote, as a certificate gives it

@@ -25,6 +25,8 @@
 // The code that joins the families has less to do without some of them.
 #![cfg_attr(not(feature = "default"), allow(unused, unreachable_patterns))]
 
+#[cfg(feature = "auto")]
+mod auto;
 mod background;
 mod certifier;
 mod chain;
@@ -61,6 +63,8 @@ pub use file::FileError;
 pub use input_columns::InputColumn;
 pub use inputs::Inputs;
 pub use layout::{Layout, Role};
+#[cfg(feature = "auto")]
+pub use learnable_auto::{Auto, Entry, Fate, Leaderboard, Member};
 pub use learnable_core::{self, Figure, Summary, prelude};
 #[cfg(feature = "ensemble")]
 pub use learnable_ensemble::{BaggedTrees, BoostedTrees};

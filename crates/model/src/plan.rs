@@ -1,7 +1,10 @@
 //! From settings to a [`Model`]: tuning, fitting and certifying, in an order that keeps the
 //! certificate valid.
 
+use std::borrow::Cow;
+
 use learnable_certify::Questions;
+use learnable_core::Target;
 use learnable_core::prelude::*;
 use learnable_selection::{
     Candidates, CrossValidation, FoldLosses, Halving, Pipeline, Search, Tuned,
@@ -144,6 +147,17 @@ impl Plan {
         Self { questions, ..self }
     }
 
+    /// Leaves time within a learner's budget, if it has one, to predict so many `rows` afterwards.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn predicting(mut self, rows: usize) -> Self {
+        #[cfg(feature = "auto")]
+        if let Choice::One(recipe) = &mut self.choice {
+            **recipe = recipe.clone().map_learner(|it| it.map_auto(|auto| auto.predicting(rows)));
+        }
+        self
+    }
+
     fn check_questions(&self) -> Result<()> {
         let Questions { requirement, segments, .. } = &self.questions;
         match requirement.is_none() && segments.is_empty()
@@ -200,7 +214,8 @@ impl Plan {
                     Outcome { best_index, ..Outcome::new(pipeline, Some(proof)) }
                 }
                 (Choice::One(recipe), _) => {
-                    let recipe = InScope::new(&**recipe, &inputs, &classes);
+                    let recipe = self.suited(recipe, sample)?;
+                    let recipe = InScope::new(&*recipe, &inputs, &classes);
                     self.fit_labels(&recipe, sample, context, |certifier| {
                         certifier.certify_from_within(&recipe, sample, &self.questions, context)
                     })?
@@ -241,7 +256,8 @@ impl Plan {
             let none = Classes::new::<&str>(&[]);
             let outcome = match &self.choice {
                 Choice::One(recipe) => {
-                    self.fit_numbers(&InScope::new(&**recipe, &inputs, &none), sample, context)?
+                    let recipe = self.suited(recipe, sample)?;
+                    self.fit_numbers(&InScope::new(&*recipe, &inputs, &none), sample, context)?
                 }
                 Choice::Among(candidates, validation) => {
                     let loss = self.metric.unwrap_or(Metric::Rmse).for_numbers()?;
@@ -256,6 +272,19 @@ impl Plan {
                 outcome.named(inputs, |inputs, pipeline, _| Model::regressor(inputs, pipeline))?;
             self.with_background(trained, &sample.without_targets(), context)
         })
+    }
+
+    /// `recipe`, as the certifier is to fit it to `sample`.
+    fn suited<'a, T: Target>(
+        &self,
+        recipe: &'a Recipe,
+        sample: &Sample<T>,
+    ) -> Result<Cow<'a, Recipe>> {
+        match &self.certifier {
+            #[cfg(feature = "auto")]
+            Some(certifier) => certifier.suited(recipe, sample),
+            _ => Ok(Cow::Borrowed(recipe)),
+        }
     }
 
     /// The rows that certify a model leave no trace in its background either.

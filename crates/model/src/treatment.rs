@@ -46,6 +46,8 @@ impl Model {
             let usual = match kind {
                 Kind::Identifier => "left out",
                 _ if !used => "left out, for many levels without an effect on the target",
+                #[cfg(feature = "auto")]
+                _ if self.leaderboard().is_some() => "prepared to suit each member",
                 Kind::Category if is_one_hot => "one-hot encoded",
                 Kind::Number if is_scaled => "scaled",
                 _ => "taken as they are",

@@ -91,6 +91,16 @@ impl Job {
         Ok(self)
     }
 
+    /// Leaves time within the learner's budget, if it has one, to predict so many `rows` afterwards.
+    #[must_use]
+    pub fn predicting(self, rows: usize) -> Self {
+        let work = match self.work {
+            Work::Supervised(work) => Work::Supervised(Box::new(work.predicting(rows))),
+            other => other,
+        };
+        Self { work, ..self }
+    }
+
     /// Tunes, fits and certifies. The outcome has only the notices that came since
     /// [`prepare`](crate::Workflow::prepare).
     ///

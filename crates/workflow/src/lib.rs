@@ -86,6 +86,8 @@ pub use learnable_model::{
     Answer, Answers, AnyClusterer, AnyEmbedder, AnyLearner, AnyPropagator, Aside, Inputs, Metric,
     Model, Notice, Predictions, Refusal, Spelling, Treatment,
 };
+#[cfg(feature = "auto")]
+pub use learnable_model::{Auto, Entry, Fate, Leaderboard, Member};
 pub use learnable_selection::{Halving, HalvingRound};
 pub use order::Time;
 pub use positive::positive_class;

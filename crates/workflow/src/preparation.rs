@@ -61,6 +61,10 @@ pub struct Preparation {
     steps: Vec<AnyStep>,
     #[serde(skip)]
     is_table: bool,
+    /// The times, the texts and the kept categories, for a learner that encodes them itself.
+    #[cfg(feature = "auto")]
+    #[serde(skip)]
+    named: [Vec<String>; 3],
 }
 
 impl Preparation {
@@ -102,9 +106,26 @@ impl Preparation {
             ordered_by: training.order.as_ref().map_or(Vec::new(), |order| order.columns.clone()),
             is_native,
             is_table: matches!(training.inputs, Inputs::Table(_)),
+            #[cfg(feature = "auto")]
+            named: Default::default(),
             categorical,
             missing: missing.collect(),
         }
+    }
+
+    /// The same for `learner`. [`Auto`](crate::Auto) encodes the columns itself, within each fold and for
+    /// each member, so it is only told what they hold.
+    #[cfg(feature = "auto")]
+    pub(crate) fn left_to(mut self, learner: &AnyLearner, training: &Training) -> Self {
+        if let AnyLearner::Auto(_) = learner {
+            self.steps.retain(|step| {
+                !matches!(step, AnyStep::ColumnEncoder(_) | AnyStep::TextEncoder(_))
+            });
+            let [times, texts] = [Kind::Time, Kind::Text]
+                .map(|kind| names_of(kind, &training.features, &training.kinds));
+            self.named = [times, texts, training.kept.clone()];
+        }
+        self
     }
 
     pub(crate) fn steps(&self) -> Chain<AnyStep> {
@@ -113,6 +134,11 @@ impl Preparation {
 
     /// `learner` behind the steps, with the defaults that suit the input.
     pub(crate) fn recipe(&self, learner: AnyLearner) -> Recipe {
+        #[cfg(feature = "auto")]
+        let learner = learner.map_auto(|auto| {
+            let [times, texts, kept] = &self.named;
+            auto.times(times).texts(texts).kept(kept)
+        });
         Recipe::new(self.steps(), if self.is_table { learner.for_tables() } else { learner })
     }
 }

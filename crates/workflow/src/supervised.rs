@@ -33,6 +33,8 @@ pub(crate) fn prepare(
     context: &Context,
     notify: Notify<'_>,
 ) -> Result<Job> {
+    #[cfg(feature = "auto")]
+    let learner = &with_clock(learner, workflow)?;
     let certifier = |task| workflow.certification.as_ref().map(|it| it.settle(task)).transpose();
     let points = match &workflow.tuner {
         Some(Tuner::Grid(grid)) => Some(grid.points(learner, context)?),
@@ -69,6 +71,8 @@ pub(crate) fn prepare(
     }
 
     let preparation = Preparation::new(scale, learner.tags(), &training);
+    #[cfg(feature = "auto")]
+    let preparation = preparation.left_to(learner, &training);
     let certifier = certifier(Some(task))?;
     let (plan, tuning) =
         match points.map(|points| points.plan(&preparation, task, certifier.as_ref())) {
@@ -108,6 +112,17 @@ pub(crate) fn prepare(
     Ok(Job { inputs, preparation, rows: rows.len(), targets, seed, work })
 }
 
+/// `learner`, whose budget then covers all of the workflow.
+#[cfg(feature = "auto")]
+fn with_clock(learner: &AnyLearner, workflow: &Workflow) -> Result<AnyLearner> {
+    match (learner.has_budget(), &workflow.tuner) {
+        (true, Some(_)) => {
+            Err(Error::unsupported("a budget is for one fit, and cannot cover tuning"))
+        }
+        _ => Ok(learner.clone().map_auto(|auto| auto.started_at(std::time::Instant::now()))),
+    }
+}
+
 /// `method` divides the rows as the certificate will.
 fn check_questions(workflow: &Workflow, method: Option<&Settled>) -> Result<()> {
     let for_classes = workflow.certification.as_ref().map(|it| it.settle(Some(Task::Classify)));
@@ -127,6 +142,10 @@ impl Supervised {
 
     pub(crate) fn classes(&self) -> Option<&Classes> {
         if let Rows::Labelled(classes, _) = &self.rows { Some(classes) } else { None }
+    }
+
+    pub(crate) fn predicting(self, rows: usize) -> Self {
+        Self { plan: self.plan.predicting(rows), ..self }
     }
 
     /// The method, if it is one that waits for unlabelled rows.

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::description::Description;
 use crate::output::Lines;
-use crate::{Global, Outcome, certificate, files, learned, output};
+use crate::{Global, Outcome, certificate, files, leaderboard, learned, output};
 
 /// What was learned about more features would take too much memory to name.
 const MOST_NAMED: usize = 1 << 22;
@@ -76,6 +76,7 @@ impl Show {
             output::json(&shown)?;
         } else {
             output::pairs(shown.lines())?;
+            model.leaderboard().map_or(Ok(()), leaderboard::print)?;
             model.certificate().map_or(Ok(()), certificate::print)?;
             table.as_ref().map_or(Ok(()), learned::print)?;
         }

@@ -34,6 +34,9 @@ pub(crate) struct Job {
     /// Changes a setting; repeatable. `learnable models MODEL` lists them
     #[arg(long, value_name = "NAME=VALUE")]
     set: Vec<String>,
+    /// For `fit auto`: the time that the whole command may take. Without it the seed fixes the result
+    #[arg(long, value_name = "SECONDS", allow_hyphen_values = true)]
+    budget: Option<f64>,
     /// Scores the model on these rows
     #[arg(long, value_name = "DATA")]
     test: Option<Source>,
@@ -104,6 +107,7 @@ impl Job {
         if let Some(test) = test.as_ref().filter(|_| draws_score) {
             score::require_picture(test, job.classes())?;
         }
+        let job = job.predicting(test.as_ref().map_or(0, |test| test.features().n_rows()));
         let bar =
             Bar::new(format!("{} {name}", if tuning.is_some() { "Tuning" } else { "Fitting" }));
         let start = Instant::now();
@@ -165,6 +169,13 @@ impl Job {
 
     fn learner(&self) -> Result<AnyLearner> {
         let named = models::named(&self.model, AnyLearner::named)?;
+        let is_auto = matches!(named, AnyLearner::Auto(_));
+        ensure!(is_auto || self.budget.is_none(), "--budget is only for `fit auto`");
+        ensure!(
+            self.budget.is_none_or(|seconds| seconds > 0.0 && seconds.is_finite()),
+            "--budget must be a positive number of seconds"
+        );
+        let named = named.map_auto(|auto| auto.budget(self.budget).started_at(Instant::now()));
         settings::apply(named.name(), named, &self.set)
     }
 

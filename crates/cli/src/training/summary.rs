@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::results::Results;
 use crate::description::Description;
-use crate::{certificate, output, prepare, score};
+use crate::{certificate, leaderboard, output, prepare, score};
 
 #[derive(Serialize)]
 pub(super) struct Summary<'a> {
@@ -54,6 +54,7 @@ impl<'a> Summary<'a> {
         lines.push(("fit time", format!("{:.3} s", self.fit_seconds)));
         lines.extend(self.test.iter().flat_map(score::lines));
         output::pairs(lines)?;
+        model.leaderboard().map_or(Ok(()), leaderboard::print)?;
         self.test.as_ref().map_or(Ok(()), score::print_tables)?;
         model.certificate().map_or(Ok(()), certificate::print)
     }

@@ -1,5 +1,6 @@
 //! The command, run as users run it.
 
+mod auto;
 mod bounds;
 #[cfg(unix)]
 mod browser;

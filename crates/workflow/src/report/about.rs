@@ -52,8 +52,37 @@ pub(super) fn model(model: &Model) -> Section {
         Block::Paragraph(format!("{what}. From {inputs} it predicts {target}, which is {answer}.")),
         Block::Facts(facts),
     ];
+    #[cfg(feature = "auto")]
+    blocks.extend(model.leaderboard().into_iter().flat_map(leaderboard));
     blocks.extend(columns(model.treatments()));
     Section { id: "model", title: "The model", blocks }
+}
+
+#[cfg(feature = "auto")]
+fn leaderboard(board: &crate::Leaderboard) -> [Block; 3] {
+    let row = |entry: &crate::Entry| {
+        vec![
+            Cell::word(&entry.name),
+            Cell::maybe(entry.loss.map(number)),
+            Cell::maybe((entry.weight > 0.0).then(|| percent(entry.weight))),
+            Cell::text(shown(&entry.fate.to_string(), 400)),
+        ]
+    };
+    let error = board.standard_error.map_or(String::new(), |it| format!(" ± {}", number(it)));
+    [
+        Block::Heading("What was tried".into()),
+        Block::Paragraph(format!(
+            "In training, its {} was estimated at {}{error}, from {}. Each member's is that of the \
+             member alone.",
+            board.metric_name(),
+            number(board.estimate),
+            board.method()
+        )),
+        Block::Table(Table::new(
+            ["Member", "Loss", "Weight", "Remark"],
+            board.entries.iter().map(row),
+        )),
+    ]
 }
 
 /// Columns that are treated alike share a row. The unusual come first.

@@ -1,0 +1,143 @@
+//! A member with its settings.
+//!
+//! The settings of each member but a booster are a ladder, from the stiffest model to the most
+//! flexible. A search starts at rung 0, and climbs or descends for as long as that pays.
+
+use std::ops::RangeInclusive;
+
+use learnable_core::prelude::*;
+use learnable_ensemble::{ExtraTrees, GradientBoosting};
+use learnable_linear::{Logistic, Ridge};
+use learnable_neural::{Mlp, Schedule};
+
+use crate::Member;
+use crate::engine::{Engine, Link, Trained};
+use crate::goal::Rows;
+use crate::kernel::KernelModel;
+use crate::member::is_wide;
+
+/// From rung −2: the penalty and the landmarks. A stiff model gains nothing from many.
+const KERNELS: [(f64, usize); 7] =
+    [(16.0, 200), (4.0, 200), (1.0, 300), (0.25, 500), (0.06, 700), (0.015, 1000), (0.003, 1400)];
+/// From rung −2: the penalty, as for a sum of losses, and the epochs.
+const NETWORKS: [(f64, usize); 6] =
+    [(100.0, 12), (35.0, 15), (12.0, 20), (4.0, 30), (1.0, 50), (0.2, 80)];
+/// The rows of all epochs together, for which those epochs are meant.
+const ROWS_PER_EPOCH: RangeInclusive<usize> = 2000..=20_000;
+/// From rung −1: the fewest rows in a leaf.
+const LEAF_ROWS: [usize; 3] = [10, 3, 1];
+/// With more leaves to a tree, the model's file would be large.
+const MOST_LEAVES: usize = 4000;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Candidate {
+    pub(crate) member: Member,
+    pub(crate) rung: i32,
+    /// Whether it fits the logarithm of the target.
+    pub(crate) is_logged: bool,
+    /// The settings of a member that is one.
+    pub(crate) booster: GradientBoosting,
+}
+
+impl Candidate {
+    /// Where the search for `member` starts.
+    pub(crate) fn first(member: Member) -> Self {
+        let booster = match member {
+            Member::DeepBoosting => GradientBoosting::new().max_leaf_nodes(6),
+            _ => GradientBoosting::new(),
+        };
+        Self { member, rung: 0, is_logged: false, booster }
+    }
+
+    /// The candidate that is `step` rungs higher, if there is one.
+    pub(crate) fn moved(&self, step: i32) -> Option<Self> {
+        let rungs = match self.member {
+            Member::Linear | Member::Additive => -6..=9,
+            Member::Kernel => -2..=4,
+            Member::Network => -2..=3,
+            Member::ExtraTrees => -1..=1,
+            Member::Boosting | Member::DeepBoosting => 0..=0,
+        };
+        let rung = self.rung + step;
+        rungs.contains(&rung).then(|| Self { rung, ..self.clone() })
+    }
+
+    /// Fits it to prepared `rows`.
+    pub(crate) fn fit(&self, rows: &Rows, context: &Context) -> Result<Trained> {
+        let (link, fitted) = match rows {
+            Rows::Measured(sample) if !self.member.is_booster() => {
+                let (link, targets) =
+                    Link::fit(sample, rows.log_shift().filter(|_| self.is_logged));
+                (link, &sample.with_targets(targets)?.into())
+            }
+            _ => (Link::IDENTITY, rows),
+        };
+        Trained::new(self.engine(fitted, context)?, link, rows, context)
+    }
+
+    fn engine(&self, rows: &Rows, context: &Context) -> Result<Engine> {
+        macro_rules! fitted {
+            ($classifier:expr => $of_classes:ident, $regressor:expr => $of_numbers:ident) => {
+                match rows {
+                    Rows::Labelled(it) => {
+                        $classifier.fit_with(it, context).map(Engine::$of_classes)
+                    }
+                    Rows::Measured(it) => $regressor.fit_with(it, context).map(Engine::$of_numbers),
+                }
+            };
+        }
+        match self.member {
+            Member::Linear | Member::Additive => {
+                let penalty = self.penalty(rows.features());
+                let logistic = Logistic::new().c(1.0 / penalty).max_iter(200);
+                fitted!(logistic => Logistic, Ridge::new().alpha(penalty).tol(1e-4) => Ridge)
+            }
+            Member::Boosting | Member::DeepBoosting => {
+                fitted!(self.booster => BoostedClasses, self.booster => BoostedNumbers)
+            }
+            Member::ExtraTrees => {
+                let trees = self.trees(rows);
+                fitted!(trees => TreesOfClasses, trees => TreesOfNumbers)
+            }
+            Member::Network => {
+                let network = self.network(rows);
+                fitted!(network => NetworkOfClasses, network => NetworkOfNumbers)
+            }
+            Member::Kernel => {
+                let (penalty, n_landmarks) = KERNELS[(self.rung + 2) as usize];
+                KernelModel::fit(rows, n_landmarks, penalty, context).map(Engine::Kernel)
+            }
+        }
+    }
+
+    fn penalty(&self, features: &Features) -> f64 {
+        // Wide rows are terms of length 1, or have not been scaled at all.
+        let squares = || features.cells().iter().map(|row| row.squared_norm()).sum::<f64>();
+        let first = match is_wide(features) {
+            true => (0.25 * squares() / features.n_rows() as f64).max(f64::MIN_POSITIVE),
+            false => 4.0,
+        };
+        first * 0.25f64.powi(self.rung)
+    }
+
+    fn trees(&self, rows: &Rows) -> ExtraTrees {
+        let leaf_rows = LEAF_ROWS[(self.rung + 1) as usize];
+        ExtraTrees::new()
+            .n_estimators(100)
+            .max_features(if rows.are_labelled() { 0.4 } else { 0.6 })
+            .min_samples_leaf(leaf_rows.max(rows.n_rows() / MOST_LEAVES / 2))
+    }
+
+    fn network(&self, rows: &Rows) -> Mlp {
+        let ((penalty, epochs), n_rows) = (NETWORKS[(self.rung + 2) as usize], rows.n_rows());
+        let seen = epochs * n_rows.clamp(*ROWS_PER_EPOCH.start(), *ROWS_PER_EPOCH.end());
+        let batch_size = (n_rows / 32).clamp(32, 128).min(n_rows);
+        Mlp::new()
+            .hidden([96, 64])
+            .epochs((seen / n_rows).clamp(1, 4 * epochs))
+            .batch_size(batch_size)
+            .learning_rate(5e-3)
+            .schedule(Schedule::Linear)
+            .alpha(penalty * batch_size as f64 / n_rows as f64)
+    }
+}

@@ -1,0 +1,96 @@
+//! Which rows are held out, and from which fits.
+
+use learnable_core::prelude::*;
+use learnable_core::{Split, Splitter, Timeline};
+
+use crate::goal::Rows;
+
+/// So many held-out rows tell the members apart, and further folds would only cost time.
+const ENOUGH_ROWS: usize = 16_000;
+/// The most rows that one fold holds out.
+const MOST_HELD_OUT: usize = 50_000;
+/// Settings are chosen, and the hopeless dropped, on the first folds that have so many rows.
+const PROBING_ROWS: usize = 1000;
+/// The parts of the held-out rows among which the blending is cross-validated, if there is one fold.
+const PARTS: usize = 5;
+
+pub(crate) struct Folds {
+    /// Each fold's rows to train on, and its held-out rows.
+    pub(crate) sides: Vec<(Rows, Rows)>,
+    /// The held-out rows of all folds, one fold after the other.
+    pub(crate) held_out: Rows,
+    /// The group of each of those, or its number.
+    pub(crate) units: Vec<usize>,
+    /// The part of each of those, when the blending is cross-validated.
+    pub(crate) parts: Vec<usize>,
+    /// Whether they are later than the rows to train on.
+    pub(crate) are_later: bool,
+}
+
+impl Folds {
+    /// Divides `rows` into `count` folds, and keeps at most `most` of those.
+    pub(crate) fn new(rows: &Rows, count: usize, most: usize, context: &Context) -> Result<Self> {
+        let sample = rows.without_targets();
+        let later = later_splits(&sample, count, context);
+        let are_later = later.is_some();
+        let mut splits = later.map_or_else(|| random_splits(rows, count, context), Ok)?;
+        splits.truncate(most.min(folds_with(ENOUGH_ROWS, splits.iter().map(|it| it.test().len()))));
+
+        let all = Vec::from_iter(splits.iter().flat_map(Split::test).copied());
+        let units =
+            Vec::from_iter(all.iter().map(|&row| sample.groups().map_or(row, |it| it[row])));
+        let parts = match splits.len() {
+            1 => units.iter().map(|unit| unit % PARTS).collect(),
+            _ => {
+                splits.iter().zip(0..).flat_map(|(it, fold)| vec![fold; it.test().len()]).collect()
+            }
+        };
+        let side = |it: &Split| Ok((rows.select(it.train())?, rows.select(it.test())?));
+        let sides = splits.iter().map(side).collect::<Result<_>>()?;
+        Ok(Self { sides, held_out: rows.select(&all)?, units, parts, are_later })
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.sides.len()
+    }
+
+    /// How many folds choose a member's settings.
+    pub(crate) fn n_probing(&self) -> usize {
+        folds_with(PROBING_ROWS, self.sides.iter().map(|(_, held_out)| held_out.n_rows()))
+    }
+}
+
+/// How many folds of these `sizes` it takes to have so many `rows`, or else all.
+fn folds_with(rows: usize, sizes: impl Iterator<Item = usize>) -> usize {
+    let before = sizes.scan(0, |total, size| Some(std::mem::replace(total, *total + size)));
+    before.take_while(|&before| before < rows).count()
+}
+
+/// From the latest. Only the later half of the time is held out, since a model of a short history says
+/// little about one of the whole.
+fn later_splits(sample: &Sample<()>, count: usize, context: &Context) -> Option<Vec<Split>> {
+    let splits = Timeline::of(sample)?.folds(2 * count - 1, context).ok();
+    let latest = || Some(vec![Splitter::new(sample).hold_out(0.25, context).ok()?]);
+    match splits {
+        Some(splits) => Some(splits.into_iter().rev().take(count).collect()),
+        None => Splitter::new(sample).holds_out_latest().then(latest)?,
+    }
+}
+
+fn random_splits(rows: &Rows, count: usize, context: &Context) -> Result<Vec<Split>> {
+    let splitter = match rows {
+        Rows::Labelled(sample) => Splitter::stratified(sample),
+        Rows::Measured(sample) => Splitter::new(sample),
+    };
+    match splitter.at_random() {
+        splitter if splitter.most_folds() < 2 => {
+            Err(Error::data("auto needs at least two rows, or two groups, to validate its members"))
+        }
+        splitter
+            if rows.n_rows() / count > MOST_HELD_OUT && splitter.most_folds() > MOST_HELD_OUT =>
+        {
+            Ok(vec![splitter.hold_out(MOST_HELD_OUT as f64 / rows.n_rows() as f64, context)?])
+        }
+        splitter => splitter.folds(count.min(splitter.most_folds()), context),
+    }
+}

@@ -1,0 +1,68 @@
+//! What is chosen, and how good it is.
+
+use learnable_auto::{Auto, Member};
+use learnable_core::prelude::*;
+
+use crate::{curved, entry, measured, rmse, uniform};
+
+#[test]
+fn a_blend_beats_each_member_and_its_estimate_is_what_new_rows_show() {
+    let (train, test) = (measured(600, 1, curved), measured(4000, 2, curved));
+    let model = Auto::new().fit(&train).unwrap();
+    let (board, found) = (model.leaderboard(), rmse(&model, &test));
+    assert!(board.chosen().len() > 1 && found < 0.17, "{found} {board:?}");
+    assert!(board.entries.iter().all(|entry| entry.loss.unwrap() > board.estimate), "{board:?}");
+    assert!(
+        (found - board.estimate).abs() < 3.0 * board.standard_error.unwrap(),
+        "{found} {board:?}"
+    );
+    assert!((board.entries.iter().map(|entry| entry.weight).sum::<f64>() - 1.0).abs() < 1e-12);
+
+    let spread = Array1::from(train.targets().to_vec()).std(1.0);
+    assert!((entry(board, "constant").loss.unwrap() / spread - 1.0).abs() < 0.01);
+}
+
+#[test]
+fn a_plane_gets_the_linear_model_and_noise_the_constant() {
+    let plane = |row: &[f64]| 2.0 * row[0] - row[1];
+    let model = Auto::new().fit(&measured(500, 3, plane)).unwrap();
+    assert_eq!(model.leaderboard().chosen(), ["linear"]);
+    assert!(rmse(&model, &measured(4000, 4, plane)) < 0.103);
+
+    let noise = measured(500, 5, |_| 0.0);
+    let model = Auto::new().fit(&noise).unwrap();
+    assert_eq!(model.leaderboard().chosen(), ["constant"]);
+    let mean = noise.targets().iter().sum::<f64>() / 500.0;
+    assert!(model.predict(noise.features()).unwrap().iter().all(|it| (it - mean).abs() < 1e-12));
+    assert!(model.summary().warning.unwrap().contains("constant"));
+}
+
+/// Neither member gives probabilities that can be taken as they are.
+#[test]
+fn probabilities_are_near_the_true_ones() {
+    let chances = |rows: &Array2<f64>| {
+        rows.outer_iter()
+            .map(|it| 1.0 / (1.0 + (1.5 - 4.0 * it[0] * it[1]).exp()))
+            .collect::<Array1<_>>()
+    };
+    let (rows, new) = (uniform(3000, 2, 6), uniform(2000, 2, 7));
+    let draws = chances(&rows).into_iter().zip(uniform(3000, 1, 8));
+    let labels = draws.map(|(chance, draw)| usize::from(draw.abs() < chance)).collect();
+    let auto = Auto::new().members([Member::Kernel, Member::ExtraTrees]);
+    let model = auto.fit(&Sample::new(rows, labels).unwrap()).unwrap();
+    let found = model.probabilities(&Features::new(&new).unwrap()).unwrap();
+    let off = (&found.column(1) - chances(&new)).abs().mean().unwrap();
+    assert!(off < 0.035, "{off}");
+}
+
+#[test]
+fn the_kernel_member_sees_past_columns_of_noise() {
+    let with_noise = |n_rows, seed| {
+        let rows = uniform(n_rows, 15, seed);
+        let targets = rows.outer_iter().map(|it| (2.0 * it[0]).sin() * (1.0 + it[1])).collect();
+        Sample::new(rows, targets).unwrap()
+    };
+    let model = Auto::new().members([Member::Kernel]).fit(&with_noise(500, 9)).unwrap();
+    let found = rmse(&model, &with_noise(1000, 10));
+    assert!(found < 0.05, "{found}");
+}
