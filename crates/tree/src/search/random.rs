@@ -6,6 +6,7 @@ use learnable_core::rand::RngExt;
 use learnable_core::{Context, Random, Result};
 
 use super::axis::{best_by_gain_ratio, cut_of_gaps, divide_node};
+use super::gini::Pair;
 use super::levels::HALF;
 use super::tally::Query;
 use super::{Best, Cut, Options, Rule, add_to};
@@ -36,6 +37,8 @@ pub(crate) struct RandomSearch<'a> {
     codes: Vec<u32>,
     /// The sums of the left side, of the right, and of the gaps.
     sums: Vec<f64>,
+    /// Each of the node's rows' own sums, if there are two.
+    pairs: Vec<Pair>,
     /// Each level's side, or `None` between columns and if the node lacks it.
     sides: Vec<Option<bool>>,
     levels: Vec<u32>,
@@ -58,23 +61,28 @@ impl<'a> RandomSearch<'a> {
             identifiers: ranks.identifiers(items.iter().map(|item| item.row)),
             codes: Vec::new(),
             sums: Vec::new(),
+            pairs: Vec::new(),
             sides: Vec::new(),
             levels: Vec::new(),
             splits: Vec::new(),
         }
     }
 
-    fn read<T>(&mut self, column: usize, items: &[Item<T>]) {
+    /// Sets `codes`, and gives the least and the greatest.
+    fn read<T>(&mut self, column: usize, items: &[Item<T>]) -> (u32, u32) {
         let (codes, first, stride) = match self.ranks.by_row_for(items.len()) {
             Some(table) => (&table.codes, column, table.width),
             None => (&self.ranks.ranked[column].codes, 0, 1),
         };
-        self.codes.clear();
+        let (mut least, mut most) = (u32::MAX, 0);
         with_codes!(codes, codes => {
             let codes = &codes[first..];
-            let code = |item: &Item<T>| codes[item.row as usize * stride].index() as u32;
-            self.codes.extend(items.iter().map(code));
+            for (code, item) in self.codes.iter_mut().zip(items) {
+                *code = codes[item.row as usize * stride].index() as u32;
+                (least, most) = (least.min(*code), most.max(*code));
+            }
         });
+        (least, most)
     }
 
     /// Sums the rows by `side`: 0 for left, 1 for right, 2 for gaps. Counts the first and last.
@@ -103,9 +111,7 @@ impl<'a> RandomSearch<'a> {
             let (cut, share) = cut_of_gaps(query, ranked)?;
             return Some(Drawn { column, cut, threshold: None, share });
         }
-        self.read(column as usize, query.items);
-        let bounds = |(least, most): (u32, u32), &code: &u32| (least.min(code), most.max(code));
-        let (least, most) = self.codes.iter().fold((u32::MAX, 0), bounds);
+        let (least, most) = self.read(column as usize, query.items);
         if least == most {
             None
         } else if ranked.is_categorical {
@@ -124,7 +130,8 @@ impl<'a> RandomSearch<'a> {
         query: &Query<T>,
     ) -> Option<Drawn> {
         let (task, items, missing) = (query.task, query.items, ranked.missing_code());
-        if most == missing {
+        let has_gaps = most == missing;
+        if has_gaps {
             most = self.codes.iter().copied().filter(|&code| code != missing).max()?;
         }
         let (threshold, last_left, first_right) = if least == most {
@@ -138,7 +145,14 @@ impl<'a> RandomSearch<'a> {
             (Some(threshold), least + below - 1, least + below)
         };
         let side = |code| usize::from(code > last_left) + usize::from(code == missing);
-        let [n_left, n_gaps] = Self::sum_sides((&self.codes, &mut self.sums), task, items, side);
+        let [n_left, n_gaps] = if has_gaps || task.width() != 2 {
+            Self::sum_sides((&self.codes, &mut self.sums), task, items, side)
+        } else {
+            let (left, n_left) = sum_up_to(last_left, &self.codes, &self.pairs);
+            self.sums.clear();
+            self.sums.extend(left);
+            [n_left, 0]
+        };
 
         let (left, rest) = self.sums.split_at_mut(task.width());
         let (mut best, sizes) = (Best::new(task), query.sizes());
@@ -191,6 +205,20 @@ impl<'a> RandomSearch<'a> {
     }
 }
 
+/// The sums and the number of the rows with codes up to `last`. The sums stay in registers, and even
+/// and odd rows do not wait for each other.
+fn sum_up_to(last: u32, codes: &[u32], pairs: &[Pair]) -> (Pair, usize) {
+    const FACTORS: [Pair; 2] = [[0.0; 2], [1.0; 2]];
+    let (mut sums, mut other, mut count) = ([0.0; 2], [0.0; 2], 0usize);
+    for (&code, pair) in codes.iter().zip(pairs) {
+        let is_left = usize::from(code <= last);
+        let factor = FACTORS[is_left];
+        (sums, other) = ([other[0] + factor[0] * pair[0], other[1] + factor[1] * pair[1]], sums);
+        count += is_left;
+    }
+    ([sums[0] + other[0], sums[1] + other[1]], count)
+}
+
 impl<T: Task> Search<T> for RandomSearch<'_> {
     type Choice = Drawn;
 
@@ -202,8 +230,15 @@ impl<T: Task> Search<T> for RandomSearch<'_> {
     ) -> Result<Option<(f64, Drawn)>> {
         let query = Query::new(task, items, self.options.least_rows);
         self.splits.clear();
+        self.codes.resize(items.len(), 0);
+        self.pairs.clear();
+        if task.width() == 2 {
+            self.pairs.extend(items.iter().map(|item| query.pair(item)));
+        }
+        // All splits of two rows gain the same, and the first would win.
+        let n_drawn = if items.len() == 2 { 1 } else { self.options.n_drawn };
         for position in 0..self.order.len() {
-            if position >= self.options.n_drawn && !self.splits.is_empty() {
+            if position >= n_drawn && !self.splits.is_empty() {
                 break;
             }
             let chosen = self.random.random_range(position as u32..self.order.len() as u32);

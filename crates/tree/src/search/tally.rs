@@ -41,12 +41,14 @@ impl<'a, T: Task> Query<'a, T> {
 
     /// Each item's own sums, if there are two.
     pub(super) fn pairs(&self) -> Option<Vec<Pair>> {
-        let pair = |item| {
-            let mut sums = [0.0; 2];
-            self.task.add(item, &mut sums);
-            sums
-        };
-        (self.task.width() == 2).then(|| self.items.iter().map(pair).collect())
+        (self.task.width() == 2).then(|| self.items.iter().map(|item| self.pair(item)).collect())
+    }
+
+    #[inline]
+    pub(super) fn pair(&self, item: &Item<T::Target>) -> Pair {
+        let mut sums = [0.0; 2];
+        self.task.add(item, &mut sums);
+        sums
     }
 
     fn is_worth_counting(&self, column: &Ranked, n_cells: usize) -> bool {
