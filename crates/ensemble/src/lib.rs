@@ -4,7 +4,7 @@
 //! |---|---|
 //! | Get the most out of a table | [`GradientBoosting`] |
 //! | Get nearly as much with no tuning, and an error estimate for free | [`Forest`] |
-//! | Get a smoother forest, sooner | [`ExtraTrees`] |
+//! | Get a smoother forest | [`ExtraTrees`] |
 //! | Steady an unstable learner of any kind | [`Bagging`] |
 //! | Strengthen a weak learner of any kind | [`AdaBoost`], or its forerunner [`Filtering`] |
 //! | Follow the best of several experts online | [`Hedge`] |

@@ -2,6 +2,8 @@
 //!
 //! Nothing is sorted: one pass over a node's cells finds their range, and one sums the sides.
 
+use std::hint::{black_box, select_unpredictable};
+
 use learnable_core::rand::RngExt;
 use learnable_core::{Context, Random, Result};
 
@@ -14,6 +16,10 @@ use crate::grow::Search;
 use crate::ranks::{Code, Ranked, Ranks, with_codes};
 use crate::structure::Split;
 use crate::task::{Item, Task};
+
+/// Up to this many rows, a node's own values are quicker to look through than a search of the column's,
+/// whose every step waits for memory.
+const MOST_SCANNED_ROWS: usize = 96;
 
 /// A split of one column.
 pub(crate) struct Drawn {
@@ -137,12 +143,21 @@ impl<'a> RandomSearch<'a> {
         let (threshold, last_left, first_right) = if least == most {
             (None, least, missing)
         } else {
-            let [low, high] = [least, most].map(|code| ranked.values.get(code as usize));
+            let (low, high) = (ranked.values.get(least as usize), ranked.values.get(most as usize));
             let along: f64 = self.random.random();
             // In this form the widest range does not overflow.
             let threshold = ((1.0 - along) * low + along * high).clamp(low, high.next_down());
-            let below = ranked.values.count_up_to(least as usize..most as usize, threshold) as u32;
-            (Some(threshold), least + below - 1, least + below)
+            let last_left = if items.len() <= MOST_SCANNED_ROWS {
+                let if_left = |&code: &u32| {
+                    let code = code.min(most);
+                    select_unpredictable(ranked.values.get(code as usize) <= threshold, code, 0)
+                };
+                self.codes.iter().map(if_left).fold(least, u32::max)
+            } else {
+                let codes = least as usize..most as usize;
+                least + ranked.values.count_up_to(codes, threshold) as u32 - 1
+            };
+            (Some(threshold), last_left, last_left + 1)
         };
         let side = |code| usize::from(code > last_left) + usize::from(code == missing);
         let [n_left, n_gaps] = if has_gaps || task.width() != 2 {
@@ -205,18 +220,17 @@ impl<'a> RandomSearch<'a> {
     }
 }
 
-/// The sums and the number of the rows with codes up to `last`. The sums stay in registers, and even
-/// and odd rows do not wait for each other.
+/// The sums and the number of the rows with codes up to `last`. Other rows are masked to zero, as no
+/// branch could be predicted, and even and odd rows do not wait for each other.
 fn sum_up_to(last: u32, codes: &[u32], pairs: &[Pair]) -> (Pair, usize) {
-    const FACTORS: [Pair; 2] = [[0.0; 2], [1.0; 2]];
-    let (mut sums, mut other, mut count) = ([0.0; 2], [0.0; 2], 0usize);
+    let (mut sums, mut other, mut count) = ([0.0; 2], [0.0; 2], 0u64);
     for (&code, pair) in codes.iter().zip(pairs) {
-        let is_left = usize::from(code <= last);
-        let factor = FACTORS[is_left];
-        (sums, other) = ([other[0] + factor[0] * pair[0], other[1] + factor[1] * pair[1]], sums);
-        count += is_left;
+        let mask = black_box(u64::from(code <= last).wrapping_neg());
+        let kept = |at: usize| f64::from_bits(pair[at].to_bits() & mask);
+        (sums, other) = ([other[0] + kept(0), other[1] + kept(1)], sums);
+        count = count.wrapping_sub(mask);
     }
-    ([sums[0] + other[0], sums[1] + other[1]], count)
+    ([sums[0] + other[0], sums[1] + other[1]], count as usize)
 }
 
 impl<T: Task> Search<T> for RandomSearch<'_> {
