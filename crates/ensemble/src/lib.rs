@@ -39,7 +39,10 @@ pub use bagging::{Bagged, Bagging};
 pub use bags::Bag;
 pub use filtering::{Filtered, Filtering};
 pub use forest::{ExtraTrees, Forest, ForestClassifier, ForestPart, ForestRegressor};
-pub use gradient::{GradientBoostedClassifier, GradientBoostedRegressor, GradientBoosting};
+pub use gradient::{
+    BoostingLoss, BoostingTarget, BoostingTrial, GradientBoostedClassifier,
+    GradientBoostedRegressor, GradientBoosting, Monotone, TreeShape,
+};
 pub use hedge::Hedge;
 pub use learnable_core::{self, prelude};
 pub use learnable_tree::{Criterion, MaxFeatures, Tree, TreeClassifier, TreeRegressor};

@@ -46,14 +46,6 @@ pub(crate) struct Limits {
 }
 
 impl Limits {
-    pub(crate) const NONE: Self = Self {
-        max_depth: None,
-        max_leaf_nodes: None,
-        min_samples_split: 2,
-        min_samples_leaf: 1,
-        min_impurity_decrease: 0.0,
-    };
-
     pub(crate) fn allow_split(&self, rows: usize, depth: usize) -> bool {
         rows >= self.min_samples_split
             && rows / 2 >= self.min_samples_leaf

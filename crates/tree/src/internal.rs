@@ -2,7 +2,9 @@
 //! release, so that crate asks for exactly this version.
 
 pub use crate::columns::{Aligned, Columns, unite};
-pub use crate::histogram::{Binned, Newton, NewtonTree};
+pub use crate::histogram::{
+    Binned, Binning, Derivatives, Grower, Newton, NewtonTree, Sketch, Slope,
+};
 pub use crate::importance::importance_shares;
 pub use crate::shapley::{Cover, Reading, Term, tree_shares};
 pub use crate::structure::{Batch, for_each_part, members};

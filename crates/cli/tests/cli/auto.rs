@@ -7,8 +7,10 @@ fn sales() -> Folder {
     let row = |day: usize| {
         let (shop, is_wet) = (day % 3, day * day % 11 < 4);
         let note = ["it was warm and sunny all day long", "there was heavy rain from dawn on"];
-        let sold = 20.5 + (day % 7 == 5) as usize as f64 * 9.0 + (3 * shop) as f64 - 8.0 * f64::from(is_wet);
-        let (month, date) = if day < 31 { (1, day + 1) } else { (2 + (day - 31) / 28, 1 + (day - 31) % 28) };
+        let sold = 20.5 + (day % 7 == 5) as usize as f64 * 9.0 + (3 * shop) as f64
+            - 8.0 * f64::from(is_wet);
+        let (month, date) =
+            if day < 31 { (1, day + 1) } else { (2 + (day - 31) / 28, 1 + (day - 31) % 28) };
         let (note, noise) = (note[usize::from(is_wet)], (day * 37 % 10) as f64 / 10.0);
         format!("2023-{month:02}-{date:02},shop {shop},On day {day} {note},{}\n", sold + noise)
     };
@@ -19,7 +21,8 @@ fn sales() -> Folder {
 #[test]
 fn the_leaderboard_is_printed_stored_and_reported() {
     let folder = sales();
-    let fitted = folder.json("fit auto sales.csv --set members=linear,extra-trees --certify --out a.model");
+    let fitted =
+        folder.json("fit auto sales.csv --set members=linear,extra-trees --certify --out a.model");
     let board = &fitted["leaderboard"];
     assert_eq!((&board["metric"], &board["are_later"]), (&"rmse".into(), &true.into()));
     let entries = board["entries"].as_array().unwrap();

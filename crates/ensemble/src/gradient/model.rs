@@ -1,13 +1,14 @@
 //! Fitted gradient boosting.
 
 use learnable_core::prelude::*;
-use learnable_core::{Learned, Schema, Shapley, Summary, best_classes};
+use learnable_core::{Learned, Schema, Shapley, Summary, best_classes, softmax};
 use learnable_tree::internal::{
     Aligned, Batch, Columns, NewtonTree, for_each_part, importance_shares,
 };
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::loss::Loss;
+use super::GradientBoosting;
+use super::plan::Plan;
 use super::stored::{StoredClassifier, StoredRegressor};
 use crate::resuming::{Digest, require_columns};
 use crate::shown::STOPPED;
@@ -27,6 +28,30 @@ pub(super) struct Sum {
     /// The rows that the trees saw, if others were held out.
     pub(super) trained_on: Option<Digest>,
     pub(super) stopped: bool,
+    /// What tuning chose, unless the fit was a plain one.
+    pub(super) chosen: Option<Plan>,
+}
+
+/// How a sum of trees becomes a prediction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Link {
+    #[default]
+    Identity,
+    /// No training target was negative, so a negative sum is raised to 0.
+    FromZero,
+    /// The sum is the prediction's logarithm.
+    Log,
+}
+
+impl Link {
+    pub(super) fn of(self, sum: f64) -> f64 {
+        match self {
+            Self::Identity => sum,
+            Self::FromZero => sum.max(0.0),
+            Self::Log => sum.exp().min(f64::MAX),
+        }
+    }
 }
 
 impl Sum {
@@ -44,6 +69,7 @@ impl Sum {
         let has_passed_its_best = self.validation_losses.len() > n_rounds + 1;
         let losses = &self.training_losses;
         has_passed_its_best
+            || self.chosen.is_some_and(|plan| !plan.early_stopping)
             || losses.last_chunk().is_none_or(|[before, last]| {
                 let allowance = (losses[0] - last) / (2 * n_rounds).max(100) as f64;
                 before - last <= allowance + 1e-12 * losses[0]
@@ -83,11 +109,13 @@ pub struct GradientBoostedClassifier {
     n_classes: usize,
 }
 
-/// Boosted trees whose sum is the prediction.
+/// Boosted trees whose sum is the prediction, or under the Poisson, gamma and Tweedie losses its
+/// logarithm.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "StoredRegressor<'static>")]
 pub struct GradientBoostedRegressor {
     pub(super) sum: Sum,
+    pub(super) link: Link,
 }
 
 macro_rules! boosted {
@@ -98,13 +126,20 @@ macro_rules! boosted {
                 self.sum.rounds().len()
             }
 
+            /// What was chosen from the rows, unless the fit was a plain one. Given these, and what
+            /// else was given, a fit with the same seed has the same trees.
+            pub fn chosen_settings(&self) -> Option<GradientBoosting> {
+                self.sum.chosen.map(|plan| plan.as_settings(GradientBoosting::new()))
+            }
+
             /// The columns of training, if it was on a table, with the levels that the trees need.
             pub fn schema(&self) -> Option<&Schema> {
                 self.sum.columns.schema()
             }
 
             /// The held-out loss at the start and after each round that ran, if early stopping was
-            /// on: half the squared error, or the negative log-likelihood.
+            /// on: half the squared error, the negative log-likelihood, or the loss that was chosen.
+            /// Deviances are halved, and of the targets over their mean.
             pub fn validation_losses(&self) -> &[f64] {
                 &self.sum.validation_losses
             }
@@ -115,8 +150,8 @@ macro_rules! boosted {
                 &self.sum.training_losses
             }
 
-            /// Whether the held-out loss has passed its lowest point, or the training loss has
-            /// levelled off: the last round gained at most 1% of what all did, and at most half as
+            /// Whether cross-validation chose the rounds, the held-out loss has passed its lowest
+            /// point, or the training loss has levelled off: the last round gained at most 1% of what all did, and at most half as
             /// much as the average one. A fit that was stopped has not converged.
             pub fn converged(&self) -> bool {
                 !self.sum.stopped && self.sum.has_levelled_off()
@@ -138,11 +173,14 @@ macro_rules! boosted {
         impl Fitted for $model {
             fn summary(&self) -> Summary {
                 let advice = "the loss was still falling in the last round; more `n_estimators` may \
-                              help, and `early_stopping` finds out how many";
+                              help, and without that setting the fit finds out how many";
                 let loss = self.validation_losses().get(self.n_rounds()).copied();
                 let summary = Summary::iterative(self.converged(), self.n_rounds());
                 let advice = if self.was_stopped() { STOPPED } else { advice };
-                summary.advising(advice).real("validation_loss", loss)
+                let summary = summary.advising(advice).real("validation_loss", loss);
+                let Some(plan) = self.sum.chosen else { return summary };
+                let summary = summary.real("learning_rate", plan.learning_rate);
+                plan.max_leaf_nodes.into_iter().fold(summary, |it, most| it.count("max_leaf_nodes", most))
             }
 
             fn learned(&self) -> Option<Learned> {
@@ -170,12 +208,6 @@ boosted!(GradientBoostedRegressor);
 impl GradientBoostedClassifier {
     pub(super) fn new(sum: Sum, classes: Vec<usize>, n_classes: usize) -> Self {
         Self { sum, classes, n_classes }
-    }
-}
-
-impl GradientBoostedRegressor {
-    pub(super) fn new(sum: Sum) -> Self {
-        Self { sum }
     }
 }
 
@@ -215,13 +247,13 @@ impl Probabilities for GradientBoostedClassifier {
         let mut table = self.scores(features)?;
         let rows =
             table.as_slice_mut().expect("a new array is row-major").chunks_mut(self.n_classes);
-        rows.for_each(|scores| Loss::Softmax.expect(scores));
+        rows.for_each(|scores| _ = softmax(scores));
         Ok(table)
     }
 }
 
 impl Regressor for GradientBoostedRegressor {
     fn predict(&self, features: &Features) -> Result<Vec<f64>> {
-        self.sum.scores(features)
+        Ok(self.sum.scores(features)?.into_iter().map(|sum| self.link.of(sum)).collect())
     }
 }

@@ -4,7 +4,7 @@ use learnable_core::prelude::*;
 use learnable_core::{ScoreKind, Shapley, Shares};
 use learnable_tree::internal::{Cover, Member, Reading, Term, tree_shares};
 
-use super::model::{GradientBoostedClassifier, GradientBoostedRegressor, Sum};
+use super::model::{GradientBoostedClassifier, GradientBoostedRegressor, Link, Sum};
 
 impl Sum {
     /// Those of one output, times `weight`.
@@ -35,7 +35,22 @@ impl Shapley for GradientBoostedRegressor {
         sources: &[usize],
         n_columns: usize,
     ) -> Result<Shares> {
-        self.sum.shares((0, 1.0), features, sources, n_columns)
+        let Shares { base, mut columns } =
+            self.sum.shares((0, 1.0), features, sources, n_columns)?;
+        // Those of the sum are stretched alike, so that they add up to the prediction.
+        for mut row in columns.rows_mut() {
+            let rise = row.sum();
+            let stretch = match self.link {
+                Link::Log if rise == 0.0 => base.exp(),
+                Link::Log => base.exp() * rise.exp_m1() / rise,
+                Link::FromZero if rise != 0.0 && base.min(base + rise) < 0.0 => {
+                    (self.link.of(base + rise) - self.link.of(base)) / rise
+                }
+                _ => continue,
+            };
+            row *= stretch;
+        }
+        Ok(Shares { base: self.link.of(base), columns })
     }
 }
 

@@ -7,8 +7,9 @@ use learnable_core::prelude::*;
 use learnable_tree::internal::{Columns, NewtonTree};
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::loss::Loss;
-use super::model::{GradientBoostedClassifier, GradientBoostedRegressor, Sum};
+use super::GradientBoosting;
+use super::model::{GradientBoostedClassifier, GradientBoostedRegressor, Link, Sum};
+use super::plan::Plan;
 use crate::resuming::Digest;
 
 #[derive(Serialize, Deserialize)]
@@ -25,6 +26,8 @@ struct StoredSum<'a> {
     trained_on: Option<Digest>,
     #[serde(default)]
     stopped: bool,
+    #[serde(default)]
+    chosen: Option<Plan>,
 }
 
 impl<'a> StoredSum<'a> {
@@ -37,12 +40,21 @@ impl<'a> StoredSum<'a> {
             training_losses: sum.training_losses.clone(),
             trained_on: sum.trained_on,
             stopped: sum.stopped,
+            chosen: sum.chosen,
         }
     }
 
     fn checked(self, n_outputs: usize) -> Result<Sum> {
-        let Self { columns, start, trees, validation_losses, training_losses, trained_on, stopped } =
-            self;
+        let Self {
+            columns,
+            start,
+            trees,
+            validation_losses,
+            training_losses,
+            trained_on,
+            stopped,
+            chosen,
+        } = self;
         let is_sound = n_outputs > 0
             && start.len() == n_outputs
             && start.iter().all(|score| score.is_finite())
@@ -51,8 +63,22 @@ impl<'a> StoredSum<'a> {
         if !is_sound {
             return Err(Error::damaged("its trees do not fit its shape"));
         }
+        if chosen
+            .is_some_and(|plan| plan.as_settings(GradientBoosting::new()).check_domains().is_err())
+        {
+            return Err(Error::damaged("the settings that it chose are impossible"));
+        }
         let trees = trees.into_owned();
-        Ok(Sum { columns, start, trees, validation_losses, training_losses, trained_on, stopped })
+        Ok(Sum {
+            columns,
+            start,
+            trees,
+            validation_losses,
+            training_losses,
+            trained_on,
+            stopped,
+            chosen,
+        })
     }
 }
 
@@ -80,7 +106,7 @@ impl TryFrom<StoredClassifier<'_>> for GradientBoostedClassifier {
         {
             return Err(Error::damaged("its classes are out of order"));
         }
-        let is_binary = Loss::for_classes(classes.len()) == Loss::Logistic;
+        let is_binary = classes.len() == 2;
         Ok(Self::new(sum.checked(classes.len() - usize::from(is_binary))?, classes, n_classes))
     }
 }
@@ -88,11 +114,13 @@ impl TryFrom<StoredClassifier<'_>> for GradientBoostedClassifier {
 #[derive(Serialize, Deserialize)]
 pub(super) struct StoredRegressor<'a> {
     sum: StoredSum<'a>,
+    #[serde(default)]
+    link: Link,
 }
 
 impl Serialize for GradientBoostedRegressor {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        StoredRegressor { sum: StoredSum::of(&self.sum) }.serialize(to)
+        StoredRegressor { sum: StoredSum::of(&self.sum), link: self.link }.serialize(to)
     }
 }
 
@@ -100,6 +128,6 @@ impl TryFrom<StoredRegressor<'_>> for GradientBoostedRegressor {
     type Error = Error;
 
     fn try_from(stored: StoredRegressor<'_>) -> Result<Self> {
-        stored.sum.checked(1).map(Self::new)
+        Ok(Self { sum: stored.sum.checked(1)?, link: stored.link })
     }
 }

@@ -1,162 +1,139 @@
-//! Features as one byte a cell.
-
-use learnable_core::prelude::*;
-use rayon::prelude::*;
+//! The bins of one column.
 
 use super::wide::Wide;
-use crate::columns::Columns;
-use crate::ranks::{Code, Ranked, Ranks, with_codes};
+use crate::ranks::are_identifiers;
+use crate::search::Rule;
+use crate::structure::Split;
 
-/// Columns are stored and summed this many at a time, to share the loads of a row's derivatives.
-pub(super) const LANES: usize = 4;
-
-/// The rows of a sample, with each cell replaced by the number of its bin.
-///
 /// A column with few distinct values gets a bin for each. Otherwise numbers are binned into equal
-/// shares of the weight, and the lightest levels share a bin, though each is also kept apart. Missing
-/// cells have a bin of their own. Constant columns are left out.
-#[derive(Clone, Debug)]
-pub struct Binned {
-    pub(super) columns: Columns,
-    pub(super) bins: Vec<Bins>,
-    /// For each block of columns, the bins of each row. The last block is padded with zeros.
-    pub(super) blocks: Vec<Vec<[u8; LANES]>>,
-    pub(super) n_rows: usize,
-}
-
-/// One column's bins. That of missing cells follows them.
+/// shares of the weight, and the lightest levels share a bin. That of missing cells comes last.
 #[derive(Clone, Debug)]
 pub(super) struct Bins {
     pub(super) column: u32,
-    /// Each bin's levels, or its lowest and its highest number.
-    pub(super) values: Vec<Vec<f64>>,
-    pub(super) is_categorical: bool,
-    /// The bin of the lightest levels, if there are more levels than bins.
-    pub(super) shared: Option<u32>,
-    pub(super) wide: Option<Wide>,
+    pub(super) missing: u8,
+    pub(super) contents: Contents,
 }
 
-/// What is kept of a column's ranks while the other columns are read.
-enum Found {
-    /// With each row's bin.
-    Bins((Bins, Vec<u8>)),
-    Identifier(u32, Ranked),
+#[derive(Clone, Debug)]
+pub(super) enum Contents {
+    Numbers {
+        /// Each bin's lowest and highest number in training.
+        ranges: Vec<[f64; 2]>,
+        /// The highest number that each bin but the last takes.
+        edges: Vec<f64>,
+    },
+    Levels {
+        bin_of_level: Vec<u8>,
+        /// The bin of the lightest levels, if there are more levels than bins.
+        shared: Option<u8>,
+        wide: Option<Wide>,
+    },
 }
 
-impl Binned {
-    /// Puts each column into at most `max_bins` bins.
-    ///
-    /// # Errors
-    /// If `max_bins` is not from 2 to 255, or a dense copy of sparse rows exceeds the memory budget.
-    pub fn new<T: Sync + Send>(
-        sample: &Sample<T>,
-        max_bins: usize,
-        context: &Context,
-    ) -> Result<Self> {
-        if !(2..=255).contains(&max_bins) {
-            return Err(Error::setting("max_bins", max_bins, "from 2 to 255"));
-        }
-        let (features, n_rows) = (sample.features(), sample.n_rows());
-        let columns = Columns::of(features)?;
-        let binned = |place: u32, column: &Ranked, most: usize| {
-            let (bins, bin_of_code) = Bins::of(place, column, sample, most);
-            let cells = with_codes!(&column.codes, codes => {
-                codes.iter().map(|code| bin_of_code[code.index()]).collect()
-            });
-            (bins, cells)
-        };
-        // Ranks take up to twelve times the bins' bytes, so each column's are dropped at once.
-        let found = Ranks::of_each_column(features, &columns, context, |place, column| {
-            if column.identifies(0..n_rows as u32) {
-                Some(Found::Identifier(place, column))
-            } else {
-                // A node reads its totals from the first column, so that one stays.
-                (place == 0 || column.varies())
-                    .then(|| Found::Bins(binned(place, &column, max_bins)))
-            }
-        })?;
-        // As in `Ranks::identifiers`, they are left whole if there is no other column.
-        let are_all = found.iter().all(|it| matches!(it, Some(Found::Identifier(..))));
-        let settle = |found| match found {
-            Found::Identifier(place, column) => {
-                binned(place, &column, if are_all { max_bins } else { 1 })
-            }
-            Found::Bins(bins) => bins,
-        };
-        let (bins, mut cells): (_, Vec<Vec<u8>>) = found.into_iter().flatten().map(settle).unzip();
-        let blocks =
-            cells.par_chunks_mut(LANES).map(|columns| interleaved(columns, n_rows)).collect();
-        Ok(Self { columns, bins, blocks, n_rows })
-    }
-
-    /// The columns, which rows must be aligned with before a tree is applied to them.
-    pub fn columns(&self) -> &Columns {
-        &self.columns
-    }
+/// The rows that have one value.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Count {
+    pub(super) rows: usize,
+    pub(super) weight: f64,
 }
 
 impl Bins {
-    fn of<T>(place: u32, column: &Ranked, sample: &Sample<T>, most: usize) -> (Self, Vec<u8>) {
-        let mut weights = vec![0.0; column.n_codes()];
-        for row in 0..sample.n_rows() {
-            weights[column.code(row as u32) as usize] += sample.weight(row);
-        }
-        let weights = &weights[..column.values.len()];
-        let mut bin_of_code = match column.is_categorical {
-            _ if weights.len() <= most => (0..weights.len() as u8).collect(),
-            true => by_weight(weights, most),
-            false => by_quantile(weights, most),
-        };
-
-        let n_bins = bin_of_code.iter().max().map_or(0, |&last| last + 1);
-        let mut values = vec![Vec::new(); n_bins.into()];
-        for (&bin, value) in bin_of_code.iter().zip(column.values.iter()) {
-            let members = &mut values[usize::from(bin)];
-            if !column.is_categorical {
-                members.truncate(1);
+    /// `values` are distinct and ascending.
+    pub(super) fn of_numbers(column: u32, values: &[(f64, Count)], most: usize) -> Self {
+        let mut ranges: Vec<[f64; 2]> = Vec::new();
+        let (mut filled, mut left) = (0.0, values.iter().map(|it| it.1.weight).sum::<f64>());
+        for &(value, Count { weight, .. }) in values {
+            // Each bin aims at an equal share of what is left, so a very common value wastes none.
+            let aim = left / (most + 1 - ranges.len()) as f64;
+            let has_room = filled + weight / 2.0 <= aim || ranges.len() == most;
+            match ranges.last_mut() {
+                Some([_, high]) if values.len() > most && has_room => *high = value,
+                _ => {
+                    ranges.push([value; 2]);
+                    (left, filled) = (left - filled, 0.0);
+                }
             }
-            members.push(value);
+            filled += weight;
         }
-        bin_of_code.push(n_bins);
-        let is_categorical = column.is_categorical;
-        let shared = (is_categorical && weights.len() > most).then(|| u32::from(n_bins) - 1);
-        let wide = shared.filter(|_| most > 1).and_then(|_| Wide::of(column, sample.n_rows()));
-        (Self { column: place, values, is_categorical, shared, wide }, bin_of_code)
+        let edge = |bin: usize| match threshold(column, &ranges, bin as u8, false) {
+            Split::Threshold { threshold, slack, .. } => threshold + slack,
+            _ => unreachable!("numbers are split by a threshold"),
+        };
+        let edges = (0..ranges.len().saturating_sub(1)).map(edge).collect();
+        Self { column, missing: ranges.len() as u8, contents: Contents::Numbers { ranges, edges } }
     }
 
-    pub(super) fn missing_bin(&self) -> u32 {
-        self.values.len() as u32
+    /// Names and keys get one bin, unless they are `needed`.
+    pub(super) fn of_levels(column: u32, counts: &[Count], most: usize, needed: bool) -> Self {
+        let is_idle = !needed && are_identifiers(counts.iter().map(|it| it.rows));
+        // Without a shared bin, a number must be left over for new levels.
+        let (bin_of_level, shared) = match counts.len() {
+            _ if is_idle => (vec![0; counts.len()], Some(0)),
+            few if few <= most.min(254) => ((0..few as u8).collect(), None),
+            _ => by_weight(counts, most),
+        };
+        let missing = shared.map_or(counts.len() as u8, |shared| shared + 1);
+        let wide = shared.filter(|_| !is_idle).and_then(|_| Wide::of(counts));
+        Self { column, missing, contents: Contents::Levels { bin_of_level, shared, wide } }
+    }
+
+    /// Their number, with that of missing cells.
+    pub(super) fn count(&self) -> usize {
+        usize::from(self.missing) + 1
+    }
+
+    pub(super) fn wide(&self) -> Option<&Wide> {
+        if let Contents::Levels { wide, .. } = &self.contents { wide.as_ref() } else { None }
+    }
+
+    /// A new level gets a bin that no test lists.
+    #[inline]
+    pub(super) fn of(&self, cell: f64) -> u8 {
+        let bin = match &self.contents {
+            Contents::Numbers { edges, .. } => edges.partition_point(|&edge| edge < cell) as u8,
+            Contents::Levels { bin_of_level, shared, .. } => {
+                bin_of_level.get(cell as usize).copied().or(*shared).unwrap_or(u8::MAX)
+            }
+        };
+        if cell.is_nan() { self.missing } else { bin }
+    }
+
+    /// The test that sends the numbers up to bin `last` left.
+    pub(super) fn up_to(&self, last: u8, missing_left: bool) -> Split {
+        let Contents::Numbers { ranges, .. } = &self.contents else {
+            unreachable!("levels have no order")
+        };
+        threshold(self.column, ranges, last, missing_left)
+    }
+
+    /// The test that sends the levels of the `listed` bins left.
+    pub(super) fn among(&self, listed: &[u8]) -> Split {
+        let Contents::Levels { bin_of_level, .. } = &self.contents else {
+            unreachable!("numbers are not listed")
+        };
+        let mut is_listed = [false; 256];
+        listed.iter().for_each(|&bin| is_listed[usize::from(bin)] = true);
+        let levels = (0..).zip(bin_of_level).filter(|(_, bin)| is_listed[usize::from(**bin)]);
+        Split::Levels {
+            column: self.column,
+            levels: levels.map(|(level, _)| level).collect(),
+            missing_left: is_listed[usize::from(self.missing)],
+        }
     }
 }
 
-/// Moves up to [`LANES`] columns side by side.
-fn interleaved(columns: &mut [Vec<u8>], n_rows: usize) -> Vec<[u8; LANES]> {
-    let mut block = vec![[0; LANES]; n_rows];
-    for (lane, column) in columns.iter_mut().map(std::mem::take).enumerate() {
-        block.iter_mut().zip(column).for_each(|(cells, bin)| cells[lane] = bin);
-    }
-    block
+fn threshold(column: u32, ranges: &[[f64; 2]], last: u8, missing_left: bool) -> Split {
+    let (last_left, first_right) = (last.into(), u32::from(last) + 1);
+    let rule = Rule::Between { last_left, first_right, missing_left: Some(missing_left) };
+    rule.into_test(column, ranges.len() as u32, |bin| ranges[bin], missing_left)
 }
 
 /// The last bin takes the level that ranks `most` by weight, and all that are no heavier.
-fn by_weight(weights: &[f64], most: usize) -> Vec<u8> {
-    let bar = *weights.to_vec().select_nth_unstable_by(most - 1, |a, b| b.total_cmp(a)).1;
-    let shared = weights.iter().filter(|&&weight| weight > bar).count() as u8;
+fn by_weight(counts: &[Count], most: usize) -> (Vec<u8>, Option<u8>) {
+    let weights = || counts.iter().map(|it| it.weight);
+    let bar = *Vec::from_iter(weights()).select_nth_unstable_by(most - 1, |a, b| b.total_cmp(a)).1;
+    let shared = weights().filter(|&weight| weight > bar).count() as u8;
     let mut own = 0..shared;
-    let bin = |&weight: &f64| if weight > bar { own.next().unwrap_or(shared) } else { shared };
-    weights.iter().map(bin).collect()
-}
-
-/// Each bin aims at an equal share of the weight that is left, so a very common value wastes none.
-fn by_quantile(weights: &[f64], most: usize) -> Vec<u8> {
-    let (mut bin, mut filled, mut left) = (0, 0.0, weights.iter().sum::<f64>());
-    let bins = weights.iter().map(|&weight| {
-        let aim = left / (most - bin) as f64;
-        if filled > 0.0 && filled + weight / 2.0 > aim && bin + 1 < most {
-            (bin, left, filled) = (bin + 1, left - filled, 0.0);
-        }
-        filled += weight;
-        bin as u8
-    });
-    bins.collect()
+    let bin = |weight: f64| if weight > bar { own.next().unwrap_or(shared) } else { shared };
+    (weights().map(bin).collect(), Some(shared))
 }

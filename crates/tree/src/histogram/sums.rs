@@ -1,137 +1,144 @@
-//! A node's derivatives, summed by column and bin.
+//! Derivatives in fixed point.
+//!
+//! Sums of integers do not depend on their order, so threads may share a node's rows in any way, and
+//! a parent less one child is exactly the other child. One vector instruction adds a row's gradient,
+//! Hessian and count.
 
-use rayon::prelude::*;
+use std::iter::Sum;
+use std::ops::{Add, AddAssign, Sub};
 
-use super::bins::{Binned, Bins, LANES};
-use crate::search::{Best, Cut, Level, Objective, Rule, Sizes, Sweep, best_subset};
+use learnable_core::prelude::*;
 
-/// Blocks of columns are shared among threads from this many cells on.
-const LEAST_PARALLEL_CELLS: usize = 1 << 17;
+/// Adding it to a number below 2⁵¹ leaves the nearest integer in the low bits.
+const ROUNDER: f64 = (3u64 << 51) as f64;
 
-/// Its size is a power of two, so finding one takes a shift, and none lies across cache lines.
-#[derive(Clone, Copy, Default)]
-#[repr(align(32))]
-struct Bin {
-    /// Of the gradients, and of the Hessians.
-    sums: [f64; 2],
-    rows: usize,
+/// Each row's `[gradient, hessian]`, times its weight. No Hessian is negative.
+///
+/// Keep the weights near 1 on average: a leaf needs Hessians that sum to 0.001.
+#[derive(Clone, Copy, Debug)]
+pub struct Derivatives<'a> {
+    /// One pair for each row.
+    pub pairs: &'a [[f64; 2]],
+    /// The sums of their magnitudes.
+    pub sizes: [f64; 2],
 }
 
-#[inline(never)]
-fn add_rows(
-    block: &mut [[Bin; LANES]],
-    cells: &[[u8; LANES]],
-    rows: &[u32],
-    derivatives: &[[f64; 2]],
-) {
-    let cells = &cells[..derivatives.len()];
-    for &row in rows {
-        let [gradient, hessian] = derivatives[row as usize];
-        for (lane, &bin) in cells[row as usize].iter().enumerate() {
-            let Bin { sums, rows } = &mut block[usize::from(bin)][lane];
-            *sums = [sums[0] + gradient, sums[1] + hessian];
-            *rows += 1;
-        }
+impl<'a> Derivatives<'a> {
+    /// Works out the sizes.
+    pub fn new(pairs: &'a [[f64; 2]]) -> Self {
+        let sizes = pairs.iter().fold([0.0; 2], |[g, h], pair| [g + pair[0].abs(), h + pair[1]]);
+        Self { pairs, sizes }
     }
 }
 
-/// The same split of `levels`, listing the side without the code `rare`. So new levels go where the
-/// rare ones went, whose names need not be stored.
-pub(super) fn leaving_out(rare: u32, mut cut: Cut, levels: &[Level<'_>]) -> Cut {
-    if let Rule::Among(listed) = &mut cut.rule
-        && listed.contains(&rare)
-    {
-        let codes = levels.iter().map(|level| level.code);
-        *listed = codes.filter(|code| listed.binary_search(code).is_err()).collect();
-    }
-    cut
+/// Of some rows, in the [`Units`] of one tree.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(16))]
+pub(super) struct Sums {
+    gradient: i64,
+    /// The Hessian, with the number of rows in its lowest bits.
+    packed: i64,
 }
 
-/// For each block of columns, a bin number's entries for its lanes side by side.
-pub(super) struct Histogram(Vec<Vec<[Bin; LANES]>>);
-
-impl Histogram {
-    pub(super) fn of(binned: &Binned, rows: &[u32], derivatives: &[[f64; 2]]) -> Self {
-        let sum_block = |(cells, bins): (&Vec<[u8; LANES]>, &[Bins])| {
-            let last_bin = bins.iter().map(Bins::missing_bin).max().unwrap_or(0);
-            let mut block = vec![[Bin::default(); LANES]; last_bin as usize + 1];
-            add_rows(&mut block, cells, rows, derivatives);
-            block
-        };
-        Self(if rows.len() * binned.bins.len() >= LEAST_PARALLEL_CELLS {
-            binned.blocks.par_iter().zip(binned.bins.par_chunks(LANES)).map(sum_block).collect()
-        } else {
-            binned.blocks.iter().zip(binned.bins.chunks(LANES)).map(sum_block).collect()
-        })
+impl Sums {
+    #[inline]
+    pub(super) fn gradient(self) -> f64 {
+        self.gradient as f64
     }
 
-    /// What is left of a parent without one child: the other child, whose rows need no visit.
-    pub(super) fn without(mut self, child: &Self) -> Self {
-        for (block, taken) in self.0.iter_mut().zip(&child.0) {
-            for (bin, taken) in block.as_flattened_mut().iter_mut().zip(taken.as_flattened()) {
-                bin.sums = [bin.sums[0] - taken.sums[0], bin.sums[1] - taken.sums[1]];
-                bin.rows -= taken.rows;
-            }
-        }
-        self
+    /// The count in it is less than the Hessian's rounding error.
+    #[inline]
+    pub(super) fn hessian(self) -> f64 {
+        self.packed as f64
     }
 
-    pub(super) fn totals(&self) -> [f64; 2] {
-        self.levels(0).fold([0.0; 2], |[g, h], level| [g + level.sums[0], h + level.sums[1]])
+    #[inline]
+    pub(super) fn is_empty(self) -> bool {
+        self.packed == 0
     }
+}
 
-    /// The best column, by its place among the binned ones, with its split. Ties go to the first.
-    pub(super) fn best_cut(
-        &self,
-        binned: &Binned,
-        objective: &impl Objective,
-        sizes: Sizes,
-    ) -> Option<(usize, Cut)> {
-        let mut best = Best::<(usize, Cut)>::new(objective);
-        for (column, bins) in binned.bins.iter().enumerate() {
-            let cut = if bins.is_categorical {
-                let levels = Vec::from_iter(self.levels(column));
-                let cut = best_subset(objective, sizes, &levels);
-                match bins.shared {
-                    Some(shared) => cut.map(|cut| leaving_out(shared, cut, &levels)),
-                    None => cut,
-                }
-            } else {
-                let floor = best.found.as_ref().map_or(f64::NEG_INFINITY, |(_, cut)| cut.gain);
-                let space: [&mut [f64]; 3] = [&mut [0.0; 2], &mut [0.0; 2], &mut [0.0; 2]];
-                self.sweep(column, bins.missing_bin(), Sweep::new(objective, sizes, floor, space))
-            };
-            if let Some(cut) = cut {
-                best.offer(cut.gain, || (column, cut));
-            }
-        }
-        best.found
-    }
+impl Add for Sums {
+    type Output = Self;
 
     #[inline(always)]
-    fn sweep(
-        &self,
-        column: usize,
-        missing: u32,
-        mut sweep: Sweep<'_, impl Objective>,
-    ) -> Option<Cut> {
-        let add =
-            |to: &mut [f64], sums: &[f64]| (to[0], to[1]) = (to[0] + sums[0], to[1] + sums[1]);
-        let Bin { sums, rows } = self.0[column / LANES][missing as usize][column % LANES];
-        sweep.add_missing(rows, |to| add(to, &sums));
-        for Level { code, rows, sums } in self.levels(column).take_while(|bin| bin.code < missing) {
-            sweep.pass(code, rows, |left| add(left, sums));
+    fn add(self, other: Self) -> Self {
+        let gradient = self.gradient.wrapping_add(other.gradient);
+        Self { gradient, packed: self.packed.wrapping_add(other.packed) }
+    }
+}
+
+impl Sub for Sums {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        let gradient = self.gradient.wrapping_sub(other.gradient);
+        Self { gradient, packed: self.packed.wrapping_sub(other.packed) }
+    }
+}
+
+impl AddAssign for Sums {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Sum for Sums {
+    #[inline]
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), Add::add)
+    }
+}
+
+/// The powers of two by which derivatives become integers, as large as their sums allow.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Units {
+    factors: [f64; 2],
+    count_bits: u32,
+}
+
+impl Units {
+    /// For `n_rows` whose magnitudes sum to at most `sizes`.
+    pub(super) fn new(sizes: [f64; 2], n_rows: usize) -> Result<Self> {
+        if !sizes.iter().all(|size| (size * size).is_finite()) {
+            return Err(overflow());
         }
-        sweep.finish(missing)
+        let count_bits = usize::BITS - n_rows.leading_zeros();
+        let factor = |size: f64, bits: u32| {
+            2f64.powi(bits as i32 - 1 - size.max(1e-200).log2().floor() as i32)
+        };
+        let factors = [factor(sizes[0], 51), factor(sizes[1].max(1e-9), 51.min(62 - count_bits))];
+        Ok(Self { factors, count_bits })
     }
 
-    /// The bins of `column` that have rows.
-    fn levels(&self, column: usize) -> impl Iterator<Item = Level<'_>> {
-        let bins = self.0[column / LANES].iter().map(move |lanes| &lanes[column % LANES]).zip(0..);
-        bins.filter(|(bin, _)| bin.rows > 0).map(|(bin, code)| Level {
-            code,
-            rows: bin.rows,
-            sums: &bin.sums,
-        })
+    #[inline]
+    pub(super) fn of_row(self, pair: [f64; 2]) -> Sums {
+        let whole = |at: usize| {
+            let bits = (pair[at] * self.factors[at] + ROUNDER).to_bits();
+            bits.wrapping_sub(ROUNDER.to_bits()).cast_signed()
+        };
+        Sums { gradient: whole(0), packed: whole(1) << self.count_bits | 1 }
     }
+
+    #[inline]
+    pub(super) fn rows(self, sums: Sums) -> usize {
+        (sums.packed & ((1 << self.count_bits) - 1)) as usize
+    }
+
+    /// What a Hessian of 1 comes to in [`Sums::hessian`].
+    pub(super) fn hessian(self) -> f64 {
+        self.factors[1] * (1u64 << self.count_bits) as f64
+    }
+
+    /// The `[gradient, hessian]` that `sums` stand for.
+    pub(super) fn real(self, sums: Sums) -> [f64; 2] {
+        let hessian = (sums.packed >> self.count_bits) as f64;
+        [sums.gradient() / self.factors[0], hessian / self.factors[1]]
+    }
+}
+
+pub(super) fn overflow() -> Error {
+    Error::numerical("a boosting step overflowed; lower `learning_rate`, or scale the targets down")
 }

@@ -9,89 +9,104 @@
 //!
 //! A node takes O(n + L log L) time for its n rows and L levels, and O(n) if no subset can win.
 
-use super::newton::LEAST_HESSIAN;
-use super::sums::leaving_out;
-use crate::ranks::Ranked;
-use crate::search::{Cut, Level, Objective, Sizes, best_subset};
+use super::bins::Count;
+use super::cuts::{CLEARLY, Found, Quadratic, Tries, scan};
+use super::newton::Slope;
+use super::shard::Shard;
+use super::sketch::Left;
+use super::sums::Sums;
+use crate::structure::Split;
 
-/// A code for each row of such a column.
+/// The codes of such a column: a level's number, or one of the two after them, for gaps and for rare
+/// levels.
 #[derive(Clone, Debug)]
 pub(super) struct Wide {
-    /// A level's number, or one of the two codes after them: for gaps, and for single rows.
-    pub(super) codes: Vec<u32>,
-    /// The number of each level.
-    pub(super) values: Vec<f64>,
+    is_repeated: Vec<bool>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tally {
-    sums: [f64; 2],
+    sums: Sums,
     squares: f64,
-    rows: usize,
 }
 
 impl Wide {
     /// A level of a single row tells nothing about another row, except what rare levels are like.
     /// So those share a code. `None` if fewer than two levels are left.
-    pub(super) fn of(column: &Ranked, n_rows: usize) -> Option<Self> {
-        let mut codes = Vec::from_iter((0..n_rows as u32).map(|row| column.code(row)));
-        let (mut counts, missing) = (vec![0u32; column.n_codes()], column.missing_code());
-        codes.iter().for_each(|&code| counts[code as usize] += 1);
-        for code in
-            codes.iter_mut().filter(|code| **code != missing && counts[**code as usize] == 1)
-        {
-            *code = missing + 1;
+    pub(super) fn of(counts: &[Count]) -> Option<Self> {
+        let is_repeated = Vec::from_iter(counts.iter().map(|it| it.rows > 1));
+        (is_repeated.iter().filter(|&&is| is).count() > 1).then_some(Self { is_repeated })
+    }
+
+    pub(super) fn n_codes(&self) -> usize {
+        self.is_repeated.len() + 2
+    }
+
+    pub(super) fn code(&self, cell: f64) -> u32 {
+        match self.is_repeated.get(cell as usize) {
+            _ if cell.is_nan() => self.missing_code(),
+            Some(true) => cell as u32,
+            _ => self.missing_code() + 1,
         }
-        let repeated = counts[..missing as usize].iter().filter(|&&count| count > 1).count();
-        (repeated > 1).then(|| Self { codes, values: column.values.iter().collect() })
     }
 
-    pub(super) fn missing_code(&self) -> u32 {
-        self.values.len() as u32
+    fn missing_code(&self) -> u32 {
+        self.is_repeated.len() as u32
     }
 
-    /// The best split of `rows` with its gain less the charge, if that exceeds `floor`. `slope` is
-    /// their gradient over their Hessian. `table` is working memory, all zero between calls.
+    /// The test that sends the `listed` codes left.
+    pub(super) fn among(&self, column: u32, listed: &[u32]) -> Split {
+        let levels = listed.iter().copied().filter(|&code| code < self.missing_code()).collect();
+        Split::Levels { column, levels, missing_left: listed.contains(&self.missing_code()) }
+    }
+
+    /// The best split of the rows of node `number`, if its fall less the charge exceeds `floor`.
+    /// `table` is working memory, all zero between calls.
     pub(super) fn best_cut(
         &self,
-        (rows, derivatives): (&[u32], &[[f64; 2]]),
-        (objective, slope): (&impl Objective, f64),
-        sizes: Sizes,
+        (shards, codes): (&[Shard], &[u32]),
+        (number, node): (usize, &Quadratic),
         floor: f64,
         table: &mut Vec<Tally>,
-    ) -> Option<Cut> {
-        table.resize(table.len().max(self.values.len() + 2), Tally::default());
+    ) -> Option<Found> {
+        table.resize(table.len().max(self.n_codes()), Tally::default());
+        let ratio = node.totals.gradient() / node.totals.hessian().max(node.least_hessian);
+        let excess = |sums: Sums| sums.gradient() - ratio * sums.hessian();
         let mut present = Vec::new();
-        for &row in rows {
-            let ([g, h], code) = (derivatives[row as usize], self.codes[row as usize]);
-            let Tally { sums, squares, rows } = &mut table[code as usize];
-            if *rows == 0 {
-                present.push(code);
+        for shard in shards {
+            let (codes, sums) = (&codes[shard.first..], &shard.sums);
+            for &row in shard.drawn_in(number) {
+                let (code, sums) = (codes[row as usize], sums[row as usize]);
+                let tally = &mut table[code as usize];
+                if tally.sums.is_empty() {
+                    present.push(code);
+                }
+                tally.sums += sums;
+                tally.squares += excess(sums).powi(2);
             }
-            *sums = [sums[0] + g, sums[1] + h];
-            *squares += (g - slope * h).powi(2);
-            *rows += 1;
         }
         let take = |code: u32| (code, std::mem::take(&mut table[code as usize]));
         let mut tallies = Vec::from_iter(present.into_iter().map(take));
 
         let (mut most, mut own, mut variance) = (0.0, 0.0, 0.0_f64);
-        for (_, Tally { sums: [g, h], squares, .. }) in &tallies {
-            most += (g - slope * h).powi(2) / h.max(LEAST_HESSIAN);
-            let part = squares / h.max(LEAST_HESSIAN);
-            own += part;
-            variance += 2.0 * part * part;
+        for (_, Tally { sums, squares }) in &tallies {
+            let inverse = sums.hessian().max(node.least_hessian).recip();
+            most += excess(*sums).powi(2) * inverse;
+            own += squares * inverse;
+            variance += 2.0 * (squares * inverse).powi(2);
         }
         let charge = own + 2.0 * variance.sqrt();
-        if most - charge <= floor {
+        if node.fall() + most - charge <= CLEARLY * floor {
             return None;
         }
         tallies.sort_unstable_by_key(|&(code, _)| code);
-        let levels =
-            tallies.iter().map(|(code, it)| Level { code: *code, rows: it.rows, sums: &it.sums });
-        let levels = Vec::from_iter(levels);
-        let cut =
-            leaving_out(self.missing_code() + 1, best_subset(objective, sizes, &levels)?, &levels);
-        Some(Cut { gain: cut.gain - charge, ..cut }).filter(|cut| cut.gain > floor)
+        let order = node.order(&Vec::from_iter(tallies.iter().map(|it| it.1.sums)));
+        let sorted = order.iter().map(|&at| tallies[at as usize]);
+        let (order, items): (Vec<_>, Vec<_>) = sorted.map(|(code, it)| (code, it.sums)).unzip();
+        let cut = scan(node, (Sums::default(), &items), Tries::ALL, Slope::Free, floor + charge)?;
+        let (listed, left) = node.listed(&order, cut, Some(self.missing_code() + 1));
+        let mut listed = listed.to_vec();
+        listed.sort_unstable();
+        Some(Found { fall: cut.fall - charge, cells: Left::Codes(listed), left })
     }
 }

@@ -42,8 +42,4 @@ impl Distinct {
             Self::F32(values) => values[codes].partition_point(|&value| f64::from(value) <= limit),
         }
     }
-
-    pub(crate) fn iter(&self) -> impl Iterator<Item = f64> {
-        (0..self.len()).map(|code| self.get(code))
-    }
 }

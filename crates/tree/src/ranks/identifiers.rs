@@ -27,8 +27,12 @@ impl Ranked {
         let mut counts = vec![0; self.n_codes()];
         rows.for_each(|row| counts[self.code(row) as usize] += 1);
         counts.pop();
-        let (filled, single) =
-            (counts.iter().sum::<usize>(), counts.iter().filter(|&&n| n == 1).count());
-        filled >= LEAST_ROWS && single as f64 >= LEAST_SHARE * filled as f64
+        are_identifiers(counts.into_iter())
     }
+}
+
+/// Whether levels with these numbers of rows identify them.
+pub(crate) fn are_identifiers(counts: impl Iterator<Item = usize> + Clone) -> bool {
+    let (filled, single) = (counts.clone().sum::<usize>(), counts.filter(|&n| n == 1).count());
+    filled >= LEAST_ROWS && single as f64 >= LEAST_SHARE * filled as f64
 }

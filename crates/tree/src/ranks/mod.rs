@@ -18,6 +18,7 @@ use rayon::prelude::*;
 
 pub(crate) use by_row::ByRow;
 use distinct::Distinct;
+pub(crate) use identifiers::are_identifiers;
 use read::{block_width, non_zeros, renumbered};
 pub(crate) use runs::Runs;
 
@@ -110,18 +111,6 @@ impl Cell {
 impl Ranks {
     pub(crate) fn new(features: &Features, context: &Context) -> Result<Self> {
         let columns = Columns::of(features)?;
-        let ranked = Self::of_each_column(features, &columns, context, |_, ranked| ranked)?;
-        let n_rows = features.n_rows();
-        Ok(Self { ranked, columns, n_rows, by_row: None, twins: OnceLock::new() })
-    }
-
-    /// What `keep` makes of each column's number and ranks. Only a few columns are at hand at once.
-    pub(crate) fn of_each_column<T: Send>(
-        features: &Features,
-        columns: &Columns,
-        context: &Context,
-        keep: impl Fn(u32, Ranked) -> T + Sync,
-    ) -> Result<Vec<T>> {
         let (n_rows, width) = (features.n_rows(), features.n_features());
         if features.storage() == Storage::Sparse {
             // A code takes at least a byte, even for a cell that was not stored. Even an empty
@@ -129,20 +118,21 @@ impl Ranks {
             let size = (n_rows + COLUMN_BYTES, width.div_ceil(size_of::<f64>()));
             context.allow_table(size, "a tree's dense copy of sparse rows", "use fewer columns")?;
         }
-        let (step, keep) = (block_width(n_rows, width), &keep);
+        let (step, own) = (block_width(n_rows, width), &columns);
         let blocks = (0..width).into_par_iter().step_by(step).flat_map(|start| {
             let block = start..width.min(start + step);
             let cells = non_zeros(features.cells(), block.clone());
             block.into_par_iter().zip(cells).map(move |(column, cells)| {
                 let given = features.schema().and_then(|it| it.columns()[column].levels());
-                let cells = match given.zip(columns.levels(column)).filter(|(a, b)| a != b) {
+                let cells = match given.zip(own.levels(column)).filter(|(a, b)| a != b) {
                     Some((given, own)) => renumbered(&cells, n_rows, Renumbering::new(given, own)),
                     None => cells,
                 };
-                keep(column as u32, Ranked::new(cells, n_rows, given.is_some(), features.storage()))
+                Ranked::new(cells, n_rows, given.is_some(), features.storage())
             })
         });
-        Ok(blocks.collect())
+        let ranked = blocks.collect();
+        Ok(Self { ranked, columns, n_rows, by_row: None, twins: OnceLock::new() })
     }
 
     /// Makes `tree`, which was grown on `rows`, take a level that they
@@ -246,11 +236,6 @@ impl Ranked {
         self.values.len() as u32
     }
 
-    /// Whether some rows may differ from others.
-    pub(crate) fn varies(&self) -> bool {
-        self.n_uncommon > 0
-    }
-
     /// The number of codes, counting that of missing cells.
     pub(crate) fn n_codes(&self) -> usize {
         self.values.len() + 1
@@ -290,7 +275,7 @@ impl Ranked {
 }
 
 /// An integer that sorts as `value` does, and faster.
-fn ordered_bits(value: f64) -> i64 {
+pub(crate) fn ordered_bits(value: f64) -> i64 {
     let bits = value.to_bits().cast_signed();
     bits ^ ((bits >> 63) & i64::MAX)
 }

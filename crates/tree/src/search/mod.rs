@@ -19,7 +19,6 @@ pub(crate) use gini::Gini;
 pub(crate) use levels::{Level, best_subset};
 pub(crate) use random::RandomSearch;
 pub(crate) use rule::{Cut, Rule};
-pub(crate) use sweep::Sweep;
 
 /// Scores the ways to split one node.
 pub(crate) trait Objective: Sync {

@@ -206,10 +206,6 @@ impl Structure {
         }
     }
 
-    pub(crate) fn scale_outputs(&mut self, factor: f64) {
-        self.outputs.iter_mut().for_each(|(_, value)| *value *= factor);
-    }
-
     pub(crate) fn n_outputs(&self) -> usize {
         self.n_outputs
     }

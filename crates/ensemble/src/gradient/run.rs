@@ -1,0 +1,93 @@
+//! Boosting on one set of rows, a round at a time.
+
+use std::sync::{Mutex, PoisonError};
+
+use learnable_core::prelude::*;
+use learnable_core::rand::Rng;
+use learnable_tree::internal::{Grower, Newton, Sketch};
+use rayon::prelude::*;
+
+use super::objective::{Objective, quantile};
+use super::scored::{Scored, Slopes};
+
+/// A round that still raises the loss after so many halvings has a `learning_rate` beyond reason.
+const MOST_HALVINGS: usize = 30;
+/// A rise of the loss by this share of its first value is rounding error.
+const NOISE: f64 = 1e-12;
+
+pub(super) struct Run<'a> {
+    pub(super) train: Scored<'a>,
+    /// The rounds take them in turn.
+    trees: Vec<Newton>,
+    /// One that shares a tree among the threads, or one for each thread to take whole trees.
+    growers: Vec<Grower<'a>>,
+    /// The training loss at the start, and after each round.
+    pub(super) losses: Vec<f64>,
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn new(mut train: Scored<'a>, trees: Vec<Newton>, threads: usize) -> Self {
+        let n_growers = threads.min(train.scores.len());
+        let grower = |_| Grower::new(train.rows.binned, threads / n_growers);
+        let growers = (0..n_growers).map(grower).collect();
+        Self { losses: vec![train.assess()], train, trees, growers }
+    }
+
+    /// Takes the next round, and gives its tree for each output.
+    pub(super) fn advance(&mut self, context: &Context) -> Result<Vec<Sketch>> {
+        let mut trees = self.grow(context.child(self.losses.len()).random().next_u64())?;
+        let (first, last) = (self.losses[0].abs(), self.losses[self.losses.len() - 1]);
+        for halvings in 1.. {
+            let loss = self.train.assess();
+            // A constraint can force a step uphill, of which next to nothing is then left.
+            let is_spent = halvings > MOST_HALVINGS && loss <= last + NOISE.sqrt() * first;
+            if loss <= last + NOISE * first.max(self.train.rounding()) || is_spent {
+                self.losses.push(loss);
+                break;
+            } else if halvings > MOST_HALVINGS {
+                return Err(Error::numerical(
+                    "every boosting step raises the loss; lower `learning_rate`",
+                ));
+            }
+            trees.iter_mut().for_each(|tree| tree.scale(0.5));
+            self.train.add(&trees, -1.0);
+        }
+        Ok(trees)
+    }
+
+    /// Grows a tree for each output, and adds it to the scores.
+    fn grow(&mut self, seed: u64) -> Result<Vec<Sketch>> {
+        let newton = &self.trees[(self.losses.len() - 1) % self.trees.len()];
+        let Scored { rows, objective, scores, slopes, .. } = &mut self.train;
+        let grow = |grower: &mut Grower<'_>, output: usize, slopes: &Slopes, scores: &mut [f64]| {
+            let mut tree = grower.grow(newton, slopes.derivatives(), seed ^ output as u64)?;
+            // This loss has no curvature, so a leaf takes the quantile of its rows' errors.
+            if let Objective::Quantile(share) = *objective {
+                grower.renew(&mut tree, newton, |leaf| {
+                    let errors =
+                        leaf.map(|row| (rows.targets[row] - scores[row], rows.weight(row)));
+                    quantile(&mut Vec::from_iter(errors), share)
+                });
+            }
+            grower.add_steps(&tree, scores);
+            Ok(tree)
+        };
+        let outputs = slopes.iter().zip(scores).enumerate();
+        if let [grower] = &mut self.growers[..] {
+            return outputs
+                .map(|(at, (slopes, scores))| grow(grower, at, slopes, scores))
+                .collect();
+        }
+        let waiting = Mutex::new(outputs);
+        let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let of_grower = |grower: &mut Grower<'_>| {
+            let taken = std::iter::from_fn(next);
+            Vec::from_iter(
+                taken.map(|(at, (slopes, scores))| (at, grow(grower, at, slopes, scores))),
+            )
+        };
+        let mut trees: Vec<_> = self.growers.par_iter_mut().flat_map_iter(of_grower).collect();
+        trees.sort_unstable_by_key(|it| it.0);
+        trees.into_iter().map(|it| it.1).collect()
+    }
+}

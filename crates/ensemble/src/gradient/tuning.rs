@@ -1,0 +1,180 @@
+//! Which plan a fit follows.
+
+use learnable_core::prelude::*;
+use learnable_core::{Split, Splitter, Target};
+
+use super::plan::Plan;
+use super::problem::Problem;
+use super::race::{Fold, Winner, race};
+use super::settings::{EarlyStopping, GradientBoosting};
+
+/// With more rows, or more scores, one hold-out is exact enough, and a race would cost too much.
+const MOST_ROWS: usize = 100_000;
+const MOST_SCORES: usize = 1_000_000;
+/// Fewer rows or groups tell too little to choose by.
+const LEAST_UNITS: usize = 20;
+/// A fold holds out one part of the rows in so many.
+const PARTS: usize = 5;
+/// Folds are taken until they have held out this many scores, and there are at least two.
+const ENOUGH_SCORES: usize = 2500;
+
+/// What [`GradientBoosting::cross_validate`] found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BoostingTrial {
+    /// For each fold, a row for each held-out row of positive weight: every class's probability, or
+    /// the prediction.
+    pub held_out: Vec<Array2<f64>>,
+    /// The settings that were chosen, all of them given, to fit on all rows.
+    pub settings: GradientBoosting,
+}
+
+/// A label or a number.
+pub trait BoostingTarget: Target {
+    #[doc(hidden)]
+    fn trial(
+        settings: &GradientBoosting,
+        folds: &[(Sample<Self>, Sample<Self>)],
+        context: &Context,
+    ) -> Result<BoostingTrial>;
+}
+
+impl BoostingTarget for f64 {
+    fn trial(
+        settings: &GradientBoosting,
+        folds: &[(Sample<f64>, Sample<f64>)],
+        context: &Context,
+    ) -> Result<BoostingTrial> {
+        settings.trial(folds, |sample| Problem::of_numbers(settings, sample), context)
+    }
+}
+
+impl BoostingTarget for usize {
+    fn trial(
+        settings: &GradientBoosting,
+        folds: &[(Sample<usize>, Sample<usize>)],
+        context: &Context,
+    ) -> Result<BoostingTrial> {
+        let counts = folds.iter().flat_map(|fold| [fold.0.n_classes(), fold.1.n_classes()]);
+        let classes = Vec::from_iter(0..counts.max().unwrap_or(0));
+        settings.trial(folds, |it| Problem::of_classes(&settings.weighted(it)?, &classes), context)
+    }
+}
+
+impl GradientBoosting {
+    /// Chooses the settings that are not given as a fit does, but on these `folds` of training and
+    /// held-out rows. It also gives the winner's held-out predictions, so a caller that blends models
+    /// needs no cross-validation around that of the fit.
+    ///
+    /// If the observer stops it and the context keeps finished work, it gives the best so far.
+    ///
+    /// ```
+    /// # use learnable_core::{Splitter, prelude::*};
+    /// let (wine, context) = (learnable_data::bundled::wine().sample(), Context::new());
+    /// let splits = Splitter::stratified(&wine).folds(3, &context)?;
+    /// let folds = splits.iter().map(|split| wine.split(split)).collect::<Result<Vec<_>>>()?;
+    /// let trial = learnable_ensemble::GradientBoosting::new().cross_validate(&folds, &context)?;
+    /// assert_eq!(trial.held_out[0].dim(), (splits[0].test().len(), 3));
+    /// let model = trial.settings.fit(&wine)?;
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there is no fold, or as a fit.
+    pub fn cross_validate<T: BoostingTarget>(
+        &self,
+        folds: &[(Sample<T>, Sample<T>)],
+        context: &Context,
+    ) -> Result<BoostingTrial> {
+        self.check_domains()?;
+        learnable_core::setting::at_least("folds", folds.len(), 1)?;
+        context.install(|| T::trial(self, folds, context))
+    }
+
+    fn trial<T>(
+        &self,
+        folds: &[(Sample<T>, Sample<T>)],
+        pose: impl Fn(&Sample<T>) -> Result<Problem>,
+        context: &Context,
+    ) -> Result<BoostingTrial> {
+        let fold =
+            |(train, held_out): &_| Ok(Fold { train: pose(train)?, held_out: pose(held_out)? });
+        let folds = folds.iter().map(fold).collect::<Result<Vec<_>>>()?;
+        let Winner { plan, held_out } = race(self, &self.entries(&folds), &folds, context)?;
+        Ok(BoostingTrial { held_out, settings: plan.as_settings(self.clone()) })
+    }
+
+    /// The plans to race.
+    fn entries(&self, folds: &[Fold]) -> Vec<Plan> {
+        let largest = folds.iter().map(|it| &it.train).max_by_key(|it| it.sample.n_rows());
+        let train = largest.expect("there is a fold");
+        if !self.is_tuned() {
+            let plan = Plan { early_stopping: false, ..Plan::plain(train.sample.n_rows()) };
+            return vec![plan];
+        }
+        let mut plans = Plan::candidates(train);
+        // Poisson's loss must suit every fold.
+        let suits = |it: &Fold| it.train.spread().is_some() && it.held_out.is_never_negative();
+        if !folds.iter().all(suits) {
+            plans.retain(|plan| plan.loss == super::BoostingLoss::Auto);
+        }
+        plans
+    }
+
+    pub(super) fn is_tuned(&self) -> bool {
+        self.n_estimators.is_none() && self.early_stopping != EarlyStopping::Chosen(false)
+    }
+
+    /// The plan that suits `problem`, unless the fit is a plain one.
+    pub(super) fn tune(&self, problem: &Problem, context: &Context) -> Result<Option<Plan>> {
+        let n_rows = problem.sample.n_rows();
+        if !self.is_tuned() {
+            return Ok(None);
+        } else if self.early_stopping == EarlyStopping::Chosen(true) {
+            return Ok(Some(Plan::watched(problem).under(self)));
+        }
+        let splitter = problem.splitter()?;
+        if splitter.most_folds() < LEAST_UNITS.min(n_rows / 4).max(PARTS) || n_rows < LEAST_UNITS {
+            return Ok(None);
+        } else if n_rows > MOST_ROWS || n_rows * problem.n_outputs() > MOST_SCORES {
+            return Ok(Some(Plan::watched(problem).under(self)));
+        }
+        let context = context.named_child("tuning");
+        let fold = |split: &Split| {
+            let (train, held_out) = problem.sample.split(split)?;
+            Ok(Fold { train: problem.with_rows(train), held_out: problem.with_rows(held_out) })
+        };
+        let splits = self.splits(problem, &splitter, &context)?;
+        let folds = splits.iter().map(fold).collect::<Result<Vec<_>>>()?;
+        Ok(Some(race(self, &self.entries(&folds), &folds, &context)?.plan))
+    }
+
+    /// The latest rows show what lasts. But if they are unlike all others they show nothing, so random
+    /// rows have a say too.
+    fn splits(
+        &self,
+        problem: &Problem,
+        splitter: &Splitter,
+        context: &Context,
+    ) -> Result<Vec<Split>> {
+        let share = self.validation_fraction.unwrap_or(1.0 / PARTS as f64);
+        let scores_a_fold = share * (problem.sample.n_rows() * problem.n_outputs()) as f64;
+        let count = ((ENOUGH_SCORES as f64 / scores_a_fold).ceil() as usize).clamp(2, PARTS);
+        let at_random = splitter.clone().at_random();
+        let mut splits = match self.validation_fraction {
+            None => at_random.folds(PARTS, context)?,
+            Some(_) => (0..count)
+                .map(|fold| at_random.hold_out(share, &context.child(fold)))
+                .collect::<Result<_>>()?,
+        };
+        // Groups that span all times leave no later rows to hold out.
+        if let Some(Ok(latest)) =
+            splitter.holds_out_latest().then(|| splitter.hold_out(share, context))
+        {
+            splits.truncate(count.min(2));
+            splits[0] = latest;
+        }
+        splits.truncate(count);
+        Ok(splits)
+    }
+}

@@ -1,0 +1,137 @@
+//! Rows whose cells are the numbers of their bins.
+
+use learnable_core::Storage;
+use learnable_core::prelude::*;
+use rayon::prelude::*;
+
+use super::Binning;
+use super::bins::Bins;
+use super::kernel::WINDOW;
+use crate::columns::Aligned;
+
+/// Rows are binned and transposed this many at a time, to stay in cache.
+const TILE: usize = 512;
+/// Sparse rows are kept so unless one in this many of their cells is filled.
+const LEAST_SPARSITY: usize = 8;
+
+/// Rows under a [`Binning`]. Dense ones take two bytes a cell, and sparse ones four for each cell
+/// that is filled.
+#[derive(Debug)]
+pub struct Binned {
+    pub(super) binning: Binning,
+    pub(super) n_rows: usize,
+    pub(super) cells: Cells,
+    /// For each column, the rows' codes if it is [wide](super::wide).
+    pub(super) codes: Vec<Vec<u32>>,
+}
+
+#[derive(Debug)]
+pub(super) enum Cells {
+    /// Summing reads a few rows of all columns, and splitting many rows of one.
+    Dense {
+        by_row: Vec<u8>,
+        by_column: Vec<Vec<u8>>,
+    },
+    Sparse(Sparse),
+}
+
+/// A *slot* numbers the bins of all columns, one column after another.
+#[derive(Debug)]
+pub(super) struct Sparse {
+    /// The first slot of each column, and the number of all.
+    pub(super) first_slots: Vec<usize>,
+    /// For each column, the bin that is not stored.
+    pub(super) zero_bins: Vec<u8>,
+    row_starts: Vec<usize>,
+    slots: Vec<u32>,
+}
+
+impl Binning {
+    /// The bins of `features`, which may be other rows than those of training.
+    ///
+    /// # Errors
+    /// If their columns are not those of training.
+    pub fn apply(&self, features: &Features) -> Result<Binned> {
+        let (rows, bins) = (self.columns.align(features)?, &self.bins[..]);
+        let n_rows = rows.n_rows();
+        let is_sparse = features.storage() == Storage::Sparse && {
+            let n_filled: usize = features.cells().iter().map(|row| row.entries().count()).sum();
+            n_filled * LEAST_SPARSITY < n_rows * bins.len()
+        };
+        let cells =
+            if is_sparse { Cells::Sparse(Sparse::of(&rows, bins)?) } else { dense(&rows, bins) };
+        let codes = |bins: &Bins| {
+            let cells = (0..n_rows).map(|row| rows.row(row).get(bins.column as usize));
+            bins.wide().map_or(Vec::new(), |wide| cells.map(|cell| wide.code(cell)).collect())
+        };
+        Ok(Binned { binning: self.clone(), n_rows, cells, codes: bins.iter().map(codes).collect() })
+    }
+}
+
+impl Binned {
+    /// The bins that the cells refer to.
+    pub fn binning(&self) -> &Binning {
+        &self.binning
+    }
+}
+
+fn dense(rows: &Aligned, bins: &[Bins]) -> Cells {
+    let (n_rows, width) = (rows.n_rows(), bins.len());
+    let mut by_column = Vec::from_iter(bins.iter().map(|_| vec![0; n_rows]));
+    let mut tiles = Vec::from_iter((0..n_rows.div_ceil(TILE)).map(|_| Vec::new()));
+    for column in &mut by_column {
+        tiles.iter_mut().zip(column.chunks_mut(TILE)).for_each(|(tile, part)| tile.push(part));
+    }
+    let mut by_row = vec![0; n_rows * width + WINDOW];
+    let tiles = by_row[..n_rows * width].par_chunks_mut(TILE * width.max(1)).zip(tiles);
+    tiles.enumerate().for_each(|(number, (by_row, by_column))| {
+        let tile = Vec::from_iter((number * TILE..n_rows).take(TILE).map(|row| rows.row(row)));
+        for (place, (bins, column)) in bins.iter().zip(by_column).enumerate() {
+            for ((row, cell), across) in tile.iter().zip(column).zip(by_row.chunks_mut(width)) {
+                *cell = bins.of(row.get(bins.column as usize));
+                across[place] = *cell;
+            }
+        }
+    });
+    Cells::Dense { by_row, by_column }
+}
+
+impl Sparse {
+    fn of(rows: &Aligned, bins: &[Bins]) -> Result<Self> {
+        let mut first_slots = vec![0];
+        bins.iter()
+            .for_each(|it| first_slots.push(first_slots[first_slots.len() - 1] + it.count()));
+        if u32::try_from(first_slots[bins.len()]).is_err() {
+            return Err(Error::unsupported("the columns have too many bins; lower `max_bins`"));
+        }
+        let zero_bins = Vec::from_iter(bins.iter().map(|bins| bins.of(0.0)));
+        let slot = |(column, cell): (usize, f64)| {
+            let place = bins.binary_search_by_key(&column, |it| it.column as usize).ok()?;
+            let bin = bins[place].of(cell);
+            (bin != zero_bins[place]).then(|| first_slots[place] as u32 + u32::from(bin))
+        };
+        let (mut row_starts, mut slots) = (vec![0], Vec::new());
+        for row in 0..rows.n_rows() {
+            slots.extend(rows.row(row).entries().filter_map(slot));
+            row_starts.push(slots.len());
+        }
+        Ok(Self { first_slots, zero_bins, row_starts, slots })
+    }
+
+    /// Those of its filled cells, ascending.
+    #[inline]
+    pub(super) fn slots(&self, row: usize) -> &[u32] {
+        &self.slots[self.row_starts[row]..self.row_starts[row + 1]]
+    }
+
+    #[inline]
+    pub(super) fn bin(&self, row: usize, place: usize) -> u8 {
+        let (slots, first) = (self.slots(row), self.first_slots[place]);
+        match slots.get(slots.partition_point(|&slot| (slot as usize) < first)) {
+            Some(&slot) if (slot as usize) < self.first_slots[place + 1] => {
+                (slot as usize - first) as u8
+            }
+            _ => self.zero_bins[place],
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Grows one tree after another on the same rows, in the same memory.
+
+use learnable_core::prelude::*;
+use rayon::prelude::*;
+
+use super::binned::Binned;
+use super::cuts::LEAST_HESSIAN;
+use super::growth::Growth;
+use super::newton::Newton;
+use super::shard::Shard;
+use super::sketch::Sketch;
+use super::sums::{Derivatives, Units, overflow};
+use super::table::{Histogram, Layout};
+use super::{best_first, draw, symmetric};
+
+/// Fewer rows than this are not worth a thread.
+const LEAST_SHARD: usize = 2048;
+
+/// Working memory for trees on one set of rows. It knows which leaf of its last tree has each row.
+pub struct Grower<'a> {
+    binned: &'a Binned,
+    shards: Vec<Shard>,
+    spare: Vec<Histogram>,
+}
+
+impl<'a> Grower<'a> {
+    /// It shares each tree among up to `n_threads`, which never changes the tree.
+    pub fn new(binned: &'a Binned, n_threads: usize) -> Self {
+        let n_rows = binned.n_rows;
+        let count = n_threads.min(n_rows / LEAST_SHARD).max(1);
+        let shard =
+            |number: usize| Shard::new(number * n_rows / count..(number + 1) * n_rows / count);
+        Self { binned, shards: (0..count).map(shard).collect(), spare: Vec::new() }
+    }
+
+    /// Grows a tree, whose random draws `seed` fixes.
+    ///
+    /// # Errors
+    /// If a derivative or a step is not finite.
+    ///
+    /// # Panics
+    /// If there is not one pair of derivatives for each row.
+    pub fn grow(
+        &mut self,
+        newton: &Newton,
+        derivatives: Derivatives<'_>,
+        seed: u64,
+    ) -> Result<Sketch> {
+        let mut tree = self.shape(newton, derivatives, seed)?;
+        tree.restrain(&self.binned.binning, newton);
+        let is_finite = tree.nodes.iter().all(|it| it.step.is_finite() && it.fall.is_finite());
+        if is_finite { Ok(tree) } else { Err(overflow()) }
+    }
+
+    /// Gives each leaf of the last `tree` the `best_step` for its rows, in place of the Newton step.
+    pub fn renew(
+        &self,
+        tree: &mut Sketch,
+        newton: &Newton,
+        best_step: impl Fn(&mut dyn Iterator<Item = usize>) -> f64,
+    ) {
+        for node in (0..tree.nodes.len()).rev() {
+            tree.nodes[node].step = match tree.nodes[node].fork {
+                None => best_step(
+                    &mut self
+                        .shards
+                        .iter()
+                        .flat_map(|shard| shard.all_in(node).map(|row| shard.first + row)),
+                ),
+                Some((_, left)) => {
+                    let children = tree.nodes[left..left + 2].iter();
+                    let sum: f64 = children.map(|child| child.step * child.rows as f64).sum();
+                    sum / tree.nodes[node].rows as f64
+                }
+            };
+        }
+        tree.restrain(&self.binned.binning, newton);
+    }
+
+    /// Adds the steps of the last `tree` to the rows' `scores`.
+    pub fn add_steps(&self, tree: &Sketch, mut scores: &mut [f64]) {
+        let add = |(shard, scores): (&Shard, &mut [f64])| {
+            for leaf in tree.leaves() {
+                let step = tree.nodes[leaf].step;
+                shard.all_in(leaf).for_each(|row| scores[row] += step);
+            }
+        };
+        if let [shard] = &self.shards[..] {
+            return add((shard, scores));
+        }
+        let parts = self.shards.iter().map(|shard| {
+            (shard, scores.split_off_mut(..shard.n_rows()).expect("each row has a score"))
+        });
+        Vec::from_iter(parts).into_par_iter().for_each(add);
+    }
+
+    /// A tree whose nodes have their Newton steps.
+    fn shape(
+        &mut self,
+        newton: &Newton,
+        derivatives: Derivatives<'_>,
+        seed: u64,
+    ) -> Result<Sketch> {
+        let (binned, share) = (self.binned, newton.row_share);
+        assert_eq!(derivatives.pairs.len(), binned.n_rows);
+        let units = Units::new(derivatives.sizes, binned.n_rows)?;
+        let totals = self.on_shards(|shard| shard.begin(derivatives, units, share, draw(seed, 0)));
+
+        let places = drawn_places(binned.binning.bins.len(), newton.column_share, draw(seed, 1));
+        let layout = Layout::new(binned, places);
+        let (shards, spare) = (&mut self.shards[..], &mut self.spare);
+        let mut growth =
+            Growth::new((binned, &layout), newton, units, shards, spare, draw(seed, 2));
+        let root = growth.root(totals.into_iter().sum());
+        if newton.is_symmetric {
+            symmetric::grow(&mut growth, root)
+        } else {
+            best_first::grow(&mut growth, root)
+        }
+        let Growth { mut tree, mut sums, .. } = growth;
+
+        // With the steps of all its rows, a tree lowers their loss.
+        let of_others = self.on_shards(|shard| {
+            shard.place_others(binned, &tree);
+            Vec::from_iter(tree.leaves().map(|leaf| shard.sum(shard.others_in(leaf))))
+        });
+        for of_leaves in of_others {
+            tree.leaves().zip(of_leaves).for_each(|(leaf, others)| sums[leaf] += others);
+        }
+        tree.forks().rev().for_each(|(node, _, left)| sums[node] = sums[left] + sums[left + 1]);
+        for (node, &sums) in tree.nodes.iter_mut().zip(&sums) {
+            let [gradient, hessian] = units.real(sums);
+            node.rows = units.rows(sums);
+            node.step = -gradient / (hessian + newton.l2_regularization).max(LEAST_HESSIAN);
+        }
+        Ok(tree)
+    }
+
+    fn on_shards<R: Send>(&mut self, work: impl Fn(&mut Shard) -> R + Send + Sync) -> Vec<R> {
+        match &mut self.shards[..] {
+            [shard] => vec![work(shard)],
+            shards => shards.par_iter_mut().map(work).collect(),
+        }
+    }
+}
+
+/// `share` of `count` places, rounded up, and ascending.
+fn drawn_places(count: usize, share: f64, seed: u64) -> Vec<u32> {
+    let mut wanted = (share * count as f64).ceil() as u64;
+    let is_drawn = |&place: &usize| {
+        let is_drawn = draw(seed, place) % ((count - place) as u64) < wanted;
+        wanted -= u64::from(is_drawn);
+        is_drawn
+    };
+    (0..count).filter(is_drawn).map(|place| place as u32).collect()
+}
