@@ -6,8 +6,9 @@ pub use crate::histogram::{
     Binned, Binning, Derivatives, Grower, Newton, NewtonTree, Sketch, Slope,
 };
 pub use crate::importance::importance_shares;
+pub use crate::processor::vectorised;
 pub use crate::shapley::{Cover, Reading, Term, tree_shares};
-pub use crate::structure::{Batch, for_each_part, members};
+pub use crate::structure::{Batch, Sieve, for_each_part, members};
 use crate::{Structure, TreeClassifier, TreeRegressor};
 
 /// A fitted tree of any kind, in an ensemble.

@@ -32,6 +32,7 @@ mod max_features;
 mod model;
 #[cfg(feature = "oblique")]
 mod oblique;
+mod processor;
 mod prune;
 mod ranks;
 mod search;

@@ -1,9 +1,9 @@
 //! Fitted gradient boosting.
 
 use learnable_core::prelude::*;
-use learnable_core::{Learned, Schema, Shapley, Summary, best_classes, softmax};
+use learnable_core::{Learned, Schema, Shapley, Storage, Summary, best_classes, softmax};
 use learnable_tree::internal::{
-    Aligned, Batch, Columns, NewtonTree, for_each_part, importance_shares,
+    Aligned, Batch, Columns, Member, NewtonTree, Sieve, for_each_part, importance_shares,
 };
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,8 @@ use crate::shown::STOPPED;
 
 /// The trees are small, so few enough rows to stay in the first-level cache do best.
 const ROWS_PER_TASK: usize = 256;
+/// Fewer rows walk the trees sooner than a [`Sieve`] is made.
+const LEAST_SIEVED_ROWS: usize = 256;
 
 /// For each output, a constant plus trees.
 #[derive(Clone, Debug, PartialEq)]
@@ -79,7 +81,13 @@ impl Sum {
     /// The outputs, row by row.
     fn scores(&self, features: &Features) -> Result<Vec<f64>> {
         let mut scores = self.start.repeat(features.n_rows());
-        add_trees(&self.trees, &self.columns.align(features)?, &mut scores, self.start.len());
+        let (rows, n_outputs) = (self.columns.align(features)?, self.start.len());
+        let is_worth_it =
+            rows.n_rows() >= LEAST_SIEVED_ROWS && features.storage() != Storage::Sparse;
+        match is_worth_it.then(|| Sieve::new(self.trees.iter().map(Member::nodes))).flatten() {
+            Some(sieve) => sieve.add(&rows, &mut scores, n_outputs),
+            None => add_trees(&self.trees, &rows, &mut scores, n_outputs),
+        }
         Ok(scores)
     }
 }

@@ -49,6 +49,7 @@ impl Objective {
     }
 
     /// Sets the rows' weighted `[gradient, hessian]` for each output, and gives their weighted loss.
+    #[inline(always)]
     pub(super) fn derive(self, part: Part<'_>, pairs: &mut [&mut [[f64; 2]]]) -> f64 {
         match self {
             Self::Squared => each(part, pairs[0], |f, y| [(f - y).powi(2) / 2.0, f - y, 1.0]),
@@ -99,8 +100,12 @@ fn tweedie(power: f64, score: f64, target: f64) -> [f64; 3] {
     }
 }
 
+#[inline(always)]
 fn logistic(Part { scores, targets, weights }: Part<'_>, pairs: &mut [[f64; 2]]) -> f64 {
-    let chances = Vec::from_iter(scores[0].iter().map(|&score| 1.0 / (1.0 + exp(-score))));
+    let mut chances = scores[0].to_vec();
+    for chance in &mut chances {
+        *chance = 1.0 / (1.0 + exp(-*chance));
+    }
     for (((pair, p), y), w) in pairs.iter_mut().zip(&chances).zip(targets).zip(weights) {
         *pair = [w * (p - y), w * p * (1.0 - p)];
     }
@@ -108,6 +113,7 @@ fn logistic(Part { scores, targets, weights }: Part<'_>, pairs: &mut [[f64; 2]])
 }
 
 /// The Hessian is its diagonal.
+#[inline(always)]
 fn softmax(Part { scores, targets, weights }: Part<'_>, pairs: &mut [&mut [[f64; 2]]]) -> f64 {
     let n_rows = targets.len();
     let (mut tops, mut totals) = (vec![f64::NEG_INFINITY; n_rows], vec![0.0; n_rows]);
@@ -115,10 +121,12 @@ fn softmax(Part { scores, targets, weights }: Part<'_>, pairs: &mut [&mut [[f64;
         let rows = tops.iter_mut().zip(*scores);
         rows.for_each(|(top, &score)| *top = if score > *top { score } else { *top });
     }
-    let mut odds = Vec::with_capacity(n_rows * scores.len());
-    for scores in scores {
-        odds.extend(scores.iter().zip(&tops).map(|(score, top)| exp(score - top)));
-        totals.iter_mut().zip(&odds[odds.len() - n_rows..]).for_each(|(total, it)| *total += it);
+    let mut odds = scores.concat();
+    for odds in odds.chunks_mut(n_rows) {
+        for ((odds, top), total) in odds.iter_mut().zip(&tops).zip(&mut totals) {
+            *odds = exp(*odds - top);
+            *total += *odds;
+        }
     }
     totals.iter_mut().for_each(|total| *total = total.recip());
     for (pairs, odds) in pairs.iter_mut().zip(odds.chunks(n_rows)) {

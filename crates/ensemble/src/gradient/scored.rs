@@ -1,6 +1,6 @@
 //! Binned rows with their scores so far, and what follows from those.
 
-use learnable_tree::internal::{Binned, Derivatives, Sketch};
+use learnable_tree::internal::{Binned, Derivatives, Sketch, vectorised};
 use rayon::prelude::*;
 
 use super::objective::{Objective, Part};
@@ -92,7 +92,10 @@ impl<'a> Scored<'a> {
             let ones = &[1.0; ROWS_PER_TASK][..own.len()];
             let weights = rows.weights.as_ref().map_or(ones, |weights| &weights[own.clone()]);
             let part = Part { scores, targets: &rows.targets[own], weights };
-            let loss = objective.derive(part, &mut pairs);
+            let loss = vectorised(
+                #[inline(always)]
+                || objective.derive(part, &mut pairs),
+            );
             (loss, Vec::from_iter(pairs.iter().map(|pairs| Derivatives::new(pairs).sizes)))
         };
         let parts: Vec<_> = match self.is_parallel {

@@ -11,6 +11,14 @@ use crate::grow::Open;
 /// Fewer bins to search are not worth a thread.
 const LEAST_PARALLEL_BINS: usize = 1024;
 
+/// The split that a leaf has found.
+struct Choice {
+    place: usize,
+    found: Found,
+    /// Whether the levels of a [wide](super::wide) column tell anything there.
+    levels_tell: bool,
+}
+
 pub(super) fn grow(growth: &mut Growth<'_>, root: Leaf) {
     // A search among few thresholds is meant to be wary. The root has the most rows to order levels
     // by, and below it they are then no easier to overfit than numbers.
@@ -19,11 +27,11 @@ pub(super) fn grow(growth: &mut Growth<'_>, root: Leaf) {
         || growth.columns().any(|(_, bins)| bins.wide().is_some());
     let is_parallel = is_long && growth.shards.len() > 1;
 
-    let (mut open, mut new) = (BinaryHeap::new(), [Some(root), None]);
+    let (mut open, mut new, mut levels_tell) = (BinaryHeap::new(), [Some(root), None], true);
     let [one, other] = &mut [Vec::new(), Vec::new()];
     loop {
         let choose = |side: usize, tallies: &mut Vec<Tally>| {
-            choose(growth, new[side].as_ref()?, orders.as_deref(), tallies)
+            choose(growth, new[side].as_ref()?, orders.as_deref(), levels_tell, tallies)
         };
         let choices = match is_parallel {
             true => rayon::join(|| choose(0, one), || choose(1, other)).into(),
@@ -31,9 +39,9 @@ pub(super) fn grow(growth: &mut Growth<'_>, root: Leaf) {
         };
         for (leaf, choice) in new.into_iter().zip(choices) {
             match (leaf, choice) {
-                (Some(leaf), Some((place, found))) => {
-                    let (priority, node) = (found.fall - leaf.model.fall(), leaf.number);
-                    let choice = (leaf, place, found);
+                (Some(leaf), Some(choice)) => {
+                    let (priority, node) = (choice.found.fall - leaf.model.fall(), leaf.number);
+                    let choice = (leaf, choice);
                     open.push(Open { priority, node, span: 0..0, depth: 0, choice });
                 }
                 (leaf, _) => growth.spare.extend(leaf.map(|leaf| leaf.histogram)),
@@ -42,19 +50,20 @@ pub(super) fn grow(growth: &mut Growth<'_>, root: Leaf) {
         if growth.is_full() {
             break;
         }
-        let Some(Open { choice: (leaf, place, found), .. }) = open.pop() else { break };
-        new = growth.split(leaf, place, found);
+        let Some(Open { choice: (leaf, choice), .. }) = open.pop() else { break };
+        (new, levels_tell) = (growth.split(leaf, choice.place, choice.found), choice.levels_tell);
     }
     growth.spare.extend(open.into_iter().map(|it| it.choice.0.histogram));
 }
 
-/// The best split that gains anything, and the place of its column. Ties go to the first.
+/// The best split that gains anything. Ties go to the first.
 fn choose(
     growth: &Growth<'_>,
     Leaf { number, model, histogram, .. }: &Leaf,
     orders: Option<&[Option<Vec<u32>>]>,
+    levels_told_parent: bool,
     tallies: &mut Vec<Tally>,
-) -> Option<(usize, Found)> {
+) -> Option<Choice> {
     let (mut best, mut floor) = (None, model.fall());
     for (at, (place, bins)) in growth.columns().enumerate() {
         let (column, tries) = (growth.layout.column(histogram, at), growth.tries(*number, at));
@@ -69,11 +78,15 @@ fn choose(
             (floor, best) = (found.fall, Some((place, found)));
         }
     }
-    for (place, wide) in growth.columns().filter_map(|(place, bins)| Some((place, bins.wide()?))) {
+    let (looks, mut levels_tell) = (levels_told_parent || number % 4 == 1, false);
+    for (place, bins) in growth.columns().filter(|_| looks) {
+        let Some(wide) = bins.wide() else { continue };
         let rows = (&*growth.shards, &growth.binned.codes[place][..]);
-        if let Some(found) = wide.best_cut(rows, (*number, model), floor, tallies) {
+        let (found, tell) = wide.best_cut(rows, (*number, model), floor, tallies);
+        levels_tell |= tell;
+        if let Some(found) = found {
             (floor, best) = (found.fall, Some((place, found)));
         }
     }
-    best
+    best.map(|(place, found)| Choice { place, found, levels_tell })
 }

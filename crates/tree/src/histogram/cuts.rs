@@ -170,28 +170,26 @@ pub(super) fn scan(
     let whole = node.totals.hessian() + 2.0 * node.penalty;
     let (ratio, penalty) = (node.totals.gradient() / whole, node.penalty);
     let bar = |fall: f64| (CLEARLY * fall - ratio * node.totals.gradient()) / whole;
-    let (mut best, mut least, mut floor) = (None, bar(floor), floor);
-    let mut offer = |last: usize, left: Sums| {
+    let may_win = |left: Sums, bar: f64| {
         let a = left.hessian() + penalty;
         let excess = left.gradient() - ratio * a;
-        if excess * excess > least * a * (whole - a)
+        excess * excess > bar * a * (whole - a)
+    };
+    let (mut best, mut least, mut floor) = (None, bar(floor), floor);
+    let (mut passed, mut next) = (0, skipped);
+    while next < items.len() {
+        left += items[passed..=next].iter().copied().sum();
+        // An exact search spends its time here.
+        while stride == 1 && next + 1 < items.len() && !may_win(left, least) {
+            next += 1;
+            left += items[next];
+        }
+        if may_win(left, least)
             && let Some(fall) = node.fall_of_cut(left, slope).filter(|&it| it > CLEARLY * floor)
         {
-            (best, least, floor) = (Some(Cut { fall, last: first + last, left }), bar(fall), fall);
+            (best, least, floor) = (Some(Cut { fall, last: first + next, left }), bar(fall), fall);
         }
-    };
-    if stride == 1 {
-        for (last, &item) in items.iter().enumerate() {
-            left += item;
-            offer(last, left);
-        }
-    } else {
-        let mut passed = 0;
-        for last in (skipped..items.len()).step_by(stride) {
-            left += items[passed..=last].iter().copied().sum();
-            passed = last + 1;
-            offer(last, left);
-        }
+        (passed, next) = (next + 1, next + stride);
     }
     best
 }

@@ -1,11 +1,12 @@
 //! The innermost loop: adding rows to the bins of a few columns.
 
 use super::sums::Sums;
+use crate::processor::prefetch;
 
 /// The columns of one pass lie within so many bytes of a row.
 pub(super) const WINDOW: usize = 64;
 /// The bins of so many columns fit the first-level cache.
-const MOST_LANES: usize = 7;
+const MOST_LANES: usize = 8;
 /// Room for a column's bins, and a cache line more, so that columns do not compete for cache sets.
 pub(super) const STRIDE: usize = 260;
 /// How many rows ahead the processor is told to fetch.
@@ -37,6 +38,7 @@ pub(super) fn add(rows: Rows<'_>, mut places: &[u32], mut columns: &mut [Column]
             4 => pass::<4>,
             5 => pass::<5>,
             6 => pass::<6>,
+            7 => pass::<7>,
             _ => pass::<MOST_LANES>,
         };
         pass(Rows { cells: &rows.cells[first as usize..], ..rows }, own, columns);
@@ -57,35 +59,31 @@ fn pass<const LANES: usize>(rows: Rows<'_>, places: &[u32], columns: &mut [Colum
 
 #[inline(never)]
 fn add_each<const LANES: usize>(
-    Rows { cells, width, sums, listed }: Rows<'_>,
+    rows: Rows<'_>,
+    columns: &mut [Column; LANES],
+    offset: impl Fn(usize) -> usize + Copy,
+) {
+    let later = rows.listed.get(AHEAD..).unwrap_or_default();
+    for (&row, &later) in rows.listed.iter().zip(later) {
+        prefetch(rows.cells, (later as usize).wrapping_mul(rows.width));
+        prefetch(rows.sums, later as usize);
+        add_one(rows, row as usize, columns, offset);
+    }
+    for &row in &rows.listed[later.len()..] {
+        add_one(rows, row as usize, columns, offset);
+    }
+}
+
+#[inline(always)]
+fn add_one<const LANES: usize>(
+    Rows { cells, width, sums, .. }: Rows<'_>,
+    row: usize,
     columns: &mut [Column; LANES],
     offset: impl Fn(usize) -> usize,
 ) {
-    let mut add = |row: usize| {
-        let window = cells[row.wrapping_mul(width)..].first_chunk::<WINDOW>();
-        let (window, sums) = (window.expect("a window follows the rows"), sums[row]);
-        for (lane, column) in columns.iter_mut().enumerate() {
-            column[usize::from(window[offset(lane)])] += sums;
-        }
-    };
-    let later = listed.get(AHEAD..).unwrap_or_default();
-    for (&row, &later) in listed.iter().zip(later) {
-        prefetch(cells, (later as usize).wrapping_mul(width));
-        prefetch(sums, later as usize);
-        add(row as usize);
-    }
-    listed[later.len()..].iter().for_each(|&row| add(row as usize));
-}
-
-/// Starts fetching an item into cache, on processors that take such a hint. It changes no result.
-#[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-fn prefetch<T>(items: &[T], index: usize) {
-    #[cfg(target_arch = "x86_64")]
-    #[allow(unsafe_code)]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor faults.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(index).cast());
+    let window = cells[row.wrapping_mul(width)..].first_chunk::<WINDOW>();
+    let (window, sums) = (window.expect("a window follows the rows"), sums[row]);
+    for (lane, column) in columns.iter_mut().enumerate() {
+        column[usize::from(window[offset(lane)])] += sums;
     }
 }

@@ -41,11 +41,11 @@ impl Shard {
         share: f64,
         seed: u64,
     ) -> Sums {
-        let mut totals = Sums::default();
-        for (sums, &pair) in self.sums.iter_mut().zip(&derivatives.pairs[self.first..]) {
+        let rows = self.sums.iter_mut().zip(&derivatives.pairs[self.first..]);
+        let mut totals = rows.fold(Sums::default(), |totals, (sums, &pair)| {
             *sums = units.of_row(pair);
-            totals += *sums;
-        }
+            totals + *sums
+        });
         self.rows.iter_mut().enumerate().for_each(|(number, row)| *row = number as u32);
         self.n_drawn = self.rows.len();
         if share < 1.0 {

@@ -26,7 +26,14 @@ pub struct Derivatives<'a> {
 impl<'a> Derivatives<'a> {
     /// Works out the sizes.
     pub fn new(pairs: &'a [[f64; 2]]) -> Self {
-        let sizes = pairs.iter().fold([0.0; 2], |[g, h], pair| [g + pair[0].abs(), h + pair[1]]);
+        // Four sums at a time do not wait for each other.
+        let mut sums = [0.0; 8];
+        let (whole, rest) = pairs.as_flattened().as_chunks::<8>();
+        let mut add =
+            |part: &[f64]| sums.iter_mut().zip(part).for_each(|(sum, it)| *sum += it.abs());
+        whole.iter().for_each(|part| add(part));
+        add(rest);
+        let sizes = [0, 1].map(|at| sums.iter().skip(at).step_by(2).sum());
         Self { pairs, sizes }
     }
 }

@@ -8,6 +8,8 @@
 //! of its standard deviations under noise are charged as well.
 //!
 //! A node takes O(n + L log L) time for its n rows and L levels, and O(n) if no subset can win.
+//! That is more than all other columns take, so below a node whose levels tell nothing, only every
+//! fourth node looks at them.
 
 use super::bins::Count;
 use super::cuts::{CLEARLY, Found, Quadratic, Tries, scan};
@@ -60,33 +62,32 @@ impl Wide {
         Split::Levels { column, levels, missing_left: listed.contains(&self.missing_code()) }
     }
 
-    /// The best split of the rows of node `number`, if its fall less the charge exceeds `floor`.
-    /// `table` is working memory, all zero between calls.
+    /// The best split of the rows of node `number`, if its fall less the charge exceeds `floor`, and
+    /// whether the levels tell more than the charge. `table` is working memory, all zero between calls.
     pub(super) fn best_cut(
         &self,
         (shards, codes): (&[Shard], &[u32]),
         (number, node): (usize, &Quadratic),
         floor: f64,
         table: &mut Vec<Tally>,
-    ) -> Option<Found> {
+    ) -> (Option<Found>, bool) {
         table.resize(table.len().max(self.n_codes()), Tally::default());
         let ratio = node.totals.gradient() / node.totals.hessian().max(node.least_hessian);
         let excess = |sums: Sums| sums.gradient() - ratio * sums.hessian();
-        let mut present = Vec::new();
+        let (mut present, mut n_present) = (vec![0; node.n_rows().min(self.n_codes()) + 1], 0);
         for shard in shards {
             let (codes, sums) = (&codes[shard.first..], &shard.sums);
             for &row in shard.drawn_in(number) {
                 let (code, sums) = (codes[row as usize], sums[row as usize]);
                 let tally = &mut table[code as usize];
-                if tally.sums.is_empty() {
-                    present.push(code);
-                }
+                present[n_present] = code;
+                n_present += usize::from(tally.sums.is_empty());
                 tally.sums += sums;
                 tally.squares += excess(sums).powi(2);
             }
         }
         let take = |code: u32| (code, std::mem::take(&mut table[code as usize]));
-        let mut tallies = Vec::from_iter(present.into_iter().map(take));
+        let tallies = Vec::from_iter(present.into_iter().take(n_present).map(take));
 
         let (mut most, mut own, mut variance) = (0.0, 0.0, 0.0_f64);
         for (_, Tally { sums, squares }) in &tallies {
@@ -97,16 +98,29 @@ impl Wide {
         }
         let charge = own + 2.0 * variance.sqrt();
         if node.fall() + most - charge <= CLEARLY * floor {
-            return None;
+            return (None, most > charge);
         }
+        (
+            self.best_subset(node, tallies, floor + charge)
+                .map(|it| Found { fall: it.fall - charge, ..it }),
+            true,
+        )
+    }
+
+    fn best_subset(
+        &self,
+        node: &Quadratic,
+        mut tallies: Vec<(u32, Tally)>,
+        floor: f64,
+    ) -> Option<Found> {
         tallies.sort_unstable_by_key(|&(code, _)| code);
         let order = node.order(&Vec::from_iter(tallies.iter().map(|it| it.1.sums)));
         let sorted = order.iter().map(|&at| tallies[at as usize]);
         let (order, items): (Vec<_>, Vec<_>) = sorted.map(|(code, it)| (code, it.sums)).unzip();
-        let cut = scan(node, (Sums::default(), &items), Tries::ALL, Slope::Free, floor + charge)?;
+        let cut = scan(node, (Sums::default(), &items), Tries::ALL, Slope::Free, floor)?;
         let (listed, left) = node.listed(&order, cut, Some(self.missing_code() + 1));
         let mut listed = listed.to_vec();
         listed.sort_unstable();
-        Some(Found { fall: cut.fall - charge, cells: Left::Codes(listed), left })
+        Some(Found { fall: cut.fall, cells: Left::Codes(listed), left })
     }
 }

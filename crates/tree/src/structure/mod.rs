@@ -2,6 +2,7 @@
 
 mod batch;
 mod node;
+mod sieve;
 mod stored;
 mod test;
 
@@ -11,6 +12,7 @@ use learnable_core::prelude::*;
 use batch::Step;
 pub use batch::{Batch, for_each_part};
 pub use node::Node;
+pub use sieve::Sieve;
 pub use stored::members;
 pub(crate) use test::Split;
 pub use test::Test;
