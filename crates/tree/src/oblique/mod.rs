@@ -104,7 +104,13 @@ impl Learner<usize> for ObliqueTree {
         context.install(|| {
             let criterion = self.criterion.require_classification()?;
             let Self { max_depth, min_samples_leaf, .. } = *self;
-            let limits = Limits { max_depth, min_samples_leaf, ..Limits::NONE };
+            let limits = Limits {
+                max_depth,
+                max_leaf_nodes: None,
+                min_samples_split: 2,
+                min_samples_leaf,
+                min_impurity_decrease: 0.0,
+            };
 
             let items = class_items(sample, &self.class_weight)?;
             let rows = sample.features().rows()?;
