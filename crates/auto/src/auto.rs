@@ -14,20 +14,20 @@ use crate::contest::Contest;
 use crate::encoding::Kinds;
 use crate::folds::Folds;
 use crate::goal::Rows;
-use crate::{AutoClassifier, AutoRegressor, Member};
+use crate::{AutoClassifier, AutoRegressor, Entry, Fate, Member};
 
 /// The share of a budget that fitting may take, before what is set aside for its results.
-const FITTING: f64 = 0.92;
+const FITTING: f64 = 0.96;
 /// Certifying and saving pass over the rows as reading them did, in about this share of that time.
-const AFTERMATH: f64 = 0.6;
+const AFTERMATH: f64 = 0.35;
 /// The share of its time that a fit takes if others may follow.
 const WITH_OTHERS: f64 = 0.55;
 /// A budget begins with a linear model of so many rows, which stands if nothing better is finished.
 const PILOT_ROWS: usize = 600;
-/// Rows are left out until the linear member should take at most this share of the time.
-const LINEAR_SHARE: f64 = 0.4;
-/// A fold of the whole portfolio takes about so many times as long as the linear member.
-const FOLD_COST: f64 = 12.0;
+/// Rows are left out until the pilot, given the others, would take at most this share of the time.
+const LINEAR_SHARE: f64 = 0.2;
+/// A fold of the whole portfolio takes about so many times as long as the pilot on the same rows.
+const FOLD_COST: f64 = 30.0;
 
 /// Settings for the best model without tuning, which classifies or regresses as its sample asks.
 ///
@@ -66,6 +66,16 @@ struct Occasion {
     rows_to_predict: usize,
     /// What the first of several fits chose, and how many rows it could afford.
     first: Option<Arc<OnceLock<(Choice, usize)>>>,
+}
+
+/// How much of a contest to hold.
+#[derive(Clone, Copy)]
+struct Scope<'a> {
+    members: &'a [Member],
+    most_folds: usize,
+    deadline: Deadline,
+    /// Whether members try other settings than their first.
+    searches: bool,
 }
 
 impl Auto {
@@ -133,6 +143,10 @@ impl Auto {
         }
     }
 
+    fn scope(&self, most_folds: usize, deadline: Deadline) -> Scope<'_> {
+        Scope { members: &self.members, most_folds, deadline, searches: true }
+    }
+
     fn blend(&self, rows: &Rows, context: &Context) -> Result<Blend> {
         self.check_domains()?;
         if self.members.is_empty() {
@@ -145,7 +159,7 @@ impl Auto {
             }
             let (blend, choice) = match deadline.is_set() {
                 true => self.within(deadline, rows, context)?,
-                false => self.compete(&self.members, rows, self.folds, deadline, context)?,
+                false => self.compete(rows, self.scope(self.folds, deadline), context)?,
             };
             let most_rows = blend.leaderboard.sampled_rows.unwrap_or(usize::MAX);
             first.inspect(|first| _ = first.set((choice, most_rows)));
@@ -167,10 +181,8 @@ impl Auto {
             ((LINEAR_SHARE * affordable as f64) as usize).max(PILOT_ROWS).min(rows.n_rows());
         let n_folds = ((affordable as f64 / (FOLD_COST * n_rows as f64)) as usize).max(1);
         let sample = rows.at_most(n_rows, context)?;
-        let (mut blend, choice) =
-            self.compete(&self.members, &sample, n_folds, deadline, context)?;
-        let was_cut_short =
-            blend.leaderboard.entries.iter().any(|it| it.fate == crate::Fate::OutOfTime);
+        let (mut blend, choice) = self.compete(&sample, self.scope(n_folds, deadline), context)?;
+        let was_cut_short = blend.leaderboard.entries.iter().any(|it| it.fate == Fate::OutOfTime);
         if choice.picks.is_empty() && was_cut_short {
             return Ok(pilot);
         }
@@ -182,44 +194,48 @@ impl Auto {
     fn pilot(&self, rows: &Rows, context: &Context) -> Result<(Blend, Choice)> {
         let context = &context.named_child("pilot");
         let sample = rows.at_most(PILOT_ROWS, context)?;
-        let (mut blend, choice) =
-            self.compete(&[Member::Linear], &sample, 1, Deadline::NEVER, context)?;
+        let scope =
+            Scope { members: &[Member::Linear], searches: false, ..self.scope(1, Deadline::NEVER) };
+        let (mut blend, choice) = self.compete(&sample, scope, context)?;
         let others = self.members.iter().filter(|&&member| member != Member::Linear);
-        blend.leaderboard.entries.extend(others.map(|member| crate::Entry {
+        blend.leaderboard.entries.extend(others.map(|member| Entry {
             name: member.name().into(),
             loss: None,
             weight: 0.0,
-            fate: crate::Fate::OutOfTime,
+            fate: Fate::OutOfTime,
         }));
         blend.leaderboard.sampled_rows = (PILOT_ROWS < rows.n_rows()).then_some(PILOT_ROWS);
         Ok((blend, choice))
     }
 
-    fn compete(
-        &self,
-        members: &[Member],
-        rows: &Rows,
-        most_folds: usize,
-        deadline: Deadline,
-        context: &Context,
-    ) -> Result<(Blend, Choice)> {
+    fn compete(&self, rows: &Rows, scope: Scope<'_>, context: &Context) -> Result<(Blend, Choice)> {
+        let Scope { members, most_folds, deadline, searches } = scope;
         let report = |done| context.report("models", done, Some(members.len() + 1));
         let folds = Folds::new(rows, self.folds, most_folds, &context.named_child("folds"))?;
         let mut contest = Contest::new(&self.kinds, folds, self.occasion.rows_to_predict)?;
+        trace(&format!(
+            "[{} rows {} folds left {:.2}] start",
+            rows.n_rows(),
+            contest.folds.len(),
+            deadline.seconds_left()
+        )); //TMP
         for (at, &member) in members.iter().enumerate() {
             report(at)?;
             if !members[..at].contains(&member) {
-                contest.enter(member, deadline, context)?;
+                contest.enter(member, deadline, searches, context)?;
+                trace(member.name()); //TMP
             }
         }
         report(members.len())?;
         let mut workshop = Workshop::new(&self.kinds, rows, usize::MAX);
         let mut choice = contest.choose();
+        trace("choose"); //TMP
         while let Some((member, fate)) = workshop.fit(&choice, deadline, context)? {
             contest.withdraw(member, fate, |member| workshop.has(member));
             choice = contest.choose();
         }
         report(members.len() + 1)?;
+        trace("refit\n"); //TMP
         Ok((workshop.assemble(&choice), choice))
     }
 
@@ -271,3 +287,6 @@ impl Learner<f64> for Auto {
         true
     }
 }
+
+#[rustfmt::skip] //TMP
+pub(crate) fn trace(what: &str) { static L: std::sync::Mutex<f64> = std::sync::Mutex::new(0.0); if std::env::var("TRACE").is_err() { return; } let s = std::fs::read_to_string("/proc/self/stat").unwrap(); let f = Vec::from_iter(s.split(' ')); let t = (f[13].parse::<f64>().unwrap() + f[14].parse::<f64>().unwrap()) / 100.0; let mut l = L.lock().unwrap(); eprint!("{:.2} {what}, ", t - *l); *l = t; } //TMP

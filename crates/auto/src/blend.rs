@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use learnable_core::ColumnNames;
 use learnable_core::prelude::*;
+use learnable_core::{ColumnNames, Summary};
 use learnable_selection::ColumnEncoding;
 use serde::{Deserialize, Serialize};
 
@@ -198,9 +198,9 @@ impl Blend {
         })
     }
 
-    pub(crate) fn summary(&self) -> learnable_core::Summary {
+    pub(crate) fn summary(&self) -> Summary {
         let kept_rows = self.parts().flat_map(|part| &part.copies).map(Trained::kept_rows).sum();
-        learnable_core::Summary::direct()
+        Summary::direct()
             .count("members", self.parts().count())
             .keeping(kept_rows)
             .warning_of(self.leaderboard.warning())

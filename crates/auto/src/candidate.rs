@@ -122,21 +122,23 @@ impl Candidate {
 
     fn trees(&self, rows: &Rows) -> ExtraTrees {
         let leaf_rows = LEAF_ROWS[(self.rung + 1) as usize];
+        let width = rows.features().n_features() as f64;
+        let drawn = (width * if rows.are_labelled() { 0.45 } else { 0.7 }).min(2.5 * width.sqrt());
         ExtraTrees::new()
-            .n_estimators(100)
-            .max_features(if rows.are_labelled() { 0.4 } else { 0.6 })
+            .n_estimators(50)
+            .max_features(drawn.ceil() as usize)
             .min_samples_leaf(leaf_rows.max(rows.n_rows() / MOST_LEAVES / 2))
     }
 
     fn network(&self, rows: &Rows) -> Mlp {
         let ((penalty, epochs), n_rows) = (NETWORKS[(self.rung + 2) as usize], rows.n_rows());
         let seen = epochs * n_rows.clamp(*ROWS_PER_EPOCH.start(), *ROWS_PER_EPOCH.end());
-        let batch_size = (n_rows / 32).clamp(32, 128).min(n_rows);
+        let batch_size = (n_rows / 32).clamp(64, 128).min(n_rows);
         Mlp::new()
             .hidden([96, 64])
             .epochs((seen / n_rows).clamp(1, 4 * epochs))
             .batch_size(batch_size)
-            .learning_rate(5e-3)
+            .learning_rate(0.01)
             .schedule(Schedule::Linear)
             .alpha(penalty * batch_size as f64 / n_rows as f64)
     }

@@ -24,6 +24,8 @@ const SLIGHT: f64 = 0.03;
 const REFIT: f64 = 1.6;
 /// Under a budget, a booster leaves the later members the rest of this share of the time.
 const BOOSTERS_SHARE: f64 = 0.8;
+/// Under a budget, a search for settings ends after this share of its member's time.
+const SEARCHING: f64 = 0.35;
 
 /// A member that has been scored on some or all folds.
 pub(crate) struct Trial {
@@ -75,6 +77,7 @@ impl<'a> Contest<'a> {
         &mut self,
         member: Member,
         deadline: Deadline,
+        searches: bool,
         context: &Context,
     ) -> Result<()> {
         if let Some(reason) = member.objection(self.folds.held_out.features()) {
@@ -90,7 +93,11 @@ impl<'a> Contest<'a> {
             false => free * (fits + 2.0) / (fits + 2.0 + refits),
         };
         let context = &context.named_child(member.name());
-        let tried = Deadline::after(allowed).run(context, |context| self.try_out(member, context));
+        let searching = Deadline::after(if searches { SEARCHING * allowed } else { 0.0 });
+        // Encoding cannot be stopped, and takes about as long as the quickest member.
+        let least = self.finishers.iter().map(|it| it.reserve).reduce(f64::min).unwrap_or(0.0);
+        let tried = Deadline::after(if allowed < least { 0.0 } else { allowed })
+            .run(context, |context| self.try_out(member, searching, context));
         let (fate, loss) = match tried {
             Ok(Some(trial)) if trial.scores.nrows() < self.folds.held_out.n_rows() => {
                 (Fate::Dropped, self.loss_on_all(&trial))
@@ -120,11 +127,11 @@ impl<'a> Contest<'a> {
         self.others.extend(out.map(|it| (it.candidate.member, fate.clone(), Some(it.loss))));
     }
 
-    fn try_out(&mut self, member: Member, context: &Context) -> Result<Trial> {
+    fn try_out(&mut self, member: Member, searching: Deadline, context: &Context) -> Result<Trial> {
         let (all, probing) = (self.folds.len(), self.folds.n_probing());
         let probing = if member.is_booster() { all } else { probing };
         let (sides, preparing) = timed(|| self.prepare(member, 0..probing, context))?;
-        let (mut best, first) = self.search(member, &sides, context)?;
+        let (mut best, first) = self.search(member, &sides, searching, context)?;
         drop(sides);
         best.reserve += REFIT * preparing / probing as f64;
         if probing == all || self.is_hopeless(&best) {
@@ -162,20 +169,23 @@ impl<'a> Contest<'a> {
         })
     }
 
-    /// The best candidate on these first folds, and its scores before calibration.
+    /// The best candidate on these first folds, and its scores before calibration. Only the first
+    /// candidate may outlast the `deadline`.
     fn search(
         &self,
         member: Member,
         sides: &[Sides],
+        deadline: Deadline,
         context: &Context,
     ) -> Result<(Trial, Array2<f64>)> {
-        let attempt = |candidate: Candidate| {
+        let attempt = |candidate: Candidate, context: &Context| {
             let (scores, reserve) = self.scores(&candidate, sides, 0, context)?;
-            Ok::<_, Error>((self.judge(candidate, scores.clone(), reserve), scores))
+            Ok((self.judge(candidate, scores.clone(), reserve), scores))
         };
-        let mut best = attempt(Candidate::first(member))?;
+        let mut best = attempt(Candidate::first(member), context)?;
         let improve = |best: &mut (Trial, _), candidate: Option<Candidate>| {
-            match candidate.map(attempt).transpose() {
+            let Some(candidate) = candidate else { return Ok(false) };
+            match deadline.run(context, |context| attempt(candidate, context)) {
                 Ok(Some(tried)) if tried.0.loss < (1.0 - WORTH_A_RUNG) * best.0.loss => {
                     *best = tried;
                     Ok(true)

@@ -6,9 +6,13 @@ use learnable_core::{Split, Splitter, Timeline};
 use crate::goal::Rows;
 
 /// So many held-out rows tell the members apart, and further folds would only cost time.
-const ENOUGH_ROWS: usize = 16_000;
-/// The most rows that one fold holds out.
-const MOST_HELD_OUT: usize = 50_000;
+const ENOUGH_ROWS: usize = 8000;
+/// Many classes make a fit dear and a row tell more, so they need only this many rows times classes…
+const ENOUGH_SCORES: usize = 32_000;
+/// …but no fewer rows than this.
+const LEAST_ENOUGH: usize = 2000;
+/// One fold holds out at most so many times as many rows as are enough.
+const AMPLE: usize = 6;
 /// Settings are chosen, and the hopeless dropped, on the first folds that have so many rows.
 const PROBING_ROWS: usize = 1000;
 /// The parts of the held-out rows among which the blending is cross-validated, if there is one fold.
@@ -34,7 +38,8 @@ impl Folds {
         let later = later_splits(&sample, count, context);
         let are_later = later.is_some();
         let mut splits = later.map_or_else(|| random_splits(rows, count, context), Ok)?;
-        splits.truncate(most.min(folds_with(ENOUGH_ROWS, splits.iter().map(|it| it.test().len()))));
+        splits
+            .truncate(most.min(folds_with(enough(rows), splits.iter().map(|it| it.test().len()))));
 
         let all = Vec::from_iter(splits.iter().flat_map(Split::test).copied());
         let units =
@@ -60,6 +65,10 @@ impl Folds {
     }
 }
 
+fn enough(rows: &Rows) -> usize {
+    (ENOUGH_SCORES / rows.n_outputs()).clamp(LEAST_ENOUGH, ENOUGH_ROWS)
+}
+
 /// How many folds of these `sizes` it takes to have so many `rows`, or else all.
 fn folds_with(rows: usize, sizes: impl Iterator<Item = usize>) -> usize {
     let before = sizes.scan(0, |total, size| Some(std::mem::replace(total, *total + size)));
@@ -82,14 +91,13 @@ fn random_splits(rows: &Rows, count: usize, context: &Context) -> Result<Vec<Spl
         Rows::Labelled(sample) => Splitter::stratified(sample),
         Rows::Measured(sample) => Splitter::new(sample),
     };
+    let most = AMPLE * enough(rows);
     match splitter.at_random() {
         splitter if splitter.most_folds() < 2 => {
             Err(Error::data("auto needs at least two rows, or two groups, to validate its members"))
         }
-        splitter
-            if rows.n_rows() / count > MOST_HELD_OUT && splitter.most_folds() > MOST_HELD_OUT =>
-        {
-            Ok(vec![splitter.hold_out(MOST_HELD_OUT as f64 / rows.n_rows() as f64, context)?])
+        splitter if rows.n_rows() / count > most && splitter.most_folds() > most => {
+            Ok(vec![splitter.hold_out(most as f64 / rows.n_rows() as f64, context)?])
         }
         splitter => splitter.folds(count.min(splitter.most_folds()), context),
     }

@@ -19,12 +19,14 @@ const BAND: usize = 128;
 /// Landmarks may coincide, so this share of the system's mean diagonal is added to it.
 const JITTER: f64 = 1e-11;
 /// The root mean square of the distance between two rows, once their columns are scaled.
-const DISTANCE: f64 = 2.0;
+const DISTANCE: f64 = 1.0;
 
 const RELEVANCE_ROUNDS: usize = 2;
 const RELEVANCE_ROWS: usize = 3000;
 const RELEVANCE_LANDMARKS: usize = 200;
 const RELEVANCE_PENALTY: f64 = 0.3;
+/// Slopes are noisy, so each column's squared factor gains this share of the mean one.
+const BENEFIT_OF_DOUBT: f64 = 0.2;
 /// The rows at which slopes are measured.
 const SLOPE_ROWS: usize = 300;
 
@@ -158,5 +160,6 @@ pub(crate) fn relevances(rows: &Rows, context: &Context) -> Result<Array1<f64>> 
         let model = KernelModel::fit(&rows, RELEVANCE_LANDMARKS, RELEVANCE_PENALTY, context)?;
         factors = normalized(model.slopes(measured.view())? * &factors).unwrap_or(factors);
     }
-    Ok(factors)
+    let mean_square = factors.pow2().dot(&variances) / variances.sum();
+    Ok(normalized((factors.pow2() + BENEFIT_OF_DOUBT * mean_square).sqrt()).unwrap_or(factors))
 }

@@ -91,7 +91,11 @@ impl Member {
 
     /// How many models of different seeds are averaged in the end.
     pub(crate) fn copies(self) -> usize {
-        if self == Self::Network { 3 } else { 1 }
+        match self {
+            Self::Network => 3,
+            Self::ExtraTrees => 2,
+            _ => 1,
+        }
     }
 }
 

@@ -39,8 +39,7 @@ impl Preparation {
         let form = match member {
             _ if member.is_of_trees() || is_wide(features) => return Ok((steps, rows)),
             Member::Linear => Form::Straight,
-            Member::Additive => Form::Pieces,
-            _ => Form::Squashed,
+            _ => Form::Pieces,
         };
         steps.apply(Step::Shaping(Shaping::fit(features, form)), &mut rows)?;
         if kinds.style(member) == Style::Wide {
@@ -53,10 +52,11 @@ impl Preparation {
         let encoding = OneHotEncoder::new().fit_with(&rows.without_targets(), context)?;
         let shape = (rows.n_rows(), encoding.n_outputs());
         steps.apply(Step::OneHot(encoding), &mut rows)?;
-        if form == Form::Squashed {
+        if matches!(member, Member::Kernel | Member::Network) {
             context.allow_table(shape, "a column for each level", "keep fewer levels")?;
             let factors = relevances(&rows, context)?;
-            let factors = if member == Member::Network { factors.powf(0.5) } else { factors };
+            // A network can weigh its inputs by itself, and needs only a hint.
+            let factors = if member == Member::Network { factors.sqrt() } else { factors };
             steps.apply(Step::Relevances(factors), &mut rows)?;
         }
         Ok((steps, rows))

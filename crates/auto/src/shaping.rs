@@ -9,9 +9,9 @@ const REACH: f64 = 0.5;
 const MOST_PIECES: usize = 12;
 const ROWS_PER_PIECE: usize = 100;
 /// All columns together have at most so many pieces.
-const ALL_PIECES: usize = 400;
+const ALL_PIECES: usize = 300;
 /// How far a piece rises, beside the 1 of a level. It sets how smooth the penalty makes a curve.
-const RISE: f64 = 0.5;
+const RISE: f64 = 0.7;
 /// The quantiles of more rows are those of a sample.
 const MOST_ROWS: usize = 20_000;
 
@@ -21,9 +21,8 @@ const MOST_ROWS: usize = 20_000;
 pub(crate) enum Form {
     /// Its distance from the median, in usual distances.
     Straight,
-    /// The inverse hyperbolic sine of that, which is like a logarithm in the tails.
-    Squashed,
-    /// That, and a ramp between each pair of adjacent quantiles.
+    /// The inverse hyperbolic sine of that, which is like a logarithm in the tails, and a ramp between
+    /// each pair of adjacent quantiles (Gorishniy, Rubachev and Babenko, 2022).
     Pieces,
 }
 
@@ -49,7 +48,7 @@ struct Curve {
 /// Into how many pieces each numeric column of these rows is cut.
 pub(crate) fn n_pieces(features: &Features) -> usize {
     let n_numeric = (0..features.n_features()).filter(|&at| levels(features, at).is_none()).count();
-    (features.n_rows() / ROWS_PER_PIECE).clamp(4, MOST_PIECES).min(ALL_PIECES / n_numeric.max(1))
+    (features.n_rows() / ROWS_PER_PIECE).clamp(5, MOST_PIECES).min(ALL_PIECES / n_numeric.max(1))
 }
 
 fn levels(features: &Features, column: usize) -> Option<&[String]> {

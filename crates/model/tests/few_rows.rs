@@ -48,9 +48,10 @@ fn predict_with_large_models() {
     let voted = AnyLearner::named("perceptron").unwrap().set("rule", "voted").unwrap();
     let voted = voted.set("max_iter", "2").unwrap();
     let others = ["svm", "knn", "logistic"].map(|it| AnyLearner::named(it).unwrap());
+    let blend = AnyLearner::named("auto").unwrap().set("members", "kernel").unwrap();
     let shapes = [(600, 3), (100, 2000)];
     for (learner, shape) in
-        others.iter().chain([&voted]).flat_map(|it| shapes.map(|shape| (it, shape)))
+        others.iter().chain([&voted, &blend]).flat_map(|it| shapes.map(|shape| (it, shape)))
     {
         let cells = Array2::from_shape_fn(shape, |(i, j)| ((i * i + 7 * i * j + j) as f64).sin());
         let sample = Sample::new(cells, (0..shape.0).map(|row| row % 2).collect()).unwrap();

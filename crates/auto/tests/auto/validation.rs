@@ -14,7 +14,7 @@ fn what_only_tells_the_groups_apart_earns_nothing() {
     let (people, luck) = (uniform(100, 4, 1), uniform(100, 1, 2));
     let rows = Array2::from_shape_fn((400, 4), |(row, at)| people[(row / 4, at)]);
     let sample = Sample::new(rows, (0..400).map(|row| luck[(row / 4, 0)]).collect()).unwrap();
-    let estimate = |sample| quick().fit(&sample).unwrap().leaderboard().estimate;
+    let estimate = |sample: Sample<f64>| quick().fit(&sample).unwrap().leaderboard().estimate;
     assert!(estimate(sample.clone()) < 0.25);
     // The standard deviation of the targets is 0.577.
     assert!(estimate(sample.with_groups((0..400).map(|row| row / 4).collect()).unwrap()) > 0.5);

@@ -189,7 +189,13 @@ fn put_to_use(model: &Model) {
 #[test]
 fn a_changed_model_with_a_correct_checksum_is_refused_or_safe_to_use() {
     let mut unsafe_kinds = BTreeSet::new();
-    for (name, model) in kinds() {
+    // These members of a blend are large, and are forged as the models that they are on their own.
+    let is_large = |name: &str| {
+        ["boosting", "trees", "network", "blend"]
+            .iter()
+            .any(|it| name.ends_with(&format!("auto-{it}")))
+    };
+    for (name, model) in kinds().into_iter().filter(|(name, _)| !is_large(name)) {
         let mut refused = 0;
         // In the plain lists of format 2, each number and each shape can be changed on its own.
         let bodies = [Some(Value::serialized(&model).unwrap()), earlier_body("stored/2", &name)];

@@ -201,6 +201,10 @@ fn of_each_shape() -> Kinds {
         ("rnn-plain", Dense, 3, "rnn cell=plain hidden=2 epochs=2"),
         ("rnn-lstm-1997", Dense, 3, "rnn cell=lstm-1997 hidden=2 epochs=2"),
         ("rnn-lstm", Dense, 3, "rnn cell=lstm hidden=2 epochs=2"),
+        ("auto-boosting", Table, 3, "auto members=boosting"),
+        ("auto-trees", Table, 3, "auto members=extra-trees"),
+        ("auto-kernel", Table, 3, "auto members=kernel"),
+        ("auto-network", Table, 3, "auto members=network"),
         ("steps", Table, 2, "impute | minmax | one-hot | maxabs | kernel-pca | lda"),
         ("pca", Table, 2, "impute fill_categories=false | one-hot | pca whiten=true | lda"),
     ]
@@ -210,6 +214,9 @@ fn of_each_shape() -> Kinds {
     let regressors = [
         ("svr-sparse", Sparse, "svr"),
         ("knn-f32", Single, "knn weights=distance"),
+        ("auto-boosting", Table, "auto members=boosting"),
+        ("auto-trees", Table, "auto members=extra-trees"),
+        ("auto-blend", Table, "auto members=additive,kernel,network"),
         ("tree-levels", Table, "tree max_depth=3"),
         ("gradient-boosting-levels", Table, &format!("gradient-boosting {trees}")),
     ]
