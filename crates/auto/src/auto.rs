@@ -227,7 +227,7 @@ impl Auto {
             }
         }
         report(members.len())?;
-        let mut workshop = Workshop::new(&self.kinds, rows, usize::MAX);
+        let mut workshop = Workshop::new(&self.kinds, rows, true);
         let mut choice = contest.choose();
         trace("choose"); //TMP
         while let Some((member, fate)) = workshop.fit(&choice, deadline, context)? {
@@ -247,7 +247,7 @@ impl Auto {
         deadline: Deadline,
         context: &Context,
     ) -> Result<Blend> {
-        let (mut workshop, mut choice) = (Workshop::new(&self.kinds, rows, 1), choice.clone());
+        let (mut workshop, mut choice) = (Workshop::new(&self.kinds, rows, false), choice.clone());
         while let Some((member, _)) = workshop.fit(&choice, deadline, context)? {
             if choice.picks.len() == 1 {
                 return Ok(self.pilot(rows, context)?.0);

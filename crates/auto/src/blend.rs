@@ -19,6 +19,8 @@ use crate::{Fate, Leaderboard, Member};
 
 /// The rows that a member prepares and predicts at a time.
 const ROWS_AT_ONCE: usize = 1024;
+/// A quick booster takes at most so many times the rounds of its race.
+const QUICK_STRETCH: f64 = 1.5;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "Stored")]
@@ -96,15 +98,15 @@ fn add(sum: &mut Array2<f64>, scores: &Array2<f64>) -> Result<()> {
 pub(crate) struct Workshop<'a> {
     kinds: &'a Kinds,
     rows: &'a Rows,
-    /// The most [copies](Member::copies) of a member.
-    most_copies: usize,
+    /// If not, a member has one copy, and a booster takes larger steps.
+    is_thorough: bool,
     encoded: BTreeMap<Style, (ColumnEncoding, Rows)>,
     fitted: Vec<(Member, Preparation, Vec<Trained>)>,
 }
 
 impl<'a> Workshop<'a> {
-    pub(crate) fn new(kinds: &'a Kinds, rows: &'a Rows, most_copies: usize) -> Self {
-        Self { kinds, rows, most_copies, encoded: BTreeMap::new(), fitted: Vec::new() }
+    pub(crate) fn new(kinds: &'a Kinds, rows: &'a Rows, is_thorough: bool) -> Self {
+        Self { kinds, rows, is_thorough, encoded: BTreeMap::new(), fitted: Vec::new() }
     }
 
     /// Fits the members of `choice`, up to the first that cannot be. Gives that one and its fate.
@@ -114,11 +116,18 @@ impl<'a> Workshop<'a> {
         deadline: Deadline,
         context: &Context,
     ) -> Result<Option<(Member, Fate)>> {
-        for Pick { candidate, .. } in &choice.picks {
+        for (at, Pick { candidate, reserve, .. }) in choice.picks.iter().enumerate() {
             let member = candidate.member;
             if self.has(member) {
                 continue;
             }
+            let later: f64 = choice.picks[at + 1..].iter().map(|it| it.reserve).sum();
+            let stretch = (deadline.seconds_left() - later) / reserve;
+            let candidate = &candidate.hurried(if self.is_thorough {
+                stretch
+            } else {
+                stretch.min(QUICK_STRETCH)
+            });
             let context = &context.named_child(member.name());
             match deadline.run(context, |context| self.fit_one(candidate, context)) {
                 Ok(Some(())) => {}
@@ -142,9 +151,10 @@ impl<'a> Workshop<'a> {
         let rows = &self.encoded[&style].1;
         let rows = rows.at_most(member.most_rows(rows.features()), context)?;
         let (preparation, rows) = Preparation::fit(member, self.kinds, &rows, context)?;
-        let copies = context.parallel_map(member.copies().min(self.most_copies), |copy| {
-            candidate.fit(&rows, &context.child(copy).keep_finished(context.keeps_finished()))
-        })?;
+        let copies =
+            context.parallel_map(if self.is_thorough { member.copies() } else { 1 }, |copy| {
+                candidate.fit(&rows, &context.child(copy).keep_finished(context.keeps_finished()))
+            })?;
         self.fitted.push((member, preparation, copies));
         Ok(())
     }

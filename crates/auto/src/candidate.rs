@@ -6,28 +6,30 @@
 use std::ops::RangeInclusive;
 
 use learnable_core::prelude::*;
-use learnable_ensemble::{ExtraTrees, GradientBoosting};
+use learnable_ensemble::{ExtraTrees, GradientBoosting, TreeShape};
 use learnable_linear::{Logistic, Ridge};
 use learnable_neural::{Mlp, Schedule};
 
 use crate::Member;
-use crate::engine::{Engine, Link, Trained};
+use crate::engine::{Baseline, Engine, Link, Trained};
 use crate::goal::Rows;
 use crate::kernel::KernelModel;
 use crate::member::is_wide;
 
 /// From rung −2: the penalty and the landmarks. A stiff model gains nothing from many.
 const KERNELS: [(f64, usize); 7] =
-    [(16.0, 200), (4.0, 200), (1.0, 300), (0.25, 500), (0.06, 700), (0.015, 1000), (0.003, 1400)];
+    [(16.0, 200), (4.0, 200), (1.0, 250), (0.25, 350), (0.06, 500), (0.015, 700), (0.003, 1000)];
 /// From rung −2: the penalty, as for a sum of losses, and the epochs.
 const NETWORKS: [(f64, usize); 6] =
     [(100.0, 12), (35.0, 15), (12.0, 20), (4.0, 30), (1.0, 50), (0.2, 80)];
 /// The rows of all epochs together, for which those epochs are meant.
-const ROWS_PER_EPOCH: RangeInclusive<usize> = 2000..=20_000;
+const ROWS_PER_EPOCH: RangeInclusive<usize> = 1200..=20_000;
 /// From rung −1: the fewest rows in a leaf.
 const LEAF_ROWS: [usize; 3] = [10, 3, 1];
 /// With more leaves to a tree, the model's file would be large.
 const MOST_LEAVES: usize = 4000;
+/// About the learning rate at which a booster chooses its settings.
+const RACE_RATE: f64 = 0.15;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Candidate {
@@ -43,7 +45,13 @@ impl Candidate {
     /// Where the search for `member` starts.
     pub(crate) fn first(member: Member) -> Self {
         let booster = match member {
-            Member::DeepBoosting => GradientBoosting::new().max_leaf_nodes(6),
+            Member::PlainBoosting => GradientBoosting::new()
+                .tree_shape(TreeShape::BestFirst).max_leaf_nodes(32)
+                .min_samples_leaf(4)
+                .l2_regularization(3.0)
+                .subsample(0.8)
+                .max_features(0.4)
+                .n_thresholds(255),
             _ => GradientBoosting::new(),
         };
         Self { member, rung: 0, is_logged: false, booster }
@@ -56,10 +64,53 @@ impl Candidate {
             Member::Kernel => -2..=4,
             Member::Network => -2..=3,
             Member::ExtraTrees => -1..=1,
-            Member::Boosting | Member::DeepBoosting => 0..=0,
+            Member::Boosting | Member::PlainBoosting => 0..=0,
         };
         let rung = self.rung + step;
         rungs.contains(&rung).then(|| Self { rung, ..self.clone() })
+    }
+
+    /// The booster with the settings that suit these `folds`, and its scores for their held-out rows.
+    pub(crate) fn raced(
+        self,
+        folds: &[(Rows, Rows)],
+        context: &Context,
+    ) -> Result<(Self, Vec<Array2<f64>>)> {
+        let (mut labelled, mut measured) = (Vec::new(), Vec::new());
+        for fold in folds.iter().cloned() {
+            match fold {
+                (Rows::Labelled(train), Rows::Labelled(held_out)) => {
+                    labelled.push((train, held_out))
+                }
+                (Rows::Measured(train), Rows::Measured(held_out)) => {
+                    measured.push((train, held_out))
+                }
+                _ => unreachable!("both sides of a fold come from one sample"),
+            }
+        }
+        let trial = match measured.is_empty() {
+            true => self.booster.cross_validate(&labelled, context)?,
+            false => self.booster.cross_validate(&measured, context)?,
+        };
+        let scores =
+            |(outputs, (train, _)): (_, &(Rows, Rows))| Baseline::of(train).scores(outputs);
+        let scores = trial.held_out.into_iter().zip(folds).map(scores).collect::<Result<_>>()?;
+        Ok((Self { booster: trial.settings, ..self }, scores))
+    }
+
+    /// A booster's final fit takes many more and smaller steps than its race did. This one goes as far,
+    /// in at most `stretch` times the race's rounds.
+    pub(crate) fn hurried(&self, stretch: f64) -> Self {
+        let given = |name| self.booster.setting(name).ok()?.value.to_string().parse::<f64>().ok();
+        let least_rate = RACE_RATE / stretch.max(1.0);
+        let booster = match (given("learning_rate"), given("n_estimators")) {
+            (Some(rate), Some(rounds)) if rate < least_rate => {
+                let rounds = (rounds * rate / least_rate).ceil() as usize;
+                self.booster.clone().learning_rate(least_rate).n_estimators(rounds)
+            }
+            _ => self.booster.clone(),
+        };
+        Self { booster, ..self.clone() }
     }
 
     /// Fits it to prepared `rows`.
@@ -92,7 +143,7 @@ impl Candidate {
                 let logistic = Logistic::new().c(1.0 / penalty).max_iter(200);
                 fitted!(logistic => Logistic, Ridge::new().alpha(penalty).tol(1e-4) => Ridge)
             }
-            Member::Boosting | Member::DeepBoosting => {
+            Member::Boosting | Member::PlainBoosting => {
                 fitted!(self.booster => BoostedClasses, self.booster => BoostedNumbers)
             }
             Member::ExtraTrees => {
@@ -125,7 +176,7 @@ impl Candidate {
         let width = rows.features().n_features() as f64;
         let drawn = (width * if rows.are_labelled() { 0.45 } else { 0.7 }).min(2.5 * width.sqrt());
         ExtraTrees::new()
-            .n_estimators(50)
+            .n_estimators(32)
             .max_features(drawn.ceil() as usize)
             .min_samples_leaf(leaf_rows.max(rows.n_rows() / MOST_LEAVES / 2))
     }
@@ -135,7 +186,7 @@ impl Candidate {
         let seen = epochs * n_rows.clamp(*ROWS_PER_EPOCH.start(), *ROWS_PER_EPOCH.end());
         let batch_size = (n_rows / 32).clamp(64, 128).min(n_rows);
         Mlp::new()
-            .hidden([96, 64])
+            .hidden([80, 48])
             .epochs((seen / n_rows).clamp(1, 4 * epochs))
             .batch_size(batch_size)
             .learning_rate(0.01)

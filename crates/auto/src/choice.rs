@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use learnable_core::prelude::*;
 
 use crate::candidate::Candidate;
-use crate::contest::{Contest, Trial};
+use crate::contest::{Contest, Trial, expected_weights};
 use crate::stack::Mix;
 use crate::{Entry, Fate, Leaderboard, Member};
 
@@ -32,6 +32,8 @@ pub(crate) struct Pick {
     pub(crate) share: f64,
     /// The factor on its scores.
     pub(crate) weight: f64,
+    /// The seconds that fitting and using it may take.
+    pub(crate) reserve: f64,
 }
 
 impl Choice {
@@ -62,13 +64,14 @@ impl Contest<'_> {
         let constant = self.propose(Vec::new());
         let loss = |proposal: &Proposal<'_>| self.ledger.loss_of(&proposal.losses);
         let of_constant = loss(&constant);
-        let enough = (1.0 + AS_GOOD) * loss(&blend) + NEGLIGIBLE * of_constant;
+        let enough =
+            (1.0 + AS_GOOD) * loss(&blend) + NEGLIGIBLE * of_constant;
         let alone = |member: Member| {
             let trial = self.finishers.iter().find(|it| it.candidate.member == member)?;
             (trial.loss <= enough).then(|| self.propose(vec![trial]))
         };
         let simple =
-            [Member::Linear, Member::Additive, Member::Boosting].into_iter().filter_map(alone);
+            [Member::Linear, Member::Boosting].into_iter().filter_map(alone);
         let Proposal { trials, mix, losses } =
             [constant].into_iter().chain(simple).find(|it| loss(it) <= enough).unwrap_or(blend);
 
@@ -77,6 +80,7 @@ impl Contest<'_> {
             candidate: trial.candidate.clone(),
             share: weight / total,
             weight: weight * trial.scale,
+            reserve: trial.reserve,
         };
         let mut picks = Vec::from_iter(trials.iter().zip(&mix.weights).map(pick));
         picks.retain(|it| it.weight > 0.0);
@@ -97,27 +101,27 @@ impl Contest<'_> {
     fn propose<'a>(&self, trials: Vec<&'a Trial>) -> Proposal<'a> {
         let (parts, members) =
             (&self.folds.parts, Vec::from_iter(trials.iter().map(|it| &it.scores)));
-        let all = Vec::from_iter(0..parts.len());
-        let mix = self.pruned_mix(&members, Mix::even(members.len()), &all);
+        let (all, expected) = (Vec::from_iter(0..parts.len()), expected_weights(&trials));
+        let mix = self.pruned_mix(&members, &expected, None, &all);
         let mut losses = vec![0.0; all.len()];
         for &part in BTreeSet::from_iter(parts) {
             let (own, others): (Vec<_>, Vec<_>) = all.iter().partition(|&&row| parts[row] == part);
-            let mix = self.pruned_mix(&members, mix.clone(), &others);
+            let mix = self.pruned_mix(&members, &expected, Some(mix.clone()), &others);
             let found = self.ledger.losses(&members, &mix, &own);
             own.into_iter().zip(found).for_each(|(row, loss)| losses[row] = loss);
         }
         Proposal { trials, mix, losses }
     }
 
-    /// The best mix on `rows` of the members that deserve a share. `start` only saves time.
-    fn pruned_mix(&self, members: &[&Array2<f64>], start: Mix, rows: &[usize]) -> Mix {
+    /// The best mix on `rows` of the members that deserve a share.
+    fn pruned_mix(&self, members: &[&Array2<f64>], expected: &[f64], start: Option<Mix>, rows: &[usize]) -> Mix {
         if rows.is_empty()
             || members.is_empty()
             || members.len() == 1 && !self.ledger.is_of_classes()
         {
-            return Mix::even(members.len());
+            return Mix::of(expected);
         }
-        let Mix { mut weights, tilt } = self.ledger.mix(members, start, rows);
+        let Mix { mut weights, tilt } = self.ledger.mix(members, expected, start, rows);
         let total: f64 = weights.iter().sum();
         weights.iter_mut().filter(|it| **it < LEAST_SHARE * total).for_each(|it| *it = 0.0);
         let kept = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);

@@ -20,8 +20,13 @@ const WORTH_A_RUNG: f64 = 0.002;
 const BEHIND: f64 = 1.02;
 /// …and a blend on those folds gives it less than this weight.
 const SLIGHT: f64 = 0.03;
+/// Boosting is expected to get a third of the weight beyond its equal share of the rest. It is seldom
+/// far from the best, and its final fit is better than those that are scored.
+const LEAD: f64 = 0.5;
 /// A fit to all rows takes about so many times as long as one to a fold's.
 const REFIT: f64 = 1.6;
+/// A booster predicts a fold in about this share of the time that it takes to fit one.
+const PREDICTING: f64 = 0.03;
 /// Under a budget, a booster leaves the later members the rest of this share of the time.
 const BOOSTERS_SHARE: f64 = 0.8;
 /// Under a budget, a search for settings ends after this share of its member's time.
@@ -37,7 +42,15 @@ pub(crate) struct Trial {
     pub(crate) tilt: f64,
     pub(crate) loss: f64,
     /// The seconds that fitting it to all rows and using it may take.
-    reserve: f64,
+    pub(crate) reserve: f64,
+}
+
+/// The weights that a blend gives `trials` unless their scores say otherwise.
+pub(crate) fn expected_weights(trials: &[&Trial]) -> Vec<f64> {
+    let count = trials.len() as f64;
+    let lead = |trial: &&Trial| LEAD * count * f64::from(trial.candidate.member == Member::Boosting);
+    let votes = Array1::from_iter(trials.iter().map(|trial| 1.0 + lead(trial)));
+    (&votes / votes.sum()).to_vec()
 }
 
 /// A fold's rows to train on, and the features of its held-out rows.
@@ -129,7 +142,9 @@ impl<'a> Contest<'a> {
 
     fn try_out(&mut self, member: Member, searching: Deadline, context: &Context) -> Result<Trial> {
         let (all, probing) = (self.folds.len(), self.folds.n_probing());
-        let probing = if member.is_booster() { all } else { probing };
+        if member.is_booster() {
+            return self.race(member, context);
+        }
         let (sides, preparing) = timed(|| self.prepare(member, 0..probing, context))?;
         let (mut best, first) = self.search(member, &sides, searching, context)?;
         drop(sides);
@@ -140,6 +155,20 @@ impl<'a> Contest<'a> {
         let sides = self.prepare(member, probing..all, context)?;
         let (rest, _) = self.scores(&best.candidate, &sides, probing, context)?;
         Ok(self.judge(best.candidate, joined(&[first, rest])?, best.reserve))
+    }
+
+    /// A booster chooses its own settings, on all folds at once.
+    fn race(&mut self, member: Member, context: &Context) -> Result<Trial> {
+        let ((candidate, scores), seconds) = timed(|| {
+            let sides = self.prepare(member, 0..self.folds.len(), context)?;
+            let with_targets = |((train, features), (_, held_out)): (Sides, &(Rows, Rows))| {
+                Ok((train, held_out.with_features(features)?))
+            };
+            let folds = sides.into_iter().zip(&self.folds.sides).map(with_targets);
+            Candidate::first(member).raced(&folds.collect::<Result<Vec<_>>>()?, context)
+        })?;
+        let reserve = seconds / self.folds.len() as f64 * (REFIT + self.predicted * PREDICTING);
+        Ok(self.judge(candidate, joined(&scores)?, reserve))
     }
 
     /// These `folds`, as `member` takes them.
@@ -216,12 +245,10 @@ impl<'a> Contest<'a> {
         first: usize,
         context: &Context,
     ) -> Result<(Array2<f64>, f64)> {
-        let keeps_finished = context.keeps_finished() && candidate.member.is_booster();
         let of_fold = |at: usize| {
             let ((train, held_out), context) = (&sides[at], context.child(first + at));
             context.report("folds", at, None)?;
-            let (model, fitting) =
-                timed(|| candidate.fit(train, &context.keep_finished(keeps_finished)))?;
+            let (model, fitting) = timed(|| candidate.fit(train, &context))?;
             let (scores, predicting) = timed(|| model.scores(held_out))?;
             match scores.iter().all(|it| it.is_finite()) {
                 true => Ok((scores, REFIT * fitting + self.predicted * predicting)),
@@ -260,10 +287,10 @@ impl<'a> Contest<'a> {
 
     fn is_hopeless(&self, trial: &Trial) -> bool {
         self.leader_beside(trial).is_some_and(|(_, best)| trial.loss > BEHIND * best) && {
-            let members =
-                Vec::from_iter([trial].into_iter().chain(&self.finishers).map(|it| &it.scores));
+            let trials = Vec::from_iter([trial].into_iter().chain(&self.finishers));
+            let members = Vec::from_iter(trials.iter().map(|it| &it.scores));
             let rows = Vec::from_iter(0..trial.scores.nrows());
-            self.ledger.mix(&members, Mix::even(members.len()), &rows).weights[0] < SLIGHT
+            self.ledger.mix(&members, &expected_weights(&trials), None, &rows).weights[0] < SLIGHT
         }
     }
 }

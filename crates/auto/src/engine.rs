@@ -17,7 +17,7 @@ use crate::kernel::KernelModel;
 
 /// No member may veto a class: this, over the number of classes, is added to its probabilities.
 const DOUBT: f64 = 1e-5;
-/// The same for trees, fifty of which often give a class nothing.
+/// The same for trees, a few dozen of which often give a class nothing.
 const DOUBT_OF_TREES: f64 = 1e-2;
 /// A member's number lies no further outside the targets' range than this share of that range.
 const REACH: f64 = 1.0;

@@ -30,8 +30,8 @@ pub enum Member {
     ExtraTrees,
     /// Feed-forward networks.
     Network,
-    /// Gradient boosting of larger trees, each of which sees few columns.
-    DeepBoosting,
+    /// Gradient boosting of best-first trees that try every threshold, on few columns each.
+    PlainBoosting,
 }
 
 impl Member {
@@ -40,10 +40,10 @@ impl Member {
         Self::Linear,
         Self::Boosting,
         Self::Additive,
+        Self::PlainBoosting,
         Self::Kernel,
-        Self::ExtraTrees,
         Self::Network,
-        Self::DeepBoosting,
+        Self::ExtraTrees,
     ];
 
     /// Its name in settings and on a leaderboard.
@@ -55,12 +55,12 @@ impl Member {
             Self::Kernel => "kernel",
             Self::ExtraTrees => "extra-trees",
             Self::Network => "network",
-            Self::DeepBoosting => "deep-boosting",
+            Self::PlainBoosting => "plain-boosting",
         }
     }
 
     pub(crate) fn is_booster(self) -> bool {
-        matches!(self, Self::Boosting | Self::DeepBoosting)
+        matches!(self, Self::Boosting | Self::PlainBoosting)
     }
 
     pub(crate) fn is_of_trees(self) -> bool {
@@ -92,8 +92,7 @@ impl Member {
     /// How many models of different seeds are averaged in the end.
     pub(crate) fn copies(self) -> usize {
         match self {
-            Self::Network => 3,
-            Self::ExtraTrees => 2,
+            Self::Network | Self::ExtraTrees => 3,
             _ => 1,
         }
     }

@@ -3,7 +3,7 @@
 //! A blend is the constant plus a sum of scores with weights that are not negative. For classes that
 //! sum is a logit, and the weights maximise the likelihood. Their total is free, which calibrates the
 //! probabilities as a temperature does. So is a tilt towards or away from the common classes. A weak
-//! prior holds the weights near one another and their total near 1, which matters on few rows.
+//! prior holds the weights near those that are expected, and their total near 1, which matters on few rows.
 
 use learnable_core::ndarray::{Axis, concatenate};
 use learnable_core::prelude::*;
@@ -18,7 +18,7 @@ const TOLERANCE: f64 = 0.02;
 const MOST_HALVINGS: usize = 10;
 const MOST_SWEEPS: usize = 2000;
 
-/// The precisions of the prior: of each weight around an equal share, of their total around 1, and of
+/// The precisions of the prior: of each weight around its expected one, of their total around 1, and of
 /// the tilt around 0.
 #[derive(Clone, Copy)]
 struct Prior {
@@ -30,7 +30,7 @@ struct Prior {
 /// For a member's own scale, which may be far from 1.
 const LOOSE: Prior = Prior { each: 0.5, total: 0.0, tilt: 10.0 };
 /// For members that each have their scale.
-const FIRM: Prior = Prior { each: 10.0, total: 100.0, tilt: 10.0 };
+const FIRM: Prior = Prior { each: 30.0, total: 100.0, tilt: 10.0 };
 
 /// The weight of each member, and the tilt.
 #[derive(Clone, Debug)]
@@ -40,8 +40,8 @@ pub(crate) struct Mix {
 }
 
 impl Mix {
-    pub(crate) fn even(n_members: usize) -> Self {
-        Self { weights: vec![1.0 / n_members as f64; n_members], tilt: 0.0 }
+    pub(crate) fn of(weights: &[f64]) -> Self {
+        Self { weights: weights.to_vec(), tilt: 0.0 }
     }
 }
 
@@ -138,18 +138,32 @@ impl Ledger {
     /// The mix that calibrates one member on these `rows`. A member's numbers are left as they are.
     pub(crate) fn calibrate(&self, scores: &Array2<f64>, rows: &[usize]) -> Mix {
         match self.is_of_classes() {
-            true => self.descend(&[scores], Mix::even(1), LOOSE, rows),
-            false => Mix::even(1),
+            true => self.descend(&[scores], &[1.0], None, LOOSE, rows),
+            false => Mix::of(&[1.0]),
         }
     }
 
-    /// The best mix of calibrated `members` on these `rows`.
-    pub(crate) fn mix(&self, members: &[&Array2<f64>], start: Mix, rows: &[usize]) -> Mix {
-        self.descend(members, start, FIRM, rows)
+    /// The best mix of calibrated `members` on these `rows`. A `start` only saves time.
+    pub(crate) fn mix(
+        &self,
+        members: &[&Array2<f64>],
+        expected: &[f64],
+        start: Option<Mix>,
+        rows: &[usize],
+    ) -> Mix {
+        self.descend(members, expected, start, FIRM, rows)
     }
 
-    fn descend(&self, members: &[&Array2<f64>], mut mix: Mix, prior: Prior, rows: &[usize]) -> Mix {
-        let slopes = |mix: &Mix| prior.added_to(self.slopes(members, mix, rows), mix);
+    fn descend(
+        &self,
+        members: &[&Array2<f64>],
+        expected: &[f64],
+        start: Option<Mix>,
+        prior: Prior,
+        rows: &[usize],
+    ) -> Mix {
+        let slopes = |mix: &Mix| prior.added_to(self.slopes(members, mix, rows), mix, expected);
+        let mut mix = start.unwrap_or_else(|| Mix::of(expected));
         let mut here = slopes(&mix);
         for _ in 0..MOST_STEPS {
             let step = newton_step(&here, &mix.weights);
@@ -218,10 +232,10 @@ impl Ledger {
 }
 
 impl Prior {
-    fn added_to(self, mut slopes: Slopes, mix: &Mix) -> Slopes {
+    fn added_to(self, mut slopes: Slopes, mix: &Mix, expected: &[f64]) -> Slopes {
         let (count, excess) = (mix.weights.len(), mix.weights.iter().sum::<f64>() - 1.0);
         for (at, weight) in mix.weights.iter().enumerate() {
-            let own = weight - 1.0 / count as f64;
+            let own = weight - expected[at];
             slopes.value += self.each * own * own / 2.0;
             slopes.gradient[at] += self.each * own + self.total * excess;
             slopes.hessian[at][..count].iter_mut().for_each(|entry| *entry += self.total);

@@ -25,8 +25,9 @@
 //! The library prints nothing. What it assumed or doubts comes back as [`Notice`]s, and an error
 //! whose way out is an option is a [`Refusal`].
 //!
-//! Each family of estimators has a feature named as its crate, such as `ensemble`. The feature `read`
-//! reads files, and `npy` also NumPy's. `report` writes the page about a model. All are on by default.
+//! Each family of estimators has a feature named as its crate, such as `ensemble`, and `auto` brings all
+//! that its portfolio needs. The feature `read` reads files, and `npy` also NumPy's. `report`
+//! writes the page about a model. All are on by default.
 
 mod audit;
 mod certification;
