@@ -177,8 +177,11 @@ impl Auto {
         let (pilot, seconds) = timed(|| self.pilot(rows, context))?;
         let per_row = seconds / rows.n_rows().min(PILOT_ROWS) as f64;
         let affordable = (deadline.seconds_left() / per_row) as usize;
-        let n_rows =
-            ((LINEAR_SHARE * affordable as f64) as usize).max(PILOT_ROWS).min(rows.n_rows());
+        let n_rows = match ((LINEAR_SHARE * affordable as f64) as usize).max(PILOT_ROWS) {
+            // The estimate is too rough to leave out just a few.
+            most if most >= rows.n_rows() / 3 * 2 => rows.n_rows(),
+            most => most,
+        };
         let n_folds = ((affordable as f64 / (FOLD_COST * n_rows as f64)) as usize).max(1);
         let sample = rows.at_most(n_rows, context)?;
         let (mut blend, choice) = self.compete(&sample, self.scope(n_folds, deadline), context)?;
@@ -213,29 +216,20 @@ impl Auto {
         let report = |done| context.report("models", done, Some(members.len() + 1));
         let folds = Folds::new(rows, self.folds, most_folds, &context.named_child("folds"))?;
         let mut contest = Contest::new(&self.kinds, folds, self.occasion.rows_to_predict)?;
-        trace(&format!(
-            "[{} rows {} folds left {:.2}] start",
-            rows.n_rows(),
-            contest.folds.len(),
-            deadline.seconds_left()
-        )); //TMP
         for (at, &member) in members.iter().enumerate() {
             report(at)?;
             if !members[..at].contains(&member) {
                 contest.enter(member, deadline, searches, context)?;
-                trace(member.name()); //TMP
             }
         }
         report(members.len())?;
         let mut workshop = Workshop::new(&self.kinds, rows, true);
         let mut choice = contest.choose();
-        trace("choose"); //TMP
         while let Some((member, fate)) = workshop.fit(&choice, deadline, context)? {
             contest.withdraw(member, fate, |member| workshop.has(member));
             choice = contest.choose();
         }
         report(members.len() + 1)?;
-        trace("refit\n"); //TMP
         Ok((workshop.assemble(&choice), choice))
     }
 
@@ -287,6 +281,3 @@ impl Learner<f64> for Auto {
         true
     }
 }
-
-#[rustfmt::skip] //TMP
-pub(crate) fn trace(what: &str) { static L: std::sync::Mutex<f64> = std::sync::Mutex::new(0.0); if std::env::var("TRACE").is_err() { return; } let s = std::fs::read_to_string("/proc/self/stat").unwrap(); let f = Vec::from_iter(s.split(' ')); let t = (f[13].parse::<f64>().unwrap() + f[14].parse::<f64>().unwrap()) / 100.0; let mut l = L.lock().unwrap(); eprint!("{:.2} {what}, ", t - *l); *l = t; } //TMP

@@ -19,6 +19,8 @@ use crate::{Fate, Leaderboard, Member};
 
 /// The rows that a member prepares and predicts at a time.
 const ROWS_AT_ONCE: usize = 1024;
+/// Under a budget, a booster plans for this share of the time that is free.
+const CAUTION: f64 = 0.6;
 /// A quick booster takes at most so many times the rounds of its race.
 const QUICK_STRETCH: f64 = 1.5;
 
@@ -122,7 +124,7 @@ impl<'a> Workshop<'a> {
                 continue;
             }
             let later: f64 = choice.picks[at + 1..].iter().map(|it| it.reserve).sum();
-            let stretch = (deadline.seconds_left() - later) / reserve;
+            let stretch = CAUTION * (deadline.seconds_left() - later) / reserve;
             let candidate = &candidate.hurried(if self.is_thorough {
                 stretch
             } else {

@@ -46,7 +46,8 @@ impl Candidate {
     pub(crate) fn first(member: Member) -> Self {
         let booster = match member {
             Member::PlainBoosting => GradientBoosting::new()
-                .tree_shape(TreeShape::BestFirst).max_leaf_nodes(32)
+                .tree_shape(TreeShape::BestFirst)
+                .max_leaf_nodes(32)
                 .min_samples_leaf(4)
                 .l2_regularization(3.0)
                 .subsample(0.8)

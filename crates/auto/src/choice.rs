@@ -64,14 +64,12 @@ impl Contest<'_> {
         let constant = self.propose(Vec::new());
         let loss = |proposal: &Proposal<'_>| self.ledger.loss_of(&proposal.losses);
         let of_constant = loss(&constant);
-        let enough =
-            (1.0 + AS_GOOD) * loss(&blend) + NEGLIGIBLE * of_constant;
+        let enough = (1.0 + AS_GOOD) * loss(&blend) + NEGLIGIBLE * of_constant;
         let alone = |member: Member| {
             let trial = self.finishers.iter().find(|it| it.candidate.member == member)?;
             (trial.loss <= enough).then(|| self.propose(vec![trial]))
         };
-        let simple =
-            [Member::Linear, Member::Boosting].into_iter().filter_map(alone);
+        let simple = [Member::Linear, Member::Boosting].into_iter().filter_map(alone);
         let Proposal { trials, mix, losses } =
             [constant].into_iter().chain(simple).find(|it| loss(it) <= enough).unwrap_or(blend);
 
@@ -114,7 +112,13 @@ impl Contest<'_> {
     }
 
     /// The best mix on `rows` of the members that deserve a share.
-    fn pruned_mix(&self, members: &[&Array2<f64>], expected: &[f64], start: Option<Mix>, rows: &[usize]) -> Mix {
+    fn pruned_mix(
+        &self,
+        members: &[&Array2<f64>],
+        expected: &[f64],
+        start: Option<Mix>,
+        rows: &[usize],
+    ) -> Mix {
         if rows.is_empty()
             || members.is_empty()
             || members.len() == 1 && !self.ledger.is_of_classes()

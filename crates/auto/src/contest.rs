@@ -48,7 +48,8 @@ pub(crate) struct Trial {
 /// The weights that a blend gives `trials` unless their scores say otherwise.
 pub(crate) fn expected_weights(trials: &[&Trial]) -> Vec<f64> {
     let count = trials.len() as f64;
-    let lead = |trial: &&Trial| LEAD * count * f64::from(trial.candidate.member == Member::Boosting);
+    let lead =
+        |trial: &&Trial| LEAD * count * f64::from(trial.candidate.member == Member::Boosting);
     let votes = Array1::from_iter(trials.iter().map(|trial| 1.0 + lead(trial)));
     (&votes / votes.sum()).to_vec()
 }

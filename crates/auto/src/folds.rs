@@ -14,7 +14,7 @@ const LEAST_ENOUGH: usize = 2000;
 /// One fold holds out at most so many times as many rows as are enough.
 const AMPLE: usize = 6;
 /// Settings are chosen, and the hopeless dropped, on the first folds that have so many rows.
-const PROBING_ROWS: usize = 800;
+const PROBING_ROWS: usize = 1000;
 /// The parts of the held-out rows among which the blending is cross-validated, if there is one fold.
 const PARTS: usize = 5;
 
