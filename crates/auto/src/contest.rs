@@ -25,6 +25,8 @@ const SLIGHT: f64 = 0.03;
 const LEAD: f64 = 0.5;
 /// A fit to all rows takes about so many times as long as one to a fold's.
 const REFIT: f64 = 1.6;
+/// On more rows a booster compares no settings, and is scored as any other member is.
+const MOST_RACED_ROWS: usize = 100_000;
 /// A booster predicts a fold in about this share of the time that it takes to fit one.
 const PREDICTING: f64 = 0.03;
 /// Under a budget, a booster leaves the later members the rest of this share of the time.
@@ -143,7 +145,7 @@ impl<'a> Contest<'a> {
 
     fn try_out(&mut self, member: Member, searching: Deadline, context: &Context) -> Result<Trial> {
         let (all, probing) = (self.folds.len(), self.folds.n_probing());
-        if member.is_booster() {
+        if member.is_booster() && self.folds.sides[0].0.n_rows() <= MOST_RACED_ROWS {
             return self.race(member, context);
         }
         let (sides, preparing) = timed(|| self.prepare(member, 0..probing, context))?;
@@ -246,10 +248,12 @@ impl<'a> Contest<'a> {
         first: usize,
         context: &Context,
     ) -> Result<(Array2<f64>, f64)> {
+        let keeps_finished = context.keeps_finished() && candidate.member.is_booster();
         let of_fold = |at: usize| {
             let ((train, held_out), context) = (&sides[at], context.child(first + at));
             context.report("folds", at, None)?;
-            let (model, fitting) = timed(|| candidate.fit(train, &context))?;
+            let (model, fitting) =
+                timed(|| candidate.fit(train, &context.keep_finished(keeps_finished)))?;
             let (scores, predicting) = timed(|| model.scores(held_out))?;
             match scores.iter().all(|it| it.is_finite()) {
                 true => Ok((scores, REFIT * fitting + self.predicted * predicting)),

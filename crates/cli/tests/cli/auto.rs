@@ -2,15 +2,13 @@
 
 use crate::{Folder, assert_near};
 
-/// Daily sales that follow the weekday, the shop and the words of a note.
+/// Daily sales that follow the shop and the words of a note.
 fn sales() -> Folder {
     let row = |day: usize| {
         let (shop, is_wet) = (day % 3, day * day % 11 < 4);
         let note = ["it was warm and sunny all day long", "there was heavy rain from dawn on"];
-        let sold = 20.5 + (day % 7 == 5) as usize as f64 * 9.0 + (3 * shop) as f64
-            - 8.0 * f64::from(is_wet);
-        let (month, date) =
-            if day < 31 { (1, day + 1) } else { (2 + (day - 31) / 28, 1 + (day - 31) % 28) };
+        let sold = 20.5 + (3 * shop) as f64 - 8.0 * f64::from(is_wet);
+        let (month, date) = (1 + day / 28, 1 + day % 28);
         let (note, noise) = (note[usize::from(is_wet)], (day * 37 % 10) as f64 / 10.0);
         format!("2023-{month:02}-{date:02},shop {shop},On day {day} {note},{}\n", sold + noise)
     };
@@ -27,9 +25,9 @@ fn the_leaderboard_is_printed_stored_and_reported() {
     assert_eq!((&board["metric"], &board["are_later"]), (&"rmse".into(), &true.into()));
     let entries = board["entries"].as_array().unwrap();
     assert_eq!((entries.len(), &entries[2]["name"]), (3, &"constant".into()));
-    assert_near(&entries[2]["loss"], 5.6, 0.6);
+    assert_near(&entries[2]["loss"], 4.7, 0.4);
     // Without the note's words, the error would be about 4.
-    assert!(board["estimate"].as_f64().unwrap() < 3.3, "{board}");
+    assert!(board["estimate"].as_f64().unwrap() < 1.0, "{board}");
     assert!(fitted["certificate"].is_object());
 
     assert_eq!(&folder.json("show a.model")["leaderboard"], board);

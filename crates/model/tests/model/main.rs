@@ -39,6 +39,7 @@ fn models_with_members(count: &str) -> Vec<Model> {
     for learner in AnyLearner::all().chain(variants) {
         let learner = learner.clone().set("min_samples_leaf", "1").unwrap_or(learner);
         let learner = learner.clone().set("n_estimators", count).unwrap_or(learner);
+        let learner = learner.clone().set("members", "linear").unwrap_or(learner);
         let learner = small_network(&learner).unwrap_or(learner);
         let steps = || Chain::new([AnyStep::named("standard").unwrap()]);
         if learner.classifies() {
