@@ -39,6 +39,11 @@ impl GradientBoosting {
         let (n_rows, n_outputs) = (problem.sample.n_rows(), problem.n_outputs());
         let what = "a score for each row and class";
         context.allow_table((n_rows, 3 * n_outputs), what, "use a forest, or regress")?;
+        // Importances and explanations have numbers for every column, even an empty one.
+        let width = (16, problem.sample.n_features());
+        context.allow_table(width, "a record for each column", "use fewer columns")?;
+        // Targets that the loss does not take are refused before any fold is.
+        problem.footing(self, self.loss)?;
         let chosen = match earlier {
             Some((sum, _)) => sum.chosen,
             None => self.tune(problem, context)?,

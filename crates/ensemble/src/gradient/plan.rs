@@ -60,7 +60,7 @@ impl Plan {
             min_samples_leaf: 2,
             l2_regularization: 1.0,
             subsample: 0.8,
-            max_features: 0.8,
+            max_features: column_share(problem, 0.8),
             early_stopping: false,
             ..Self::plain(n_rows)
         }
@@ -75,7 +75,7 @@ impl Plan {
             min_samples_leaf: (rows_a_class / 16).clamp(1, 12),
             l2_regularization: 1.0,
             subsample: 0.5,
-            max_features: 0.5,
+            max_features: column_share(problem, 0.5),
             n_thresholds: Some(1),
             ..Self::bold(problem)
         }
@@ -171,4 +171,10 @@ impl Plan {
             }
         }
     }
+}
+
+/// `share` of up to 100 columns. Of more, the number that is drawn grows with their square root.
+fn column_share(problem: &Problem, share: f64) -> f64 {
+    let narrowing = (100.0 / problem.sample.n_features() as f64).sqrt().clamp(0.1, 1.0);
+    (100.0 * share * narrowing).round() / 100.0
 }

@@ -167,6 +167,7 @@ impl Problem {
         binned: &'a Binned,
         (settings, plan, footing): (&GradientBoosting, &Plan, &Footing),
         threads: usize,
+        context: &Context,
     ) -> Result<Run<'a>> {
         let others = Newton {
             max_depth: settings.max_depth.unwrap_or(usize::MAX),
@@ -174,11 +175,10 @@ impl Problem {
             slopes: settings.monotonic_cst.slopes(self.sample.features(), self.n_outputs())?,
             ..Newton::default()
         };
-        Ok(Run::new(
-            self.scored(binned, footing, threads),
-            plan.trees(others, self.unit()),
-            threads,
-        ))
+        let trees = plan.trees(others, self.unit());
+        let advice = "lower `max_leaf_nodes` or `max_bins`";
+        context.allow_table(binned.histograms(&trees[0]), "the histograms of a tree", advice)?;
+        Ok(Run::new(self.scored(binned, footing, threads), trees, threads))
     }
 
     /// Numbers are measured from the best constant, so that those far from zero lose no digits, and a

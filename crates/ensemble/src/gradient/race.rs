@@ -161,7 +161,7 @@ impl<'a> Entry<'a> {
         let lane = |(number, (fold, [held_out, train])): (usize, (&Fold, &'a [Binned; 2]))| {
             let footing = fold.train.footing(settings, plan.loss)?;
             Ok(Lane {
-                run: fold.train.begin(train, (settings, &plan, &footing), threads)?,
+                run: fold.train.begin(train, (settings, &plan, &footing), threads, context)?,
                 held_out: fold.held_out.scored(held_out, &footing, 1),
                 footing,
                 context: context.child(number),
@@ -213,6 +213,7 @@ impl Lane<'_> {
         for _ in 0..rounds {
             self.held_out.add(&self.run.advance(&self.context)?, 1.0);
         }
+        self.run.rest();
         Ok(())
     }
 

@@ -73,7 +73,7 @@ impl Rounds<'_> {
         let (threads, n_outputs) = (rayon::current_num_threads(), train.n_outputs());
         let binned = train.bin(settings, plan.min_samples_leaf)?;
         let binning = binned.binning();
-        let mut run = train.begin(&binned, (settings, plan, footing), threads)?;
+        let mut run = train.begin(&binned, (settings, plan, footing), threads, context)?;
         let watched =
             held_out.as_ref().map(|it| binning.apply(it.0.sample.features())).transpose()?;
         let mut watch = held_out.as_ref().zip(watched.as_ref()).map(|((rows, _), binned)| {

@@ -55,6 +55,11 @@ impl<'a> Run<'a> {
         Ok(trees)
     }
 
+    /// Frees the memory that only a round needs.
+    pub(super) fn rest(&mut self) {
+        self.growers.iter_mut().for_each(Grower::rest);
+    }
+
     /// Grows a tree for each output, and adds it to the scores.
     fn grow(&mut self, seed: u64) -> Result<Vec<Sketch>> {
         let newton = &self.trees[(self.losses.len() - 1) % self.trees.len()];

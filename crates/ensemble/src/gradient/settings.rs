@@ -39,7 +39,7 @@ use super::monotone::Monotone;
 ///
 /// **Cost.** Binning n rows of d columns takes O(dn log n) time, once. A tree then takes O(dn) at its
 /// root and at most half that for each level below, so with a limit on leaves, time is linear in n.
-/// Memory is O(dn + nK) for K classes; binned features take two bytes a cell. Of sparse rows, only
+/// Memory is O(dn + nK) for K classes; binned features take two to three bytes a cell. Of sparse rows, only
 /// the filled cells count.
 ///
 /// ```

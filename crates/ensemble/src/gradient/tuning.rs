@@ -6,13 +6,13 @@ use learnable_core::{Split, Splitter, Target};
 use super::plan::Plan;
 use super::problem::Problem;
 use super::race::{Fold, Winner, race};
-use super::settings::{EarlyStopping, GradientBoosting};
+use super::settings::{BoostingLoss, EarlyStopping, GradientBoosting};
 
 /// With more rows, or more scores, one hold-out is exact enough, and a race would cost too much.
 const MOST_ROWS: usize = 100_000;
 const MOST_SCORES: usize = 1_000_000;
-/// Fewer rows or groups tell too little to choose by.
-const LEAST_UNITS: usize = 20;
+/// Fewer rows tell too little to choose by.
+const LEAST_ROWS: usize = 20;
 /// A fold holds out one part of the rows in so many.
 const PARTS: usize = 5;
 /// Folds are taken until they have held out this many scores, and there are at least two.
@@ -100,28 +100,16 @@ impl GradientBoosting {
         let fold =
             |(train, held_out): &_| Ok(Fold { train: pose(train)?, held_out: pose(held_out)? });
         let folds = folds.iter().map(fold).collect::<Result<Vec<_>>>()?;
-        let Winner { plan, held_out } = race(self, &self.entries(&folds), &folds, context)?;
+        let Winner { plan, held_out } = if self.is_tuned() {
+            race(self, &entries(&folds), &folds, context)?
+        } else {
+            let plan = Plan { early_stopping: false, ..Plan::plain(folds[0].train.sample.n_rows()) };
+            race(&plan.under(self).as_settings(self.clone()), &[plan], &folds, context)?
+        };
         Ok(BoostingTrial { held_out, settings: plan.as_settings(self.clone()) })
     }
 
-    /// The plans to race.
-    fn entries(&self, folds: &[Fold]) -> Vec<Plan> {
-        let largest = folds.iter().map(|it| &it.train).max_by_key(|it| it.sample.n_rows());
-        let train = largest.expect("there is a fold");
-        if !self.is_tuned() {
-            let plan = Plan { early_stopping: false, ..Plan::plain(train.sample.n_rows()) };
-            return vec![plan];
-        }
-        let mut plans = Plan::candidates(train);
-        // Poisson's loss must suit every fold.
-        let suits = |it: &Fold| it.train.spread().is_some() && it.held_out.is_never_negative();
-        if !folds.iter().all(suits) {
-            plans.retain(|plan| plan.loss == super::BoostingLoss::Auto);
-        }
-        plans
-    }
-
-    pub(super) fn is_tuned(&self) -> bool {
+    fn is_tuned(&self) -> bool {
         self.n_estimators.is_none() && self.early_stopping != EarlyStopping::Chosen(false)
     }
 
@@ -134,7 +122,7 @@ impl GradientBoosting {
             return Ok(Some(Plan::watched(problem).under(self)));
         }
         let splitter = problem.splitter()?;
-        if splitter.most_folds() < LEAST_UNITS.min(n_rows / 4).max(PARTS) || n_rows < LEAST_UNITS {
+        if n_rows < LEAST_ROWS || splitter.most_folds() < 2 {
             return Ok(None);
         } else if n_rows > MOST_ROWS || n_rows * problem.n_outputs() > MOST_SCORES {
             return Ok(Some(Plan::watched(problem).under(self)));
@@ -146,7 +134,7 @@ impl GradientBoosting {
         };
         let splits = self.splits(problem, &splitter, &context)?;
         let folds = splits.iter().map(fold).collect::<Result<Vec<_>>>()?;
-        Ok(Some(race(self, &self.entries(&folds), &folds, &context)?.plan))
+        Ok(Some(race(self, &entries(&folds), &folds, &context)?.plan))
     }
 
     /// The latest rows show what lasts. But if they are unlike all others they show nothing, so random
@@ -162,7 +150,7 @@ impl GradientBoosting {
         let count = ((ENOUGH_SCORES as f64 / scores_a_fold).ceil() as usize).clamp(2, PARTS);
         let at_random = splitter.clone().at_random();
         let mut splits = match self.validation_fraction {
-            None => at_random.folds(PARTS, context)?,
+            None => at_random.folds(PARTS.min(at_random.most_folds()), context)?,
             Some(_) => (0..count)
                 .map(|fold| at_random.hold_out(share, &context.child(fold)))
                 .collect::<Result<_>>()?,
@@ -171,10 +159,21 @@ impl GradientBoosting {
         if let Some(Ok(latest)) =
             splitter.holds_out_latest().then(|| splitter.hold_out(share, context))
         {
-            splits.truncate(count.min(2));
+            splits.truncate(2);
             splits[0] = latest;
         }
         splits.truncate(count);
         Ok(splits)
     }
+}
+
+/// The plans to race on `folds`.
+fn entries(folds: &[Fold]) -> Vec<Plan> {
+    let largest = folds.iter().map(|it| &it.train).max_by_key(|it| it.sample.n_rows());
+    let mut plans = Plan::candidates(largest.expect("there is a fold"));
+    // Poisson's loss must suit every fold.
+    if !folds.iter().all(|it| it.train.spread().is_some() && it.held_out.is_never_negative()) {
+        plans.retain(|plan| plan.loss == BoostingLoss::Auto);
+    }
+    plans
 }

@@ -10,7 +10,7 @@ use rstest::rstest;
 
 use crate::{column, error, on_threads};
 
-fn squared_error(boosting: GradientBoosting, sample: &Sample<f64>) -> f64 {
+pub(crate) fn squared_error(boosting: GradientBoosting, sample: &Sample<f64>) -> f64 {
     let predicted = boosting.fit(sample).unwrap().predict(sample.features()).unwrap();
     mean_squared_error(sample.targets(), &predicted).unwrap()
 }
@@ -107,6 +107,8 @@ fn histograms_summed_in_parallel_give_the_same_model() {
 #[case(GradientBoosting::new().learning_rate(0.0), "`learning_rate`")]
 #[case(GradientBoosting::new().learning_rate(1e100), "`learning_rate`")]
 #[case(GradientBoosting::new().l2_regularization(-1.0), "`l2_regularization`")]
+#[case(GradientBoosting::new().subsample(0.0), "`subsample`")]
+#[case(GradientBoosting::new().tweedie_power(2.5), "`tweedie_power`")]
 #[case(GradientBoosting::new().n_estimators(0), "`n_estimators`")]
 fn a_bad_setting_is_named(#[case] boosting: GradientBoosting, #[case] name: &str) {
     assert!(boosting.fit(&diabetes().sample()).unwrap_err().to_string().contains(name));
@@ -129,7 +131,7 @@ fn early_stopping_does_not_depend_on_the_unit_of_the_targets() {
     let sample = diabetes().sample();
     let rounds = [1.0, 2f64.powi(-40), 2f64.powi(40)].map(|unit| {
         let targets = Vec::from_iter(sample.targets().iter().map(|target| target * unit));
-        let boosting = GradientBoosting::new().early_stopping(true).tol(1e-2);
+        let boosting = GradientBoosting::new().n_estimators(100).early_stopping(true).tol(1e-2);
         boosting.fit(&sample.with_targets(targets).unwrap()).unwrap().n_rounds()
     });
     assert!((1..100).contains(&rounds[0]));

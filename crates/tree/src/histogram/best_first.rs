@@ -78,7 +78,7 @@ fn choose(
             (floor, best) = (found.fall, Some((place, found)));
         }
     }
-    let (looks, mut levels_tell) = (levels_told_parent || number % 4 == 1, false);
+    let (looks, mut levels_tell) = (levels_told_parent || number % 8 == 1, false);
     for (place, bins) in growth.columns().filter(|_| looks) {
         let Some(wide) = bins.wide() else { continue };
         let rows = (&*growth.shards, &growth.binned.codes[place][..]);

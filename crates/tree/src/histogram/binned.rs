@@ -6,15 +6,17 @@ use rayon::prelude::*;
 
 use super::Binning;
 use super::bins::Bins;
-use super::kernel::WINDOW;
+use super::kernel::{STRIDE, WINDOW};
+use super::newton::Newton;
 use crate::columns::Aligned;
+use crate::ranks::CACHE_LINE;
 
 /// Rows are binned and transposed this many at a time, to stay in cache.
 const TILE: usize = 512;
 /// Sparse rows are kept so unless one in this many of their cells is filled.
 const LEAST_SPARSITY: usize = 8;
 
-/// Rows under a [`Binning`]. Dense ones take two bytes a cell, and sparse ones four for each cell
+/// Rows under a [`Binning`]. Dense ones take two to three bytes a cell, and sparse ones four for each cell
 /// that is filled.
 #[derive(Debug)]
 pub struct Binned {
@@ -29,10 +31,18 @@ pub struct Binned {
 pub(super) enum Cells {
     /// Summing reads a few rows of all columns, and splitting many rows of one.
     Dense {
-        by_row: Vec<u8>,
-        by_column: Vec<Vec<u8>>,
+        by_row: ByRow,
+        by_column: Vec<u8>,
     },
     Sparse(Sparse),
+}
+
+#[derive(Debug)]
+pub(super) struct ByRow {
+    bytes: Vec<u8>,
+    start: usize,
+    /// From one row to the next.
+    pub(super) stride: usize,
 }
 
 /// A *slot* numbers the bins of all columns, one column after another.
@@ -73,27 +83,48 @@ impl Binned {
     pub fn binning(&self) -> &Binning {
         &self.binning
     }
+
+    /// The most histograms that a tree holds at once, and the size of each in `f64`.
+    pub fn histograms(&self, newton: &Newton) -> (usize, usize) {
+        let by_depth = 2usize.saturating_pow(newton.max_depth.min(64) as u32);
+        let by_rows = self.n_rows / 2 / newton.min_samples_leaf;
+        let n_bins = match &self.cells {
+            Cells::Dense { .. } => (newton.column_share * (self.binning.bins.len() * STRIDE) as f64) as usize,
+            Cells::Sparse(sparse) => sparse.first_slots[self.binning.bins.len()],
+        };
+        (newton.max_leaf_nodes.min(by_depth).min(by_rows) + 1, 2 * n_bins)
+    }
 }
 
 fn dense(rows: &Aligned, bins: &[Bins]) -> Cells {
     let (n_rows, width) = (rows.n_rows(), bins.len());
-    let mut by_column = Vec::from_iter(bins.iter().map(|_| vec![0; n_rows]));
+    let mut by_column = vec![0; n_rows * width];
     let mut tiles = Vec::from_iter((0..n_rows.div_ceil(TILE)).map(|_| Vec::new()));
-    for column in &mut by_column {
+    for column in by_column.chunks_mut(n_rows) {
         tiles.iter_mut().zip(column.chunks_mut(TILE)).for_each(|(tile, part)| tile.push(part));
     }
-    let mut by_row = vec![0; n_rows * width + WINDOW];
-    let tiles = by_row[..n_rows * width].par_chunks_mut(TILE * width.max(1)).zip(tiles);
+    // Then no row lies across more cache lines than it must.
+    let stride = if width <= CACHE_LINE { width.next_power_of_two() } else { width };
+    let mut bytes = vec![0; CACHE_LINE + n_rows * stride + WINDOW];
+    let start = bytes.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+    let tiles = bytes[start..][..n_rows * stride].par_chunks_mut(TILE * stride).zip(tiles);
     tiles.enumerate().for_each(|(number, (by_row, by_column))| {
         let tile = Vec::from_iter((number * TILE..n_rows).take(TILE).map(|row| rows.row(row)));
         for (place, (bins, column)) in bins.iter().zip(by_column).enumerate() {
-            for ((row, cell), across) in tile.iter().zip(column).zip(by_row.chunks_mut(width)) {
+            for ((row, cell), across) in tile.iter().zip(column).zip(by_row.chunks_mut(stride)) {
                 *cell = bins.of(row.get(bins.column as usize));
                 across[place] = *cell;
             }
         }
     });
-    Cells::Dense { by_row, by_column }
+    Cells::Dense { by_row: ByRow { bytes, start, stride }, by_column }
+}
+
+impl ByRow {
+    /// The rows from `first` on, and a [`WINDOW`] more.
+    pub(super) fn from(&self, first: usize) -> &[u8] {
+        &self.bytes[self.start + first * self.stride..]
+    }
 }
 
 impl Sparse {

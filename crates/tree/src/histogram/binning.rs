@@ -51,11 +51,6 @@ impl Binning {
     pub fn columns(&self) -> &Columns {
         &self.columns
     }
-
-    /// The number of columns that trees can split.
-    pub fn n_columns(&self) -> usize {
-        self.bins.len()
-    }
 }
 
 fn of_numbers<T: Sync + Send>(

@@ -52,6 +52,11 @@ impl<'a> Grower<'a> {
         if is_finite { Ok(tree) } else { Err(overflow()) }
     }
 
+    /// Frees the histograms that it keeps for its next tree.
+    pub fn rest(&mut self) {
+        self.spare.clear();
+    }
+
     /// Gives each leaf of the last `tree` the `best_step` for its rows, in place of the Newton step.
     pub fn renew(
         &self,

@@ -1,89 +1,105 @@
 //! The innermost loop: adding rows to the bins of a few columns.
+//!
+//! A node's rows lie scattered, so some thousands at a time are copied together. Each pass over the
+//! copy then adds to as many columns as the first-level cache holds, in four instructions a cell.
 
 use super::sums::Sums;
-use crate::processor::prefetch;
+use crate::processor::{prefetch, vectorised};
 
-/// The columns of one pass lie within so many bytes of a row.
-pub(super) const WINDOW: usize = 64;
-/// The bins of so many columns fit the first-level cache.
-const MOST_LANES: usize = 8;
+/// The most bytes of a row that are copied at a time.
+pub(super) const WINDOW: usize = 32;
 /// Room for a column's bins, and a cache line more, so that columns do not compete for cache sets.
 pub(super) const STRIDE: usize = 260;
-/// How many rows ahead the processor is told to fetch.
-const AHEAD: usize = 24;
+/// The most columns of a pass.
+const MOST_LANES: usize = 8;
+const ROWS_AT_ONCE: usize = 2048;
 
 pub(super) type Column = [Sums; STRIDE];
 
-/// Some rows of a dense table.
+/// The rows of a dense table.
 #[derive(Clone, Copy)]
-pub(super) struct Rows<'a> {
+pub(super) struct Table<'a> {
     /// Row by row, and a [`WINDOW`] more.
     pub(super) cells: &'a [u8],
     pub(super) width: usize,
-    /// Of every row in `cells`.
     pub(super) sums: &'a [Sums],
-    pub(super) listed: &'a [u32],
 }
 
-/// Adds `rows` to `columns`, whose `places` ascend.
-pub(super) fn add(rows: Rows<'_>, mut places: &[u32], mut columns: &mut [Column]) {
-    let lanes = places.len().div_ceil(places.len().div_ceil(MOST_LANES).max(1));
+/// Adds the `rows` of `table` to `columns`, whose `places` ascend.
+pub(super) fn add(table: Table<'_>, rows: &[u32], mut places: &[u32], mut columns: &mut [Column]) {
     while let Some(&first) = places.first() {
-        let near = places.iter().take(lanes).take_while(|&&place| place - first < WINDOW as u32);
-        let (own, rest) = places.split_at(near.count());
-        let pass = match own.len() {
-            1 => pass::<1>,
-            2 => pass::<2>,
-            3 => pass::<3>,
-            4 => pass::<4>,
-            5 => pass::<5>,
-            6 => pass::<6>,
-            7 => pass::<7>,
-            _ => pass::<MOST_LANES>,
+        let count = places.partition_point(|&place| place - first < WINDOW as u32);
+        let (own, rest) = places.split_at(count);
+        let add_window = match own[count - 1] - first {
+            ..8 => add_window::<8>,
+            8..16 => add_window::<16>,
+            _ => add_window::<WINDOW>,
         };
-        pass(Rows { cells: &rows.cells[first as usize..], ..rows }, own, columns);
-        (places, columns) = (rest, &mut columns[own.len()..]);
+        add_window(Table { cells: &table.cells[first as usize..], ..table }, rows, own, columns);
+        (places, columns) = (rest, &mut columns[count..]);
     }
 }
 
-fn pass<const LANES: usize>(rows: Rows<'_>, places: &[u32], columns: &mut [Column]) {
-    let columns = columns.first_chunk_mut::<LANES>().expect("each place has a column");
-    let offsets: [usize; LANES] = std::array::from_fn(|lane| (places[lane] - places[0]) as usize);
-    // Constant offsets need no registers.
-    if offsets[LANES - 1] == LANES - 1 {
-        add_each(rows, columns, |lane| lane);
-    } else {
-        add_each(rows, columns, move |lane| offsets[lane] % WINDOW);
+/// `table` begins at the first of the `places`, and they lie within `W` bytes.
+fn add_window<const W: usize>(table: Table<'_>, rows: &[u32], places: &[u32], columns: &mut [Column]) {
+    let n_passes = places.len().div_ceil(MOST_LANES);
+    let lanes = places.len().div_ceil(n_passes);
+    let window = |row: usize| *table.cells[row * table.width..].first_chunk::<W>().expect("there is padding");
+    let (mut cells, mut sums) = (Vec::new(), Vec::new());
+    let mut parts = rows.chunks(ROWS_AT_ONCE).peekable();
+    while let Some(part) = parts.next() {
+        cells.clear();
+        cells.extend(part.iter().map(|&row| window(row as usize)));
+        sums.clear();
+        sums.extend(part.iter().map(|&row| table.sums[row as usize]));
+        let mut later = parts.peek().copied().unwrap_or_default().chunks(ROWS_AT_ONCE / n_passes);
+        for (own, columns) in places.chunks(lanes).zip(columns.chunks_mut(lanes)) {
+            let pass = Pass { cells: &cells, sums: &sums, table, later: later.next().unwrap_or_default() };
+            let run = match own.len() {
+                1 => Pass::run::<1>,
+                2 => Pass::run::<2>,
+                3 => Pass::run::<3>,
+                4 => Pass::run::<4>,
+                5 => Pass::run::<5>,
+                6 => Pass::run::<6>,
+                7 => Pass::run::<7>,
+                _ => Pass::run::<MOST_LANES>,
+            };
+            run(pass, own, places[0], columns);
+        }
     }
 }
 
-#[inline(never)]
-fn add_each<const LANES: usize>(
-    rows: Rows<'_>,
-    columns: &mut [Column; LANES],
-    offset: impl Fn(usize) -> usize + Copy,
-) {
-    let later = rows.listed.get(AHEAD..).unwrap_or_default();
-    for (&row, &later) in rows.listed.iter().zip(later) {
-        prefetch(rows.cells, (later as usize).wrapping_mul(rows.width));
-        prefetch(rows.sums, later as usize);
-        add_one(rows, row as usize, columns, offset);
-    }
-    for &row in &rows.listed[later.len()..] {
-        add_one(rows, row as usize, columns, offset);
-    }
+/// The copy of some rows.
+#[derive(Clone, Copy)]
+struct Pass<'a, const W: usize> {
+    cells: &'a [[u8; W]],
+    sums: &'a [Sums],
+    table: Table<'a>,
+    /// Rows of the next copy, which are fetched meanwhile.
+    later: &'a [u32],
 }
 
-#[inline(always)]
-fn add_one<const LANES: usize>(
-    Rows { cells, width, sums, .. }: Rows<'_>,
-    row: usize,
-    columns: &mut [Column; LANES],
-    offset: impl Fn(usize) -> usize,
-) {
-    let window = cells[row.wrapping_mul(width)..].first_chunk::<WINDOW>();
-    let (window, sums) = (window.expect("a window follows the rows"), sums[row]);
-    for (lane, column) in columns.iter_mut().enumerate() {
-        column[usize::from(window[offset(lane)])] += sums;
+impl<const W: usize> Pass<'_, W> {
+    fn run<const LANES: usize>(self, places: &[u32], first: u32, columns: &mut [Column]) {
+        const BLOCK: usize = 16;
+        let bins = columns[..LANES].as_flattened_mut();
+        let offsets: [usize; LANES] = std::array::from_fn(|lane| (places[lane] - first) as usize % W);
+        let mut later = self.later.chunks(self.later.len().div_ceil(ROWS_AT_ONCE / BLOCK).max(1));
+        vectorised(#[inline(always)] || {
+            let bins = &mut bins[..LANES * STRIDE];
+            let offsets = offsets.map(|offset| offset % W);
+            for (cells, sums) in self.cells.chunks(BLOCK).zip(self.sums.chunks(BLOCK)) {
+                for &row in later.next().unwrap_or_default() {
+                    prefetch(self.table.cells, row as usize * self.table.width);
+                    prefetch(self.table.sums, row as usize);
+                }
+                for (cells, &sums) in cells.iter().zip(sums) {
+                    for (lane, &offset) in offsets.iter().enumerate() {
+                        bins[usize::from(cells[offset]) + lane * STRIDE] += sums;
+                    }
+                }
+            }
+        });
     }
 }

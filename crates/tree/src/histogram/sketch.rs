@@ -73,7 +73,7 @@ impl Test {
         }
         match &binned.cells {
             Cells::Dense { by_column, .. } => {
-                let cells = &by_column[self.place][first..];
+                let cells = &by_column[self.place * binned.n_rows + first..];
                 partition(rows, spare, |&row| goes_left[usize::from(cells[row as usize])])
             }
             Cells::Sparse(sparse) => partition(rows, spare, |&row| {

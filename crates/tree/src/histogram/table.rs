@@ -4,13 +4,11 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::binned::{Binned, Cells};
-use super::kernel::{self, Column, Rows, STRIDE, WINDOW};
+use super::binned::{Binned, ByRow, Cells};
+use super::kernel::{self, Column, STRIDE, Table, WINDOW};
 use super::shard::Shard;
 use super::sums::Sums;
 
-/// All columns are summed over so many rows before the next are read, so each is fetched once.
-const ROWS_AT_ONCE: usize = 4096;
 /// Less work than this many additions is not worth a thread.
 const LEAST_PARALLEL_WORK: usize = 1 << 15;
 
@@ -68,7 +66,7 @@ impl<'a> Layout<'a> {
         let mut take = || spare.pop().unwrap_or(Histogram(Vec::new()));
         let mut whole = take();
         match &self.binned.cells {
-            Cells::Dense { by_row, .. } if is_shared && self.places.len() > 2 * WINDOW => {
+            Cells::Dense { by_row, .. } if is_shared && self.places.len() > 4 * WINDOW => {
                 self.clear(&mut whole);
                 let columns = whole.0.as_chunks_mut().0.par_chunks_mut(WINDOW);
                 columns.zip(self.places.par_chunks(WINDOW)).for_each(|(columns, places)| {
@@ -135,16 +133,13 @@ impl<'a> Layout<'a> {
 
     fn add_dense(
         &self,
-        by_row: &[u8],
+        by_row: &ByRow,
         shard: &Shard,
         node: usize,
         places: &[u32],
         columns: &mut [Column],
     ) {
-        let width = self.binned.binning.bins.len();
-        let (cells, sums) = (&by_row[shard.first * width..], &shard.sums[..]);
-        for listed in shard.drawn_in(node).chunks(ROWS_AT_ONCE) {
-            kernel::add(Rows { cells, width, sums, listed }, places, columns);
-        }
+        let table = Table { cells: by_row.from(shard.first), width: by_row.stride, sums: &shard.sums };
+        kernel::add(table, shard.drawn_in(node), places, columns);
     }
 }

@@ -9,7 +9,7 @@
 //!
 //! A node takes O(n + L log L) time for its n rows and L levels, and O(n) if no subset can win.
 //! That is more than all other columns take, so below a node whose levels tell nothing, only every
-//! fourth node looks at them.
+//! eighth node looks at them.
 
 use super::bins::Count;
 use super::cuts::{CLEARLY, Found, Quadratic, Tries, scan};
@@ -18,6 +18,10 @@ use super::shard::Shard;
 use super::sketch::Left;
 use super::sums::Sums;
 use crate::structure::Split;
+
+/// Levels tell something if a leaf for each would gain this many times the charge. Two leaves get
+/// about two thirds of that gain.
+const TELLING: f64 = 1.25;
 
 /// The codes of such a column: a level's number, or one of the two after them, for gaps and for rare
 /// levels.
@@ -63,7 +67,7 @@ impl Wide {
     }
 
     /// The best split of the rows of node `number`, if its fall less the charge exceeds `floor`, and
-    /// whether the levels tell more than the charge. `table` is working memory, all zero between calls.
+    /// whether the levels tell something. `table` is working memory, all zero between calls.
     pub(super) fn best_cut(
         &self,
         (shards, codes): (&[Shard], &[u32]),
@@ -97,14 +101,13 @@ impl Wide {
             variance += 2.0 * (squares * inverse).powi(2);
         }
         let charge = own + 2.0 * variance.sqrt();
+        let tell = most > TELLING * charge;
         if node.fall() + most - charge <= CLEARLY * floor {
-            return (None, most > charge);
+            return (None, tell);
         }
-        (
-            self.best_subset(node, tallies, floor + charge)
-                .map(|it| Found { fall: it.fall - charge, ..it }),
-            true,
-        )
+        let found = self.best_subset(node, tallies, floor + charge);
+        let tell = tell || found.is_some();
+        (found.map(|found| Found { fall: found.fall - charge, ..found }), tell)
     }
 
     fn best_subset(
