@@ -103,7 +103,8 @@ impl GradientBoosting {
         let Winner { plan, held_out } = if self.is_tuned() {
             race(self, &entries(&folds), &folds, context)?
         } else {
-            let plan = Plan { early_stopping: false, ..Plan::plain(folds[0].train.sample.n_rows()) };
+            let plan =
+                Plan { early_stopping: false, ..Plan::plain(folds[0].train.sample.n_rows()) };
             race(&plan.under(self).as_settings(self.clone()), &[plan], &folds, context)?
         };
         Ok(BoostingTrial { held_out, settings: plan.as_settings(self.clone()) })

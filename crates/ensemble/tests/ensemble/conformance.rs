@@ -81,7 +81,12 @@ fn gradient_boosting() {
         .unwrap();
     Battery::regressor(boosting.clone().max_bins(16)).with_serde().with_resources().run().unwrap();
     let tuned = GradientBoosting::new().max_leaf_nodes(4).learning_rate(0.5);
-    Battery::classifier(tuned.clone()).with_probabilities().with_serde().randomized().run().unwrap();
+    Battery::classifier(tuned.clone())
+        .with_probabilities()
+        .with_serde()
+        .randomized()
+        .run()
+        .unwrap();
     Battery::regressor(tuned).with_serde().randomized().run().unwrap();
     Battery::regressor(boosting.early_stopping(true)).randomized().run().unwrap();
 }

@@ -171,14 +171,13 @@ fn no_round_raises_the_training_loss(#[case] sizes: &[usize], #[case] rate: f64)
 #[test]
 fn a_step_that_overshoots_in_regression_is_shortened() {
     let boosting = GradientBoosting::new().n_estimators(5).learning_rate(5.0);
-    let model = boosting.fit(&diabetes().sample()).unwrap();
+    // Positive targets would have their predictions raised to 0.
+    let sample = diabetes().sample();
+    let sample = sample.with_targets(sample.targets().iter().map(|y| -y).collect()).unwrap();
+    let model = boosting.fit(&sample).unwrap();
     let losses = model.training_losses();
     assert!(losses.is_sorted_by(|a, b| a > b));
-    assert_relative_eq!(
-        squared_error(boosting, &diabetes().sample()),
-        2.0 * losses[5],
-        max_relative = 1e-9
-    );
+    assert_relative_eq!(squared_error(boosting, &sample), 2.0 * losses[5], max_relative = 1e-9);
 }
 
 /// Rows of a code and a number. `label` gets those, and a uniform draw.

@@ -5,7 +5,9 @@ use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
 use learnable_core::{Column, Schema, Shapley};
 use learnable_data::bundled::{diabetes, wine};
-use learnable_ensemble::{BoostingLoss as Loss, GradientBoostedRegressor, GradientBoosting, TreeShape};
+use learnable_ensemble::{
+    BoostingLoss as Loss, GradientBoostedRegressor, GradientBoosting, TreeShape,
+};
 use rstest::rstest;
 
 use crate::column;
@@ -31,8 +33,10 @@ fn a_product_of_effects_is_fitted_as_in_scikit_learn(#[case] loss: Loss, #[case]
 #[case(Loss::Huber, 3.0)]
 #[case(Loss::Quantile, 4.0)]
 fn each_loss_ends_at_its_own_centre_of_a_group(#[case] loss: Loss, #[case] centre: f64) {
-    let targets = [0.0, 10.0].into_iter().flat_map(|more| [1.0, 2.0, 3.0, 4.0, 90.0].map(|y| y + more));
-    let sample = Sample::new(column((0..10).map(|row| f64::from(row / 5))), targets.collect()).unwrap();
+    let targets =
+        [0.0, 10.0].into_iter().flat_map(|more| [1.0, 2.0, 3.0, 4.0, 90.0].map(|y| y + more));
+    let sample =
+        Sample::new(column((0..10).map(|row| f64::from(row / 5))), targets.collect()).unwrap();
     let boosting = GradientBoosting::new().n_estimators(60).learning_rate(0.7).loss(loss);
     let model = boosting.quantile(0.7).huber_delta(2.0).fit(&sample).unwrap();
     let predicted = model.predict(sample.features()).unwrap();
@@ -55,7 +59,8 @@ fn cube(n_rows: usize, seed: u64, target: impl Fn([f64; 4]) -> f64) -> Sample<f6
     let rows = Vec::from_iter((0..n_rows).map(|_| random.random::<[f64; 4]>()));
     let cells = Array2::from_shape_fn((n_rows, 3), |(row, at)| rows[row][at]);
     let schema = Schema::new(["Income", "debt", "age"].map(Column::numeric).into()).unwrap();
-    Sample::new(Features::table(cells, schema).unwrap(), rows.into_iter().map(target).collect()).unwrap()
+    Sample::new(Features::table(cells, schema).unwrap(), rows.into_iter().map(target).collect())
+        .unwrap()
 }
 
 #[rstest]
@@ -78,9 +83,15 @@ fn skewed_positive_targets_get_no_negative_prediction_and_shares_that_add_up(
     let stored = serde_json::to_value(&model).unwrap();
     let model: GradientBoostedRegressor = serde_json::from_value(stored).unwrap();
     let shares = model.shares(new.features(), 0, &[0, 1, 2], 3).unwrap();
-    for (predicted, row) in model.predict(new.features()).unwrap().iter().zip(shares.columns.rows()) {
+    for (predicted, row) in model.predict(new.features()).unwrap().iter().zip(shares.columns.rows())
+    {
         assert!(*predicted >= 0.0);
-        assert_relative_eq!(shares.base + row.sum(), predicted, epsilon = 1e-8, max_relative = 1e-9);
+        assert_relative_eq!(
+            shares.base + row.sum(),
+            predicted,
+            epsilon = 1e-8,
+            max_relative = 1e-9
+        );
     }
 }
 
@@ -88,7 +99,11 @@ fn skewed_positive_targets_get_no_negative_prediction_and_shares_that_add_up(
 #[case(Loss::Poisson, [1.0, -2.0], "targets from 0 up, but one is -2")]
 #[case(Loss::Gamma, [1.0, 0.0], "positive targets, but one is 0")]
 #[case(Loss::Tweedie, [0.0, 0.0], "a target above 0")]
-fn targets_that_a_loss_does_not_take_are_named(#[case] loss: Loss, #[case] targets: [f64; 2], #[case] cause: &str) {
+fn targets_that_a_loss_does_not_take_are_named(
+    #[case] loss: Loss,
+    #[case] targets: [f64; 2],
+    #[case] cause: &str,
+) {
     let sample = Sample::new(column([0.0, 1.0]), targets.into()).unwrap();
     let error = GradientBoosting::new().loss(loss).fit(&sample).unwrap_err();
     assert!(error.to_string().contains(cause), "{error}");
@@ -108,12 +123,15 @@ fn a_constrained_prediction_never_turns(
     #[values(TreeShape::BestFirst, TreeShape::Symmetric, TreeShape::Varied)] shape: TreeShape,
     #[values(Loss::SquaredError, Loss::AbsoluteError, Loss::Poisson)] loss: Loss,
 ) {
-    let wavy = |[x, y, z, noise]: [f64; 4]| 5.0 + 3.0 * (x - y) + z * (20.0 * x).sin() + (15.0 * y).cos() * noise;
+    let wavy = |[x, y, z, noise]: [f64; 4]| {
+        5.0 + 3.0 * (x - y) + z * (20.0 * x).sin() + (15.0 * y).cos() * noise
+    };
     let free = GradientBoosting::new().n_estimators(30).learning_rate(0.3).subsample(0.7);
     let free = free.min_samples_leaf(3).tree_shape(shape).loss(loss);
     let (sample, starts) = (cube(600, 0, wavy), cube(20, 1, wavy));
     let cell = |(row, at): (usize, usize)| {
-        let (start, along) = (starts.features().cells().row(row / 50).get(at), (row % 50) as f64 / 50.0);
+        let (start, along) =
+            (starts.features().cells().row(row / 50).get(at), (row % 50) as f64 / 50.0);
         [[along, start, start], [start, 1.0 - along, start]][row / 50 % 2][at]
     };
     let schema = sample.features().schema().unwrap().clone();
@@ -140,7 +158,8 @@ fn a_wrong_constraint_is_explained(#[case] constraint: &str, #[case] cause: &str
 
 #[test]
 fn classes_take_no_other_loss_and_three_take_no_constraint() {
-    let refusal = |boosting: GradientBoosting| boosting.fit(&wine().sample()).unwrap_err().to_string();
+    let refusal =
+        |boosting: GradientBoosting| boosting.fit(&wine().sample()).unwrap_err().to_string();
     assert!(refusal(GradientBoosting::new().loss(Loss::Huber)).contains("`loss`"));
     assert!(refusal(GradientBoosting::new().monotonic_cst(vec![1; 13])).contains("three or more"));
 }

@@ -24,13 +24,25 @@ fn mixed(n_rows: usize, n_shops: usize, seed: u64) -> Sample<f64> {
         (cells, target + f64::from(gap < 0.1))
     };
     let (cells, targets): (Vec<_>, _) = (0..n_rows).map(&mut row).unzip();
-    let levels = |name: &str, count: usize| Column::categorical(name, (0..count).map(|it| format!("l{it}")));
-    let columns = vec![Column::numeric("x"), Column::numeric("y"), levels("kind", 6), levels("shop", n_shops)];
-    Sample::new(Features::table(cells.into(), Schema::new(columns).unwrap()).unwrap(), targets).unwrap()
+    let levels =
+        |name: &str, count: usize| Column::categorical(name, (0..count).map(|it| format!("l{it}")));
+    let columns = vec![
+        Column::numeric("x"),
+        Column::numeric("y"),
+        levels("kind", 6),
+        levels("shop", n_shops),
+    ];
+    Sample::new(Features::table(cells.into(), Schema::new(columns).unwrap()).unwrap(), targets)
+        .unwrap()
 }
 
 fn drawing(shape: TreeShape) -> GradientBoosting {
-    GradientBoosting::new().n_estimators(12).learning_rate(0.3).tree_shape(shape).subsample(0.6).max_features(0.7)
+    GradientBoosting::new()
+        .n_estimators(12)
+        .learning_rate(0.3)
+        .tree_shape(shape)
+        .subsample(0.6)
+        .max_features(0.7)
 }
 
 #[rstest]
@@ -63,15 +75,23 @@ fn many_rows_get_exactly_what_each_gets_alone(#[values(8, 200, 300)] leaves: usi
 fn a_symmetric_tree_makes_one_test_at_each_depth() {
     let cells = Vec::from_iter((0..8).map(|row| [row >> 2, row >> 1 & 1, row & 1].map(f64::from)));
     let target = |&[x, y, z]: &[f64; 3]| 100.0 * x + (1.0 - x) * 4.0 * y + x * 2.0 * z;
-    let sample = Sample::new(Array2::from(cells.clone()), cells.iter().map(target).collect()).unwrap();
+    let sample =
+        Sample::new(Array2::from(cells.clone()), cells.iter().map(target).collect()).unwrap();
     let step = GradientBoosting::new().n_estimators(1).learning_rate(1.0).max_leaf_nodes(4);
     assert!(squared_error(step.clone(), &sample) < 1e-20);
-    assert_relative_eq!(squared_error(step.tree_shape(TreeShape::Symmetric), &sample), 0.5, max_relative = 1e-9);
+    assert_relative_eq!(
+        squared_error(step.tree_shape(TreeShape::Symmetric), &sample),
+        0.5,
+        max_relative = 1e-9
+    );
 }
 
 #[test]
 fn one_threshold_lies_anywhere_and_all_find_the_step() {
-    let sample = Sample::new(column((0..100).map(f64::from)), (0..100).map(|x| f64::from(x >= 30)).collect());
+    let sample = Sample::new(
+        column((0..100).map(f64::from)),
+        (0..100).map(|x| f64::from(x >= 30)).collect(),
+    );
     let sample = sample.unwrap();
     let stump = GradientBoosting::new().n_estimators(1).max_leaf_nodes(2).min_samples_leaf(1);
     let edge = |stump: &GradientBoosting, seed| {
@@ -91,12 +111,15 @@ fn words(n_rows: usize, width: usize) -> Sample<usize> {
     let (mut random, mut cells) = (Context::new().random(), CsMat::zero((0, width)));
     let mut labels = Vec::new();
     for _ in 0..n_rows {
-        let mut columns = Vec::from_iter((0..10).map(|at| random.random_range(0..if at < 6 { 60 } else { width })));
+        let mut columns = Vec::from_iter(
+            (0..10).map(|at| random.random_range(0..if at < 6 { 60 } else { width })),
+        );
         columns.sort_unstable();
         columns.dedup();
         let values = Vec::from_iter(columns.iter().map(|_| f64::from(random.random_range(-1..4))));
         labels.push(usize::from(columns[0] < 6 && values[0] != 0.0));
-        cells = cells.append_outer_csvec(learnable_core::sprs::CsVec::new(width, columns, values).view());
+        cells = cells
+            .append_outer_csvec(learnable_core::sprs::CsVec::new(width, columns, values).view());
     }
     Sample::new(cells, labels).unwrap()
 }
@@ -107,7 +130,8 @@ fn sparse_rows_give_the_model_of_their_dense_copy(
 ) {
     let (sparse, boosting) = (words(5000, 400), drawing(shape).min_samples_leaf(2));
     let dense = sparse.with_features(sparse.features().to_dense().unwrap()).unwrap();
-    let [of_sparse, of_dense] = [sparse, dense].map(|it| on_threads(2, || boosting.fit(&it).unwrap()));
+    let [of_sparse, of_dense] =
+        [sparse, dense].map(|it| on_threads(2, || boosting.fit(&it).unwrap()));
     assert!(of_sparse == of_dense);
 }
 

@@ -89,7 +89,9 @@ impl Binned {
         let by_depth = 2usize.saturating_pow(newton.max_depth.min(64) as u32);
         let by_rows = self.n_rows / 2 / newton.min_samples_leaf;
         let n_bins = match &self.cells {
-            Cells::Dense { .. } => (newton.column_share * (self.binning.bins.len() * STRIDE) as f64) as usize,
+            Cells::Dense { .. } => {
+                (newton.column_share * (self.binning.bins.len() * STRIDE) as f64) as usize
+            }
             Cells::Sparse(sparse) => sparse.first_slots[self.binning.bins.len()],
         };
         (newton.max_leaf_nodes.min(by_depth).min(by_rows) + 1, 2 * n_bins)

@@ -41,10 +41,17 @@ pub(super) fn add(table: Table<'_>, rows: &[u32], mut places: &[u32], mut column
 }
 
 /// `table` begins at the first of the `places`, and they lie within `W` bytes.
-fn add_window<const W: usize>(table: Table<'_>, rows: &[u32], places: &[u32], columns: &mut [Column]) {
+fn add_window<const W: usize>(
+    table: Table<'_>,
+    rows: &[u32],
+    places: &[u32],
+    columns: &mut [Column],
+) {
     let n_passes = places.len().div_ceil(MOST_LANES);
     let lanes = places.len().div_ceil(n_passes);
-    let window = |row: usize| *table.cells[row * table.width..].first_chunk::<W>().expect("there is padding");
+    let window = |row: usize| {
+        *table.cells[row * table.width..].first_chunk::<W>().expect("there is padding")
+    };
     let (mut cells, mut sums) = (Vec::new(), Vec::new());
     let mut parts = rows.chunks(ROWS_AT_ONCE).peekable();
     while let Some(part) = parts.next() {
@@ -54,7 +61,8 @@ fn add_window<const W: usize>(table: Table<'_>, rows: &[u32], places: &[u32], co
         sums.extend(part.iter().map(|&row| table.sums[row as usize]));
         let mut later = parts.peek().copied().unwrap_or_default().chunks(ROWS_AT_ONCE / n_passes);
         for (own, columns) in places.chunks(lanes).zip(columns.chunks_mut(lanes)) {
-            let pass = Pass { cells: &cells, sums: &sums, table, later: later.next().unwrap_or_default() };
+            let pass =
+                Pass { cells: &cells, sums: &sums, table, later: later.next().unwrap_or_default() };
             let run = match own.len() {
                 1 => Pass::run::<1>,
                 2 => Pass::run::<2>,
@@ -84,22 +92,26 @@ impl<const W: usize> Pass<'_, W> {
     fn run<const LANES: usize>(self, places: &[u32], first: u32, columns: &mut [Column]) {
         const BLOCK: usize = 16;
         let bins = columns[..LANES].as_flattened_mut();
-        let offsets: [usize; LANES] = std::array::from_fn(|lane| (places[lane] - first) as usize % W);
+        let offsets: [usize; LANES] =
+            std::array::from_fn(|lane| (places[lane] - first) as usize % W);
         let mut later = self.later.chunks(self.later.len().div_ceil(ROWS_AT_ONCE / BLOCK).max(1));
-        vectorised(#[inline(always)] || {
-            let bins = &mut bins[..LANES * STRIDE];
-            let offsets = offsets.map(|offset| offset % W);
-            for (cells, sums) in self.cells.chunks(BLOCK).zip(self.sums.chunks(BLOCK)) {
-                for &row in later.next().unwrap_or_default() {
-                    prefetch(self.table.cells, row as usize * self.table.width);
-                    prefetch(self.table.sums, row as usize);
-                }
-                for (cells, &sums) in cells.iter().zip(sums) {
-                    for (lane, &offset) in offsets.iter().enumerate() {
-                        bins[usize::from(cells[offset]) + lane * STRIDE] += sums;
+        vectorised(
+            #[inline(always)]
+            || {
+                let bins = &mut bins[..LANES * STRIDE];
+                let offsets = offsets.map(|offset| offset % W);
+                for (cells, sums) in self.cells.chunks(BLOCK).zip(self.sums.chunks(BLOCK)) {
+                    for &row in later.next().unwrap_or_default() {
+                        prefetch(self.table.cells, row as usize * self.table.width);
+                        prefetch(self.table.sums, row as usize);
+                    }
+                    for (cells, &sums) in cells.iter().zip(sums) {
+                        for (lane, &offset) in offsets.iter().enumerate() {
+                            bins[usize::from(cells[offset]) + lane * STRIDE] += sums;
+                        }
                     }
                 }
-            }
-        });
+            },
+        );
     }
 }

@@ -139,7 +139,8 @@ impl<'a> Layout<'a> {
         places: &[u32],
         columns: &mut [Column],
     ) {
-        let table = Table { cells: by_row.from(shard.first), width: by_row.stride, sums: &shard.sums };
+        let table =
+            Table { cells: by_row.from(shard.first), width: by_row.stride, sums: &shard.sums };
         kernel::add(table, shard.drawn_in(node), places, columns);
     }
 }
