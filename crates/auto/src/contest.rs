@@ -10,6 +10,7 @@ use crate::clock::{Deadline, timed};
 use crate::encoding::{Kinds, Style};
 use crate::folds::Folds;
 use crate::goal::Rows;
+use crate::member::MOST_RACED_ROWS;
 use crate::preparation::Preparation;
 use crate::stack::{Ledger, Mix, joined};
 use crate::{Fate, Member};
@@ -25,8 +26,6 @@ const SLIGHT: f64 = 0.03;
 const LEAD: f64 = 0.5;
 /// A fit to all rows takes about so many times as long as one to a fold's.
 const REFIT: f64 = 1.6;
-/// On more rows a booster compares no settings, and is scored as any other member is.
-const MOST_RACED_ROWS: usize = 100_000;
 /// A booster predicts a fold in about this share of the time that it takes to fit one.
 const PREDICTING: f64 = 0.03;
 /// Under a budget, a booster leaves the later members the rest of this share of the time.
@@ -96,7 +95,7 @@ impl<'a> Contest<'a> {
         searches: bool,
         context: &Context,
     ) -> Result<()> {
-        if let Some(reason) = member.objection(self.folds.held_out.features()) {
+        if let Some(reason) = member.objection(self.folds.sides[0].0.features()) {
             self.others.push((member, Fate::Unsuited(reason.into()), None));
             return Ok(());
         }

@@ -3,13 +3,14 @@
 use learnable_core::Storage;
 use learnable_core::prelude::*;
 use learnable_core::setting::SettingType;
-use learnable_ensemble::GradientBoosting;
 use serde::{Deserialize, Serialize};
 
 use crate::shaping::n_pieces;
 
 /// Sparse rows that are wider than this are never made dense.
 const NARROW: usize = 1000;
+/// On more rows a booster compares no settings, and a second one would cost more than it gains.
+pub(crate) const MOST_RACED_ROWS: usize = 100_000;
 /// The most cells that a member other than a booster is trained on.
 const MOST_CELLS: usize = 20_000_000;
 
@@ -67,11 +68,11 @@ impl Member {
         self.is_booster() || self == Self::ExtraTrees
     }
 
-    /// Why it is not tried on these rows, if it is not.
+    /// Why it is not tried on these training rows, if it is not.
     pub(crate) fn objection(self, features: &Features) -> Option<&'static str> {
         match self {
-            Self::Linear => None,
-            _ if self.is_booster() && GradientBoosting::new().tags().sparse => None,
+            Self::Linear | Self::Boosting => None,
+            Self::PlainBoosting if features.n_rows() > MOST_RACED_ROWS => Some("too many rows"),
             _ if is_wide(features) => Some("too many sparse features"),
             Self::Additive if n_pieces(features) < 2 => Some("too many columns"),
             _ => None,

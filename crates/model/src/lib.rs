@@ -23,7 +23,10 @@
 //! default. A program that turns the others off builds sooner, and cannot open their files.
 
 // The code that joins the families has less to do without some of them.
-#![cfg_attr(not(feature = "default"), allow(unused, unreachable_patterns))]
+#![cfg_attr(
+    not(feature = "default"),
+    allow(unused, irrefutable_let_patterns, unreachable_patterns)
+)]
 
 #[cfg(feature = "auto")]
 mod auto;

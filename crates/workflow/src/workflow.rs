@@ -37,14 +37,14 @@ pub struct Workflow {
 
 #[derive(Clone, Debug)]
 enum Goal {
-    Predict(AnyLearner),
+    Predict(Box<AnyLearner>),
     Find(Finder),
 }
 
 impl Workflow {
     /// Learns to predict a target, with the settings of any built-in classifier or regressor.
     pub fn new(learner: impl Into<AnyLearner>) -> Self {
-        Self::of(Goal::Predict(learner.into()))
+        Self::of(Goal::Predict(Box::new(learner.into())))
     }
 
     /// Groups the rows.
