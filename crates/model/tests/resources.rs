@@ -38,8 +38,8 @@ const CASES: &[Case] = &[
     // Each cell's rank, and each column's distinct values, which here are all of them.
     ("tree", &[("max_depth", "3")], 2.5),
     ("forest", &[("n_estimators", "2"), ("max_depth", "3")], 2.5),
-    // A byte for each cell, and the ranks of the few columns at hand.
-    ("gradient-boosting", &[("n_estimators", "2")], 0.95),
+    // Each cell's bin by row and by column, and each row's derivatives.
+    ("gradient-boosting", &[("n_estimators", "2")], 1.2),
     // The model is the rows.
     ("knn", &[], 1.1),
     // 64 bounds for each row.

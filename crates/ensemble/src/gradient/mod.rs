@@ -29,13 +29,7 @@ pub use settings::{BoostingLoss, GradientBoosting, TreeShape};
 pub use tuning::{BoostingTarget, BoostingTrial};
 
 impl GradientBoosting {
-    /// The trees, and the loss that they minimise.
-    fn boost(
-        &self,
-        problem: &Problem,
-        earlier: Option<(&Sum, bool)>,
-        context: &Context,
-    ) -> Result<(Sum, Objective)> {
+    fn boost(&self, problem: &Problem, earlier: Option<&Sum>, context: &Context) -> Result<Sum> {
         let (n_rows, n_outputs) = (problem.sample.n_rows(), problem.n_outputs());
         let what = "a score for each row and class";
         context.allow_table((n_rows, 3 * n_outputs), what, "use a forest, or regress")?;
@@ -44,26 +38,42 @@ impl GradientBoosting {
         context.allow_table(width, "a record for each column", "use fewer columns")?;
         // Targets that the loss does not take are refused before any fold is.
         problem.footing(self, self.loss)?;
-        let chosen = match earlier {
-            Some((sum, _)) => sum.chosen,
-            None => self.tune(problem, context)?,
+        let Some(earlier) = earlier else {
+            let chosen = self.tune(problem, context)?;
+            let plan = chosen.unwrap_or(Plan::plain(n_rows, self)).under(self);
+            let footing = &problem.footing(self, plan.loss)?;
+            let sum = Rounds { settings: self, plan, footing, earlier }.fit(problem, context)?;
+            return Ok(Sum { chosen, ..sum });
         };
-        let mut plan = chosen.unwrap_or(Plan::plain(n_rows)).under(self);
-        let mut footing = problem.footing(self, plan.loss)?;
-        if let Some((sum, is_product)) = earlier {
-            if is_product != matches!(footing.objective, Objective::Tweedie(_)) {
-                return Err(Error::data(
-                    "the model was fitted with another kind of `loss`; go on with that one",
-                ));
-            }
-            footing = Footing { start: sum.start.clone(), ..footing };
-            plan.n_estimators =
-                self.n_estimators.unwrap_or(plan.n_estimators.max(sum.rounds().len()));
+        self.go_on(problem, earlier, context)
+    }
+
+    /// What `earlier` was fitted with stands in for the loss and the constraints that are not given.
+    fn go_on(&self, problem: &Problem, earlier: &Sum, context: &Context) -> Result<Sum> {
+        let mut plan =
+            earlier.chosen.unwrap_or(Plan::plain(problem.sample.n_rows(), self)).under(self);
+        plan.n_estimators =
+            self.n_estimators.unwrap_or(plan.n_estimators.max(earlier.rounds().len()));
+        let objective = match earlier.objective {
+            Some(own) if self.loss == BoostingLoss::Auto => own,
+            _ => problem.footing(self, self.loss)?.objective,
+        };
+        if let Objective::Tweedie(power) = objective {
+            problem.of_products("model's", power)?;
         }
-        let earlier = earlier.map(|it| it.0);
-        let sum =
-            Rounds { settings: self, plan, footing: &footing, earlier }.fit(problem, context)?;
-        Ok((Sum { chosen: chosen.map(|_| plan), ..sum }, footing.objective))
+        if objective.is_of_products() != earlier.objective.is_some_and(Objective::is_of_products) {
+            return Err(Error::data(
+                "the model was fitted with another kind of `loss`; leave that setting out",
+            ));
+        }
+        let mut settings = self.clone();
+        if settings.monotonic_cst == Monotone::default() {
+            settings.monotonic_cst.clone_from(&earlier.monotone);
+        }
+        let footing = &Footing { objective, start: earlier.start.clone() };
+        let sum = Rounds { settings: &settings, plan, footing, earlier: Some(earlier) }
+            .fit(problem, context)?;
+        Ok(Sum { chosen: earlier.chosen.map(|_| plan), ..sum })
     }
 
     /// `sample` with its class weights, and without the rows that then have no weight.
@@ -92,7 +102,7 @@ impl GradientBoosting {
             classes.clone_from(&earlier.classes);
         }
         let problem = Problem::of_classes(&sample, &classes)?;
-        let (sum, _) = self.boost(&problem, earlier.map(|it| (&it.sum, false)), context)?;
+        let sum = self.boost(&problem, earlier.map(|it| &it.sum), context)?;
         Ok(GradientBoostedClassifier::new(sum, classes, sample.n_classes()))
     }
 
@@ -103,12 +113,10 @@ impl GradientBoosting {
         context: &Context,
     ) -> Result<GradientBoostedRegressor> {
         let problem = Problem::of_numbers(self, sample)?;
-        let begun = earlier.map(|it| (&it.sum, it.link == Link::Log));
-        let (sum, objective) = self.boost(&problem, begun, context)?;
-        let link = match objective {
-            Objective::Tweedie(_) => Link::Log,
-            _ if problem.is_never_negative() => earlier.map_or(Link::FromZero, |it| it.link),
-            _ => Link::Identity,
+        let sum = self.boost(&problem, earlier.map(|it| &it.sum), context)?;
+        let link = match (sum.objective.map(|it| problem.link(it)), earlier) {
+            (Some(Link::FromZero), Some(earlier)) => earlier.link,
+            (link, _) => link.unwrap_or_default(),
         };
         Ok(GradientBoostedRegressor { sum, link })
     }
@@ -126,7 +134,7 @@ macro_rules! learner {
             type Model = $model;
 
             fn fit_with(&self, sample: &Sample<$target>, context: &Context) -> Result<$model> {
-                self.check_domains()?;
+                self.check()?;
                 context.install(|| self.$fit(None, sample, context))
             }
 
@@ -149,7 +157,7 @@ macro_rules! learner {
                 sample: &Sample<$target>,
                 context: &Context,
             ) -> Result<$model> {
-                self.check_domains()?;
+                self.check()?;
                 model.sum.require_columns(sample.features())?;
                 context.install(|| self.$fit(Some(model), sample, context))
             }

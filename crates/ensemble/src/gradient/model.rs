@@ -8,6 +8,8 @@ use learnable_tree::internal::{
 use serde::{Deserialize, Serialize};
 
 use super::GradientBoosting;
+use super::monotone::Monotone;
+use super::objective::Objective;
 use super::plan::Plan;
 use super::stored::{StoredClassifier, StoredRegressor};
 use crate::resuming::{Digest, require_columns};
@@ -32,6 +34,9 @@ pub(super) struct Sum {
     pub(super) stopped: bool,
     /// What tuning chose, unless the fit was a plain one.
     pub(super) chosen: Option<Plan>,
+    /// That of a regressor. Formats 1 and 2 have none, and only the squared error.
+    pub(super) objective: Option<Objective>,
+    pub(super) monotone: Monotone,
 }
 
 /// How a sum of trees becomes a prediction.
@@ -153,7 +158,7 @@ macro_rules! boosted {
             }
 
             /// The same loss on the training rows, at the start and after each round that was kept.
-            /// It never rises, except in rounds that were fitted on other rows before a [`Resume`].
+            /// It never rises by more than rounding, except in rounds that were fitted on other rows before a [`Resume`].
             pub fn training_losses(&self) -> &[f64] {
                 &self.sum.training_losses
             }

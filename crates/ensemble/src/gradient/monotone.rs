@@ -80,7 +80,7 @@ impl Monotone {
             return Ok(Vec::new());
         } else if n_outputs > 1 {
             return Err(refusal("left out for three or more classes".into()));
-        } else if self.0[0].0.is_none() && self.0.len() != width {
+        } else if self.0.iter().any(|it| it.0.is_none()) && self.0.len() != width {
             return Err(refusal(format!("as long as there are columns, {width}, or name them")));
         }
         let columns = features.schema().map_or(&[][..], |schema| schema.columns());

@@ -1,12 +1,19 @@
 //! The losses of gradient boosting, and their derivatives.
 
+use serde::{Deserialize, Serialize};
+
 /// A row has one score, or under softmax one for each class. A class's target is its position.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub(super) enum Objective {
     /// Half the squared error.
     Squared,
-    /// That up to this distance, and linear beyond it.
-    Huber(f64),
+    /// That up to a `distance`, and linear beyond it. Its derivatives are multiplied by `gain`, which
+    /// keeps a usual row's curvature near 1.
+    Huber {
+        distance: f64,
+        gain: f64,
+    },
     /// The pinball loss, whose least is at this quantile.
     Quantile(f64),
     /// Half the deviance of a target whose variance is this power of its mean, which is e^score.
@@ -28,6 +35,21 @@ impl Objective {
         if n_present == 2 { Self::Logistic } else { Self::Softmax }
     }
 
+    /// Whether a regressor can have it.
+    pub(super) fn is_of_numbers(self) -> bool {
+        match self {
+            Self::Squared => true,
+            Self::Huber { distance, gain } => distance > 0.0 && gain >= 1.0,
+            Self::Quantile(share) => share > 0.0 && share < 1.0,
+            Self::Tweedie(power) => (1.0..=2.0).contains(&power),
+            Self::Logistic | Self::Softmax => false,
+        }
+    }
+
+    pub(super) fn is_of_products(self) -> bool {
+        matches!(self, Self::Tweedie(_))
+    }
+
     /// The most that one tree may move a score.
     ///
     /// A Newton step trusts the curvature where it starts. For a class of probability p it is about
@@ -35,7 +57,7 @@ impl Objective {
     /// at a rate of up to 0.1 always lowers the loss, whatever the number of classes.
     pub(super) fn longest_step(self) -> f64 {
         match self {
-            Self::Squared | Self::Huber(_) | Self::Quantile(_) => f64::INFINITY,
+            Self::Squared | Self::Huber { .. } | Self::Quantile(_) => f64::INFINITY,
             Self::Tweedie(_) | Self::Logistic | Self::Softmax => 2.0,
         }
     }
@@ -54,9 +76,10 @@ impl Objective {
         match self {
             Self::Squared => each(part, pairs[0], |f, y| [(f - y).powi(2) / 2.0, f - y, 1.0]),
             // Beyond the distance, the curvature is that of the tightest parabola above the loss.
-            Self::Huber(distance) => each(part, pairs[0], |f, y| {
+            Self::Huber { distance, gain } => each(part, pairs[0], |f, y| {
                 let slope = (f - y).clamp(-distance, distance);
-                [slope * (f - y - slope / 2.0), slope, distance / (f - y).abs().max(distance)]
+                let curvature = distance / (f - y).abs().max(distance);
+                [slope * (f - y - slope / 2.0), gain * slope, gain * curvature]
             }),
             Self::Quantile(share) => each(part, pairs[0], |f, y| {
                 let slope = f64::from(f > y) * (1.0 - share) - f64::from(f < y) * share;

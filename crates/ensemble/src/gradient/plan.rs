@@ -32,14 +32,15 @@ pub(super) struct Plan {
 
 impl Plan {
     /// scikit-learn's defaults, but a small table gets leaves that leave room for eight.
-    pub(super) fn plain(n_rows: usize) -> Self {
+    pub(super) fn plain(n_rows: usize, given: &GradientBoosting) -> Self {
+        let n_drawn = (given.subsample.unwrap_or(1.0) * n_rows as f64) as usize;
         Self {
             loss: BoostingLoss::Auto,
             n_estimators: 100,
             learning_rate: 0.1,
             tree_shape: TreeShape::BestFirst,
             max_leaf_nodes: Some(31),
-            min_samples_leaf: (n_rows / 8).clamp(1, 20),
+            min_samples_leaf: (n_drawn / 8).clamp(1, 20),
             l2_regularization: 0.0,
             subsample: 1.0,
             max_features: 1.0,
@@ -58,11 +59,12 @@ impl Plan {
             tree_shape: TreeShape::Varied,
             max_leaf_nodes: Some(if n_rows > 30_000 { 128 } else { 64 }),
             min_samples_leaf: 2,
-            l2_regularization: 1.0,
+            // As much as one usual row weighs.
+            l2_regularization: problem.unit(),
             subsample: 0.8,
             max_features: column_share(problem, 0.8),
             early_stopping: false,
-            ..Self::plain(n_rows)
+            ..Self::plain(n_rows, &GradientBoosting::new())
         }
     }
 
@@ -73,7 +75,6 @@ impl Plan {
             tree_shape: TreeShape::BestFirst,
             max_leaf_nodes: Some(10),
             min_samples_leaf: (rows_a_class / 16).clamp(1, 12),
-            l2_regularization: 1.0,
             subsample: 0.5,
             max_features: column_share(problem, 0.5),
             n_thresholds: Some(1),
@@ -81,9 +82,20 @@ impl Plan {
         }
     }
 
+    /// Trees that leave nothing to chance, for targets that follow sharp rules.
+    fn exact(problem: &Problem) -> Self {
+        Self {
+            tree_shape: TreeShape::BestFirst,
+            max_leaf_nodes: Some(16),
+            subsample: 1.0,
+            max_features: column_share(problem, 1.0),
+            ..Self::bold(problem)
+        }
+    }
+
     /// Those that race each other. `n_estimators` is the most that each may have.
     pub(super) fn candidates(problem: &Problem) -> Vec<Self> {
-        let mut plans = vec![Self::wary(problem), Self::bold(problem)];
+        let mut plans = vec![Self::wary(problem), Self::bold(problem), Self::exact(problem)];
         if problem.spread().is_some_and(|spread| spread >= LEAST_SPREAD) {
             plans.extend([0, 1].map(|at| Self { loss: BoostingLoss::Poisson, ..plans[at] }));
         }

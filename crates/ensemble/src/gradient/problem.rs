@@ -1,9 +1,10 @@
 //! What is to be learned, and the scale on which boosting learns it.
 
 use learnable_core::prelude::*;
-use learnable_core::{ClassWeight, Splitter};
+use learnable_core::{ClassWeight, Split, Splitter};
 use learnable_tree::internal::{Binned, Binning, Newton};
 
+use super::model::Link;
 use super::objective::{Objective, quantile};
 use super::plan::Plan;
 use super::run::Run;
@@ -64,7 +65,15 @@ impl Problem {
         self.n_classes.is_none() && self.sample.targets().iter().all(|&target| target >= 0.0)
     }
 
-    /// Their standard deviation over their mean, if so.
+    pub(super) fn link(&self, objective: Objective) -> Link {
+        match objective {
+            Objective::Tweedie(_) => Link::Log,
+            _ if self.is_never_negative() => Link::FromZero,
+            _ => Link::Identity,
+        }
+    }
+
+    /// The targets' standard deviation over their mean, if they are never negative.
     pub(super) fn spread(&self) -> Option<f64> {
         let (centre, targets) = (self.mean(), self.sample.targets());
         let square = |row: usize| (targets[row] / centre - 1.0).powi(2);
@@ -101,13 +110,9 @@ impl Problem {
                 (Objective::Quantile(settings.quantile), at(settings.quantile))
             }
             BoostingLoss::Huber => {
-                let median = at(0.5);
-                (
-                    Objective::Huber(
-                        settings.huber_delta.unwrap_or_else(|| self.usual_distance(median)),
-                    ),
-                    median,
-                )
+                let (median, usual) = (at(0.5), self.usual_distance(at(0.5)));
+                let distance = settings.huber_delta.unwrap_or(usual);
+                (Objective::Huber { distance, gain: (usual / distance).max(1.0) }, median)
             }
             BoostingLoss::Poisson => self.of_products("poisson", 1.0)?,
             BoostingLoss::Gamma => self.of_products("gamma", 2.0)?,
@@ -128,7 +133,7 @@ impl Problem {
         Footing { objective: Objective::for_classes(n_classes), start }
     }
 
-    fn of_products(&self, name: &str, power: f64) -> Result<(Objective, f64)> {
+    pub(super) fn of_products(&self, name: &str, power: f64) -> Result<(Objective, f64)> {
         let least = self.sample.targets().iter().copied().fold(f64::INFINITY, f64::min);
         let need = match self.mean() {
             _ if power == 2.0 && least <= 0.0 => format!("positive targets, but one is {least}"),
@@ -204,4 +209,13 @@ impl Problem {
         let weights = self.sample.weights().map(|all| all.iter().map(|it| it / unit).collect());
         Scored::new(Rows::new(binned, targets, weights), footing.objective, start, threads)
     }
+}
+
+/// `share` of the rows, or more if groups are too large for that.
+pub(super) fn hold_out(splitter: &Splitter, share: f64, context: &Context) -> Result<Split> {
+    const MOST_FOLDS: usize = 10;
+    splitter.hold_out(share, context).or_else(|error| {
+        let folds = splitter.folds(splitter.most_folds().min(MOST_FOLDS), context);
+        folds.ok().and_then(|mut folds| folds.pop()).ok_or(error)
+    })
 }

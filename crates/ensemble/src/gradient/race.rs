@@ -9,6 +9,7 @@ use learnable_core::softmax;
 use learnable_tree::internal::Binned;
 use rayon::prelude::*;
 
+use super::model::Link;
 use super::objective::Objective;
 use super::plan::Plan;
 use super::problem::{Footing, Problem};
@@ -25,6 +26,8 @@ const USUAL_ROUNDS: f64 = 400.0;
 const LEAST_RATE: f64 = 0.02;
 /// A smaller share of the held-out loss is no progress.
 const LEAST_PROGRESS: f64 = 2e-4;
+/// A plan that draws no rows gains less from smaller steps, so it must win by this factor.
+const HANDICAP: f64 = 1.04;
 /// No plan is given up for another before this round.
 const FIRST_VERDICT: usize = 36;
 /// Losses are compared, and the observer is heard, at least once in so many scores of a fold.
@@ -49,8 +52,9 @@ struct Lane<'a> {
     context: Context,
     /// The fold's share of the held-out weight.
     share: f64,
-    /// Whether Poisson's loss is only a way to a low squared error.
-    is_judged_by_squares: bool,
+    link: Link,
+    /// The held-out targets, if the loss is only a way to a low squared error.
+    judges: Option<&'a [f64]>,
 }
 
 /// One plan on all folds.
@@ -111,7 +115,7 @@ pub(super) fn race(
             reply => reply?,
         }
     }
-    let best = entries.into_iter().min_by(|a, b| a.best.1.total_cmp(&b.best.1));
+    let best = entries.into_iter().min_by(|a, b| a.outlook(0.0).total_cmp(&b.outlook(0.0)));
     let Entry { plan, best: (rounds, _), held_out, .. } = best.expect("there is a plan");
     Ok(Winner { plan: slowed(settings, plan, rounds), held_out })
 }
@@ -124,11 +128,11 @@ fn most_rounds(settings: &GradientBoosting, plan: &Plan) -> usize {
 
 /// The final fit of a `plan` that was best after `rounds`.
 fn slowed(settings: &GradientBoosting, plan: Plan, rounds: usize) -> Plan {
-    let length = FURTHER * plan.learning_rate * rounds.max(1) as f64;
+    let rounds = FURTHER * rounds.max(1) as f64;
     if settings.n_estimators.is_some() || settings.learning_rate.is_some() {
-        return Plan { n_estimators: (length / plan.learning_rate) as usize, ..plan }
-            .under(settings);
+        return Plan { n_estimators: rounds as usize, ..plan }.under(settings);
     }
+    let length = plan.learning_rate * rounds;
     let most = plan.n_estimators as f64;
     // Long fits gain most from small steps.
     let wanted = (USUAL_ROUNDS + 12.0 * length).min(most);
@@ -152,22 +156,23 @@ impl<'a> Entry<'a> {
     fn new(
         settings: &GradientBoosting,
         plan: Plan,
-        folds: &[Fold],
+        folds: &'a [Fold],
         binned: &'a [[Binned; 2]],
         context: &Context,
     ) -> Result<Self> {
         let total: f64 = folds.iter().map(|fold| fold.held_out.sample.total_weight()).sum();
         let threads = rayon::current_num_threads().div_ceil(folds.len());
-        let lane = |(number, (fold, [held_out, train])): (usize, (&Fold, &'a [Binned; 2]))| {
+        let lane = |(number, (fold, [held_out, train])): (usize, (&'a Fold, &'a [Binned; 2]))| {
             let footing = fold.train.footing(settings, plan.loss)?;
             Ok(Lane {
                 run: fold.train.begin(train, (settings, &plan, &footing), threads, context)?,
                 held_out: fold.held_out.scored(held_out, &footing, 1),
-                footing,
                 context: context.child(number),
                 share: fold.held_out.sample.total_weight() / total,
-                is_judged_by_squares: plan.loss != settings.loss
-                    && plan.loss == BoostingLoss::Poisson,
+                judges: (settings.loss == BoostingLoss::Auto && footing.objective.is_of_numbers())
+                    .then(|| fold.held_out.sample.targets()),
+                link: fold.train.link(footing.objective),
+                footing,
             })
         };
         let mut lanes =
@@ -195,7 +200,7 @@ impl<'a> Entry<'a> {
         }
     }
 
-    /// Its least loss, if it goes on to gain this `share` of what it did in its second half.
+    /// Its least loss with any handicap, if it goes on to gain this `share` of what it did in its second half.
     fn outlook(&self, share: f64) -> f64 {
         let (rounds, loss) = self.losses[self.losses.len() - 1];
         let halfway = self.losses.iter().rfind(|it| it.0 <= rounds / 2).map_or(loss, |it| it.1);
@@ -204,7 +209,7 @@ impl<'a> Entry<'a> {
         } else {
             loss
         };
-        hope.min(self.best.1)
+        hope.min(self.best.1) * if self.plan.subsample < 1.0 { 1.0 } else { HANDICAP }
     }
 }
 
@@ -219,18 +224,18 @@ impl Lane<'_> {
 
     /// Its part of the mean loss of all folds.
     fn loss(&mut self) -> f64 {
-        if !self.is_judged_by_squares {
-            return self.share * self.held_out.assess();
-        }
-        let Scored { rows, scores, .. } = &self.held_out;
-        let errors =
-            scores[0].iter().zip(&rows.targets).map(|(score, target)| score.exp() - target);
-        let squares: f64 = errors.enumerate().map(|(row, it)| rows.weight(row) * it * it).sum();
-        self.share * (2.0 * self.footing.start[0]).exp() * squares / (2.0 * rows.total_weight)
+        let Some(targets) = self.judges else { return self.share * self.held_out.assess() };
+        let rows = &self.held_out.rows;
+        let square = |row: usize| rows.weight(row) * (self.prediction(row) - targets[row]).powi(2);
+        self.share * (0..targets.len()).map(square).sum::<f64>() / (2.0 * rows.total_weight)
+    }
+
+    fn prediction(&self, row: usize) -> f64 {
+        self.link.of(self.footing.start[0] + self.held_out.scores[0][row])
     }
 
     fn answers(&self) -> Array2<f64> {
-        let (scores, start) = (&self.held_out.scores, self.footing.start[0]);
+        let scores = &self.held_out.scores;
         let shape = |width: usize| (scores[0].len(), width);
         let mut logits = match self.footing.objective {
             Objective::Logistic => {
@@ -239,10 +244,7 @@ impl Lane<'_> {
             Objective::Softmax => {
                 Array2::from_shape_fn(shape(scores.len()), |(row, class)| scores[class][row])
             }
-            Objective::Tweedie(_) => {
-                return Array2::from_shape_fn(shape(1), |(row, _)| (start + scores[0][row]).exp());
-            }
-            _ => return Array2::from_shape_fn(shape(1), |(row, _)| start + scores[0][row]),
+            _ => return Array2::from_shape_fn(shape(1), |(row, _)| self.prediction(row)),
         };
         for row in logits.rows_mut() {
             softmax(row.into_slice().expect("a new array is row-major"));

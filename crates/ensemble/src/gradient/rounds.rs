@@ -6,7 +6,7 @@ use learnable_tree::internal::{Member, NewtonTree, Sketch, unite};
 
 use super::model::{Sum, add_trees};
 use super::plan::Plan;
-use super::problem::{Footing, Problem};
+use super::problem::{Footing, Problem, hold_out};
 use super::scored::Scored;
 use super::settings::{EarlyStopping, GradientBoosting};
 use crate::resuming::{Digest, members_to_add};
@@ -46,19 +46,28 @@ impl Rounds<'_> {
     }
 
     fn divide(&self, problem: &Problem, splitter: &Splitter, context: &Context) -> Result<Divided> {
-        let split = splitter.hold_out(self.plan.validation_fraction, context)?;
+        let split = hold_out(splitter, self.plan.validation_fraction, context)?;
         let (train, held_out) = problem.sample.split(&split)?;
         let trained_on = Digest::of_rows(&train);
         if self.earlier.is_none_or(|earlier| earlier.trained_on == Some(trained_on)) {
             return Ok((problem.with_rows(train), Some((problem.with_rows(held_out), trained_on))));
         }
         match self.settings.early_stopping {
+            EarlyStopping::Auto if self.is_unbounded() => Err(Error::data(
+                "the model stopped early on other rows than these would hold out, so nothing tells \
+                 when to stop; set `n_estimators`",
+            )),
             EarlyStopping::Auto => Ok((problem.clone(), None)),
             EarlyStopping::Chosen(_) => Err(Error::data(
                 "`early_stopping` would hold out rows that the model may have seen; turn it off, \
                  or go on with the rows, the seed and the split of a fit that had it on",
             )),
         }
+    }
+
+    /// Whether the most rounds are only a cap, which early stopping was to keep the fit from.
+    fn is_unbounded(&self) -> bool {
+        self.settings.n_estimators.is_none() && self.earlier.is_some_and(|it| it.chosen.is_some())
     }
 
     /// `enough` has the rounds that later rows have shown to be so.
@@ -126,6 +135,8 @@ impl Rounds<'_> {
             trained_on,
             stopped,
             chosen: None,
+            objective: Some(footing.objective).filter(|it| it.is_of_numbers()),
+            monotone: settings.monotonic_cst.clone(),
         })
     }
 }

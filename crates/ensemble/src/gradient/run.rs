@@ -8,7 +8,7 @@ use learnable_tree::internal::{Grower, Newton, Sketch};
 use rayon::prelude::*;
 
 use super::objective::{Objective, quantile};
-use super::scored::{Scored, Slopes};
+use super::scored::{Gradients, Scored};
 
 /// A round that still raises the loss after so many halvings has a `learning_rate` beyond reason.
 const MOST_HALVINGS: usize = 30;
@@ -63,24 +63,26 @@ impl<'a> Run<'a> {
     /// Grows a tree for each output, and adds it to the scores.
     fn grow(&mut self, seed: u64) -> Result<Vec<Sketch>> {
         let newton = &self.trees[(self.losses.len() - 1) % self.trees.len()];
-        let Scored { rows, objective, scores, slopes, .. } = &mut self.train;
-        let grow = |grower: &mut Grower<'_>, output: usize, slopes: &Slopes, scores: &mut [f64]| {
-            let mut tree = grower.grow(newton, slopes.derivatives(), seed ^ output as u64)?;
-            // This loss has no curvature, so a leaf takes the quantile of its rows' errors.
-            if let Objective::Quantile(share) = *objective {
-                grower.renew(&mut tree, newton, |leaf| {
-                    let errors =
-                        leaf.map(|row| (rows.targets[row] - scores[row], rows.weight(row)));
-                    quantile(&mut Vec::from_iter(errors), share)
-                });
-            }
-            grower.add_steps(&tree, scores);
-            Ok(tree)
-        };
-        let outputs = slopes.iter().zip(scores).enumerate();
+        let Scored { rows, objective, scores, gradients, .. } = &mut self.train;
+        let grow =
+            |grower: &mut Grower<'_>, output: usize, gradients: &Gradients, scores: &mut [f64]| {
+                let mut tree =
+                    grower.grow(newton, gradients.derivatives(), seed ^ output as u64)?;
+                // This loss has no curvature, so a leaf takes the quantile of its rows' errors.
+                if let Objective::Quantile(share) = *objective {
+                    grower.renew(&mut tree, newton, |leaf| {
+                        let errors =
+                            leaf.map(|row| (rows.targets[row] - scores[row], rows.weight(row)));
+                        quantile(&mut Vec::from_iter(errors), share)
+                    });
+                }
+                grower.add_steps(&tree, scores);
+                Ok(tree)
+            };
+        let outputs = gradients.iter().zip(scores).enumerate();
         if let [grower] = &mut self.growers[..] {
             return outputs
-                .map(|(at, (slopes, scores))| grow(grower, at, slopes, scores))
+                .map(|(at, (gradients, scores))| grow(grower, at, gradients, scores))
                 .collect();
         }
         let waiting = Mutex::new(outputs);
@@ -88,7 +90,7 @@ impl<'a> Run<'a> {
         let of_grower = |grower: &mut Grower<'_>| {
             let taken = std::iter::from_fn(next);
             Vec::from_iter(
-                taken.map(|(at, (slopes, scores))| (at, grow(grower, at, slopes, scores))),
+                taken.map(|(at, (gradients, scores))| (at, grow(grower, at, gradients, scores))),
             )
         };
         let mut trees: Vec<_> = self.growers.par_iter_mut().flat_map_iter(of_grower).collect();

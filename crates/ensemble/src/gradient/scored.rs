@@ -35,19 +35,19 @@ pub(super) struct Scored<'a> {
     /// A list for each output.
     pub(super) scores: Vec<Vec<f64>>,
     /// Of the last [`assess`](Self::assess), for each output.
-    pub(super) slopes: Vec<Slopes>,
+    pub(super) gradients: Vec<Gradients>,
     constant: f64,
     is_parallel: bool,
 }
 
 /// The derivatives of the rows' losses by one output.
 #[derive(Clone)]
-pub(super) struct Slopes {
+pub(super) struct Gradients {
     pairs: Vec<[f64; 2]>,
     sizes: [f64; 2],
 }
 
-impl Slopes {
+impl Gradients {
     pub(super) fn derivatives(&self) -> Derivatives<'_> {
         Derivatives { pairs: &self.pairs, sizes: self.sizes }
     }
@@ -59,7 +59,10 @@ impl<'a> Scored<'a> {
         Self {
             objective,
             scores: start.iter().map(|&score| vec![score; n_rows]).collect(),
-            slopes: vec![Slopes { pairs: vec![[0.0; 2]; n_rows], sizes: [0.0; 2] }; start.len()],
+            gradients: vec![
+                Gradients { pairs: vec![[0.0; 2]; n_rows], sizes: [0.0; 2] };
+                start.len()
+            ],
             constant: targets.map(|(row, &y)| rows.weight(row) * objective.constant(y)).sum(),
             is_parallel: threads > 1 && n_rows > ROWS_PER_TASK,
             rows,
@@ -78,12 +81,12 @@ impl<'a> Scored<'a> {
         }
     }
 
-    /// Brings the slopes up to date with the scores, and gives the mean loss.
+    /// Brings the gradients up to date with the scores, and gives the mean loss.
     pub(super) fn assess(&mut self) -> f64 {
-        let Self { rows, objective, scores, slopes, .. } = self;
+        let Self { rows, objective, scores, gradients, .. } = self;
         let mut tasks = Vec::from_iter(rows.targets.chunks(ROWS_PER_TASK).map(|_| Vec::new()));
-        for slopes in slopes.iter_mut() {
-            let parts = slopes.pairs.chunks_mut(ROWS_PER_TASK);
+        for gradients in gradients.iter_mut() {
+            let parts = gradients.pairs.chunks_mut(ROWS_PER_TASK);
             tasks.iter_mut().zip(parts).for_each(|(task, part)| task.push(part));
         }
         let work = |(number, mut pairs): (usize, Vec<&mut [[f64; 2]]>)| {
@@ -102,8 +105,8 @@ impl<'a> Scored<'a> {
             true => tasks.into_par_iter().enumerate().map(work).collect(),
             false => tasks.into_iter().enumerate().map(work).collect(),
         };
-        for (output, slopes) in slopes.iter_mut().enumerate() {
-            slopes.sizes = [0, 1].map(|at| parts.iter().map(|part| part.1[output][at]).sum());
+        for (output, gradients) in gradients.iter_mut().enumerate() {
+            gradients.sizes = [0, 1].map(|at| parts.iter().map(|part| part.1[output][at]).sum());
         }
         (self.constant + parts.iter().map(|part| part.0).sum::<f64>()) / rows.total_weight
     }

@@ -25,7 +25,7 @@ use super::monotone::Monotone;
 /// are then those of scikit-learn's `HistGradientBoosting`, which each setting names as *plain*.
 ///
 /// Categorical columns, missing cells and sparse rows are handled natively. A column may have any
-/// number of levels. With more than `max_bins`, a split among all of them competes once it is charged
+/// number of levels. With more than `max_bins`, a best-first tree lets a split among all of them compete once it is charged
 /// for what chance would gain, and new levels go with the rare ones. If no training target is
 /// negative, no prediction is.
 ///
@@ -84,7 +84,7 @@ pub struct GradientBoosting {
     /// The most tests on the way to a leaf.
     #[setting(domain = AtLeast(1))]
     pub(super) max_depth: Option<usize>,
-    /// The fewest drawn rows in a leaf, whatever they weigh. Plain: 20, or an eighth of the rows if
+    /// The fewest drawn rows in a leaf, whatever they weigh. Plain: 20, or an eighth of those if
     /// that is less.
     #[setting(domain = AtLeast(1), search = 1..=50)]
     pub(super) min_samples_leaf: Option<usize>,
@@ -158,7 +158,8 @@ pub enum BoostingLoss {
 pub enum TreeShape {
     /// The leaf that gains most is split first.
     BestFirst,
-    /// All nodes at one depth make the same test, as in CatBoost.
+    /// All nodes at one depth make the same test, as in CatBoost. The most leaves are rounded down to
+    /// a power of two, and without any limit are 1,024. Levels that share a bin stay together.
     Symmetric,
     /// Three kinds in turn: a symmetric tree that tries 8 thresholds, a best-first one with half as
     /// many leaves that tries 3, and one with an eighth as many that tries all.
@@ -182,6 +183,25 @@ pub(super) enum EarlyStopping {
 }
 
 impl GradientBoosting {
+    /// Refuses values outside their domains, and those that the `loss` would pass over.
+    pub(super) fn check(&self) -> Result<()> {
+        self.check_domains()?;
+        let usual = Self::new();
+        let of_losses = [
+            ("quantile", self.quantile != usual.quantile, BoostingLoss::Quantile),
+            ("huber_delta", self.huber_delta.is_some(), BoostingLoss::Huber),
+            ("tweedie_power", self.tweedie_power != usual.tweedie_power, BoostingLoss::Tweedie),
+        ];
+        match of_losses.into_iter().find(|&(_, is_given, loss)| is_given && loss != self.loss) {
+            Some((name, _, loss)) => Err(Error::setting(
+                "loss",
+                self.loss.to_value(),
+                format!("`{}` if `{name}` is set", loss.to_value()),
+            )),
+            None => Ok(()),
+        }
+    }
+
     /// The most leaves of a tree, or `None` for no limit. Plain: 31.
     #[must_use]
     pub fn max_leaf_nodes(self, max_leaf_nodes: impl Into<Option<usize>>) -> Self {

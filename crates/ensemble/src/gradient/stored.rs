@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::GradientBoosting;
 use super::model::{GradientBoostedClassifier, GradientBoostedRegressor, Link, Sum};
+use super::monotone::Monotone;
+use super::objective::Objective;
 use super::plan::Plan;
 use crate::resuming::Digest;
 
@@ -28,6 +30,10 @@ struct StoredSum<'a> {
     stopped: bool,
     #[serde(default)]
     chosen: Option<Plan>,
+    #[serde(default)]
+    objective: Option<Objective>,
+    #[serde(default)]
+    monotone: Monotone,
 }
 
 impl<'a> StoredSum<'a> {
@@ -41,6 +47,8 @@ impl<'a> StoredSum<'a> {
             trained_on: sum.trained_on,
             stopped: sum.stopped,
             chosen: sum.chosen,
+            objective: sum.objective,
+            monotone: sum.monotone.clone(),
         }
     }
 
@@ -54,9 +62,12 @@ impl<'a> StoredSum<'a> {
             trained_on,
             stopped,
             chosen,
+            objective,
+            monotone,
         } = self;
         let is_sound = n_outputs > 0
             && start.len() == n_outputs
+            && objective.is_none_or(Objective::is_of_numbers)
             && start.iter().all(|score| score.is_finite())
             && trees.len().is_multiple_of(n_outputs)
             && trees.iter().all(|tree| tree.n_features() == columns.n_features());
@@ -78,6 +89,8 @@ impl<'a> StoredSum<'a> {
             trained_on,
             stopped,
             chosen,
+            objective,
+            monotone,
         })
     }
 }
@@ -105,6 +118,9 @@ impl TryFrom<StoredClassifier<'_>> for GradientBoostedClassifier {
             || !classes.iter().chain([&n_classes]).is_sorted_by(|a, b| a < b)
         {
             return Err(Error::damaged("its classes are out of order"));
+        }
+        if sum.objective.is_some() {
+            return Err(Error::damaged("a classifier has the loss of a regressor"));
         }
         let is_binary = classes.len() == 2;
         Ok(Self::new(sum.checked(classes.len() - usize::from(is_binary))?, classes, n_classes))

@@ -4,7 +4,7 @@ use learnable_core::prelude::*;
 use learnable_core::{Split, Splitter, Target};
 
 use super::plan::Plan;
-use super::problem::Problem;
+use super::problem::{Problem, hold_out};
 use super::race::{Fold, Winner, race};
 use super::settings::{BoostingLoss, EarlyStopping, GradientBoosting};
 
@@ -62,7 +62,7 @@ impl BoostingTarget for usize {
 }
 
 impl GradientBoosting {
-    /// Chooses the settings that are not given as a fit does, but on these `folds` of training and
+    /// Chooses the settings that are not given by the race of a fit, but on these `folds` of training and
     /// held-out rows. It also gives the winner's held-out predictions, so a caller that blends models
     /// needs no cross-validation around that of the fit.
     ///
@@ -86,7 +86,7 @@ impl GradientBoosting {
         folds: &[(Sample<T>, Sample<T>)],
         context: &Context,
     ) -> Result<BoostingTrial> {
-        self.check_domains()?;
+        self.check()?;
         learnable_core::setting::at_least("folds", folds.len(), 1)?;
         context.install(|| T::trial(self, folds, context))
     }
@@ -104,7 +104,7 @@ impl GradientBoosting {
             race(self, &entries(&folds), &folds, context)?
         } else {
             let plan =
-                Plan { early_stopping: false, ..Plan::plain(folds[0].train.sample.n_rows()) };
+                Plan { early_stopping: false, ..Plan::plain(folds[0].train.sample.n_rows(), self) };
             race(&plan.under(self).as_settings(self.clone()), &[plan], &folds, context)?
         };
         Ok(BoostingTrial { held_out, settings: plan.as_settings(self.clone()) })
@@ -134,7 +134,12 @@ impl GradientBoosting {
             Ok(Fold { train: problem.with_rows(train), held_out: problem.with_rows(held_out) })
         };
         let splits = self.splits(problem, &splitter, &context)?;
-        let folds = splits.iter().map(fold).collect::<Result<Vec<_>>>()?;
+        let mut folds = splits.iter().map(fold).collect::<Result<Vec<_>>>()?;
+        // All targets above 0 may be among the held-out rows.
+        folds.retain(|fold| fold.train.footing(self, self.loss).is_ok());
+        if folds.is_empty() {
+            return Ok(None);
+        }
         Ok(Some(race(self, &entries(&folds), &folds, &context)?.plan))
     }
 
@@ -153,7 +158,7 @@ impl GradientBoosting {
         let mut splits = match self.validation_fraction {
             None => at_random.folds(PARTS.min(at_random.most_folds()), context)?,
             Some(_) => (0..count)
-                .map(|fold| at_random.hold_out(share, &context.child(fold)))
+                .map(|fold| hold_out(&at_random, share, &context.child(fold)))
                 .collect::<Result<_>>()?,
         };
         // Groups that span all times leave no later rows to hold out.

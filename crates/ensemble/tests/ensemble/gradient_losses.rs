@@ -38,7 +38,12 @@ fn each_loss_ends_at_its_own_centre_of_a_group(#[case] loss: Loss, #[case] centr
     let sample =
         Sample::new(column((0..10).map(|row| f64::from(row / 5))), targets.collect()).unwrap();
     let boosting = GradientBoosting::new().n_estimators(60).learning_rate(0.7).loss(loss);
-    let model = boosting.quantile(0.7).huber_delta(2.0).fit(&sample).unwrap();
+    let boosting = match loss {
+        Loss::Quantile => boosting.quantile(0.7),
+        Loss::Huber => boosting.huber_delta(2.0),
+        _ => boosting,
+    };
+    let model = boosting.fit(&sample).unwrap();
     let predicted = model.predict(sample.features()).unwrap();
     assert_relative_eq!(predicted[0], centre, max_relative = 1e-6);
     assert_relative_eq!(predicted[9], centre + 10.0, max_relative = 1e-6);
@@ -109,13 +114,44 @@ fn targets_that_a_loss_does_not_take_are_named(
     assert!(error.to_string().contains(cause), "{error}");
 }
 
+#[rstest]
+#[case(GradientBoosting::new().loss(Loss::Gamma))]
+#[case(GradientBoosting::new().loss(Loss::Quantile).quantile(0.9))]
+#[case(GradientBoosting::new().monotonic_cst(vec![-1; 10]))]
+fn a_model_goes_on_with_its_own_loss_and_constraints(#[case] boosting: GradientBoosting) {
+    let (sample, more) = (diabetes().sample(), GradientBoosting::new().n_estimators(9));
+    let begun = boosting.clone().n_estimators(4).fit(&sample).unwrap();
+    assert!(
+        more.resume(&begun, &sample).unwrap() == boosting.n_estimators(9).fit(&sample).unwrap()
+    );
+}
+
 #[test]
-fn a_model_goes_on_only_with_its_own_kind_of_loss() {
+fn a_sum_does_not_go_on_as_a_product() {
     let (sample, boosting) = (diabetes().sample(), |n| GradientBoosting::new().n_estimators(n));
-    let begun = boosting(4).loss(Loss::Gamma).fit(&sample).unwrap();
-    let whole = boosting(9).loss(Loss::Gamma);
-    assert!(whole.resume(&begun, &sample).unwrap() == whole.fit(&sample).unwrap());
-    assert!(boosting(9).resume(&begun, &sample).unwrap_err().to_string().contains("`loss`"));
+    let error = boosting(9).loss(Loss::Poisson).resume(&boosting(4).fit(&sample).unwrap(), &sample);
+    assert!(error.unwrap_err().to_string().contains("`loss`"));
+}
+
+#[test]
+fn a_quantile_without_its_loss_is_refused() {
+    let error = GradientBoosting::new().quantile(0.9).fit(&diabetes().sample()).unwrap_err();
+    assert!(error.to_string().contains("`quantile` if `quantile` is set"), "{error}");
+}
+
+#[test]
+fn a_huber_distance_far_below_the_errors_still_learns() {
+    let prices = cube(300, 0, |[x, ..]| 1e6 * x);
+    let boosting = GradientBoosting::new().loss(Loss::Huber).huber_delta(1.0);
+    assert!(squared_error(boosting, &prices).sqrt() < 3e4);
+}
+
+#[test]
+fn one_claim_among_zeros_is_fitted_although_a_fold_lacks_it() {
+    let sample =
+        Sample::new(column([0.0; 50]), (0..50).map(|row| f64::from(row == 7)).collect()).unwrap();
+    let model = GradientBoosting::new().loss(Loss::Tweedie).fit(&sample).unwrap();
+    assert_relative_eq!(model.predict(sample.features()).unwrap()[0], 0.02, max_relative = 1e-6);
 }
 
 #[rstest]

@@ -142,3 +142,12 @@ fn sparse_rows_need_no_room_for_their_empty_cells() {
     let model = GradientBoosting::new().n_estimators(30).fit_with(&sample, &context).unwrap();
     assert!(crate::error(&model, &sample) < 0.05);
 }
+
+#[test]
+fn a_few_drawn_rows_are_still_split() {
+    let sample =
+        Sample::new(column((0..150).map(f64::from)), (0..150).map(f64::from).collect()).unwrap();
+    assert!(
+        squared_error(GradientBoosting::new().n_estimators(100).subsample(0.15), &sample) < 20.0
+    );
+}

@@ -119,3 +119,23 @@ fn a_trial_gives_what_fits_to_its_folds_predict() {
         found.iter().zip(&expected).for_each(|(a, b)| assert_relative_eq!(a, b, epsilon = 1e-12));
     }
 }
+
+#[test]
+fn the_choice_depends_on_no_unit_of_the_weights() {
+    let sample = diabetes().sample();
+    let [light, heavy] = [2f64.powi(-30), 1024.0].map(|weight| {
+        let model =
+            GradientBoosting::new().fit(&sample.clone().with_weights(vec![weight; 442]).unwrap());
+        loss(&model.unwrap(), &sample)
+    });
+    assert_relative_eq!(light, heavy, max_relative = 1e-9);
+}
+
+#[test]
+fn a_few_large_groups_can_be_watched_but_other_rows_need_a_number_of_rounds() {
+    let sample = diabetes().sample().with_groups((0..442).map(|row| row % 3).collect()).unwrap();
+    let model = GradientBoosting::new().early_stopping(true).fit(&sample).unwrap();
+    assert!(model.validation_losses().len() > model.n_rounds() + 1);
+    let error = GradientBoosting::new().resume(&model, &diabetes().sample()).unwrap_err();
+    assert!(error.to_string().contains("set `n_estimators`"), "{error}");
+}

@@ -10,6 +10,8 @@ use crate::grow::Open;
 
 /// Fewer bins to search are not worth a thread.
 const LEAST_PARALLEL_BINS: usize = 1024;
+/// One node in so many looks at levels that told its parent nothing.
+const SECOND_LOOK: usize = 8;
 
 /// The split that a leaf has found.
 struct Choice {
@@ -78,9 +80,9 @@ fn choose(
             (floor, best) = (found.fall, Some((place, found)));
         }
     }
-    let (looks, mut levels_tell) = (levels_told_parent || number % 8 == 1, false);
-    for (place, bins) in growth.columns().filter(|_| looks) {
-        let Some(wide) = bins.wide() else { continue };
+    let (looks, mut levels_tell) = (levels_told_parent || number % SECOND_LOOK == 1, false);
+    for (place, bins) in growth.columns() {
+        let (Some(wide), true) = (bins.wide(), looks) else { continue };
         let rows = (&*growth.shards, &growth.binned.codes[place][..]);
         let (found, tell) = wide.best_cut(rows, (*number, model), floor, tallies);
         levels_tell |= tell;

@@ -163,9 +163,12 @@ pub(super) fn scan(
     while first < items.len() && node.units.rows(left + items[first]) < node.least_rows {
         (first, left) = (first + 1, left + items[first]);
     }
-    let end = items.iter().rposition(|item| !item.is_empty())? + 1;
+    let (mut end, mut right) = (items.len(), Sums::default());
+    while end > first && node.units.rows(right) < node.least_rows {
+        (end, right) = (end - 1, right + items[end - 1]);
+    }
     let items = items.get(first..end)?;
-    let (skipped, stride) = tries.among(items.len().saturating_sub(1));
+    let (skipped, stride) = tries.among(items.len());
 
     let whole = node.totals.hessian() + 2.0 * node.penalty;
     let (ratio, penalty) = (node.totals.gradient() / whole, node.penalty);
@@ -228,13 +231,12 @@ pub(super) fn of_numbers(
     if missing.is_empty() {
         return without.map(|cut| found(cut, node.is_heavier(cut.left)));
     }
+    let to_beat = |best: Option<Cut>| best.map_or(floor, |cut| cut.fall);
     let (last, left) = (numbers.len() - 1, node.totals - missing);
-    let floor = without.map_or(floor, |cut| cut.fall);
-    let apart = node.fall_of_cut(left, Slope::Free).filter(|&fall| fall > CLEARLY * floor);
-    let without = apart.map(|fall| Cut { fall, last, left }).or(without);
-    let floor = without.map_or(floor, |cut| cut.fall);
-    let with = scan(node, (missing, numbers), tries, slope, floor);
-    with.map(|cut| found(cut, true)).or(without.map(|cut| found(cut, false)))
+    let apart = node.fall_of_cut(left, Slope::Free).filter(|&it| it > CLEARLY * to_beat(without));
+    let missing_right = apart.map(|fall| Cut { fall, last, left }).or(without);
+    let missing_left = scan(node, (missing, numbers), tries, slope, to_beat(missing_right));
+    missing_left.map(|cut| found(cut, true)).or(missing_right.map(|cut| found(cut, false)))
 }
 
 /// The best cut of the levels of a `column` in this `order`.
