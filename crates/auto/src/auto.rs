@@ -223,7 +223,9 @@ impl Auto {
             }
         }
         report(members.len())?;
-        let mut workshop = Workshop::new(&self.kinds, rows, true);
+        let workshop = Workshop::new(&self.kinds, rows, true);
+        let mut workshop =
+            contest.booster.take().into_iter().fold(workshop, Workshop::with_booster);
         let mut choice = contest.choose();
         while let Some((member, fate)) = workshop.fit(&choice, deadline, context)? {
             contest.withdraw(member, fate, |member| workshop.has(member));

@@ -96,6 +96,13 @@ fn add(sum: &mut Array2<f64>, scores: &Array2<f64>) -> Result<()> {
     Ok(())
 }
 
+/// A booster that is fitted already, with its encoding and its encoded rows.
+pub(crate) struct Ready {
+    pub(crate) encoding: ColumnEncoding,
+    pub(crate) rows: Rows,
+    pub(crate) model: Trained,
+}
+
 /// Fits members to all rows, each at most once.
 pub(crate) struct Workshop<'a> {
     kinds: &'a Kinds,
@@ -109,6 +116,12 @@ pub(crate) struct Workshop<'a> {
 impl<'a> Workshop<'a> {
     pub(crate) fn new(kinds: &'a Kinds, rows: &'a Rows, is_thorough: bool) -> Self {
         Self { kinds, rows, is_thorough, encoded: BTreeMap::new(), fitted: Vec::new() }
+    }
+
+    pub(crate) fn with_booster(mut self, Ready { encoding, rows, model }: Ready) -> Self {
+        self.encoded.insert(Style::Trees, (encoding, rows));
+        self.fitted.push((Member::Boosting, Preparation::default(), vec![model]));
+        self
     }
 
     /// Fits the members of `choice`, up to the first that cannot be. Gives that one and its fate.

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use learnable_core::prelude::*;
 
+use crate::blend::Ready;
 use crate::candidate::Candidate;
 use crate::clock::{Deadline, timed};
 use crate::encoding::{Kinds, Style};
@@ -68,13 +69,15 @@ pub(crate) struct Contest<'a> {
     pub(crate) finishers: Vec<Trial>,
     /// The others, with the losses that they would have had.
     pub(crate) others: Vec<(Member, Fate, Option<f64>)>,
+    /// That of [`Member::Boosting`], if it needs no final fit.
+    pub(crate) booster: Option<Ready>,
     /// How many times as many rows as are held out the model will predict within the budget.
     predicted: f64,
 }
 
 impl<'a> Contest<'a> {
     pub(crate) fn new(kinds: &'a Kinds, folds: Folds, rows_to_predict: usize) -> Result<Self> {
-        let (encoded, finishers, others) = Default::default();
+        let (encoded, finishers, others, booster) = Default::default();
         let predicted = rows_to_predict as f64 / folds.sides[0].1.n_rows() as f64;
         Ok(Self {
             kinds,
@@ -83,6 +86,7 @@ impl<'a> Contest<'a> {
             encoded,
             finishers,
             others,
+            booster,
             predicted,
         })
     }
@@ -95,7 +99,7 @@ impl<'a> Contest<'a> {
         searches: bool,
         context: &Context,
     ) -> Result<()> {
-        if let Some(reason) = member.objection(self.folds.sides[0].0.features()) {
+        if let Some(reason) = member.objection(&self.folds.sides[0].0) {
             self.others.push((member, Fate::Unsuited(reason.into()), None));
             return Ok(());
         }
@@ -103,6 +107,7 @@ impl<'a> Contest<'a> {
             deadline.seconds_left() - self.finishers.iter().map(|it| it.reserve).sum::<f64>();
         let (fits, refits) = (self.folds.len() as f64, REFIT * member.copies() as f64);
         let allowed = match member.is_booster() {
+            true if self.folds.spare_few() => BOOSTERS_SHARE * free,
             true => BOOSTERS_SHARE * free * fits / (fits + refits),
             // The search for settings takes a few fits more.
             false => free * (fits + 2.0) / (fits + 2.0 + refits),
@@ -147,6 +152,9 @@ impl<'a> Contest<'a> {
         if member.is_booster() && self.folds.sides[0].0.n_rows() <= MOST_RACED_ROWS {
             return self.race(member, context);
         }
+        if member == Member::Boosting && self.folds.spare_few() {
+            return self.boost_once(context);
+        }
         let (sides, preparing) = timed(|| self.prepare(member, 0..probing, context))?;
         let (mut best, first) = self.search(member, &sides, searching, context)?;
         drop(sides);
@@ -171,6 +179,19 @@ impl<'a> Contest<'a> {
         })?;
         let reserve = seconds / self.folds.len() as f64 * (REFIT + self.predicted * PREDICTING);
         Ok(self.judge(candidate, joined(&scores)?, reserve))
+    }
+
+    /// Boosts on nearly all rows, and keeps that model. The few others are not worth a second long fit.
+    fn boost_once(&mut self, context: &Context) -> Result<Trial> {
+        let (candidate, (train, held_out)) =
+            (Candidate::first(Member::Boosting), &self.folds.sides[0]);
+        let (encoding, rows) = self.kinds.encode(Style::Trees, train, context)?;
+        let held_out = encoding.transform(held_out.features())?;
+        let model = candidate.fit(&rows, context)?;
+        let (scores, seconds) = timed(|| model.scores(&held_out))?;
+        self.encoded.insert(Style::Trees, vec![(rows.clone(), held_out)]);
+        self.booster = Some(Ready { encoding, rows, model });
+        Ok(self.judge(candidate, scores, self.predicted * seconds))
     }
 
     /// These `folds`, as `member` takes them.

@@ -4,6 +4,7 @@ use learnable_core::prelude::*;
 use learnable_core::{Split, Splitter, Timeline};
 
 use crate::goal::Rows;
+use crate::member::MOST_RACED_ROWS;
 
 /// So many held-out rows tell the members apart, and further folds would only cost time.
 const ENOUGH_ROWS: usize = 8000;
@@ -13,6 +14,8 @@ const ENOUGH_SCORES: usize = 32_000;
 const LEAST_ENOUGH: usize = 2000;
 /// One fold holds out at most so many times as many rows as are enough.
 const AMPLE: usize = 6;
+/// Held-out rows are few if so many times as many are trained on.
+const SLIGHT: usize = 9;
 /// Settings are chosen, and the hopeless dropped, on the first folds that have so many rows.
 const PROBING_ROWS: usize = 1000;
 /// The parts of the held-out rows among which the blending is cross-validated, if there is one fold.
@@ -57,6 +60,14 @@ impl Folds {
 
     pub(crate) fn len(&self) -> usize {
         self.sides.len()
+    }
+
+    /// Whether there is one fold, whose held-out rows are so few that a model hardly misses them.
+    pub(crate) fn spare_few(&self) -> bool {
+        let is_slight = |(train, held_out): &(Rows, Rows)| {
+            train.n_rows() > MOST_RACED_ROWS.max(SLIGHT * held_out.n_rows())
+        };
+        !self.are_later && matches!(&self.sides[..], [only] if is_slight(only))
     }
 
     /// How many folds choose a member's settings.

@@ -5,10 +5,13 @@ use learnable_core::prelude::*;
 use learnable_core::setting::SettingType;
 use serde::{Deserialize, Serialize};
 
+use crate::goal::Rows;
 use crate::shaping::n_pieces;
 
 /// Sparse rows that are wider than this are never made dense.
 const NARROW: usize = 1000;
+/// Wider sparse rows are boosted only up to so many features times trees in a round.
+const MOST_BOOSTED: usize = 20_000;
 /// On more rows a booster compares no settings, and a second one would cost more than it gains.
 pub(crate) const MOST_RACED_ROWS: usize = 100_000;
 /// The most cells that a member other than a booster is trained on.
@@ -69,9 +72,12 @@ impl Member {
     }
 
     /// Why it is not tried on these training rows, if it is not.
-    pub(crate) fn objection(self, features: &Features) -> Option<&'static str> {
+    pub(crate) fn objection(self, rows: &Rows) -> Option<&'static str> {
+        let features = rows.features();
+        let trees_a_round = if rows.n_outputs() == 2 { 1 } else { rows.n_outputs() };
         match self {
-            Self::Linear | Self::Boosting => None,
+            Self::Linear => None,
+            Self::Boosting if features.n_features() * trees_a_round <= MOST_BOOSTED => None,
             Self::PlainBoosting if features.n_rows() > MOST_RACED_ROWS => Some("too many rows"),
             _ if is_wide(features) => Some("too many sparse features"),
             Self::Additive if n_pieces(features) < 2 => Some("too many columns"),

@@ -66,3 +66,21 @@ fn the_later_fits_of_a_certificate_hold_no_contest() {
     assert_eq!(contests.load(Ordering::Relaxed), 1);
     assert!(rmse(&later, &measured(500, 8, |row| -row[0])) < 0.11);
 }
+
+#[test]
+fn half_a_million_rows_are_boosted_only_once() {
+    let with_step = |n_rows, seed| {
+        let noisy = measured(n_rows, seed, |row| f64::from(row[0] > 0.0));
+        let side = |(row, _): (usize, usize)| noisy.features().cells().row(row).get(0).signum();
+        noisy.with_features(Array2::from_shape_fn((n_rows, 1), side)).unwrap()
+    };
+    let is_final = Arc::new(AtomicUsize::new(0));
+    let context = Context::new().observer(move |progress| match progress.task {
+        "models" => is_final.store(progress.done as usize, Ordering::Relaxed),
+        task => assert_eq!(is_final.load(Ordering::Relaxed), 0, "{task} after the contest"),
+    });
+    let auto = Auto::new().members([Member::Boosting]);
+    let model = auto.fit_with(&with_step(500_000, 9), &context).unwrap();
+    assert_eq!((model.leaderboard().folds, model.leaderboard().held_out_rows), (1, 48_000));
+    assert!(rmse(&model, &with_step(2000, 10)) < 0.104);
+}
