@@ -66,6 +66,8 @@ struct Occasion {
     rows_to_predict: usize,
     /// What the first of several fits chose, and how many rows it could afford.
     first: Option<Arc<OnceLock<(Choice, usize)>>>,
+    /// Whether the later fits are scored on rows that the first one chose by.
+    are_later_fits_tested: bool,
 }
 
 /// How much of a contest to hold.
@@ -74,8 +76,8 @@ struct Scope<'a> {
     members: &'a [Member],
     most_folds: usize,
     deadline: Deadline,
-    /// Whether members try other settings than their first.
-    searches: bool,
+    /// Whether members try other settings than their first, and take their time in the final fit.
+    is_thorough: bool,
 }
 
 impl Auto {
@@ -131,6 +133,15 @@ impl Auto {
         self.started_at(Instant::now())
     }
 
+    /// Has each of those others hold a brief contest of its own. A test forward in time needs that, since
+    /// the first contest was decided on the latest rows.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn testing_later_fits(mut self, are_tested: bool) -> Self {
+        self.occasion.are_later_fits_tested = are_tested;
+        self
+    }
+
     fn deadline(&self) -> Deadline {
         let Some(budget) = self.budget else { return Deadline::NEVER };
         let spent = self.occasion.started.map_or(0.0, |start| start.elapsed().as_secs_f64());
@@ -144,7 +155,7 @@ impl Auto {
     }
 
     fn scope(&self, most_folds: usize, deadline: Deadline) -> Scope<'_> {
-        Scope { members: &self.members, most_folds, deadline, searches: true }
+        Scope { members: &self.members, most_folds, deadline, is_thorough: true }
     }
 
     fn blend(&self, rows: &Rows, context: &Context) -> Result<Blend> {
@@ -155,7 +166,11 @@ impl Auto {
         let (deadline, first) = (self.deadline(), self.occasion.first.as_deref());
         context.install(|| {
             if let Some((choice, most_rows)) = first.and_then(OnceLock::get) {
-                return self.repeat(choice, &rows.at_most(*most_rows, context)?, deadline, context);
+                let rows = &rows.at_most(*most_rows, context)?;
+                return match self.occasion.are_later_fits_tested {
+                    true => self.briefly(rows, deadline, context),
+                    false => self.repeat(choice, rows, deadline, context),
+                };
             }
             let (blend, choice) = match deadline.is_set() {
                 true => self.within(deadline, rows, context)?,
@@ -185,8 +200,7 @@ impl Auto {
         let n_folds = ((affordable as f64 / (FOLD_COST * n_rows as f64)) as usize).max(1);
         let sample = rows.at_most(n_rows, context)?;
         let (mut blend, choice) = self.compete(&sample, self.scope(n_folds, deadline), context)?;
-        let was_cut_short = blend.leaderboard.entries.iter().any(|it| it.fate == Fate::OutOfTime);
-        if choice.picks.is_empty() && was_cut_short {
+        if choice.ran_out_of_time() {
             return Ok(pilot);
         }
         blend.leaderboard.sampled_rows = (n_rows < rows.n_rows()).then_some(n_rows);
@@ -197,8 +211,11 @@ impl Auto {
     fn pilot(&self, rows: &Rows, context: &Context) -> Result<(Blend, Choice)> {
         let context = &context.named_child("pilot");
         let sample = rows.at_most(PILOT_ROWS, context)?;
-        let scope =
-            Scope { members: &[Member::Linear], searches: false, ..self.scope(1, Deadline::NEVER) };
+        let scope = Scope {
+            members: &[Member::Linear],
+            is_thorough: false,
+            ..self.scope(1, Deadline::NEVER)
+        };
         let (mut blend, choice) = self.compete(&sample, scope, context)?;
         let others = self.members.iter().filter(|&&member| member != Member::Linear);
         blend.leaderboard.entries.extend(others.map(|member| Entry {
@@ -212,18 +229,18 @@ impl Auto {
     }
 
     fn compete(&self, rows: &Rows, scope: Scope<'_>, context: &Context) -> Result<(Blend, Choice)> {
-        let Scope { members, most_folds, deadline, searches } = scope;
+        let Scope { members, most_folds, deadline, is_thorough } = scope;
         let report = |done| context.report("models", done, Some(members.len() + 1));
         let folds = Folds::new(rows, self.folds, most_folds, &context.named_child("folds"))?;
         let mut contest = Contest::new(&self.kinds, folds, self.occasion.rows_to_predict)?;
         for (at, &member) in members.iter().enumerate() {
             report(at)?;
             if !members[..at].contains(&member) {
-                contest.enter(member, deadline, searches, context)?;
+                contest.enter(member, deadline, is_thorough, context)?;
             }
         }
         report(members.len())?;
-        let workshop = Workshop::new(&self.kinds, rows, true);
+        let workshop = Workshop::new(&self.kinds, rows, is_thorough);
         let mut workshop =
             contest.booster.take().into_iter().fold(workshop, Workshop::with_booster);
         let mut choice = contest.choose();
@@ -235,6 +252,13 @@ impl Auto {
         Ok((workshop.assemble(&choice), choice))
     }
 
+    /// A contest on one fold, with each member's first settings.
+    fn briefly(&self, rows: &Rows, deadline: Deadline, context: &Context) -> Result<Blend> {
+        let scope = Scope { is_thorough: false, ..self.scope(1, deadline) };
+        let (blend, choice) = self.compete(rows, scope, context)?;
+        if choice.ran_out_of_time() { Ok(self.pilot(rows, context)?.0) } else { Ok(blend) }
+    }
+
     /// Fits the winners of an earlier contest to other `rows`.
     fn repeat(
         &self,
@@ -244,11 +268,12 @@ impl Auto {
         context: &Context,
     ) -> Result<Blend> {
         let (mut workshop, mut choice) = (Workshop::new(&self.kinds, rows, false), choice.clone());
-        while let Some((member, _)) = workshop.fit(&choice, deadline, context)? {
-            if choice.picks.len() == 1 {
-                return Ok(self.pilot(rows, context)?.0);
+        while let Some((member, fate)) = workshop.fit(&choice, deadline, context)? {
+            match (choice.picks.len(), fate) {
+                (1, Fate::Failed(error)) => return Err(Error::data(error)),
+                (1, _) => return Ok(self.pilot(rows, context)?.0),
+                (_, fate) => choice.give_away(member, fate),
             }
-            choice.give_away(member);
         }
         Ok(workshop.assemble(&choice))
     }

@@ -111,11 +111,20 @@ pub(crate) struct Workshop<'a> {
     is_thorough: bool,
     encoded: BTreeMap<Style, (ColumnEncoding, Rows)>,
     fitted: Vec<(Member, Preparation, Vec<Trained>)>,
+    /// The booster, if any, whose fit the deadline ended.
+    cut_short: Option<Member>,
 }
 
 impl<'a> Workshop<'a> {
     pub(crate) fn new(kinds: &'a Kinds, rows: &'a Rows, is_thorough: bool) -> Self {
-        Self { kinds, rows, is_thorough, encoded: BTreeMap::new(), fitted: Vec::new() }
+        Self {
+            kinds,
+            rows,
+            is_thorough,
+            encoded: BTreeMap::new(),
+            fitted: Vec::new(),
+            cut_short: None,
+        }
     }
 
     pub(crate) fn with_booster(mut self, Ready { encoding, rows, model }: Ready) -> Self {
@@ -145,6 +154,9 @@ impl<'a> Workshop<'a> {
             });
             let context = &context.named_child(member.name());
             match deadline.run(context, |context| self.fit_one(candidate, context)) {
+                Ok(Some(())) if member.is_booster() && deadline.seconds_left() == 0.0 => {
+                    self.cut_short = Some(member);
+                }
                 Ok(Some(())) => {}
                 Ok(None) => return Ok(Some((member, Fate::OutOfTime))),
                 Err(stopped @ Error::Stopped) => return Err(stopped),
@@ -166,9 +178,10 @@ impl<'a> Workshop<'a> {
         let rows = &self.encoded[&style].1;
         let rows = rows.at_most(member.most_rows(rows.features()), context)?;
         let (preparation, rows) = Preparation::fit(member, self.kinds, &rows, context)?;
-        let copies =
-            context.parallel_map(if self.is_thorough { member.copies() } else { 1 }, |copy| {
-                candidate.fit(&rows, &context.child(copy).keep_finished(context.keeps_finished()))
+        let keeps_finished = context.keeps_finished() && member.is_booster();
+        let copies = context
+            .parallel_map(if self.is_thorough { member.copies() } else { 1 }, |copy| {
+                candidate.fit(&rows, &context.child(copy).keep_finished(keeps_finished))
             })?;
         self.fitted.push((member, preparation, copies));
         Ok(())
@@ -185,6 +198,8 @@ impl<'a> Workshop<'a> {
                 parts.entry(self.kinds.style(member)).or_default().push(part);
             }
         }
+        let mut leaderboard = choice.leaderboard.clone();
+        self.cut_short.into_iter().for_each(|it| leaderboard.record(it, Fate::CutShort));
         let branch = |(style, (encoding, _))| Some((encoding, parts.remove(&style)?));
         Blend {
             names: ColumnNames::of(self.rows.features()),
@@ -192,7 +207,7 @@ impl<'a> Workshop<'a> {
             baseline: Baseline::of(self.rows),
             tilt: choice.tilt,
             branches: self.encoded.into_iter().filter_map(branch).collect(),
-            leaderboard: choice.leaderboard.clone(),
+            leaderboard,
         }
     }
 }

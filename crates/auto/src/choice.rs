@@ -37,8 +37,15 @@ pub(crate) struct Pick {
 }
 
 impl Choice {
-    /// Divides the share of `member` among the others.
-    pub(crate) fn give_away(&mut self, member: Member) {
+    /// Whether it is the constant for lack of time.
+    pub(crate) fn ran_out_of_time(&self) -> bool {
+        self.picks.is_empty()
+            && self.leaderboard.entries.iter().any(|it| it.fate == Fate::OutOfTime)
+    }
+
+    /// Divides the share of `member`, whose fit met this `fate`, among the others.
+    pub(crate) fn give_away(&mut self, member: Member, fate: Fate) {
+        self.leaderboard.record(member, fate);
         self.picks.retain(|it| it.candidate.member != member);
         let left: f64 = self.picks.iter().map(|it| it.share).sum();
         for pick in &mut self.picks {
@@ -82,6 +89,8 @@ impl Contest<'_> {
         };
         let mut picks = Vec::from_iter(trials.iter().zip(&mix.weights).map(pick));
         picks.retain(|it| it.weight > 0.0);
+        let kept: f64 = picks.iter().map(|it| it.share).sum();
+        picks.iter_mut().for_each(|it| it.share /= kept);
         picks.sort_by(|a, b| b.share.total_cmp(&a.share));
         let leaderboard = Leaderboard {
             metric: if self.ledger.is_of_classes() { "log_loss" } else { "rmse" }.into(),

@@ -107,7 +107,7 @@ impl<'a> Contest<'a> {
             deadline.seconds_left() - self.finishers.iter().map(|it| it.reserve).sum::<f64>();
         let (fits, refits) = (self.folds.len() as f64, REFIT * member.copies() as f64);
         let allowed = match member.is_booster() {
-            true if self.folds.spare_few() => BOOSTERS_SHARE * free,
+            true if self.folds.spare_few => BOOSTERS_SHARE * free,
             true => BOOSTERS_SHARE * free * fits / (fits + refits),
             // The search for settings takes a few fits more.
             false => free * (fits + 2.0) / (fits + 2.0 + refits),
@@ -152,7 +152,7 @@ impl<'a> Contest<'a> {
         if member.is_booster() && self.folds.sides[0].0.n_rows() <= MOST_RACED_ROWS {
             return self.race(member, context);
         }
-        if member == Member::Boosting && self.folds.spare_few() {
+        if member == Member::Boosting && self.folds.spare_few {
             return self.boost_once(context);
         }
         let (sides, preparing) = timed(|| self.prepare(member, 0..probing, context))?;

@@ -148,7 +148,7 @@ impl Baseline {
                 }
             }
             Self::Mean { mean, limits } => {
-                outputs.mapv_inplace(|number| number.max(limits.0).min(limits.1) - mean);
+                outputs.mapv_inplace(|number| number.clamp(limits.0, limits.1) - mean);
             }
         }
         Ok(outputs)

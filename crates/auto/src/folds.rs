@@ -3,7 +3,7 @@
 use learnable_core::prelude::*;
 use learnable_core::{Split, Splitter, Timeline};
 
-use crate::goal::Rows;
+use crate::goal::{Rows, some_of};
 use crate::member::MOST_RACED_ROWS;
 
 /// So many held-out rows tell the members apart, and further folds would only cost time.
@@ -32,6 +32,8 @@ pub(crate) struct Folds {
     pub(crate) parts: Vec<usize>,
     /// Whether they are later than the rows to train on.
     pub(crate) are_later: bool,
+    /// Whether there is one fold, whose held-out rows are so few that a model hardly misses them.
+    pub(crate) spare_few: bool,
 }
 
 impl Folds {
@@ -44,30 +46,30 @@ impl Folds {
         splits
             .truncate(most.min(folds_with(enough(rows), splits.iter().map(|it| it.test().len()))));
 
-        let all = Vec::from_iter(splits.iter().flat_map(Split::test).copied());
+        // Groups and periods may be far larger than is needed.
+        let thinned = |split: &Split| {
+            let kept = some_of(split.test().len(), AMPLE * enough(rows), context);
+            Vec::from_iter(kept.into_iter().map(|at| split.test()[at]))
+        };
+        let tests = Vec::from_iter(splits.iter().map(thinned));
+        let is_slight =
+            |it: &Split| it.train().len() > MOST_RACED_ROWS.max(SLIGHT * it.test().len());
+        let spare_few = !are_later && matches!(&splits[..], [only] if is_slight(only));
+        let all = tests.concat();
         let units =
             Vec::from_iter(all.iter().map(|&row| sample.groups().map_or(row, |it| it[row])));
         let parts = match splits.len() {
             1 => units.iter().map(|unit| unit % PARTS).collect(),
-            _ => {
-                splits.iter().zip(0..).flat_map(|(it, fold)| vec![fold; it.test().len()]).collect()
-            }
+            _ => tests.iter().zip(0..).flat_map(|(test, fold)| vec![fold; test.len()]).collect(),
         };
-        let side = |it: &Split| Ok((rows.select(it.train())?, rows.select(it.test())?));
-        let sides = splits.iter().map(side).collect::<Result<_>>()?;
-        Ok(Self { sides, held_out: rows.select(&all)?, units, parts, are_later })
+        let side =
+            |(it, test): (&Split, &Vec<_>)| Ok((rows.select(it.train())?, rows.select(test)?));
+        let sides = splits.iter().zip(&tests).map(side).collect::<Result<_>>()?;
+        Ok(Self { sides, held_out: rows.select(&all)?, units, parts, are_later, spare_few })
     }
 
     pub(crate) fn len(&self) -> usize {
         self.sides.len()
-    }
-
-    /// Whether there is one fold, whose held-out rows are so few that a model hardly misses them.
-    pub(crate) fn spare_few(&self) -> bool {
-        let is_slight = |(train, held_out): &(Rows, Rows)| {
-            train.n_rows() > MOST_RACED_ROWS.max(SLIGHT * held_out.n_rows())
-        };
-        !self.are_later && matches!(&self.sides[..], [only] if is_slight(only))
     }
 
     /// How many folds choose a member's settings.

@@ -89,12 +89,21 @@ impl Rows {
         with_sample!(self, it => it.with_features(features).map(Self::from))
     }
 
-    /// All rows or, if they are more than `most`, that many at random.
+    /// All rows or, if they are more than `most`, that many at random, and one of each class that those
+    /// lack.
     pub(crate) fn at_most(&self, most: usize, context: &Context) -> Result<Self> {
-        match self.n_rows() {
-            all if all <= most => Ok(self.clone()),
-            all => self.select(&some_of(all, most, context)),
+        if self.n_rows() <= most {
+            return Ok(self.clone());
         }
+        let mut rows = some_of(self.n_rows(), most, context);
+        if let Self::Labelled(sample) = self {
+            let (labels, mut is_drawn) = (sample.targets(), vec![false; sample.n_classes()]);
+            rows.iter().for_each(|&row| is_drawn[labels[row]] = true);
+            let is_first = |&row: &usize| !std::mem::replace(&mut is_drawn[labels[row]], true);
+            rows.extend((0..labels.len()).filter(is_first));
+            rows.sort_unstable();
+        }
+        self.select(&rows)
     }
 
     /// The best constant: each class's share, or the mean.

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Member;
+
 /// The held-out losses of the members that [`Auto`](crate::Auto) tried, and of their blend.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -51,6 +53,8 @@ pub enum Fate {
     Dropped,
     /// The budget did not allow it.
     OutOfTime,
+    /// The budget ended its final fit early, so it is worse than its loss says.
+    CutShort,
     /// It does not suit the rows, for this reason.
     Unsuited(String),
     /// Its fit ended with this error.
@@ -64,6 +68,7 @@ impl fmt::Display for Fate {
             Self::Validated => Ok(()),
             Self::Dropped => f.write_str("dropped early"),
             Self::OutOfTime => f.write_str("out of time"),
+            Self::CutShort => f.write_str("final fit cut short"),
             Self::Unsuited(reason) => write!(f, "not tried: {reason}"),
             Self::Failed(error) => write!(f, "failed: {error}"),
         }
@@ -91,12 +96,22 @@ impl Leaderboard {
         format!("{rows} {kind} row{} in {folds} {part}{}", plural(*rows), plural(*folds))
     }
 
+    pub(crate) fn record(&mut self, member: Member, fate: Fate) {
+        if let Some(entry) = self.entries.iter_mut().find(|it| it.name == member.name()) {
+            entry.fate = fate;
+        }
+    }
+
     /// What went otherwise than the user may expect.
     pub(crate) fn warning(&self) -> Option<String> {
         let failures = self.entries.iter().filter_map(|entry| match &entry.fate {
             Fate::Failed(error) => {
                 Some(format!("`{}` failed, and is left out: {error}", entry.name))
             }
+            Fate::CutShort => Some(format!(
+                "the budget cut the final fit of `{}` short, so expect a higher loss than is shown",
+                entry.name
+            )),
             _ => None,
         });
         let sampled =

@@ -41,7 +41,8 @@ impl Certifier {
     /// `recipe`, for the fits that certifying `sample` takes.
     ///
     /// Every method fits first to the rows that it [trains on](Self::trained_on). What `Auto` chooses
-    /// there owes nothing to the rows that are scored, so the later fits may repeat it.
+    /// there owes nothing to the rows that certify, so the later fits may repeat it, unless they test
+    /// the method forward in time.
     pub(crate) fn suited<'a, T: learnable_core::Target>(
         &self,
         recipe: &'a Recipe,
@@ -61,6 +62,7 @@ impl Certifier {
         let scored = learnable_certify::default_share(sample.n_rows()) * sample.n_rows() as f64;
         let auto = auto.clone().predicting(2 * scored as usize);
         let auto = if fits_again { auto.choosing_once() } else { auto };
+        let auto = auto.testing_later_fits(self.holds_rows_out() && sample.times().is_some());
         Ok(Cow::Owned(recipe.clone().map_learner(|_| auto.into())))
     }
 }

@@ -158,7 +158,13 @@ impl Plan {
         self
     }
 
-    fn check_questions(&self) -> Result<()> {
+    fn check(&self) -> Result<()> {
+        #[cfg(feature = "auto")]
+        if let Choice::Among(candidates, _) = &self.choice
+            && candidates.iter().any(|recipe| recipe.learner().has_budget())
+        {
+            return Err(Error::unsupported("a budget is for one fit, and cannot cover tuning"));
+        }
         let Questions { requirement, segments, .. } = &self.questions;
         match requirement.is_none() && segments.is_empty()
             || self.certifier.as_ref().is_some_and(Certifier::holds_rows_out)
@@ -188,7 +194,7 @@ impl Plan {
     ) -> Result<Trained> {
         context.install(|| {
             inputs.require_to_describe(sample.features())?;
-            self.check_questions()?;
+            self.check()?;
             let (names, count) = (classes.len(), sample.n_classes());
             if names != count {
                 return Err(Error::data(format!("there are {names} names for {count} classes")));
@@ -252,7 +258,7 @@ impl Plan {
     ) -> Result<Trained> {
         context.install(|| {
             inputs.require_to_describe(sample.features())?;
-            self.check_questions()?;
+            self.check()?;
             let none = Classes::new::<&str>(&[]);
             let outcome = match &self.choice {
                 Choice::One(recipe) => {

@@ -113,14 +113,12 @@ impl Preparation {
         }
     }
 
-    /// The same for `learner`. [`Auto`](crate::Auto) encodes the columns itself, within each fold and for
+    /// The same for `learner`. [`Auto`](crate::Auto) encodes and scales the columns itself, within each fold and for
     /// each member, so it is only told what they hold.
     #[cfg(feature = "auto")]
     pub(crate) fn left_to(mut self, learner: &AnyLearner, training: &Training) -> Self {
         if let AnyLearner::Auto(_) = learner {
-            self.steps.retain(|step| {
-                !matches!(step, AnyStep::ColumnEncoder(_) | AnyStep::TextEncoder(_))
-            });
+            (self.steps, self.scale) = (Vec::new(), "none");
             let [times, texts] = [Kind::Time, Kind::Text]
                 .map(|kind| names_of(kind, &training.features, &training.kinds));
             self.named = [times, texts, training.kept.clone()];

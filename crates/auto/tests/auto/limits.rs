@@ -68,6 +68,25 @@ fn the_later_fits_of_a_certificate_hold_no_contest() {
 }
 
 #[test]
+fn a_later_fit_that_is_tested_owes_the_first_no_choice() {
+    let auto = Auto::new().members([Member::Linear, Member::Kernel]).choosing_once();
+    let auto = auto.testing_later_fits(true);
+    let first = auto.fit(&measured(150, 6, |row| row[0])).unwrap();
+    let later = auto.fit(&measured(150, 7, |row| 5.0 * row[0] * row[0])).unwrap();
+    assert_eq!(first.leaderboard().chosen()[0], "linear");
+    assert_eq!(later.leaderboard().chosen()[0], "kernel");
+}
+
+#[test]
+fn the_few_rows_of_a_spent_budget_rule_out_no_class() {
+    let rows = measured(20_000, 2, |row| row[0]);
+    let sample =
+        rows.with_targets((0..20_000).map(|row| usize::from(row == 777)).collect()).unwrap();
+    let model = Auto::new().budget(1e-9).fit(&sample).unwrap();
+    assert!(model.probabilities(sample.features()).unwrap()[(777, 1)] > 0.0);
+}
+
+#[test]
 fn half_a_million_rows_are_boosted_only_once() {
     let with_step = |n_rows, seed| {
         let noisy = measured(n_rows, seed, |row| f64::from(row[0] > 0.0));

@@ -6,7 +6,7 @@ mod summary;
 mod tuning;
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
@@ -101,7 +101,7 @@ impl Job {
             "--plot has no curve to draw, since grid-union cross-validates nothing"
         );
 
-        let job = self.prepare(&workflow, global)?;
+        let (job, preparing) = self.prepare(&workflow, global)?;
         // The test rows are read first, so that a fault in them costs no long fit.
         let test = self.test.as_ref().map(|source| self.test_set(&job, source)).transpose()?;
         if let Some(test) = test.as_ref().filter(|_| draws_score) {
@@ -112,7 +112,7 @@ impl Job {
             Bar::new(format!("{} {name}", if tuning.is_some() { "Tuning" } else { "Fitting" }));
         let start = Instant::now();
         let outcome = job.fit(&global.context(&bar))?;
-        let (fit_seconds, model) = (start.elapsed().as_secs_f64(), &outcome.model);
+        let (fit_seconds, model) = ((preparing + start.elapsed()).as_secs_f64(), &outcome.model);
         drop(bar);
 
         self.out.as_ref().map_or(Ok(()), |out| model.save(out))?;
@@ -150,12 +150,15 @@ impl Job {
         Ok(self.certifying.options().into_iter().fold(workflow, Workflow::certify))
     }
 
-    fn prepare(&self, workflow: &Workflow, global: &Global) -> Result<workflow::Job> {
+    /// The job, and how long its checks of the table took.
+    fn prepare(&self, workflow: &Workflow, global: &Global) -> Result<(workflow::Job, Duration)> {
         let frame = self.format.training_rows(workflow, &self.data, self.picks.labels.as_ref())?;
+        let start = Instant::now();
         let job = workflow.prepare(&frame, &global.seeded(), &mut tell)?;
-        let Some(source) = &self.certifying.unlabelled else { return Ok(job) };
+        let preparing = start.elapsed();
+        let Some(source) = &self.certifying.unlabelled else { return Ok((job, preparing)) };
         let read = |inputs: &_| self.format.new_rows(inputs, source, &Aside::default());
-        job.with_unlabelled(read, &mut tell)
+        Ok((job.with_unlabelled(read, &mut tell)?, preparing))
     }
 
     fn test_set(&self, job: &workflow::Job, source: &Source) -> Result<TestSet> {

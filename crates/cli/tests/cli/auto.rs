@@ -53,3 +53,13 @@ fn a_budget_is_refused_where_it_cannot_be_kept() {
     folder.refuses("tune auto plants.csv --grid folds=2,3 --budget 5", "cannot cover tuning");
     folder.refuses("fit auto plants.csv --budget 5 --certify pick-to-learn", "use hold-out");
 }
+
+#[test]
+fn scaling_is_left_to_the_members() {
+    let folder = sales();
+    let board = |more: &str| {
+        let fitted = folder.json(&format!("fit auto sales.csv --set members=linear {more}"));
+        fitted["leaderboard"].clone()
+    };
+    assert_eq!(board("--scale standard"), board(""));
+}

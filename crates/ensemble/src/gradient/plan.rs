@@ -57,7 +57,12 @@ impl Plan {
         Self {
             n_estimators: (12_000 / problem.n_outputs()).clamp(200, 1200),
             tree_shape: TreeShape::Varied,
-            max_leaf_nodes: Some(if n_rows > 30_000 { 128 } else { 64 }),
+            max_leaf_nodes: Some(match (n_rows, problem.sample.n_features()) {
+                // Each leaf searches every drawn column, however few rows it has.
+                (_, 2001..) => 16,
+                (30_001.., _) => 128,
+                _ => 64,
+            }),
             min_samples_leaf: 2,
             // As much as one usual row weighs.
             l2_regularization: problem.unit(),
@@ -106,7 +111,11 @@ impl Plan {
     pub(super) fn watched(problem: &Problem) -> Self {
         let n_rows = problem.sample.n_rows();
         Self {
-            learning_rate: if n_rows > MOST_ROWS_WITHOUT_STOPPING { 0.12 } else { 0.05 },
+            learning_rate: match problem.n_outputs() {
+                1 if n_rows <= MOST_ROWS_WITHOUT_STOPPING => 0.05,
+                1 => 0.12,
+                _ => 0.2,
+            },
             early_stopping: true,
             validation_fraction: (30_000.0 / n_rows as f64).min(0.1),
             n_iter_no_change: 30,

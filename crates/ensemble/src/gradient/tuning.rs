@@ -11,6 +11,8 @@ use super::settings::{BoostingLoss, EarlyStopping, GradientBoosting};
 /// With more rows, or more scores, one hold-out is exact enough, and a race would cost too much.
 const MOST_ROWS: usize = 100_000;
 const MOST_SCORES: usize = 1_000_000;
+/// It would also with more columns times trees in a round.
+const MOST_SEARCHES: usize = 50_000;
 /// Fewer rows tell too little to choose by.
 const LEAST_ROWS: usize = 20;
 /// A fold holds out one part of the rows in so many.
@@ -125,7 +127,7 @@ impl GradientBoosting {
         let splitter = problem.splitter()?;
         if n_rows < LEAST_ROWS || splitter.most_folds() < 2 {
             return Ok(None);
-        } else if n_rows > MOST_ROWS || n_rows * problem.n_outputs() > MOST_SCORES {
+        } else if is_too_large_to_race(problem) {
             return Ok(Some(Plan::watched(problem).under(self)));
         }
         let context = context.named_child("tuning");
@@ -182,4 +184,11 @@ fn entries(folds: &[Fold]) -> Vec<Plan> {
         plans.retain(|plan| plan.loss == BoostingLoss::Auto);
     }
     plans
+}
+
+fn is_too_large_to_race(problem: &Problem) -> bool {
+    let (n_rows, width) = (problem.sample.n_rows(), problem.sample.n_features());
+    n_rows > MOST_ROWS
+        || n_rows * problem.n_outputs() > MOST_SCORES
+        || width * problem.n_outputs() > MOST_SEARCHES
 }

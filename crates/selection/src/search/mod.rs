@@ -85,7 +85,7 @@ impl<T: Target, L: Learner<T>, F: Loss<L::Model, T>> Learner<T> for Search<L, F>
 
     /// # Errors
     /// If there is no candidate, or every loss is NaN, or one cannot be fitted: with
-    /// [`halving`](Search::halving), if none can.
+    /// [`halving`](Search::halving), if none of its last round can.
     fn fit_with(&self, sample: &Sample<T>, context: &Context) -> Result<Self::Model> {
         let Self { candidates, loss, validation, halves } = self;
         let (losses, halving) = if *halves && !candidates.is_empty() {

@@ -20,10 +20,8 @@ pub(super) struct Layout<'a> {
     binned: &'a Binned,
     /// Ascending.
     pub(super) places: Vec<u32>,
-    /// The bins of each.
+    /// The bins of each. What a histogram holds elsewhere means nothing.
     spans: Vec<Range<usize>>,
-    /// The parts of a histogram that are in use.
-    used: Vec<Range<usize>>,
     length: usize,
     pub(super) n_bins: usize,
 }
@@ -38,14 +36,11 @@ impl<'a> Layout<'a> {
             first..first + binned.binning.bins[place as usize].count()
         };
         let spans = Vec::from_iter(places.iter().enumerate().map(span));
-        let (length, used) = match &binned.cells {
-            Cells::Dense { .. } => (places.len() * STRIDE, spans.clone()),
-            Cells::Sparse(sparse) => {
-                let length = sparse.first_slots[sparse.first_slots.len() - 1];
-                (length, Vec::from_iter(Some(0..length)))
-            }
+        let length = match &binned.cells {
+            Cells::Dense { .. } => places.len() * STRIDE,
+            Cells::Sparse(sparse) => sparse.first_slots[sparse.first_slots.len() - 1],
         };
-        Self { binned, places, n_bins: used.iter().map(Range::len).sum(), spans, used, length }
+        Self { binned, places, n_bins: spans.iter().map(Range::len).sum(), spans, length }
     }
 
     /// The bins of the column at `places[at]`.
@@ -105,7 +100,7 @@ impl<'a> Layout<'a> {
     }
 
     fn combine(&self, to: &mut Histogram, from: &Histogram, by: impl Fn(Sums, Sums) -> Sums) {
-        for part in &self.used {
+        for part in &self.spans {
             let pairs = to.0[part.clone()].iter_mut().zip(&from.0[part.clone()]);
             pairs.for_each(|(to, &from)| *to = by(*to, from));
         }
@@ -113,7 +108,7 @@ impl<'a> Layout<'a> {
 
     fn clear(&self, histogram: &mut Histogram) {
         histogram.0.resize(self.length, Sums::default());
-        self.used.iter().for_each(|part| histogram.0[part.clone()].fill(Sums::default()));
+        self.spans.iter().for_each(|part| histogram.0[part.clone()].fill(Sums::default()));
     }
 
     fn add(&self, shard: &Shard, node: usize, histogram: &mut Histogram) {
