@@ -7,6 +7,8 @@ use super::objective::{Objective, Part};
 
 /// Losses are summed in parts of this many rows, at any number of threads.
 const ROWS_PER_TASK: usize = 1024;
+/// Fewer are not worth a thread.
+const LEAST_PARALLEL_SCORES: usize = 1 << 15;
 
 /// Rows to train on or to hold out. All have some weight.
 pub(super) struct Rows<'a> {
@@ -64,7 +66,7 @@ impl<'a> Scored<'a> {
                 start.len()
             ],
             constant: targets.map(|(row, &y)| rows.weight(row) * objective.constant(y)).sum(),
-            is_parallel: threads > 1 && n_rows > ROWS_PER_TASK,
+            is_parallel: threads > 1 && n_rows * start.len() >= LEAST_PARALLEL_SCORES,
             rows,
         }
     }

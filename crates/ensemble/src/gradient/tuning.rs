@@ -19,6 +19,8 @@ const LEAST_ROWS: usize = 20;
 const PARTS: usize = 5;
 /// Folds are taken until they have held out this many scores, and there are at least two.
 const ENOUGH_SCORES: usize = 2500;
+/// One fold does if it holds out so many.
+const AMPLE_SCORES: f64 = 10_000.0;
 
 /// What [`GradientBoosting::cross_validate`] found.
 #[derive(Clone, Debug)]
@@ -155,7 +157,8 @@ impl GradientBoosting {
     ) -> Result<Vec<Split>> {
         let share = self.validation_fraction.unwrap_or(1.0 / PARTS as f64);
         let scores_a_fold = share * (problem.sample.n_rows() * problem.n_outputs()) as f64;
-        let count = ((ENOUGH_SCORES as f64 / scores_a_fold).ceil() as usize).clamp(2, PARTS);
+        let least = if scores_a_fold < AMPLE_SCORES || splitter.holds_out_latest() { 2 } else { 1 };
+        let count = ((ENOUGH_SCORES as f64 / scores_a_fold).ceil() as usize).clamp(least, PARTS);
         let at_random = splitter.clone().at_random();
         let mut splits = match self.validation_fraction {
             None => at_random.folds(PARTS.min(at_random.most_folds()), context)?,

@@ -94,7 +94,7 @@ fn the_unit_of_the_weights_does_not_matter() {
 
 #[test]
 fn histograms_summed_in_parallel_give_the_same_model() {
-    let sample = friedman1(20_000, 1.0, &Context::new()).unwrap();
+    let sample = friedman1(60_000, 1.0, &Context::new()).unwrap();
     let fit = |threads| {
         on_threads(threads, || GradientBoosting::new().n_estimators(5).fit(&sample).unwrap())
     };

@@ -49,7 +49,7 @@ fn drawing(shape: TreeShape) -> GradientBoosting {
 fn rows_go_in_prediction_where_they_went_in_training_on_any_threads(
     #[values(TreeShape::BestFirst, TreeShape::Symmetric, TreeShape::Varied)] shape: TreeShape,
 ) {
-    let sample = mixed(13_000, 400, 0);
+    let sample = mixed(65_000, 400, 0);
     let boosting = drawing(shape).early_stopping(false);
     let model = on_threads(1, || boosting.fit(&sample).unwrap());
     assert!(on_threads(3, || boosting.fit(&sample).unwrap()) == model);

@@ -9,7 +9,7 @@ use super::wide::Tally;
 use crate::grow::Open;
 
 /// Fewer bins to search are not worth a thread.
-const LEAST_PARALLEL_BINS: usize = 1024;
+const LEAST_PARALLEL_BINS: usize = 4096;
 /// One node in so many looks at levels that told its parent nothing.
 const SECOND_LOOK: usize = 8;
 

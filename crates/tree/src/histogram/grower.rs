@@ -13,8 +13,10 @@ use super::sums::{Derivatives, Units, overflow};
 use super::table::{Histogram, Layout};
 use super::{best_first, draw, symmetric};
 
-/// Fewer rows than this are not worth a thread.
-const LEAST_SHARD: usize = 2048;
+/// The threads meet several times for each split, which fewer cells for each would not repay.
+const LEAST_CELLS: usize = 250_000;
+/// What a row costs besides its cells, counted in cells.
+const ROW_CELLS: usize = 8;
 
 /// Working memory for trees on one set of rows. It knows which leaf of its last tree has each row.
 pub struct Grower<'a> {
@@ -27,7 +29,8 @@ impl<'a> Grower<'a> {
     /// It shares each tree among up to `n_threads`, which never changes the tree.
     pub fn new(binned: &'a Binned, n_threads: usize) -> Self {
         let n_rows = binned.n_rows;
-        let count = n_threads.min(n_rows / LEAST_SHARD).max(1);
+        let n_cells = n_rows.saturating_mul(ROW_CELLS + binned.binning.bins.len());
+        let count = n_threads.min(n_cells / LEAST_CELLS).clamp(1, n_rows.max(1));
         let shard =
             |number: usize| Shard::new(number * n_rows / count..(number + 1) * n_rows / count);
         Self { binned, shards: (0..count).map(shard).collect(), spare: Vec::new() }

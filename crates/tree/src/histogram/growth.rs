@@ -13,7 +13,7 @@ use super::sums::{Sums, Units};
 use super::table::{Histogram, Layout};
 
 /// Fewer rows to move are not worth a thread.
-const LEAST_PARALLEL_ROWS: usize = 4096;
+const LEAST_PARALLEL_ROWS: usize = 16_384;
 
 pub(super) struct Growth<'a> {
     pub(super) binned: &'a Binned,

@@ -13,7 +13,7 @@ use super::sketch::Left;
 use super::sums::Sums;
 
 /// Fewer bins to search are not worth a thread.
-const LEAST_PARALLEL_BINS: usize = 8192;
+const LEAST_PARALLEL_BINS: usize = 32_768;
 
 /// A column that the tree may split.
 struct Column<'a> {

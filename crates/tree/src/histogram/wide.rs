@@ -19,9 +19,15 @@ use super::sketch::Left;
 use super::sums::Sums;
 use crate::structure::Split;
 
-/// Levels tell something if a leaf for each would gain this many times the charge. Two leaves get
-/// about two thirds of that gain.
+/// Two leaves get about two thirds of what a leaf for each level would gain. So that must be this many
+/// times the charge for a split to win, and somewhat less for the levels to tell something.
+const WINNING: f64 = 1.5;
 const TELLING: f64 = 1.25;
+
+/// A large node first glances at about so many rows a level, to see if they could win.
+const GLANCE: usize = 12;
+/// That takes at least one of its rows in so many.
+const MOST_STRIDE: usize = 6;
 
 /// The codes of such a column: a level's number, or one of the two after them, for gaps and for rare
 /// levels.
@@ -76,31 +82,17 @@ impl Wide {
         table: &mut Vec<Tally>,
     ) -> (Option<Found>, bool) {
         table.resize(table.len().max(self.n_codes()), Tally::default());
-        let ratio = node.totals.gradient() / node.totals.hessian().max(node.least_hessian);
-        let excess = |sums: Sums| sums.gradient() - ratio * sums.hessian();
-        let (mut present, mut n_present) = (vec![0; node.n_rows().min(self.n_codes()) + 1], 0);
-        for shard in shards {
-            let (codes, sums) = (&codes[shard.first..], &shard.sums);
-            for &row in shard.drawn_in(number) {
-                let (code, sums) = (codes[row as usize], sums[row as usize]);
-                let tally = &mut table[code as usize];
-                present[n_present] = code;
-                n_present += usize::from(tally.sums.is_empty());
-                tally.sums += sums;
-                tally.squares += excess(sums).powi(2);
+        let stride = (node.n_rows() / (GLANCE * self.n_codes())).min(MOST_STRIDE);
+        if stride > 1 {
+            let [most, charge] =
+                weigh(node, &tally((shards, codes), (number, node), stride, table));
+            // What the rows of a level tell about each other shrinks with their number.
+            if most <= (1.0 + (WINNING - 1.0) / stride as f64) * charge {
+                return (None, false);
             }
         }
-        let take = |code: u32| (code, std::mem::take(&mut table[code as usize]));
-        let tallies = Vec::from_iter(present.into_iter().take(n_present).map(take));
-
-        let (mut most, mut own, mut variance) = (0.0, 0.0, 0.0_f64);
-        for (_, Tally { sums, squares }) in &tallies {
-            let inverse = sums.hessian().max(node.least_hessian).recip();
-            most += excess(*sums).powi(2) * inverse;
-            own += squares * inverse;
-            variance += 2.0 * (squares * inverse).powi(2);
-        }
-        let charge = own + 2.0 * variance.sqrt();
+        let tallies = tally((shards, codes), (number, node), 1, table);
+        let [most, charge] = weigh(node, &tallies);
         let tell = most > TELLING * charge;
         if node.fall() + most - charge <= CLEARLY * floor {
             return (None, tell);
@@ -126,4 +118,48 @@ impl Wide {
         listed.sort_unstable();
         Some(Found { fall: cut.fall, cells: Left::Codes(listed), left })
     }
+}
+
+/// By how much the gradient of some of a node's rows exceeds their share of the node's.
+fn excess(node: &Quadratic) -> impl Fn(Sums) -> f64 {
+    let ratio = node.totals.gradient() / node.totals.hessian().max(node.least_hessian);
+    move |sums| sums.gradient() - ratio * sums.hessian()
+}
+
+/// Each code that occurs among every `stride`-th row of node `number`, with its tally.
+fn tally(
+    (shards, codes): (&[Shard], &[u32]),
+    (number, node): (usize, &Quadratic),
+    stride: usize,
+    table: &mut [Tally],
+) -> Vec<(u32, Tally)> {
+    let (mut present, mut n_present) = (vec![0; node.n_rows().min(table.len()) + 1], 0);
+    let (excess, mut n_before) = (excess(node), 0usize);
+    for shard in shards {
+        let (codes, rows) = (&codes[shard.first..], shard.drawn_in(number));
+        let skipped = n_before.next_multiple_of(stride) - n_before;
+        for &row in rows.get(skipped..).unwrap_or_default().iter().step_by(stride) {
+            let (code, sums) = (codes[row as usize], shard.sums[row as usize]);
+            let tally = &mut table[code as usize];
+            present[n_present] = code;
+            n_present += usize::from(tally.sums.is_empty());
+            tally.sums += sums;
+            tally.squares += excess(sums).powi(2);
+        }
+        n_before += rows.len();
+    }
+    let take = |&code: &u32| (code, std::mem::take(&mut table[code as usize]));
+    present[..n_present].iter().map(take).collect()
+}
+
+/// What a leaf for each level would gain, and the charge.
+fn weigh(node: &Quadratic, tallies: &[(u32, Tally)]) -> [f64; 2] {
+    let (excess, mut most, mut own, mut variance) = (excess(node), 0.0, 0.0, 0.0_f64);
+    for (_, Tally { sums, squares }) in tallies {
+        let inverse = sums.hessian().max(node.least_hessian).recip();
+        most += excess(*sums).powi(2) * inverse;
+        own += squares * inverse;
+        variance += 2.0 * (squares * inverse).powi(2);
+    }
+    [most, own + 2.0 * variance.sqrt()]
 }
