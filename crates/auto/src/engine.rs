@@ -148,7 +148,10 @@ impl Baseline {
                 }
             }
             Self::Mean { mean, limits } => {
-                outputs.mapv_inplace(|number| number.clamp(limits.0, limits.1) - mean);
+                // NaN stays, so that the member is seen to have failed.
+                let within =
+                    |it: f64| if it.is_nan() { it } else { it.max(limits.0).min(limits.1) };
+                outputs.mapv_inplace(|number| within(number) - mean);
             }
         }
         Ok(outputs)
