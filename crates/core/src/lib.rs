@@ -44,6 +44,8 @@ mod fitted;
 pub mod metrics;
 #[doc(hidden)]
 pub mod packed;
+#[doc(hidden)]
+pub mod program;
 mod progress;
 mod quoting;
 mod sample;
@@ -66,7 +68,7 @@ pub use features::{
     Column, ColumnNames, Features, Float, IntoFeatures, LevelIndex, Row, Rows, Schema, Storage,
 };
 #[doc(hidden)]
-pub use features::{find_columns, levels_to_keep, place_columns};
+pub use features::{NEW_LEVEL, RESPELT_LEVEL, find_columns, levels_to_keep, place_columns};
 pub use fitted::{Figure, Fitted, Learned, ScoreKind, Shapley, Shares, Summary};
 pub use progress::{Progress, Reply};
 #[doc(hidden)]

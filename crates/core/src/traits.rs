@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ndarray::{Array2, ArrayView2};
 
 use crate::boxed::Erased;
+use crate::program::{Builder, Table, no_running_form};
 use crate::{
     BoxedLearner, BoxedUnsupervised, Context, Features, IntoBoxed, Result, Sample, Target,
 };
@@ -211,6 +212,12 @@ pub trait Regressor: Send + Sync {
 pub trait Transform: Send + Sync {
     /// One output row for each input row.
     fn transform(&self, features: &Features) -> Result<Features>;
+
+    /// Writes what it makes of the rows of a table into a program.
+    #[doc(hidden)]
+    fn lower_step(&self, _builder: &mut Builder, _rows: &Table) -> Result<Table> {
+        Err(no_running_form("this kind of step"))
+    }
 }
 
 /// The column of each row's largest score. Ties go to the lowest.

@@ -3,6 +3,12 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
+/// The [code](LevelIndex::code) of a value that looks like no level.
+pub const NEW_LEVEL: u32 = u32::MAX;
+/// Added to the place of the first of some levels that look alike, it gives the code of their further
+/// spellings.
+pub const RESPELT_LEVEL: u32 = 1 << 31;
+
 /// The levels of one column, to be found by name.
 ///
 /// A value that equals no level stands for the one level that equals it as a number, or but for
@@ -37,6 +43,22 @@ impl<'a> LevelIndex<'a> {
             [only] => Some(only),
             _ => None,
         })
+    }
+
+    /// The place that [`find`](Self::find) gives, or else a code beyond all places.
+    #[doc(hidden)]
+    pub fn code(&self, value: &str) -> u32 {
+        self.exact.get(value).map_or_else(|| self.code_of_respelt(value), |&place| place as u32)
+    }
+
+    /// The code of a value that looks like `value`, and equals no level.
+    #[doc(hidden)]
+    pub fn code_of_respelt(&self, value: &str) -> u32 {
+        match *self.lookalikes(value) {
+            [] => NEW_LEVEL,
+            [only] => only as u32,
+            [first, ..] => RESPELT_LEVEL + first as u32,
+        }
     }
 
     /// The places, ascending, of all levels that equal `value` as numbers, or but for case and blanks.
@@ -75,11 +97,18 @@ enum Likeness {
 
 impl Likeness {
     fn of(level: &str) -> Self {
-        match exact_number(level.trim()) {
-            Some(number) => Self::Number(number.to_bits()),
-            None => Self::Word(level.split_whitespace().collect::<String>().to_lowercase()),
-        }
+        number_likeness(level).map_or_else(|| Self::Word(folded(level).collect()), Self::Number)
     }
+}
+
+pub(crate) fn number_likeness(level: &str) -> Option<u64> {
+    exact_number(level.trim()).map(f64::to_bits)
+}
+
+/// The letters of `level` in lower case, without blanks. Greek has two small sigmas for one capital.
+pub(crate) fn folded(level: &str) -> impl Iterator<Item = char> {
+    let letters = level.chars().filter(|it| !it.is_whitespace()).flat_map(char::to_lowercase);
+    letters.map(|letter| if letter == 'ς' { 'σ' } else { letter })
 }
 
 /// The number that `name` spells, if no other whole number would be read as the same.

@@ -2,7 +2,7 @@
 
 mod convert;
 mod dense;
-mod levels;
+pub(crate) mod levels;
 mod names;
 mod row;
 mod schema;
@@ -18,7 +18,7 @@ pub use convert::IntoFeatures;
 use dense::Dense;
 pub use dense::Float;
 pub(crate) use levels::exact_number;
-pub use levels::{LevelIndex, levels_to_keep};
+pub use levels::{LevelIndex, NEW_LEVEL, RESPELT_LEVEL, levels_to_keep};
 pub use names::{ColumnNames, find_columns, place_columns};
 pub use row::{Row, Rows};
 pub use schema::{Column, Schema};

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Column, Features};
+use crate::program::Table;
 use crate::{Error, Result, listed};
 
 /// The names of the columns that a model was fitted on, if its rows were a table.
@@ -47,6 +48,12 @@ impl ColumnNames {
             None => Cow::Borrowed(features),
         };
         arranged.require_width(width).map(|()| arranged)
+    }
+
+    /// As [`arrange`](Self::arrange), while a model is lowered.
+    #[doc(hidden)]
+    pub fn arrange_table(&self, table: &Table, width: usize) -> Result<Table> {
+        table.arranged(self.0.as_deref(), width)
     }
 }
 

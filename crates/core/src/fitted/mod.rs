@@ -8,7 +8,8 @@ use ndarray::{Array1, Array2, ArrayView2};
 pub use shapley::{ScoreKind, Shapley, Shares};
 pub use summary::{Figure, Summary};
 
-use crate::{Probabilities, Schema, Scores};
+use crate::program::{Builder, Outcome, Table, no_running_form};
+use crate::{Probabilities, Result, Schema, Scores};
 
 /// A model that a front end can describe and use without knowing its type. The defaults suit one
 /// that is found in closed form, and only predicts.
@@ -54,6 +55,12 @@ pub trait Fitted {
     /// others. Its file then holds no names or texts that it does not use.
     fn tested_columns(&self) -> Option<&Schema> {
         None
+    }
+
+    /// Writes what it predicts for the rows of a table into a program.
+    #[doc(hidden)]
+    fn lower(&self, _builder: &mut Builder, _rows: &Table) -> Result<Outcome> {
+        Err(no_running_form("this kind of model"))
     }
 }
 
