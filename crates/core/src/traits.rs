@@ -1,5 +1,6 @@
 //! What learners and fitted models can do.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2};
@@ -177,6 +178,12 @@ pub trait Classifier: Send + Sync {
     fn as_divided_voter(&self) -> Option<&dyn Probabilities> {
         None
     }
+
+    /// This model, if it is a tree, which a vote walks together with its other members.
+    #[doc(hidden)]
+    fn as_tree(&self) -> Option<&dyn Any> {
+        None
+    }
 }
 
 /// A classifier that can say how strongly it prefers each class.
@@ -205,6 +212,12 @@ pub trait Regressor: Send + Sync {
         Self: Sized,
     {
         Ok(Box::new(|place| models[place].predict(features)))
+    }
+
+    /// This model, if it is a tree, which a vote walks together with its other members.
+    #[doc(hidden)]
+    fn as_tree(&self) -> Option<&dyn Any> {
+        None
     }
 }
 
