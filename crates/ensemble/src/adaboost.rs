@@ -3,6 +3,7 @@
 use std::fmt;
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Outcome, Table};
 use learnable_core::{Learned, Schema, Shapley, Summary, best_classes};
 use serde::{Deserialize, Serialize};
 
@@ -342,5 +343,9 @@ impl Fitted for AdaBoosted<learnable_tree::TreeClassifier> {
 
     fn tested_columns(&self) -> Option<&Schema> {
         self.vote().tested_columns()
+    }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        self.vote().lower(builder, rows)
     }
 }

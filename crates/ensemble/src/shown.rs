@@ -3,6 +3,7 @@
 use std::iter::repeat;
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Outcome, Table};
 use learnable_core::{Learned, Schema, Shapley, Summary};
 use learnable_tree::internal::importance_shares;
 use learnable_tree::{Structure, TreeClassifier, TreeRegressor};
@@ -27,7 +28,7 @@ fn shared_schema<'a>(mut trees: impl Iterator<Item = &'a Structure>) -> Option<&
 }
 
 macro_rules! fitted_trees {
-    ($($model:ty $(: $has:ident)?, |$it:ident| $trees:expr, $weights:expr, $error:literal = $oob:expr, $stopped:expr;)*) => {$(
+    ($($model:ty $(: $has:ident)?, |$it:ident| $trees:expr, $weights:expr, $error:literal = $oob:expr, $stopped:expr, $lower:expr;)*) => {$(
         impl Fitted for $model {
             fn summary(&self) -> Summary {
                 let $it = self;
@@ -52,6 +53,11 @@ macro_rules! fitted_trees {
                 shared_schema($trees.iter().map(|tree| tree.structure()))
             }
 
+            fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+                let $it = self;
+                $lower(builder, rows)
+            }
+
             $(fn as_probabilities(&self) -> Option<&dyn $has> {
                 Some(self)
             })?
@@ -61,14 +67,18 @@ macro_rules! fitted_trees {
 
 fitted_trees! {
     ForestClassifier: Probabilities,
-        |it| it.trees(), repeat(1.0), "oob_error" = it.oob_error(), it.was_stopped();
+        |it| it.trees(), repeat(1.0), "oob_error" = it.oob_error(), it.was_stopped(),
+        |builder, rows| it.grove().clone().lower_shares(builder, rows);
     ForestRegressor,
-        |it| it.trees(), repeat(1.0), "oob_rmse" = it.oob_error().map(f64::sqrt), it.was_stopped();
+        |it| it.trees(), repeat(1.0), "oob_rmse" = it.oob_error().map(f64::sqrt), it.was_stopped(),
+        |builder, rows| it.grove().clone().lower(builder, rows).map(Outcome::Number);
     Vote<TreeClassifier>: Probabilities,
-        |it| it.members(), it.weights().iter().copied(), "oob_error" = None, false;
+        |it| it.members(), it.weights().iter().copied(), "oob_error" = None, false,
+        |builder, rows| it.lowered(builder, rows);
     Bagged<TreeClassifier>: Probabilities,
-        |it| it.vote().members(), repeat(1.0), "oob_error" = it.oob_error(), it.was_stopped();
+        |it| it.vote().members(), repeat(1.0), "oob_error" = it.oob_error(), it.was_stopped(),
+        |builder, rows| it.vote().lowered(builder, rows);
     Bagged<TreeRegressor>,
         |it| it.vote().members(), repeat(1.0), "oob_rmse" = it.oob_error().map(f64::sqrt),
-        it.was_stopped();
+        it.was_stopped(), |builder, rows| it.vote().lowered(builder, rows);
 }

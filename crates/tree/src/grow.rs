@@ -7,7 +7,7 @@ use std::ops::Range;
 use learnable_core::prelude::*;
 
 use crate::Structure;
-use crate::structure::Split;
+use crate::structure::{Split, Unfolded};
 use crate::task::{Item, Task};
 
 /// Smaller nodes are split without a word to the observer.
@@ -52,7 +52,7 @@ impl Limits {
             && self.max_depth.is_none_or(|most| depth < most)
     }
 
-    pub(crate) fn allow_more_leaves(&self, tree: &Structure) -> bool {
+    pub(crate) fn allow_more_leaves(&self, tree: &Unfolded) -> bool {
         self.max_leaf_nodes.is_none_or(|most| tree.n_leaves() < most)
     }
 }
@@ -91,7 +91,7 @@ pub(crate) struct Grower<T: Task, S: Search<T>> {
     search: S,
     limits: Limits,
     items: Vec<Item<T::Target>>,
-    tree: Structure,
+    tree: Unfolded,
     open: BinaryHeap<Open<S::Choice>>,
     rows_in_leaves: usize,
 }
@@ -103,7 +103,7 @@ impl<T: Task, S: Search<T>> Grower<T, S> {
         items: Vec<Item<T::Target>>,
         search: S,
         limits: Limits,
-        empty: Structure,
+        empty: Unfolded,
     ) -> Self {
         Self {
             task,

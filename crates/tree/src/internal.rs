@@ -2,13 +2,14 @@
 //! release, so that crate asks for exactly this version.
 
 pub use crate::columns::{Aligned, Columns, unite};
+pub use crate::grove::{Casting, Grove, first_largest};
 pub use crate::histogram::{
     Binned, Binning, Derivatives, Grower, Newton, NewtonTree, Sketch, Slope,
 };
 pub use crate::importance::importance_shares;
 pub use crate::processor::vectorised;
 pub use crate::shapley::{Cover, Reading, Term, tree_shares};
-pub use crate::structure::{Batch, Sieve, for_each_part, members};
+pub use crate::structure::members;
 use crate::{Structure, TreeClassifier, TreeRegressor};
 
 /// A fitted tree of any kind, in an ensemble.

@@ -23,6 +23,7 @@
 mod columns;
 mod criterion;
 mod diagram;
+mod grove;
 mod grow;
 mod histogram;
 mod importance;

@@ -1,12 +1,19 @@
 //! Fitted trees.
 
+use std::any::Any;
+use std::sync::Arc;
+
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Outcome, Table};
 use learnable_core::setting::non_negative;
 use learnable_core::{Learned, Predictor, Schema, Shapley, Summary};
 use serde::{Deserialize, Serialize};
 
+use crate::columns::Aligned;
+use crate::grove::{Casting, Grove};
 use crate::internal::Member;
 use crate::prune::Pruning;
+use crate::structure::{Step, Steps};
 use crate::{Diagram, Node, PruningCost, PruningStep, Structure};
 
 /// A tree that predicts the heaviest class of a row's leaf, with the leaf's shares as probabilities.
@@ -99,21 +106,21 @@ impl Classifier for TreeClassifier {
     }
 
     fn predict(&self, features: &Features) -> Result<Vec<usize>> {
-        Ok(self.0.leaves(features)?.into_iter().map(Node::class).collect())
+        answers(&self.0, &self.columns().align(features)?, Steps::class)
     }
 
     fn predictor<'a>(trees: &'a [Self], features: &'a Features) -> Result<Predictor<'a, usize>> {
-        predictor(trees, features, Node::class)
+        predictor(trees, features, Steps::class)
+    }
+
+    fn as_tree(&self) -> Option<&dyn Any> {
+        Some(self)
     }
 }
 
 impl Probabilities for TreeClassifier {
     fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
-        let mut table = Array2::zeros((features.n_rows(), self.n_classes()));
-        for (leaf, mut row) in self.0.leaves(features)?.into_iter().zip(table.rows_mut()) {
-            leaf.class_shares().for_each(|(class, share)| row[class] = share);
-        }
-        Ok(table)
+        Grove::of_one(&self.0, Casting::Shares).table(features)
     }
 }
 
@@ -125,28 +132,41 @@ impl Scores for TreeClassifier {
 
 impl Regressor for TreeRegressor {
     fn predict(&self, features: &Features) -> Result<Vec<f64>> {
-        Ok(self.0.leaves(features)?.into_iter().map(Node::value).collect())
+        answers(&self.0, &self.columns().align(features)?, Steps::value)
     }
 
     fn predictor<'a>(trees: &'a [Self], features: &'a Features) -> Result<Predictor<'a, f64>> {
-        predictor(trees, features, Node::value)
+        predictor(trees, features, Steps::value)
+    }
+
+    fn as_tree(&self) -> Option<&dyn Any> {
+        Some(self)
     }
 }
 
+/// What `answer` reads from the leaf that each row reaches.
+fn answers<T: Clone + Default + Send>(
+    tree: &Structure,
+    rows: &Aligned,
+    answer: impl Fn(&Steps, Step) -> T + Sync,
+) -> Result<Vec<T>> {
+    let steps = tree.steps();
+    tree.map_leaves(rows, |leaf| answer(steps, steps.all[leaf]))
+}
+
 /// Aligns the rows once for all trees that have the columns of the first, as an ensemble's have.
-fn predictor<'a, T>(
+fn predictor<'a, T: Clone + Default + Send>(
     trees: &'a [impl Member],
     features: &'a Features,
-    answer: impl Fn(Node<'a>) -> T + Sync + 'a,
+    answer: impl Fn(&Steps, Step) -> T + Sync + 'a,
 ) -> Result<Predictor<'a, T>> {
     let shared = trees.first().map(|first| first.columns().align(features)).transpose()?;
     Ok(Box::new(move |place| {
         let tree = trees[place].nodes();
-        let leaves = match shared.as_ref().filter(|_| tree.columns() == trees[0].columns()) {
-            Some(rows) => tree.leaves_of(rows),
-            None => tree.leaves(features),
-        };
-        Ok(leaves?.into_iter().map(&answer).collect())
+        match shared.as_ref().filter(|_| tree.columns() == trees[0].columns()) {
+            Some(rows) => answers(tree, rows, &answer),
+            None => answers(tree, &tree.columns().align(features)?, &answer),
+        }
     }))
 }
 
@@ -174,6 +194,10 @@ impl Fitted for TreeClassifier {
     fn tested_columns(&self) -> Option<&Schema> {
         self.structure().schema()
     }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        Arc::new(Grove::of_one(&self.0, Casting::Shares)).lower_shares(builder, rows)
+    }
 }
 
 impl Fitted for TreeRegressor {
@@ -191,5 +215,9 @@ impl Fitted for TreeRegressor {
 
     fn tested_columns(&self) -> Option<&Schema> {
         self.structure().schema()
+    }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        Arc::new(Grove::of_one(&self.0, Casting::Number)).lower(builder, rows).map(Outcome::Number)
     }
 }

@@ -3,12 +3,14 @@
 //! The best subtrees are nested. So each inner node has an α from which on it is no longer split,
 //! and one pass upwards finds them all.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
 use learnable_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::structure::Unfolded;
 use crate::{Node, Structure};
 
 /// Values of α that differ by less than this share of the root's cost are one.
@@ -68,7 +70,8 @@ impl PartialOrd for Link {
 }
 
 pub(crate) struct Pruning<'a> {
-    tree: &'a Structure,
+    structure: &'a Structure,
+    tree: Cow<'a, Unfolded>,
     costs: Vec<f64>,
     /// For each inner node, the α from which on it is not split.
     alphas: Vec<f64>,
@@ -76,7 +79,8 @@ pub(crate) struct Pruning<'a> {
 }
 
 impl<'a> Pruning<'a> {
-    pub(crate) fn new(tree: &'a Structure, cost: PruningCost) -> Self {
+    pub(crate) fn new(structure: &'a Structure, cost: PruningCost) -> Self {
+        let tree = structure.unfolded();
         let rate = |node: Node<'_>| match cost {
             PruningCost::Impurity => node.impurity(),
             PruningCost::Error => 1.0 - node.class_shares().map(|(_, p)| p).fold(0.0, f64::max),
@@ -109,7 +113,7 @@ impl<'a> Pruning<'a> {
                 alphas[child] = alphas[child].min(alphas[node.index()]);
             }
         }
-        Self { tree, noise: NOISE * costs[0], costs, alphas }
+        Self { structure, tree, noise: NOISE * costs[0], costs, alphas }
     }
 
     pub(crate) fn at(&self, alpha: f64) -> Structure {
@@ -126,7 +130,7 @@ impl<'a> Pruning<'a> {
         loss: impl Fn(Node<'_>, &T) -> f64,
     ) -> Result<Structure> {
         let rows = self.tree.columns().align(held_out.features())?;
-        self.tree.accept(&rows)?;
+        self.structure.accept(&rows)?;
         let mut losses = vec![0.0; self.costs.len()];
         for (index, target) in held_out.targets().iter().enumerate() {
             let (row, weight) = (rows.row(index), held_out.weight(index));

@@ -9,6 +9,7 @@ use learnable_tree::{MaxFeatures, Tree};
 use super::trees::Trees;
 use super::{Drawn, ExtraTrees, Forest, ForestClassifier, ForestRegressor};
 use crate::bags::fit_on_bags;
+use crate::prepared::Prepared;
 use crate::resuming::{DrawnFrom, members_to_add};
 
 /// What a forest's settings come to, once they are checked.
@@ -37,7 +38,14 @@ impl Growth {
         });
         let wanted = members.len();
         let (trees, bags) = fit_on_bags(&tree, sample, members, self.max_samples, context)?;
-        Ok(Trees { stopped: trees.len() < wanted, trees, bags, oob_error: None, drawn_from: rows })
+        Ok(Trees {
+            stopped: trees.len() < wanted,
+            trees,
+            bags,
+            oob_error: None,
+            drawn_from: rows,
+            grove: Prepared::default(),
+        })
     }
 }
 

@@ -1,8 +1,10 @@
 //! Fitted forests.
 
-use learnable_core::best_classes;
+use std::sync::Arc;
+
 use learnable_core::prelude::*;
-use learnable_tree::{MaxFeatures, Node, TreeClassifier, TreeRegressor};
+use learnable_tree::internal::{Casting, Grove};
+use learnable_tree::{MaxFeatures, TreeClassifier, TreeRegressor};
 use serde::{Deserialize, Serialize};
 
 use super::trees::Trees;
@@ -110,7 +112,8 @@ impl ForestClassifier {
     ) -> Result<Self> {
         let mut forest = Self(trees);
         if let Some(sample) = scored_on {
-            forest.0.oob_error = error_of_votes(sample, &forest.votes(sample.features(), true)?);
+            let votes = forest.0.out_of_bag(Casting::Shares, sample.features())?;
+            forest.0.oob_error = error_of_votes(sample, &votes);
         }
         Ok(forest)
     }
@@ -120,10 +123,8 @@ impl ForestClassifier {
         require_classes(self, sample)
     }
 
-    fn votes(&self, features: &Features, out_of_bag: bool) -> Result<Array2<f64>> {
-        self.0.sum_leaves(features, out_of_bag, self.n_classes(), |leaf: Node<'_>, votes| {
-            leaf.class_shares().for_each(|(class, share)| votes[class] += share);
-        })
+    pub(crate) fn grove(&self) -> &Arc<Grove> {
+        self.0.grove(Casting::Shares)
     }
 }
 
@@ -137,7 +138,11 @@ impl ForestRegressor {
     ) -> Result<Self> {
         let mut forest = Self(trees);
         if let Some(sample) = scored_on {
-            forest.0.oob_error = error_of_sums(sample, &forest.sums(sample.features(), true)?);
+            let mut sums = Array2::zeros((sample.n_rows(), 2));
+            let unseen = forest.0.out_of_bag(Casting::Number, sample.features())?;
+            sums.column_mut(0).assign(&unseen.column(0));
+            forest.bags().iter().flat_map(Bag::left_out).for_each(|row| sums[(row, 1)] += 1.0);
+            forest.0.oob_error = error_of_sums(sample, &sums);
         }
         Ok(forest)
     }
@@ -146,11 +151,8 @@ impl ForestRegressor {
         self.0.require_columns(sample.features())
     }
 
-    fn sums(&self, features: &Features, out_of_bag: bool) -> Result<Array2<f64>> {
-        self.0.sum_leaves(features, out_of_bag, 2, |leaf: Node<'_>, sums| {
-            sums[0] += leaf.value();
-            sums[1] += 1.0;
-        })
+    pub(crate) fn grove(&self) -> &Arc<Grove> {
+        self.0.grove(Casting::Number)
     }
 }
 
@@ -160,7 +162,7 @@ impl Classifier for ForestClassifier {
     }
 
     fn predict(&self, features: &Features) -> Result<Vec<usize>> {
-        Ok(best_classes(self.probabilities(features)?.view()))
+        self.grove().classes(features)
     }
 
     fn as_divided_voter(&self) -> Option<&dyn Probabilities> {
@@ -170,7 +172,7 @@ impl Classifier for ForestClassifier {
 
 impl Probabilities for ForestClassifier {
     fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
-        Ok(self.votes(features, false)? / self.0.trees.len() as f64)
+        self.grove().table(features)
     }
 }
 
@@ -182,6 +184,6 @@ impl Scores for ForestClassifier {
 
 impl Regressor for ForestRegressor {
     fn predict(&self, features: &Features) -> Result<Vec<f64>> {
-        Ok(self.sums(features, false)?.outer_iter().map(|sums| sums[0] / sums[1]).collect())
+        self.grove().outputs(features)
     }
 }

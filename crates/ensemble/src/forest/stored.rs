@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::trees::Trees;
 use crate::Bag;
+use crate::prepared::Prepared;
 use crate::resuming::DrawnFrom;
 
 #[derive(Serialize, Deserialize)]
@@ -51,6 +52,6 @@ impl<'de, M: Member + Deserialize<'de>> Deserialize<'de> for Trees<M> {
         let trees = named.filter(belong_together).ok_or_else(|| {
             de::Error::custom(learnable_core::Error::damaged("its trees do not belong together"))
         })?;
-        Ok(Self { trees, bags, oob_error, drawn_from, stopped })
+        Ok(Self { trees, bags, oob_error, drawn_from, stopped, grove: Prepared::default() })
     }
 }

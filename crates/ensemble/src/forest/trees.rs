@@ -1,12 +1,15 @@
 //! What forests of both kinds do with their trees and bags.
 
+use std::sync::Arc;
+
 use learnable_core::prelude::*;
 use learnable_core::rand::seq::SliceRandom;
-use learnable_tree::internal::{Batch, Member, for_each_part, unite};
+use learnable_tree::internal::{Casting, Grove, Member, unite};
 use learnable_tree::{Node, Test};
 use rayon::prelude::*;
 
 use crate::Bag;
+use crate::prepared::Prepared;
 use crate::resuming::{Digest, DrawnFrom, require_columns};
 use crate::shown::importances;
 
@@ -17,6 +20,7 @@ pub(super) struct Trees<M> {
     pub(super) oob_error: Option<f64>,
     pub(super) drawn_from: DrawnFrom,
     pub(super) stopped: bool,
+    pub(super) grove: Prepared<Arc<Grove>>,
 }
 
 impl<M: Member> Trees<M> {
@@ -37,7 +41,7 @@ impl<M: Member> Trees<M> {
             all.stopped |= part.stopped;
         }
         unite(&columns, all.trees.iter_mut().map(M::nodes_mut));
-        Ok(Self { oob_error: None, ..all })
+        Ok(Self { oob_error: None, grove: Prepared::default(), ..all })
     }
 
     pub(super) fn require_columns(&self, features: &Features) -> Result<()> {
@@ -46,28 +50,20 @@ impl<M: Member> Trees<M> {
         require_columns(Some(fitted), features, || columns.align(features))
     }
 
-    /// A table of `width` columns, into whose rows `add` has summed the leaves that they reach.
-    pub(super) fn sum_leaves(
-        &self,
-        features: &Features,
-        out_of_bag: bool,
-        width: usize,
-        add: impl Fn(Node<'_>, &mut [f64]) + Sync,
-    ) -> Result<Array2<f64>> {
-        let features = self.trees[0].columns().align(features)?;
-        let mut sums = vec![0.0; features.n_rows() * width];
-        for_each_part(&mut sums, width, Batch::ROWS, |rows, sums| {
-            let mut batch = Batch::new(&features, rows.clone());
-            for (tree, bag) in self.trees.iter().zip(&self.bags) {
-                let leaves = batch.leaves(tree.nodes()).zip(sums.chunks_exact_mut(width));
-                for (row, (leaf, sums)) in rows.clone().zip(leaves) {
-                    if !(out_of_bag && bag.contains(row)) {
-                        add(leaf, sums);
-                    }
-                }
-            }
-        });
-        Array2::from_shape_vec((features.n_rows(), width), sums).map_err(Error::other)
+    /// The mean of the trees. A forest always asks for the same `casting`.
+    pub(super) fn grove(&self, casting: Casting) -> &Arc<Grove> {
+        self.grove.get(|| {
+            let (first, trees) = (&self.trees[0], self.trees.iter().map(|it| (it.nodes(), 1.0)));
+            let width = if casting == Casting::Number { 1 } else { first.n_outputs() };
+            let sum = Grove::new(first.columns(), trees, casting, vec![0.0; width]);
+            Arc::new(sum.over(self.trees.len() as f64))
+        })
+    }
+
+    /// For each training row, the sum of the trees that never saw it.
+    pub(super) fn out_of_bag(&self, casting: Casting, rows: &Features) -> Result<Array2<f64>> {
+        let bags = &self.bags;
+        self.grove(casting).sums_where(rows, &|tree, row| !bags[tree].contains(row))
     }
 
     pub(super) fn feature_importances(&self) -> Vec<f64> {
@@ -108,10 +104,12 @@ impl<M: Member> Trees<M> {
             let mut donors = unseen.clone();
             donors.shuffle(&mut context.child(index).random());
 
+            // A clone forgets its unfolded nodes again.
+            let tree = tree.nodes().clone();
             let (mut rises, mut met) = (Array1::zeros(columns.n_features()), Vec::new());
             for (&at, &donor) in unseen.iter().zip(&donors) {
                 let (row, donor, target) = (rows.row(at), rows.row(donor), &training.targets()[at]);
-                let root = tree.nodes().root();
+                let root = tree.root();
                 let before = loss(root.leaf(|j| row.get(j)), target);
                 // Only a column on the row's path can change its leaf, and only from its first test on.
                 met.clear();

@@ -118,7 +118,7 @@ impl GradientBoosting {
             (Some(Link::FromZero), Some(earlier)) => earlier.link,
             (link, _) => link.unwrap_or_default(),
         };
-        Ok(GradientBoostedRegressor { sum, link })
+        Ok(GradientBoostedRegressor::new(sum, link))
     }
 }
 

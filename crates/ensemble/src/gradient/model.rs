@@ -1,9 +1,12 @@
 //! Fitted gradient boosting.
 
+use std::sync::Arc;
+
 use learnable_core::prelude::*;
-use learnable_core::{Learned, Schema, Shapley, Storage, Summary, best_classes, softmax};
+use learnable_core::program::{Binary, Builder, Outcome, Table, Unary, Value};
+use learnable_core::{Learned, Schema, Shapley, Summary, softmax};
 use learnable_tree::internal::{
-    Aligned, Batch, Columns, Member, NewtonTree, Sieve, for_each_part, importance_shares,
+    Aligned, Casting, Columns, Grove, Member, NewtonTree, first_largest, importance_shares,
 };
 use serde::{Deserialize, Serialize};
 
@@ -12,13 +15,9 @@ use super::monotone::Monotone;
 use super::objective::Objective;
 use super::plan::Plan;
 use super::stored::{StoredClassifier, StoredRegressor};
+use crate::prepared::Prepared;
 use crate::resuming::{Digest, require_columns};
 use crate::shown::STOPPED;
-
-/// The trees are small, so few enough rows to stay in the first-level cache do best.
-const ROWS_PER_TASK: usize = 256;
-/// Fewer rows walk the trees sooner than a [`Sieve`] is made.
-const LEAST_SIEVED_ROWS: usize = 256;
 
 /// For each output, a constant plus trees.
 #[derive(Clone, Debug, PartialEq)]
@@ -83,18 +82,13 @@ impl Sum {
             })
     }
 
-    /// The outputs, row by row.
-    fn scores(&self, features: &Features) -> Result<Vec<f64>> {
-        let mut scores = self.start.repeat(features.n_rows());
-        let (rows, n_outputs) = (self.columns.align(features)?, self.start.len());
-        let is_worth_it =
-            rows.n_rows() >= LEAST_SIEVED_ROWS && features.storage() != Storage::Sparse;
-        match is_worth_it.then(|| Sieve::new(self.trees.iter().map(Member::nodes))).flatten() {
-            Some(sieve) => sieve.add(&rows, &mut scores, n_outputs),
-            None => add_trees(&self.trees, &rows, &mut scores, n_outputs),
-        }
-        Ok(scores)
+    fn grove(&self) -> Arc<Grove> {
+        Arc::new(grove(&self.columns, &self.trees, self.start.clone()))
     }
+}
+
+fn grove(columns: &Columns, trees: &[NewtonTree], start: Vec<f64>) -> Grove {
+    Grove::new(columns, trees.iter().map(|tree| (tree.nodes(), 1.0)), Casting::Number, start)
 }
 
 pub(super) fn add_trees(
@@ -103,13 +97,9 @@ pub(super) fn add_trees(
     scores: &mut [f64],
     n_outputs: usize,
 ) {
-    for_each_part(scores, n_outputs, ROWS_PER_TASK, |rows, scores| {
-        let mut batch = Batch::new(features, rows);
-        for (tree, output) in trees.iter().zip((0..n_outputs).cycle()) {
-            let rows = scores.chunks_exact_mut(n_outputs);
-            rows.zip(tree.values(&mut batch)).for_each(|(scores, value)| scores[output] += value);
-        }
-    });
+    if let Some(first) = trees.first() {
+        grove(first.columns(), trees, vec![0.0; n_outputs]).add(features, scores);
+    }
 }
 
 /// Boosted trees whose scores are log-probabilities, up to a constant for each row.
@@ -120,6 +110,7 @@ pub struct GradientBoostedClassifier {
     /// Those that had training rows, ascending.
     pub(super) classes: Vec<usize>,
     n_classes: usize,
+    grove: Prepared<Arc<Grove>>,
 }
 
 /// Boosted trees whose sum is the prediction, or under the Poisson, gamma and Tweedie losses its
@@ -129,6 +120,7 @@ pub struct GradientBoostedClassifier {
 pub struct GradientBoostedRegressor {
     pub(super) sum: Sum,
     pub(super) link: Link,
+    grove: Prepared<Arc<Grove>>,
 }
 
 macro_rules! boosted {
@@ -181,6 +173,10 @@ macro_rules! boosted {
                 self.sum.trees.iter().for_each(|tree| tree.add_gains(&mut gains));
                 importance_shares(gains)
             }
+
+            fn grove(&self) -> &Arc<Grove> {
+                self.grove.get(|| self.sum.grove())
+            }
         }
 
         impl Fitted for $model {
@@ -208,6 +204,11 @@ macro_rules! boosted {
                 self.schema()
             }
 
+            fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+                let outputs = Arc::clone(self.grove()).lower(builder, rows)?;
+                Ok(self.outcome(builder, outputs))
+            }
+
             $(fn as_probabilities(&self) -> Option<&dyn $has> {
                 Some(self)
             })?
@@ -220,7 +221,50 @@ boosted!(GradientBoostedRegressor);
 
 impl GradientBoostedClassifier {
     pub(super) fn new(sum: Sum, classes: Vec<usize>, n_classes: usize) -> Self {
-        Self { sum, classes, n_classes }
+        Self { sum, classes, n_classes, grove: Prepared::default() }
+    }
+
+    /// Sets one row's `scores` from its `outputs`.
+    #[inline]
+    fn score(&self, outputs: &[f64], scores: &mut [f64]) {
+        scores.fill(f64::NEG_INFINITY);
+        // Of two classes only the second has an output, its log odds.
+        scores[self.classes[0]] = 0.0;
+        let classes = self.classes.iter().rev().zip(outputs.iter().rev());
+        classes.for_each(|(&class, &score)| scores[class] = score);
+    }
+
+    fn table(&self, features: &Features, then: impl Fn(&mut [f64]) + Sync) -> Result<Array2<f64>> {
+        let cells = self.grove().answers(features, self.n_classes, |outputs, scores| {
+            self.score(outputs, scores);
+            then(scores);
+        })?;
+        Array2::from_shape_vec((features.n_rows(), self.n_classes), cells).map_err(Error::other)
+    }
+
+    fn outcome(&self, builder: &mut Builder, mut outputs: Value) -> Outcome {
+        if self.classes.len() == 2 {
+            outputs = builder.scatter(outputs, &[1], 2, 0.0);
+        }
+        let scores = builder.scatter(outputs, &self.classes, self.n_classes, f64::NEG_INFINITY);
+        Outcome::Classes { scores, probabilities: Some(builder.softmax(scores)) }
+    }
+}
+
+impl GradientBoostedRegressor {
+    pub(super) fn new(sum: Sum, link: Link) -> Self {
+        Self { sum, link, grove: Prepared::default() }
+    }
+
+    fn outcome(&self, builder: &mut Builder, sum: Value) -> Outcome {
+        Outcome::Number(match self.link {
+            Link::Identity => sum,
+            Link::FromZero => builder.with(Binary::Max, sum, [0.0]),
+            Link::Log => {
+                let power = builder.map(Unary::Exp, sum);
+                builder.with(Binary::Min, power, [f64::MAX])
+            }
+        })
     }
 }
 
@@ -230,7 +274,12 @@ impl Classifier for GradientBoostedClassifier {
     }
 
     fn predict(&self, features: &Features) -> Result<Vec<usize>> {
-        Ok(best_classes(self.scores(features)?.view()))
+        self.grove().answers(features, 1, |outputs, class| {
+            class[0] = match (&self.classes[..], outputs) {
+                (&[first, second], &[odds]) => [first, second][usize::from(odds > 0.0)],
+                (classes, _) => classes[first_largest(outputs)],
+            };
+        })
     }
 
     fn as_divided_voter(&self) -> Option<&dyn Probabilities> {
@@ -240,33 +289,18 @@ impl Classifier for GradientBoostedClassifier {
 
 impl Scores for GradientBoostedClassifier {
     fn scores(&self, features: &Features) -> Result<Array2<f64>> {
-        let outputs = self.sum.scores(features)?;
-        let mut table = Array2::from_elem((features.n_rows(), self.n_classes), f64::NEG_INFINITY);
-        for (outputs, mut row) in outputs.chunks(self.sum.start.len()).zip(table.rows_mut()) {
-            // Of two classes only the second has an output, its log odds.
-            row[self.classes[0]] = 0.0;
-            self.classes
-                .iter()
-                .rev()
-                .zip(outputs.iter().rev())
-                .for_each(|(&class, &score)| row[class] = score);
-        }
-        Ok(table)
+        self.table(features, |_| ())
     }
 }
 
 impl Probabilities for GradientBoostedClassifier {
     fn probabilities(&self, features: &Features) -> Result<Array2<f64>> {
-        let mut table = self.scores(features)?;
-        let rows =
-            table.as_slice_mut().expect("a new array is row-major").chunks_mut(self.n_classes);
-        rows.for_each(|scores| _ = softmax(scores));
-        Ok(table)
+        self.table(features, |scores| _ = softmax(scores))
     }
 }
 
 impl Regressor for GradientBoostedRegressor {
     fn predict(&self, features: &Features) -> Result<Vec<f64>> {
-        Ok(self.sum.scores(features)?.into_iter().map(|sum| self.link.of(sum)).collect())
+        self.grove().answers(features, 1, |sum, number| number[0] = self.link.of(sum[0]))
     }
 }

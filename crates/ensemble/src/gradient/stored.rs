@@ -144,6 +144,6 @@ impl TryFrom<StoredRegressor<'_>> for GradientBoostedRegressor {
     type Error = Error;
 
     fn try_from(stored: StoredRegressor<'_>) -> Result<Self> {
-        Ok(Self { sum: stored.sum.checked(1)?, link: stored.link })
+        Ok(Self::new(stored.sum.checked(1)?, stored.link))
     }
 }

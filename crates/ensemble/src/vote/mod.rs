@@ -2,14 +2,20 @@
 
 mod decomposition;
 mod margins;
+mod trees;
+
+use std::sync::Arc;
 
 use learnable_core::best_classes;
 use learnable_core::prelude::*;
+use learnable_tree::internal::Grove;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use decomposition::BiasVariance;
 pub use margins::StrengthCorrelation;
+
+use crate::prepared::Prepared;
 
 /// Members predict this many at a time, which bounds the memory that their answers take.
 const BATCH: usize = 32;
@@ -47,6 +53,8 @@ pub struct Vote<M> {
     weights: Vec<f64>,
     /// Whether a member may divide its weight.
     divides: bool,
+    #[serde(skip)]
+    grove: Prepared<Option<Arc<Grove>>>,
 }
 
 #[derive(Deserialize)]
@@ -95,7 +103,7 @@ impl<M> Vote<M> {
                 "a vote's weights must not be negative, and their sum must be positive and finite",
             ));
         }
-        Ok(Self { members, weights, divides: true })
+        Ok(Self { members, weights, divides: true, grove: Prepared::default() })
     }
 
     /// Makes every member cast its whole weight for one class, as the theorems about votes assume.
@@ -228,7 +236,10 @@ impl<M: Classifier> Classifier for Vote<M> {
     }
 
     fn predict(&self, features: &Features) -> Result<Vec<usize>> {
-        Ok(best_classes(self.scores(features)?.view()))
+        match self.grove_of_classes() {
+            Some(grove) => grove.classes(features),
+            None => Ok(best_classes(self.scores(features)?.view())),
+        }
     }
 
     fn as_divided_voter(&self) -> Option<&dyn Probabilities> {
@@ -238,7 +249,10 @@ impl<M: Classifier> Classifier for Vote<M> {
 
 impl<M: Classifier> Scores for Vote<M> {
     fn scores(&self, features: &Features) -> Result<Array2<f64>> {
-        self.tally(features, |_, _| ())
+        match self.grove_of_classes() {
+            Some(grove) => grove.table(features),
+            None => self.tally(features, |_, _| ()),
+        }
     }
 }
 
@@ -250,6 +264,9 @@ impl<M: Classifier> Probabilities for Vote<M> {
 
 impl<M: Regressor> Regressor for Vote<M> {
     fn predict(&self, features: &Features) -> Result<Vec<f64>> {
+        if let Some(grove) = self.grove_of_numbers() {
+            return grove.outputs(features);
+        }
         let (mut means, total) = (vec![0.0; features.n_rows()], self.total_weight());
         self.for_each_estimate(features, |member, values| {
             let share = self.weights[member] / total;

@@ -1,7 +1,7 @@
 //! New rows in the terms of training.
 
 use learnable_core::prelude::*;
-use learnable_core::{Column, Row, quoted};
+use learnable_core::{Column, Row, Storage, quoted};
 
 use super::{Columns, Renumbering};
 
@@ -29,6 +29,16 @@ impl Aligned {
             Some(cells) => Row::F64(cells.row(index).to_slice().expect("a copy is row-major")),
             None => self.features.cells().row(index),
         }
+    }
+
+    /// That of its rows.
+    pub(crate) fn storage(&self) -> Storage {
+        if self.renumbered.is_some() { Storage::F64 } else { self.features.storage() }
+    }
+
+    /// Only a table may.
+    pub(crate) fn may_have_gaps(&self) -> bool {
+        self.features.schema().is_some()
     }
 
     /// For a tree with hyperplanes, which takes no missing cell.

@@ -16,6 +16,9 @@ pub(crate) use numbers::{Renumbering, Twins, is_named};
 pub(crate) use stored::StoredColumns;
 pub use union::unite;
 
+/// A tree has up to twice as many nodes as rows, and a step has a bit beside its column.
+pub(crate) const MOST_COLUMNS: usize = (u32::MAX / 2) as usize;
+
 /// The number of training columns and, for a table, their names and levels. Clones share them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "StoredColumns", into = "StoredColumns")]
@@ -37,10 +40,10 @@ impl Columns {
         if features.is_gram() {
             return Err(Error::unsupported("a tree needs features, not a precomputed kernel"));
         }
-        // A tree has up to twice as many nodes as rows.
-        const MOST: usize = (u32::MAX / 2) as usize;
-        if features.n_rows().max(features.n_features()) > MOST {
-            return Err(Error::unsupported(format!("a tree takes at most {MOST} rows or columns")));
+        if features.n_rows().max(features.n_features()) > MOST_COLUMNS {
+            return Err(Error::unsupported(format!(
+                "a tree takes at most {MOST_COLUMNS} rows or columns"
+            )));
         }
         let Some(schema) = features.schema() else {
             return Ok(Self(Kind::Unnamed(features.n_features() as u32)));

@@ -1,37 +1,19 @@
 //! The numbers by which tests list levels.
 //!
-//! A level's number is its place among the column's levels. *Twins* are levels that look alike,
-//! such as `ab` and `AB`. A further spelling, `Ab`, stands for neither. But a tree whose bag held
-//! only `ab` must take `AB` and `Ab` for it, as it would if no row outside its bag had `AB`. So
-//! further spellings of twins have a number too, which such a tree lists.
+//! A level's number is its [code](LevelIndex::code), as a rule its place among the column's levels.
+//! *Twins* are levels that look alike, such as `ab` and `AB`. A further spelling, `Ab`, stands for
+//! neither. But a tree whose bag held only `ab` must take `AB` and `Ab` for it, as it would if no row
+//! outside its bag had `AB`. So further spellings of twins have a number too, which such a tree lists.
 
 use std::collections::HashMap;
 
-use learnable_core::LevelIndex;
+use learnable_core::{LevelIndex, RESPELT_LEVEL};
 
 use super::Columns;
 
-/// Added to the number of the first of some twins, it gives that of their further spellings.
-const RESPELT: u32 = 1 << 31;
-/// The number of a value that looks like no level.
-const NEW: u32 = u32::MAX;
-
 /// Whether `number` is the place of a level.
 pub(crate) fn is_named(number: u32) -> bool {
-    number < RESPELT
-}
-
-pub(super) fn number_of(levels: &LevelIndex<'_>, value: &str) -> u32 {
-    levels.find(value).map_or_else(|| number_of_respelt(levels, value), |place| place as u32)
-}
-
-/// The number of a value that looks like `value`, and equals no level.
-pub(super) fn number_of_respelt(levels: &LevelIndex<'_>, value: &str) -> u32 {
-    match *levels.lookalikes(value) {
-        [] => NEW,
-        [only] => only as u32,
-        [first, ..] => RESPELT + first as u32,
-    }
+    number < RESPELT_LEVEL
 }
 
 /// Turns the cells of a column that has some levels into numbers among others.
@@ -52,7 +34,7 @@ impl<'a> Renumbering<'a> {
             return cell;
         }
         let level = cell as usize;
-        (*self.found[level].get_or_insert_with(|| number_of(&self.to, &self.from[level]))).into()
+        (*self.found[level].get_or_insert_with(|| self.to.code(&self.from[level]))).into()
     }
 }
 
@@ -70,7 +52,8 @@ impl Twins {
             let index = LevelIndex::new(levels);
             let sets = levels.iter().enumerate().filter_map(|(place, level)| {
                 let twins = index.lookalikes(level);
-                let numbers = twins.iter().map(|&twin| twin as u32).chain([RESPELT + place as u32]);
+                let numbers =
+                    twins.iter().map(|&twin| twin as u32).chain([RESPELT_LEVEL + place as u32]);
                 (twins.len() > 1 && twins[0] == place).then(|| numbers.collect())
             });
             Some(Self { column, sets: sets.collect() }).filter(|twins| !twins.sets.is_empty())

@@ -5,9 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use learnable_core::{LevelIndex, levels_to_keep};
 
 use super::Columns;
-use super::numbers::{number_of, number_of_respelt};
 use crate::Structure;
-use crate::structure::Split;
 
 /// A tested column with so few levels keeps them all, which lets a reader recognise them.
 const FEW_LEVELS: usize = 32;
@@ -52,10 +50,9 @@ pub fn unite<'a>(pattern: &Columns, trees: impl IntoIterator<Item = &'a mut Stru
 /// The levels that `trees` list, for each categorical column that they test.
 fn listed_levels(trees: &[&mut Structure]) -> BTreeMap<usize, HashSet<u32>> {
     let mut listed = BTreeMap::<_, HashSet<_>>::new();
-    for split in trees.iter().flat_map(|tree| tree.nodes()).filter_map(|node| node.split()) {
-        if let Split::Levels { column, levels, .. } = split {
-            listed.entry(*column as usize).or_default().extend(levels);
-        }
+    for (column, levels) in trees.iter().flat_map(|tree| tree.listed()) {
+        let all = listed.entry(column).or_default();
+        levels.for_each(|level| _ = all.insert(level));
     }
     listed
 }
@@ -66,10 +63,10 @@ fn translation(old: &Columns, new: &Columns) -> Translation {
         let (old, new) = (LevelIndex::new(old.levels(column)?), LevelIndex::new(levels));
         let mut numbers = HashMap::<_, Vec<_>>::new();
         for (level, number) in levels.iter().zip(0..) {
-            numbers.entry(number_of(&old, level)).or_default().push(number);
-            let respelt = number_of_respelt(&new, level);
+            numbers.entry(old.code(level)).or_default().push(number);
+            let respelt = new.code_of_respelt(level);
             if respelt != number {
-                numbers.entry(number_of_respelt(&old, level)).or_default().push(respelt);
+                numbers.entry(old.code_of_respelt(level)).or_default().push(respelt);
             }
         }
         Some((column, numbers))

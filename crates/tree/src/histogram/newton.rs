@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::bins::Bins;
-use crate::structure::Batch;
-use crate::{Node, Structure};
+use crate::Structure;
 
 /// Settings for one Newton step in the space of trees. The default is a full step without limits.
 #[derive(Clone, Debug, PartialEq)]
@@ -100,17 +99,11 @@ impl NewtonTree {
         self.0.n_features()
     }
 
-    /// The step for each row of `batch`.
-    #[inline]
-    pub fn values(&self, batch: &mut Batch<'_>) -> impl Iterator<Item = f64> {
-        batch.leaves(&self.0).map(Node::value)
-    }
-
     /// Adds the gain of each split to the entry of its column.
     ///
     /// # Panics
     /// If `gains` is too short, as indexing does.
     pub fn add_gains(&self, gains: &mut [f64]) {
-        self.0.add_decreases(gains, 1.0);
+        self.0.add_decreases(gains, |_| 1.0);
     }
 }

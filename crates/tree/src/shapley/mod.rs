@@ -27,7 +27,7 @@ use learnable_core::{Row, ScoreKind, Shapley, Shares};
 use rayon::prelude::*;
 
 use crate::columns::Aligned;
-use crate::structure::for_each_part;
+use crate::grove::for_each_part;
 use crate::{Node, Structure, TreeClassifier, TreeRegressor};
 use quadrature::gauss_legendre;
 use route::Route;
@@ -115,6 +115,10 @@ pub fn tree_shares(
     let mut blocks: Vec<[f64; BLOCK]> =
         vec![[0.0; BLOCK]; rows.n_rows().div_ceil(BLOCK) * n_columns];
     for terms in terms.chunks(TREES_AT_ONCE) {
+        // A clone forgets its unfolded nodes again.
+        let trees = Vec::from_iter(terms.iter().map(|term| term.tree.clone()));
+        let terms =
+            Vec::from_iter(terms.iter().zip(&trees).map(|(term, tree)| Term { tree, ..*term }));
         let routes: Vec<_> = match rows.n_rows() > BLOCK {
             true => terms.par_iter().map(|term| Route::new(term, sources)).collect(),
             false => terms.iter().map(|term| Route::new(term, sources)).collect(),

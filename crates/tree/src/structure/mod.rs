@@ -1,59 +1,60 @@
 //! The nodes of a fitted tree, in flat arrays: nothing here recurses.
+//!
+//! A tree keeps the [`steps`] that predictions walk, and all else [`folded`] into a few bytes a node. It
+//! is [`unfolded`] while it grows, and when its nodes are looked at.
 
-mod batch;
+mod folded;
 mod node;
-mod sieve;
+mod steps;
 mod stored;
 mod test;
+mod unfolded;
+
+use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
 
 use learnable_core::Schema;
 use learnable_core::prelude::*;
 
-use batch::Step;
-pub use batch::{Batch, for_each_part};
 pub use node::Node;
-pub use sieve::Sieve;
+pub(crate) use steps::{Listed, Question, Step, Steps, tests};
 pub use stored::members;
 pub(crate) use test::Split;
 pub use test::Test;
+pub(crate) use unfolded::{Summary, Unfolded};
 
 use crate::columns::{Aligned, Columns, unite};
+use crate::grove::map_leaves;
 use crate::importance::importance_shares;
 
-/// Fewer rows than this are not worth a thread.
-const ROWS_PER_TASK: usize = 4096;
-
-/// With so few leaves, a walk is too short to gain from a [`Batch`].
-const FEW_LEAVES: usize = 4;
-
 /// The nodes and tests of a fitted tree.
+///
+/// It takes some 25 bytes a node, which clones share. Once it has shown a [`Node`], it keeps some 100
+/// more, which a clone does not.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Structure {
     columns: Columns,
     /// The number of classes, or 1 in regression.
     n_outputs: usize,
-    forks: Vec<Option<Fork>>,
-    summaries: Vec<Summary>,
-    /// Each node's classes with their shares, or its mean target.
-    outputs: Vec<(u32, f64)>,
-    output_starts: Vec<usize>,
-    is_oblique: bool,
-    /// The forks again, packed for a [`Batch`], if all test thresholds.
-    steps: Option<Box<[Step]>>,
+    steps: Arc<Steps>,
+    folded: Arc<[u8]>,
+    viewed: Viewed,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-struct Fork {
-    test: Split,
-    /// The right child follows it.
-    left: u32,
+/// What [`Node`]s refer to. It follows from the rest of a tree.
+#[derive(Debug, Default)]
+struct Viewed(OnceLock<Box<Unfolded>>);
+
+impl Clone for Viewed {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Summary {
-    pub(crate) rows: u32,
-    pub(crate) weight: f64,
-    pub(crate) impurity: f64,
+impl PartialEq for Viewed {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Structure {
@@ -72,30 +73,30 @@ impl Structure {
     /// The first node.
     #[inline]
     pub fn root(&self) -> Node<'_> {
-        self.at(0)
+        self.viewed().root()
     }
 
     /// Every node, by index.
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Node<'_>> + ExactSizeIterator {
-        (0..self.forks.len()).map(|index| self.at(index))
+        self.viewed().nodes()
     }
 
     /// The number of leaves.
     pub fn n_leaves(&self) -> usize {
-        self.forks.len().div_ceil(2)
+        self.steps.n_leaves()
     }
 
     /// Whether some test is a hyperplane.
     pub fn is_oblique(&self) -> bool {
-        self.is_oblique
+        self.steps.is_oblique()
     }
 
     /// The most tests on the way to any leaf.
     pub fn depth(&self) -> usize {
-        let mut depths = vec![0; self.forks.len()];
-        for (node, left, right) in self.families() {
-            depths[left.index()] = depths[node.index()] + 1;
-            depths[right.index()] = depths[node.index()] + 1;
+        let mut depths = vec![0; self.steps.all.len()];
+        for (node, step) in self.steps.all.iter().enumerate().filter(|it| it.1.is_fork()) {
+            let below = depths[node] + 1;
+            depths[step.left()..][..2].fill(below);
         }
         depths.into_iter().max().unwrap_or(0)
     }
@@ -107,25 +108,19 @@ impl Structure {
     /// If a column is absent, or is categorical on one side and numeric on the other. A tree with
     /// hyperplanes also refuses missing cells.
     pub fn leaves(&self, features: &Features) -> Result<Vec<Node<'_>>> {
-        self.leaves_of(&self.columns.align(features)?)
+        let leaves = self.map_leaves(&self.columns.align(features)?, |leaf| leaf)?;
+        let tree = self.viewed();
+        Ok(leaves.into_iter().map(|leaf| tree.at(leaf)).collect())
     }
 
-    pub(crate) fn leaves_of(&self, rows: &Aligned) -> Result<Vec<Node<'_>>> {
+    /// What `answer` makes of the index of the leaf that each row reaches.
+    pub(crate) fn map_leaves<T: Clone + Default + Send>(
+        &self,
+        rows: &Aligned,
+        answer: impl Fn(usize) -> T + Sync,
+    ) -> Result<Vec<T>> {
         self.accept(rows)?;
-        let mut leaves = vec![self.root(); rows.n_rows()];
-        for_each_part(&mut leaves, 1, ROWS_PER_TASK, |task, leaves| {
-            for (leaves, first) in leaves.chunks_mut(Batch::ROWS).zip(task.step_by(Batch::ROWS)) {
-                if self.n_leaves() <= FEW_LEAVES {
-                    for (slot, row) in leaves.iter_mut().zip((first..).map(|at| rows.row(at))) {
-                        *slot = self.root().leaf(|column| row.get(column));
-                    }
-                } else {
-                    let mut batch = Batch::new(rows, first..first + leaves.len());
-                    leaves.iter_mut().zip(batch.leaves(self)).for_each(|(slot, leaf)| *slot = leaf);
-                }
-            }
-        });
-        Ok(leaves)
+        Ok(map_leaves(&self.steps, rows, answer))
     }
 
     /// The nodes that row number `row` passes, from the root to its leaf.
@@ -145,14 +140,17 @@ impl Structure {
     /// for standardised features. The measure favours columns with many distinct values.
     pub fn feature_importances(&self) -> Vec<f64> {
         let mut decreases = vec![0.0; self.columns.n_features()];
-        self.add_decreases(&mut decreases, self.root().weight());
+        self.add_decreases(&mut decreases, |root| root.weight());
         importance_shares(decreases)
     }
 
-    /// Adds each column's decrease in weighted impurity, with weights in multiples of `unit`.
-    pub(crate) fn add_decreases(&self, decreases: &mut [f64], unit: f64) {
+    /// Adds each column's decrease in weighted impurity, with weights in multiples of the `unit` that
+    /// the root has.
+    pub(crate) fn add_decreases(&self, decreases: &mut [f64], unit: impl Fn(Node<'_>) -> f64) {
+        let tree = self.unfolded();
+        let unit = unit(tree.root());
         let cost = |node: Node<'_>| node.weight() / unit * node.impurity();
-        for (node, left, right) in self.families() {
+        for (node, left, right) in tree.families() {
             let decrease = (cost(node) - cost(left) - cost(right)).max(0.0);
             if let Some(Split::Hyperplane { weights, .. }) = node.split() {
                 let size: f64 = weights.iter().map(|weight| weight.abs()).sum();
@@ -166,15 +164,8 @@ impl Structure {
         }
     }
 
-    /// Each inner node with its children, parents first.
-    pub(crate) fn families(
-        &self,
-    ) -> impl DoubleEndedIterator<Item = (Node<'_>, Node<'_>, Node<'_>)> {
-        self.nodes().filter_map(|node| node.children().map(|(left, right)| (node, left, right)))
-    }
-
     pub(crate) fn accept(&self, rows: &Aligned) -> Result<()> {
-        if self.is_oblique { rows.require_numbers() } else { Ok(()) }
+        if self.is_oblique() { rows.require_numbers() } else { Ok(()) }
     }
 
     pub(crate) fn columns(&self) -> &Columns {
@@ -184,6 +175,7 @@ impl Structure {
     /// `columns` must be as many as its own.
     pub(crate) fn set_columns(&mut self, columns: Columns) {
         self.columns = columns;
+        self.viewed = Viewed::default();
     }
 
     /// The same tree, with only the levels that it needs.
@@ -197,85 +189,51 @@ impl Structure {
         &mut self,
         numbers: impl Fn(usize, u32) -> I,
     ) {
-        for fork in self.forks.iter_mut().flatten() {
-            if let Split::Levels { column, levels, .. } = &mut fork.test {
-                let new = levels.iter().flat_map(|&level| numbers(*column as usize, level));
-                let mut new = Vec::from_iter(new);
-                new.sort_unstable();
-                new.dedup();
-                *levels = new.into();
-            }
+        if !self.steps.has_levels() {
+            return;
         }
+        self.steps = Arc::new(self.steps.relisted(|column, listed| {
+            let mut new = Vec::new();
+            listed.for_each(|level| new.extend(numbers(column, level)));
+            new.sort_unstable();
+            new.dedup();
+            new
+        }));
+        self.viewed = Viewed::default();
+    }
+
+    /// Each test of levels, as its column and those that go left.
+    pub(crate) fn listed(&self) -> impl Iterator<Item = (usize, Listed<'_>)> {
+        self.steps.all.iter().filter_map(|&step| match self.steps.question(step)? {
+            Question::Among(listed) => Some((step.column(), listed)),
+            _ => None,
+        })
     }
 
     pub(crate) fn n_outputs(&self) -> usize {
         self.n_outputs
     }
 
+    pub(crate) fn steps(&self) -> &Arc<Steps> {
+        &self.steps
+    }
+
+    /// A tree without nodes, to be grown and [finished](Unfolded::finished).
+    pub(crate) fn empty(columns: Columns, n_outputs: usize) -> Unfolded {
+        Unfolded::empty(columns, n_outputs)
+    }
+
+    /// Its nodes, which are not kept unless they already are.
+    pub(crate) fn unfolded(&self) -> Cow<'_, Unfolded> {
+        self.viewed.0.get().map_or_else(|| Cow::Owned(self.unfold()), |it| Cow::Borrowed(&**it))
+    }
+
     #[inline]
-    pub(crate) fn at(&self, index: usize) -> Node<'_> {
-        Node { tree: self, index }
+    fn viewed(&self) -> &Unfolded {
+        self.viewed.0.get_or_init(|| Box::new(self.unfold()))
     }
 
-    pub(crate) fn empty(columns: Columns, n_outputs: usize) -> Self {
-        let (forks, summaries, outputs) = (Vec::new(), Vec::new(), Vec::new());
-        Self {
-            columns,
-            n_outputs,
-            forks,
-            summaries,
-            outputs,
-            output_starts: vec![0],
-            is_oblique: false,
-            steps: None,
-        }
-    }
-
-    /// Adds a leaf, and gives its index.
-    pub(crate) fn push(
-        &mut self,
-        summary: Summary,
-        outputs: impl IntoIterator<Item = (u32, f64)>,
-    ) -> usize {
-        self.forks.push(None);
-        self.summaries.push(summary);
-        self.outputs.extend(outputs);
-        self.output_starts.push(self.outputs.len());
-        self.forks.len() - 1
-    }
-
-    /// Makes `left` and the node after it the children of `node`.
-    #[inline]
-    pub(crate) fn fork(&mut self, node: usize, test: Split, left: usize) {
-        self.is_oblique |= test.column().is_none();
-        self.forks[node] = Some(Fork { test, left: left as u32 });
-    }
-
-    pub(crate) fn finished(mut self) -> Self {
-        self.forks.shrink_to_fit();
-        self.summaries.shrink_to_fit();
-        self.outputs.shrink_to_fit();
-        self.output_starts.shrink_to_fit();
-        self.steps = Step::of_all(&self);
-        self
-    }
-
-    /// A copy that ends at the nodes for which `is_leaf` holds.
-    pub(crate) fn cut_at(&self, is_leaf: impl Fn(Node<'_>) -> bool) -> Self {
-        let mut copy = Self::empty(self.columns.clone(), self.n_outputs);
-        let push = |copy: &mut Self, node: Node<'_>| {
-            copy.push(self.summaries[node.index()], node.outputs().iter().copied())
-        };
-        let mut open = vec![(self.root(), push(&mut copy, self.root()))];
-        while let Some((node, index)) = open.pop() {
-            if let (Some(test), Some((left, right)), false) =
-                (node.split(), node.children(), is_leaf(node))
-            {
-                let children = [left, right].map(|child| (child, push(&mut copy, child)));
-                copy.fork(index, test.clone(), children[0].1);
-                open.extend(children);
-            }
-        }
-        copy.finished()
+    fn unfold(&self) -> Unfolded {
+        folded::unfold(&self.steps, &self.folded, Self::empty(self.columns.clone(), self.n_outputs))
     }
 }

@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use super::{Split, Structure, Test};
+use super::{Split, Test, Unfolded};
 
 /// A node of a fitted tree, with what the training rows that reached it add up to.
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
-    pub(super) tree: &'a Structure,
+    pub(super) tree: &'a Unfolded,
     pub(super) index: usize,
 }
 
@@ -30,7 +30,7 @@ impl<'a> Node<'a> {
     }
 
     /// The child that a row goes to, unless this is a leaf. `cell` gives its cells by column,
-    /// with NaN for a missing one, and for a level its number in the tree's [schema](Structure::schema).
+    /// with NaN for a missing one, and for a level its number in the tree's [schema](crate::Structure::schema).
     #[inline]
     pub fn child(self, cell: impl Fn(usize) -> f64) -> Option<Self> {
         let fork = self.tree.forks[self.index].as_ref()?;
@@ -80,7 +80,7 @@ impl<'a> Node<'a> {
         self.outputs()[0].1
     }
 
-    pub(crate) fn tree(self) -> &'a Structure {
+    pub(crate) fn tree(self) -> &'a Unfolded {
         self.tree
     }
 

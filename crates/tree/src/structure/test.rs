@@ -1,5 +1,6 @@
 //! The question that a node asks of a row.
 
+use super::steps::is_below;
 use crate::columns::is_named;
 
 /// A node's test, which sends a row to its left child or to its right.
@@ -121,9 +122,7 @@ impl Split {
                 missing if missing.is_nan() => missing_left,
                 level => levels.binary_search(&(level as u32)).is_ok(),
             },
-            Self::Hyperplane { ref weights, threshold } => {
-                weights.iter().enumerate().map(|(j, w)| w * cell(j)).sum::<f64>() <= threshold
-            }
+            Self::Hyperplane { ref weights, threshold } => is_below(weights, threshold, cell),
         }
     }
 }

@@ -8,13 +8,13 @@
 //! The guesses are part of the format, down to the order of their operations. They use only
 //! `+ − × ÷`, which every machine rounds alike.
 
-use crate::Structure;
+use crate::structure::Unfolded;
 
 /// A longer correction would take more room than the figure.
 const MOST_CORRECTION: u64 = 1 << 49;
 
 #[derive(Clone, Copy)]
-pub(super) enum Figure {
+pub(crate) enum Figure {
     Weight,
     Impurity,
     Value,
@@ -23,11 +23,11 @@ pub(super) enum Figure {
 /// Lets `settle` read or set every figure of `tree`, from the last node to the root, until it gives
 /// `None`. For an inner node it gets a guess too, and the node gets the rows of its children.
 #[inline]
-pub(super) fn climb(
-    tree: &mut Structure,
+pub(crate) fn climb(
+    tree: &mut Unfolded,
     mut settle: impl FnMut(Figure, Option<f64>, &mut f64) -> Option<()>,
 ) -> Option<()> {
-    let Structure { forks, summaries, outputs, output_starts, n_outputs, .. } = tree;
+    let Unfolded { forks, summaries, outputs, output_starts, n_outputs, .. } = tree;
     let span = |node: usize| output_starts[node]..output_starts[node + 1];
     let mut of_children = vec![[0.0; 2]; *n_outputs];
     for (node, fork) in forks.iter().enumerate().rev() {
@@ -63,7 +63,7 @@ pub(super) fn climb(
 
 /// 1, 2, 3, 4, … if the bits of `figure` exceed those of `guess` by 0, −1, 1, −2, …, and 0 if the
 /// guess is of no use, as it is for an entropy.
-pub(super) fn correction(guess: f64, figure: f64) -> u64 {
+pub(crate) fn correction(guess: f64, figure: f64) -> u64 {
     let steps = figure.to_bits().wrapping_sub(guess.to_bits()).cast_signed();
     let folded = (steps << 1 ^ steps >> 63).cast_unsigned();
     // Machines differ in the bits of a NaN.
@@ -72,7 +72,7 @@ pub(super) fn correction(guess: f64, figure: f64) -> u64 {
 
 /// The figure that had this [`correction`], unless that is 0.
 #[inline]
-pub(super) fn corrected(guess: f64, correction: u64) -> Option<f64> {
+pub(crate) fn corrected(guess: f64, correction: u64) -> Option<f64> {
     let folded = correction.checked_sub(1)?;
     let steps = folded >> 1 ^ (folded & 1).wrapping_neg();
     Some(f64::from_bits(guess.to_bits().wrapping_add(steps)))

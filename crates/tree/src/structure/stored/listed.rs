@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{uneven_lists, unsound_prediction, wrong_children};
 use crate::Node;
 use crate::columns::StoredColumns;
-use crate::structure::{Split, Structure, Summary};
+use crate::structure::{Split, Summary, Unfolded};
 
 #[derive(Serialize)]
 pub(super) struct Listed {
@@ -70,7 +70,7 @@ impl From<ListedTest> for Split {
 }
 
 impl Listed {
-    pub(super) fn of(tree: &Structure, columns: StoredColumns) -> Self {
+    pub(super) fn of(tree: &Unfolded, columns: StoredColumns) -> Self {
         let fork = |node: Node<'_>| {
             Some((node.index(), node.children()?.0.index(), node.split()?.clone().into()))
         };
@@ -86,7 +86,7 @@ impl Listed {
     }
 
     /// Puts the nodes into `tree`, which has none.
-    pub(super) fn fill(self, mut tree: Structure) -> Result<Structure> {
+    pub(super) fn fill(self, mut tree: Unfolded) -> Result<Unfolded> {
         let Self { n_outputs, rows, weights, impurities, outputs, forks, .. } = self;
         let n_nodes = 2 * forks.len() + 1;
         if [rows.len(), weights.len(), impurities.len(), outputs.len()] != [n_nodes; 4] {

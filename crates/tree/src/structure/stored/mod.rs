@@ -3,7 +3,7 @@
 //! A binary format gets the [`packed`] form. A text format gets the [`listed`] one, which people
 //! can read, and which model formats 1 and 2 had. Both are read from either, and checked.
 
-mod figures;
+pub(super) mod figures;
 mod listed;
 pub mod members;
 mod packed;
@@ -15,8 +15,8 @@ use learnable_core::prelude::*;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::{Split, Structure};
-use crate::columns::{Columns, StoredColumns};
+use super::{Split, Structure, Unfolded};
+use crate::columns::{Columns, MOST_COLUMNS, StoredColumns};
 use listed::{Listed, ListedFork};
 use packed::Nodes;
 
@@ -37,9 +37,10 @@ impl Serialize for Written<'_> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let (columns, n_outputs) = (self.columns.clone(), self.tree.n_outputs);
         if to.is_human_readable() {
-            Listed::of(self.tree, columns).serialize(to)
+            Listed::of(&self.tree.unfolded(), columns).serialize(to)
         } else {
-            PackedTree { columns, n_outputs, nodes: Nodes::of(self.tree) }.serialize(to)
+            PackedTree { columns, n_outputs, nodes: Nodes::of(self.tree.unfolded().into_owned()) }
+                .serialize(to)
         }
     }
 }
@@ -138,21 +139,22 @@ impl<'de> Deserialize<'de> for Structure {
     }
 }
 
-impl Structure {
+impl Unfolded {
     /// As [`fork`](Self::fork), for a leaf of a stored tree, and a test that may be anything.
     #[inline]
     fn checked_fork(&mut self, node: usize, test: Split, left: usize) -> Result<()> {
         if node >= left || self.forks[node].is_some() {
             return Err(wrong_children(node));
         }
-        let exists = |column: &u32| (*column as usize) < self.n_features();
+        let exists =
+            |column: &u32| (*column as usize) < self.columns.n_features().min(MOST_COLUMNS);
         let fits = match &test {
             Split::Threshold { column, threshold, slack, .. } => {
                 exists(column) && *slack >= 0.0 && (threshold + slack).is_finite()
             }
             Split::Levels { column, levels, .. } => exists(column) && levels.is_sorted(),
             Split::Hyperplane { weights, threshold } => {
-                weights.len() == self.n_features()
+                weights.len() == self.columns.n_features()
                     && weights.iter().chain([threshold]).all(|value| value.is_finite())
             }
         };

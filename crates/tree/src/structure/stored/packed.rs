@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::figures::{Figure, climb, corrected, correction};
 use super::{uneven_lists, unfit_test, unsound_prediction, wrong_children};
 use crate::Node;
-use crate::structure::{Split, Structure, Summary};
+use crate::structure::{Split, Summary, Unfolded};
 
 /// Kinds of test. The first two have 1 added if missing cells go left.
 const THRESHOLD: u64 = 0;
@@ -69,7 +69,7 @@ lists! {
 }
 
 impl Nodes {
-    pub(super) fn of(tree: &Structure) -> Self {
+    pub(super) fn of(mut tree: Unfolded) -> Self {
         let mut nodes = Self::default();
         let mut parents = vec![tree.root(); tree.n_leaves() - 1];
         tree.families().for_each(|(parent, left, _)| parents[left.index() / 2] = parent);
@@ -87,7 +87,7 @@ impl Nodes {
             }
         }
 
-        climb(&mut tree.clone(), |figure, guess, &mut number| {
+        climb(&mut tree, |figure, guess, &mut number| {
             let code = guess.map(|guess| correction(guess, number));
             nodes.corrections.extend(code);
             if let None | Some(0) = code {
@@ -125,7 +125,7 @@ impl Nodes {
     }
 
     /// Puts the nodes into `tree`, which has none.
-    pub(super) fn fill(&self, mut tree: Structure) -> Result<Structure> {
+    pub(super) fn fill(&self, mut tree: Unfolded) -> Result<Unfolded> {
         if self.tests.len() != self.parents.len() || self.rows.len() != self.parents.len() + 1 {
             return Err(uneven_lists());
         }
@@ -143,11 +143,11 @@ impl Nodes {
         Ok(tree)
     }
 
-    fn fill_forks(&self, tree: &mut Structure) -> Result<()> {
+    fn fill_forks(&self, tree: &mut Unfolded) -> Result<()> {
         tree.forks.resize_with(2 * self.parents.len() + 1, || None);
         let Self { thresholds, slacks, levels, planes, .. } = self;
         let mut tests = Tests { thresholds, slacks, levels, planes };
-        let n_features = tree.n_features();
+        let n_features = tree.columns.n_features();
         for (fork, (&back, &code)) in self.parents.iter().zip(&self.tests).enumerate() {
             let node = (2 * fork).checked_sub(back as usize).ok_or_else(|| wrong_children(0))?;
             let test = tests.take(code, n_features).ok_or_else(|| unfit_test(node))?;
@@ -156,7 +156,7 @@ impl Nodes {
         (tests == Tests::default()).then_some(()).ok_or_else(uneven_lists)
     }
 
-    fn fill_classes(&self, tree: &mut Structure) -> Result<()> {
+    fn fill_classes(&self, tree: &mut Unfolded) -> Result<()> {
         let (n_nodes, mut rest) = (tree.forks.len(), &self.classes[..]);
         if rest.is_empty() {
             tree.outputs = vec![(0, 0.0); n_nodes];
@@ -176,7 +176,7 @@ impl Nodes {
         rest.is_empty().then_some(()).ok_or_else(uneven_lists)
     }
 
-    fn fill_figures(&self, tree: &mut Structure) -> Option<()> {
+    fn fill_figures(&self, tree: &mut Unfolded) -> Option<()> {
         let mut given = [&self.weights, &self.impurities, &self.values].map(|list| list.iter());
         let mut corrections = self.corrections.iter();
         climb(tree, |figure, guess, number| {
