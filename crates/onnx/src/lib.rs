@@ -32,7 +32,7 @@
 //! All arithmetic is in double precision. Sums over trees are the program's to the last bit, so tied
 //! votes fall the same way. Matrix products and functions such as eˣ may differ by rounding.
 //!
-//! The file has opset 16, and opset 3 of `ai.onnx.ml`.
+//! The file has opset 16, and opset 3 of `ai.onnx.ml`. ONNX Runtime runs it from version 1.19 on.
 
 mod affine;
 mod blocks;
