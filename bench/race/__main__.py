@@ -8,7 +8,18 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from race import agreement, chart, reading, report, scaling, speed, standings, tables, tree_errors
+from race import (
+    agreement,
+    chart,
+    compiled,
+    reading,
+    report,
+    scaling,
+    speed,
+    standings,
+    tables,
+    tree_errors,
+)
 from race.machine import Machine
 from race.ours import Learnable
 from race.peers import Peers
@@ -22,6 +33,10 @@ Task = Callable[[Setup], Outcome]
 MODES: dict[str, dict[str, Task]] = {
     "speed": {it.name: partial(speed.usual, it) for it in WORKLOADS},
     "other-data": {it.name: partial(speed.other, it) for it in WORKLOADS},
+    "compiled": {it.name: partial(compiled.race, it, it.data.usual) for it in compiled.RACED},
+    "compiled-other-data": {
+        it.name: partial(compiled.race, it, it.data.other) for it in compiled.RACED
+    },
     "threads": {
         it.name: partial(scaling.threads, it)
         for it in WORKLOADS
@@ -57,6 +72,9 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("with --mode tables").add_argument
     add("--learner", choices=tables.LEARNERS, help="runs only this one of ours (default: both)")
     add("--reuse-peers", action="store_true", help="takes the peers' results from earlier runs")
+    add = parser.add_argument_group("with --mode compiled").add_argument
+    limit = "the most that a peer may take to compile, or YDF to fit (default: 300)"
+    add("--prepare-seconds", type=float, default=300, metavar="SECONDS", help=limit)
     return parser
 
 
@@ -89,6 +107,7 @@ def main() -> int:
         given.out,
         [given.learner] if given.learner else tables.LEARNERS,
         given.reuse_peers,
+        given.prepare_seconds,
     )
     raced: dict[str, Outcome] = {}
     for name in names:

@@ -63,14 +63,14 @@ def _load(job: Job, *names: str) -> list[Array]:
     return [np.load(job.folder / f"{name}.npy") for name in names]
 
 
-def _estimator(job: Job, make: Callable[..., Any]) -> Estimator:
+def estimator(job: Job, make: Callable[..., Any]) -> Estimator:
     common = {"n_jobs": job.threads, "random_state": 0}
     model: Estimator = make(**{key: common[key] for key in common.keys() & make().get_params()})
     return model
 
 
 def _classify(job: Job, make: Callable[..., Any], **fit_options: object) -> Array:
-    model, (rows, labels, test) = _estimator(job, make), _load(job, "train", "train_labels", "test")
+    model, (rows, labels, test) = estimator(job, make), _load(job, "train", "train_labels", "test")
     if job.stages == ["all"]:
         with _timed(job, "all"):
             return np.asarray(model.fit(rows, labels, **fit_options).predict(test))
@@ -93,13 +93,13 @@ def _classify_by_xgboost(job: Job, make: Callable[..., Any]) -> Array:
 
 
 def _cluster(job: Job, make: Callable[..., Any]) -> Array:
-    model, [rows] = _estimator(job, make), _load(job, "train")
+    model, [rows] = estimator(job, make), _load(job, "train")
     with _timed(job, "all"):
         return np.asarray(model.fit_predict(rows))
 
 
 def _embed(job: Job, make: Callable[..., Any]) -> Array:
-    model, [rows] = _estimator(job, make), _load(job, "train")
+    model, [rows] = estimator(job, make), _load(job, "train")
     with _timed(job, "all"):
         return np.asarray(model.fit_transform(rows))
 
@@ -119,7 +119,7 @@ def _infer(job: Job, make: Callable[..., Any]) -> Array:
 
 
 def _decode(job: Job, make: Callable[..., Any]) -> Array:
-    model, symbols = _estimator(job, make), _load(job, "train")[0][:, None]
+    model, symbols = estimator(job, make), _load(job, "train")[0][:, None]
     with _timed(job, "all"):
         model.fit(symbols).decode(symbols)
     return np.array(-model.score(symbols))

@@ -24,6 +24,8 @@ class Setup:
     # On real tables: those of ours to run, and whether the peers' earlier results will do.
     learners: list[str]
     reuses_peers: bool
+    # The most that a compiled predictor may take to get ready.
+    prepare_seconds: float
 
 
 @dataclass(frozen=True)
