@@ -4,7 +4,7 @@
 pub use crate::columns::{Aligned, Columns, unite};
 pub use crate::grove::{Casting, Grove, first_largest};
 pub use crate::histogram::{
-    Binned, Binning, Derivatives, Grower, Newton, NewtonTree, Sketch, Slope,
+    Binned, Binning, Derivatives, Grower, Newton, NewtonTree, Sketch, Slope, together,
 };
 pub use crate::importance::importance_shares;
 pub use crate::processor::vectorised;

@@ -132,7 +132,8 @@ fn logistic(Part { scores, targets, weights }: Part<'_>, pairs: &mut [[f64; 2]])
     for (((pair, p), y), w) in pairs.iter_mut().zip(&chances).zip(targets).zip(weights) {
         *pair = [w * (p - y), w * p * (1.0 - p)];
     }
-    surprise(chances.iter().zip(targets).map(|(p, y)| 1.0 - (p - y).abs()), weights)
+    chances.iter_mut().zip(targets).for_each(|(p, y)| *p = 1.0 - (*p - y).abs());
+    surprise(&chances, weights)
 }
 
 /// The Hessian is its diagonal.
@@ -162,7 +163,7 @@ fn softmax(Part { scores, targets, weights }: Part<'_>, pairs: &mut [&mut [[f64;
         pairs[class as usize][row][0] -= weights[row];
         odds[class as usize * n_rows + row] * totals[row]
     });
-    surprise(own, weights)
+    surprise(&Vec::from_iter(own), weights)
 }
 
 /// eˣ to 14 digits for |x| ≤ 700. Unlike the system's, it is vectorised, and the same everywhere.
@@ -182,16 +183,26 @@ fn exp(x: f64) -> f64 {
 }
 
 /// −Σ w ln p. Chances of equal weight are multiplied first, which saves most of the logarithms.
-fn surprise(chances: impl Iterator<Item = f64>, weights: &[f64]) -> f64 {
-    // The product of two of these does not underflow.
+#[inline(always)]
+fn surprise(chances: &[f64], weights: &[f64]) -> f64 {
+    // The product of one of these and of eight chances does not underflow.
     const LEAST: f64 = 1e-150;
     let (mut total, mut product, mut shared) = (0.0, 1.0_f64, 0.0);
-    for (chance, &weight) in chances.zip(weights) {
+    let mut take = |chance: f64, weight: f64| {
         if weight != shared || product < LEAST {
             (total, product, shared) = (total - shared * product.ln(), 1.0, weight);
         }
-        product *= if chance > f64::EPSILON { chance } else { f64::EPSILON };
+        product *= chance;
+    };
+    let bounded = |chance: f64| if chance > f64::EPSILON { chance } else { f64::EPSILON };
+    let (eights, _) = chances.as_chunks::<8>();
+    let are_alike = weights.iter().fold(true, |are, &weight| are & (weight == weights[0]));
+    let n_eights = if are_alike { eights.len() } else { 0 };
+    for eight in &eights[..n_eights] {
+        take(eight.iter().map(|&it| bounded(it)).product(), weights[0]);
     }
+    let rest = chances.iter().zip(weights).skip(8 * n_eights);
+    rest.for_each(|(&chance, &weight)| take(bounded(chance), weight));
     total - shared * product.ln()
 }
 

@@ -3,6 +3,7 @@
 use learnable_core::Splitter;
 use learnable_core::prelude::*;
 use learnable_tree::internal::{Member, NewtonTree, Sketch, unite};
+use rayon::prelude::*;
 
 use super::model::{Sum, add_trees};
 use super::plan::Plan;
@@ -100,12 +101,13 @@ impl Rounds<'_> {
             trees.extend(earlier.trees.iter().map(|it| named(it).expect("the width is its own")));
         }
 
-        let mut stopped = false;
+        let (mut sketches, mut stopped) = (Vec::new(), false);
         for round in numbers.clone() {
             let new = run.advance(context)?;
-            trees.extend(new.iter().map(|tree| tree.finish(binning)));
             let goes_on = goes_on(context, round + 1, numbers.end, run.losses[round + 1])?;
-            if watch.as_mut().is_some_and(|watch| watch.has_stalled_after(&new)) {
+            let has_stalled = watch.as_mut().is_some_and(|watch| watch.has_stalled_after(&new));
+            sketches.extend(new);
+            if has_stalled {
                 break;
             }
             if !goes_on {
@@ -116,10 +118,11 @@ impl Rounds<'_> {
         let mut training_losses = run.losses;
         let validation_losses = watch.map_or_else(Vec::new, |watch| {
             let kept = watch.rounds_to_keep(enough);
-            trees.truncate(kept * n_outputs);
+            sketches.truncate(kept * n_outputs - trees.len());
             training_losses.truncate(kept + 1);
             watch.losses
         });
+        trees.par_extend(sketches.into_par_iter().map(|tree| tree.finish(binning)));
         let columns = unite(binning.columns(), trees.iter_mut().map(Member::nodes_mut));
         // The names stand once, beside the trees.
         let unnamed = |tree: NewtonTree| tree.with_columns(columns.without_names());

@@ -4,8 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use learnable_core::prelude::*;
 use learnable_core::rand::Rng;
-use learnable_tree::internal::{Grower, Newton, Sketch};
-use rayon::prelude::*;
+use learnable_tree::internal::{Grower, Newton, Sketch, together};
 
 use super::objective::{Objective, quantile};
 use super::scored::{Gradients, Scored};
@@ -93,7 +92,8 @@ impl<'a> Run<'a> {
                 taken.map(|(at, (gradients, scores))| (at, grow(grower, at, gradients, scores))),
             )
         };
-        let mut trees: Vec<_> = self.growers.par_iter_mut().flat_map_iter(of_grower).collect();
+        let mut trees =
+            Vec::from_iter(together(true, &mut self.growers, of_grower).into_iter().flatten());
         trees.sort_unstable_by_key(|it| it.0);
         trees.into_iter().map(|it| it.1).collect()
     }

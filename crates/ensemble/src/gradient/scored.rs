@@ -1,14 +1,13 @@
 //! Binned rows with their scores so far, and what follows from those.
 
-use learnable_tree::internal::{Binned, Derivatives, Sketch, vectorised};
-use rayon::prelude::*;
+use learnable_tree::internal::{Binned, Derivatives, Sketch, together, vectorised};
 
 use super::objective::{Objective, Part};
 
 /// Losses are summed in parts of this many rows, at any number of threads.
 const ROWS_PER_TASK: usize = 1024;
 /// Fewer are not worth a thread.
-const LEAST_PARALLEL_SCORES: usize = 1 << 15;
+const LEAST_SCORES: usize = 1 << 14;
 
 /// Rows to train on or to hold out. All have some weight.
 pub(super) struct Rows<'a> {
@@ -39,7 +38,7 @@ pub(super) struct Scored<'a> {
     /// Of the last [`assess`](Self::assess), for each output.
     pub(super) gradients: Vec<Gradients>,
     constant: f64,
-    is_parallel: bool,
+    threads: usize,
 }
 
 /// The derivatives of the rows' losses by one output.
@@ -66,7 +65,7 @@ impl<'a> Scored<'a> {
                 start.len()
             ],
             constant: targets.map(|(row, &y)| rows.weight(row) * objective.constant(y)).sum(),
-            is_parallel: threads > 1 && n_rows * start.len() >= LEAST_PARALLEL_SCORES,
+            threads: (n_rows * start.len() / LEAST_SCORES).clamp(1, threads),
             rows,
         }
     }
@@ -91,22 +90,22 @@ impl<'a> Scored<'a> {
             let parts = gradients.pairs.chunks_mut(ROWS_PER_TASK);
             tasks.iter_mut().zip(parts).for_each(|(task, part)| task.push(part));
         }
-        let work = |(number, mut pairs): (usize, Vec<&mut [[f64; 2]]>)| {
-            let own = number * ROWS_PER_TASK..number * ROWS_PER_TASK + pairs[0].len();
+        let work = |(number, pairs): &mut (usize, Vec<&mut [[f64; 2]]>)| {
+            let own = *number * ROWS_PER_TASK..*number * ROWS_PER_TASK + pairs[0].len();
             let scores = &Vec::from_iter(scores.iter().map(|scores| &scores[own.clone()]));
             let ones = &[1.0; ROWS_PER_TASK][..own.len()];
             let weights = rows.weights.as_ref().map_or(ones, |weights| &weights[own.clone()]);
             let part = Part { scores, targets: &rows.targets[own], weights };
             let loss = vectorised(
                 #[inline(always)]
-                || objective.derive(part, &mut pairs),
+                || objective.derive(part, pairs),
             );
             (loss, Vec::from_iter(pairs.iter().map(|pairs| Derivatives::new(pairs).sizes)))
         };
-        let parts: Vec<_> = match self.is_parallel {
-            true => tasks.into_par_iter().enumerate().map(work).collect(),
-            false => tasks.into_iter().enumerate().map(work).collect(),
-        };
+        let mut tasks = Vec::from_iter(tasks.into_iter().enumerate());
+        let per_thread = tasks.len().div_ceil(self.threads).max(1);
+        let of_thread = |own: &mut [_]| Vec::from_iter(own.iter_mut().map(work));
+        let parts = together(self.threads > 1, tasks.chunks_mut(per_thread), of_thread).concat();
         for (output, gradients) in gradients.iter_mut().enumerate() {
             gradients.sizes = [0, 1].map(|at| parts.iter().map(|part| part.1[output][at]).sum());
         }

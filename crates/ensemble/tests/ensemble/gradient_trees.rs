@@ -1,6 +1,7 @@
 //! The trees of gradient boosting, however they are grown, stored or applied.
 
 use approx::assert_relative_eq;
+use learnable_core::metrics::mean_squared_error;
 use learnable_core::prelude::*;
 use learnable_core::rand::RngExt;
 use learnable_core::{Column, Schema, sprs::CsMat};
@@ -48,14 +49,42 @@ fn drawing(shape: TreeShape) -> GradientBoosting {
 #[rstest]
 fn rows_go_in_prediction_where_they_went_in_training_on_any_threads(
     #[values(TreeShape::BestFirst, TreeShape::Symmetric, TreeShape::Varied)] shape: TreeShape,
+    #[values(400, 3000)] n_shops: usize,
 ) {
-    let sample = mixed(65_000, 400, 0);
+    let sample = mixed(65_000, n_shops, 0);
     let boosting = drawing(shape).early_stopping(false);
     let model = on_threads(1, || boosting.fit(&sample).unwrap());
     assert!(on_threads(3, || boosting.fit(&sample).unwrap()) == model);
     let losses = model.training_losses();
     assert!(losses.is_sorted_by(|a, b| a >= b) && losses[12] < losses[0] / 2.0);
     assert_relative_eq!(squared_error(boosting, &sample), 2.0 * losses[12], max_relative = 1e-9);
+}
+
+/// The noise has a variance of 1/12, and the shops one of 1/4. Only an eighth of them have a bin, so
+/// bins alone leave more than 0.3. Every node has rows enough to glance.
+#[test]
+fn a_glance_at_some_of_many_levels_shows_that_they_tell() {
+    let (train, test) = (mixed(20_000, 2100, 0), mixed(5000, 2100, 1));
+    let boosting = GradientBoosting::new().n_estimators(40).learning_rate(0.2);
+    let model = boosting.min_samples_leaf(2048).fit(&train).unwrap();
+    let error = mean_squared_error(test.targets(), &model.predict(test.features()).unwrap());
+    let error = error.unwrap();
+    assert!(error < 0.3, "{error}");
+}
+
+/// Threads share the rows of few columns, and the columns of many. 70 are more than one copy takes.
+#[rstest]
+fn threads_change_no_tree_at_any_width(#[values(13, 40, 70, 300)] width: usize) {
+    let mut random = Context::new().random();
+    let cells = Array2::from_shape_fn((800_000 / width, width), |_| random.random::<f64>());
+    let targets = cells.rows().into_iter().map(|row| row[0] + row[width / 2] * row[width - 1]);
+    let sample = Sample::new(cells.clone(), targets.collect()).unwrap();
+    let boosting =
+        GradientBoosting::new().n_estimators(12).learning_rate(0.3).early_stopping(false);
+    let [model, shared] = [1, 3].map(|count| on_threads(count, || boosting.fit(&sample).unwrap()));
+    assert!(model == shared);
+    let used = [0, width / 2, width - 1].map(|column| model.feature_importances()[column]);
+    assert!(used.iter().all(|&share| share > 0.1) && used.iter().sum::<f64>() > 0.99);
 }
 
 #[rstest]

@@ -3,13 +3,14 @@
 use std::collections::BinaryHeap;
 
 use super::bins::Contents;
+use super::crew::together;
 use super::cuts::{self, Found};
 use super::growth::{Growth, Leaf};
-use super::wide::Tally;
+use super::wide::{Rows, Tally};
 use crate::grow::Open;
 
 /// Fewer bins to search are not worth a thread.
-const LEAST_PARALLEL_BINS: usize = 4096;
+const LEAST_PARALLEL_BINS: usize = 2048;
 /// One node in so many looks at levels that told its parent nothing.
 const SECOND_LOOK: usize = 8;
 
@@ -25,28 +26,24 @@ pub(super) fn grow(growth: &mut Growth<'_>, root: Leaf) {
     // A search among few thresholds is meant to be wary. The root has the most rows to order levels
     // by, and below it they are then no easier to overfit than numbers.
     let orders = growth.newton.n_thresholds.map(|_| growth.orders(&root));
-    let is_long = growth.layout.n_bins >= LEAST_PARALLEL_BINS
-        || growth.columns().any(|(_, bins)| bins.wide().is_some());
-    let is_parallel = is_long && growth.shards.len() > 1;
+    let is_shared = growth.shards.len() > 1 && growth.layout.n_bins >= LEAST_PARALLEL_BINS;
 
     let (mut open, mut new, mut levels_tell) = (BinaryHeap::new(), [Some(root), None], true);
-    let [one, other] = &mut [Vec::new(), Vec::new()];
+    let mut tables = vec![Vec::new(); growth.shards.len()];
     loop {
-        let choose = |side: usize, tallies: &mut Vec<Tally>| {
-            choose(growth, new[side].as_ref()?, orders.as_deref(), levels_tell, tallies)
-        };
-        let choices = match is_parallel {
-            true => rayon::join(|| choose(0, one), || choose(1, other)).into(),
-            false => [choose(0, one), choose(1, other)],
-        };
-        for (leaf, choice) in new.into_iter().zip(choices) {
-            match (leaf, choice) {
-                (Some(leaf), Some(choice)) => {
+        let among_bins = |leaf| choose(growth, leaf, orders.as_deref());
+        let choices = together(is_shared, new.iter().flatten(), among_bins);
+        for (leaf, mut choice) in new.into_iter().flatten().zip(choices) {
+            if levels_tell || leaf.number % SECOND_LOOK == 1 {
+                choice = look_at_levels(growth, &leaf, choice, &mut tables);
+            }
+            match choice {
+                Some(choice) => {
                     let (priority, node) = (choice.found.fall - leaf.model.fall(), leaf.number);
                     let choice = (leaf, choice);
                     open.push(Open { priority, node, span: 0..0, depth: 0, choice });
                 }
-                (leaf, _) => growth.spare.extend(leaf.map(|leaf| leaf.histogram)),
+                None => growth.spare.push(leaf.histogram),
             }
         }
         if growth.is_full() {
@@ -58,13 +55,11 @@ pub(super) fn grow(growth: &mut Growth<'_>, root: Leaf) {
     growth.spare.extend(open.into_iter().map(|it| it.choice.0.histogram));
 }
 
-/// The best split that gains anything. Ties go to the first.
+/// The best split between bins that gains anything. Ties go to the first.
 fn choose(
     growth: &Growth<'_>,
     Leaf { number, model, histogram, .. }: &Leaf,
     orders: Option<&[Option<Vec<u32>>]>,
-    levels_told_parent: bool,
-    tallies: &mut Vec<Tally>,
 ) -> Option<Choice> {
     let (mut best, mut floor) = (None, model.fall());
     for (at, (place, bins)) in growth.columns().enumerate() {
@@ -80,15 +75,25 @@ fn choose(
             (floor, best) = (found.fall, Some((place, found)));
         }
     }
-    let (looks, mut levels_tell) = (levels_told_parent || number % SECOND_LOOK == 1, false);
-    for (place, bins) in growth.columns() {
-        let (Some(wide), true) = (bins.wide(), looks) else { continue };
-        let rows = (&*growth.shards, &growth.binned.codes[place][..]);
-        let (found, tell) = wide.best_cut(rows, (*number, model), floor, tallies);
+    best.map(|(place, found)| Choice { place, found, levels_tell: false })
+}
+
+/// The `best` split so far, or a better one among all levels of a wide column.
+fn look_at_levels(
+    growth: &Growth<'_>,
+    Leaf { number, model, .. }: &Leaf,
+    mut best: Option<Choice>,
+    tables: &mut [Vec<Tally>],
+) -> Option<Choice> {
+    let mut levels_tell = false;
+    for (at, (place, bins)) in growth.columns().enumerate() {
+        let Some(wide) = bins.wide() else { continue };
+        let (codes, luck) = (&growth.binned.codes[place], growth.tries(*number, at).luck);
+        let rows = Rows { shards: growth.shards, rounded: growth.rounded, codes, node: *number };
+        let floor = best.as_ref().map_or(model.fall(), |best| best.found.fall);
+        let (found, tell) = wide.best_cut(rows, model, floor, luck, tables);
         levels_tell |= tell;
-        if let Some(found) = found {
-            (floor, best) = (found.fall, Some((place, found)));
-        }
+        best = found.map(|found| Choice { place, found, levels_tell }).or(best);
     }
-    best.map(|(place, found)| Choice { place, found, levels_tell })
+    best.map(|best| Choice { levels_tell, ..best })
 }

@@ -71,7 +71,10 @@ impl Binning {
         let cells =
             if is_sparse { Cells::Sparse(Sparse::of(&rows, bins)?) } else { dense(&rows, bins) };
         let codes = |bins: &Bins| {
-            let cells = (0..n_rows).map(|row| rows.row(row).get(bins.column as usize));
+            let cells = (0..n_rows)
+                .into_par_iter()
+                .with_min_len(8 * TILE)
+                .map(|row| rows.row(row).get(bins.column as usize));
             bins.wide().map_or(Vec::new(), |wide| cells.map(|cell| wide.code(cell)).collect())
         };
         Ok(Binned { binning: self.clone(), n_rows, cells, codes: bins.iter().map(codes).collect() })
@@ -112,11 +115,14 @@ fn dense(rows: &Aligned, bins: &[Bins]) -> Cells {
     let tiles = bytes[start..][..n_rows * stride].par_chunks_mut(TILE * stride).zip(tiles);
     tiles.enumerate().for_each(|(number, (by_row, by_column))| {
         let tile = Vec::from_iter((number * TILE..n_rows).take(TILE).map(|row| rows.row(row)));
+        let mut cells = vec![0.0; tile.len()];
         for (place, (bins, column)) in bins.iter().zip(by_column).enumerate() {
-            for ((row, cell), across) in tile.iter().zip(column).zip(by_row.chunks_mut(stride)) {
-                *cell = bins.of(row.get(bins.column as usize));
-                across[place] = *cell;
-            }
+            cells
+                .iter_mut()
+                .zip(&tile)
+                .for_each(|(cell, row)| *cell = row.get(bins.column as usize));
+            bins.of_all(&cells, column);
+            by_row.chunks_exact_mut(stride).zip(column).for_each(|(row, bin)| row[place] = *bin);
         }
     });
     Cells::Dense { by_row: ByRow { bytes, start, stride }, by_column }
@@ -149,6 +155,10 @@ impl Sparse {
             row_starts.push(slots.len());
         }
         Ok(Self { first_slots, zero_bins, row_starts, slots })
+    }
+
+    pub(super) fn n_filled(&self) -> usize {
+        self.slots.len()
     }
 
     /// Those of its filled cells, ascending.

@@ -1,7 +1,5 @@
 //! The bins of all columns, chosen from training rows.
 
-use std::ops::Range;
-
 use learnable_core::prelude::*;
 use learnable_core::{Row, Storage};
 use rayon::prelude::*;
@@ -40,9 +38,15 @@ impl Binning {
     ) -> Result<Self> {
         assert!((2..=255).contains(&max_bins), "a bin's number is a byte");
         let columns = Columns::of(sample.features())?;
-        let rows = columns.align(sample.features())?;
-        let mut bins = of_numbers(sample, &columns, max_bins, least_rows);
-        bins.extend(of_levels(sample, &columns, &rows, max_bins));
+        let (mut bins, of_levels) = rayon::join(
+            || of_numbers(sample, &columns, max_bins, least_rows),
+            || {
+                columns
+                    .align(sample.features())
+                    .map(|rows| of_levels(sample, &columns, &rows, max_bins))
+            },
+        );
+        bins.extend(of_levels?);
         bins.sort_unstable_by_key(|it| it.column);
         Ok(Self { columns, bins })
     }
@@ -80,13 +84,17 @@ fn of_numbers<T: Sync + Send>(
     if is_sparse {
         return sparse_columns(&read).into_par_iter().filter_map(bins).collect();
     }
-    let blocks = (0..width).into_par_iter().step_by(BLOCK);
-    let columns = blocks.flat_map(|first| dense_columns(&read, first..width.min(first + BLOCK)));
-    columns.filter_map(bins).collect()
+    let numeric = Vec::from_iter((0..width).filter(|&column| columns.levels(column).is_none()));
+    numeric
+        .par_chunks(BLOCK)
+        .flat_map(|block| dense_columns(&read, block))
+        .filter_map(bins)
+        .collect()
 }
 
-fn dense_columns(rows: &[(Row<'_>, f64)], block: Range<usize>) -> Vec<(usize, NonZeros)> {
-    let mut columns = Vec::from_iter(block.map(|column| (column, Vec::with_capacity(rows.len()))));
+fn dense_columns(rows: &[(Row<'_>, f64)], block: &[usize]) -> Vec<(usize, NonZeros)> {
+    let mut columns =
+        Vec::from_iter(block.iter().map(|&column| (column, Vec::with_capacity(rows.len()))));
     for &(row, weight) in rows {
         for (column, cells) in &mut columns {
             cells.extend(Some((row.get(*column), weight)).filter(|it| it.0 != 0.0));

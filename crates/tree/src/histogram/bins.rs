@@ -1,5 +1,7 @@
 //! The bins of one column.
 
+use std::hint::select_unpredictable;
+
 use super::wide::Wide;
 use crate::ranks::are_identifiers;
 use crate::search::Rule;
@@ -96,6 +98,31 @@ impl Bins {
             }
         };
         if cell.is_nan() { self.missing } else { bin }
+    }
+
+    /// Sets `bins` to those of the `cells`.
+    pub(super) fn of_all(&self, cells: &[f64], bins: &mut [u8]) {
+        const LANES: usize = 8;
+        let mut n_done = 0;
+        // Several searches take their steps in turn, so that none waits for its comparison.
+        if let Contents::Numbers { edges, .. } = &self.contents {
+            let mut padded = [f64::INFINITY; 256];
+            padded[..edges.len()].copy_from_slice(edges);
+            for (cells, bins) in cells.as_chunks::<LANES>().0.iter().zip(bins.as_chunks_mut().0) {
+                let mut below = [0; LANES];
+                for step in [128, 64, 32, 16, 8, 4, 2, 1] {
+                    for (below, &cell) in below.iter_mut().zip(cells) {
+                        let is_above = padded[*below + step - 1] < cell;
+                        *below = select_unpredictable(is_above, *below + step, *below);
+                    }
+                }
+                let bin =
+                    |at: usize| if cells[at].is_nan() { self.missing } else { below[at] as u8 };
+                *bins = std::array::from_fn::<_, LANES, _>(bin);
+                n_done += LANES;
+            }
+        }
+        bins.iter_mut().zip(cells).skip(n_done).for_each(|(bin, &cell)| *bin = self.of(cell));
     }
 
     /// The test that sends the numbers up to bin `last` left.

@@ -98,9 +98,10 @@ impl Quadratic {
             let ascending = if bits >> 31 == 0 { bits | 1 << 31 } else { !bits };
             u64::from(ascending) << 32 | at
         });
-        let mut keyed = Vec::from_iter(keyed);
-        keyed.sort_unstable();
-        keyed.into_iter().map(|key| key as u32).collect()
+        let mut keys = Vec::with_capacity(levels.len());
+        keys.extend(keyed);
+        keys.sort_unstable();
+        keys.iter().map(|&key| key as u32).collect()
     }
 
     /// The side of a cut of `order` that a test lists: the one without the `rare` levels, whose names

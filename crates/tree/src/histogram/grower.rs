@@ -1,15 +1,15 @@
 //! Grows one tree after another on the same rows, in the same memory.
 
 use learnable_core::prelude::*;
-use rayon::prelude::*;
 
 use super::binned::Binned;
+use super::crew::together;
 use super::cuts::LEAST_HESSIAN;
 use super::growth::Growth;
 use super::newton::Newton;
 use super::shard::Shard;
 use super::sketch::Sketch;
-use super::sums::{Derivatives, Units, overflow};
+use super::sums::{Derivatives, Rounded, Units, overflow};
 use super::table::{Histogram, Layout};
 use super::{best_first, draw, symmetric};
 
@@ -87,19 +87,10 @@ impl<'a> Grower<'a> {
 
     /// Adds the steps of the last `tree` to the rows' `scores`.
     pub fn add_steps(&self, tree: &Sketch, mut scores: &mut [f64]) {
-        let add = |(shard, scores): (&Shard, &mut [f64])| {
-            for leaf in tree.leaves() {
-                let step = tree.nodes[leaf].step;
-                shard.all_in(leaf).for_each(|row| scores[row] += step);
-            }
-        };
-        if let [shard] = &self.shards[..] {
-            return add((shard, scores));
-        }
         let parts = self.shards.iter().map(|shard| {
             (shard, scores.split_off_mut(..shard.n_rows()).expect("each row has a score"))
         });
-        Vec::from_iter(parts).into_par_iter().for_each(add);
+        together(self.shards.len() > 1, parts, |(shard, scores)| shard.add_steps(tree, scores));
     }
 
     /// A tree whose nodes have their Newton steps.
@@ -109,17 +100,17 @@ impl<'a> Grower<'a> {
         derivatives: Derivatives<'_>,
         seed: u64,
     ) -> Result<Sketch> {
-        let (binned, share) = (self.binned, newton.row_share);
+        let binned = self.binned;
         assert_eq!(derivatives.pairs.len(), binned.n_rows);
         let units = Units::new(derivatives.sizes, binned.n_rows)?;
-        let totals = self.on_shards(|shard| shard.begin(derivatives, units, share, draw(seed, 0)));
+        let rounded = Rounded { pairs: derivatives.pairs, units };
 
         let places = drawn_places(binned.binning.bins.len(), newton.column_share, draw(seed, 1));
         let layout = Layout::new(binned, places);
         let (shards, spare) = (&mut self.shards[..], &mut self.spare);
         let mut growth =
-            Growth::new((binned, &layout), newton, units, shards, spare, draw(seed, 2));
-        let root = growth.root(totals.into_iter().sum());
+            Growth::new((binned, &layout), newton, rounded, shards, spare, draw(seed, 2));
+        let root = growth.root(draw(seed, 0));
         if newton.is_symmetric {
             symmetric::grow(&mut growth, root)
         } else {
@@ -128,9 +119,10 @@ impl<'a> Grower<'a> {
         let Growth { mut tree, mut sums, .. } = growth;
 
         // With the steps of all its rows, a tree lowers their loss.
-        let of_others = self.on_shards(|shard| {
+        let of_others = together(self.shards.len() > 1, &mut self.shards, |shard| {
             shard.place_others(binned, &tree);
-            Vec::from_iter(tree.leaves().map(|leaf| shard.sum(shard.others_in(leaf))))
+            let own = rounded.from(shard.first);
+            Vec::from_iter(tree.leaves().map(|leaf| own.sum(shard.others_in(leaf))))
         });
         for of_leaves in of_others {
             tree.leaves().zip(of_leaves).for_each(|(leaf, others)| sums[leaf] += others);
@@ -142,13 +134,6 @@ impl<'a> Grower<'a> {
             node.step = -gradient / (hessian + newton.l2_regularization).max(LEAST_HESSIAN);
         }
         Ok(tree)
-    }
-
-    fn on_shards<R: Send>(&mut self, work: impl Fn(&mut Shard) -> R + Send + Sync) -> Vec<R> {
-        match &mut self.shards[..] {
-            [shard] => vec![work(shard)],
-            shards => shards.par_iter_mut().map(work).collect(),
-        }
     }
 }
 

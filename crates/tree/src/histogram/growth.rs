@@ -1,19 +1,15 @@
 //! A tree while it grows.
 
-use rayon::prelude::*;
-
 use super::binned::Binned;
 use super::bins::{Bins, Contents};
+use super::crew::together;
 use super::cuts::{Found, LEAST_HESSIAN, Quadratic, Tries};
 use super::draw;
 use super::newton::Newton;
 use super::shard::Shard;
 use super::sketch::{Node, Sketch, Test};
-use super::sums::{Sums, Units};
+use super::sums::{Rounded, Sums};
 use super::table::{Histogram, Layout};
-
-/// Fewer rows to move are not worth a thread.
-const LEAST_PARALLEL_ROWS: usize = 16_384;
 
 pub(super) struct Growth<'a> {
     pub(super) binned: &'a Binned,
@@ -26,7 +22,7 @@ pub(super) struct Growth<'a> {
     /// Of each node's drawn rows.
     pub(super) sums: Vec<Sums>,
     pub(super) max_depth: usize,
-    units: Units,
+    pub(super) rounded: Rounded<'a>,
     seed: u64,
 }
 
@@ -42,7 +38,7 @@ impl<'a> Growth<'a> {
     pub(super) fn new(
         (binned, layout): (&'a Binned, &'a Layout<'a>),
         newton: &'a Newton,
-        units: Units,
+        rounded: Rounded<'a>,
         shards: &'a mut [Shard],
         spare: &'a mut Vec<Histogram>,
         seed: u64,
@@ -51,13 +47,21 @@ impl<'a> Growth<'a> {
         let max_depth =
             newton.max_depth.min(if newton.is_symmetric { full_levels } else { usize::MAX });
         let (tree, sums) = Default::default();
-        Self { binned, layout, newton, shards, spare, tree, sums, max_depth, units, seed }
+        Self { binned, layout, newton, shards, spare, tree, sums, max_depth, rounded, seed }
     }
 
-    pub(super) fn root(&mut self, totals: Sums) -> Leaf {
-        let (number, model) =
-            (self.push(totals), Quadratic::of_root(self.newton, self.units, totals));
-        let histogram = self.layout.sum(self.shards, (number, totals), self.spare);
+    /// Begins the tree on the rows that `seed` draws.
+    pub(super) fn root(&mut self, seed: u64) -> Leaf {
+        let (rows, share) = ((&mut *self.shards, self.rounded), self.newton.row_share);
+        let begin = |shard: &mut Shard| shard.begin(share, seed);
+        let histogram = self.layout.sum(rows, begin, (0, self.binned.n_rows), None, self.spare);
+        let totals = if self.layout.places.is_empty() {
+            self.shards.iter().map(|it| self.rounded.from(it.first).sum(it.drawn_in(0))).sum()
+        } else {
+            self.layout.column(&histogram, 0).iter().copied().sum()
+        };
+        let model = Quadratic::of_root(self.newton, self.rounded.units, totals);
+        let number = self.push(totals);
         Leaf { number, depth: 0, model, histogram }
     }
 
@@ -94,27 +98,22 @@ impl<'a> Growth<'a> {
     ) -> [Option<Leaf>; 2] {
         let Leaf { number, depth, model, histogram: mut larger } = leaf;
         let test = Test { place, left: cells };
-        let binned = self.binned;
-        let divide = |shard: &mut Shard| shard.divide(binned, number, &test);
-        if self.shards.len() > 1 && model.n_rows() >= LEAST_PARALLEL_ROWS {
-            self.shards.par_iter_mut().for_each(divide);
-        } else {
-            self.shards.iter_mut().for_each(divide);
-        }
         let models = model.children(left, test.slope(&self.binned.binning, self.newton));
         let numbers = models.map(|model| self.push(model.totals));
-        self.tree.nodes[number].fork = Some((test, numbers[0]));
-
         let may_grow = !self.is_full() && depth + 1 < self.max_depth;
+        let (test, _) = &*self.tree.nodes[number].fork.insert((test, numbers[0]));
+        let divide = |shard: &mut Shard| shard.divide(self.binned, number, test);
+
         let is_open = models.map(|it| may_grow && it.n_rows() / 2 >= it.least_rows);
         if is_open == [false; 2] {
+            together(self.shards.len() > 1, &mut *self.shards, divide);
             self.spare.push(larger);
             return [None, None];
         }
         let small = usize::from(models[1].n_rows() <= models[0].n_rows());
-        let smaller =
-            self.layout.sum(self.shards, (numbers[small], models[small].totals), self.spare);
-        self.layout.subtract(&mut larger, &smaller);
+        let (rows, node) =
+            ((&mut *self.shards, self.rounded), (numbers[small], models[small].n_rows()));
+        let smaller = self.layout.sum(rows, divide, node, Some(&mut larger), self.spare);
         let [left, right] = if small == 0 { [smaller, larger] } else { [larger, smaller] };
         [(0, left), (1, right)].map(|(side, histogram)| {
             if !is_open[side] {
@@ -126,7 +125,7 @@ impl<'a> Growth<'a> {
     }
 
     fn push(&mut self, totals: Sums) -> usize {
-        let [gradient, hessian] = self.units.real(totals);
+        let [gradient, hessian] = self.rounded.units.real(totals);
         let fall =
             gradient * gradient / (hessian + self.newton.l2_regularization).max(LEAST_HESSIAN);
         self.tree.nodes.push(Node { fall, ..Node::default() });

@@ -3,11 +3,13 @@
 //! A node's rows lie scattered, so some thousands at a time are copied together. Each pass over the
 //! copy then adds to as many columns as the first-level cache holds, in four instructions a cell.
 
-use super::sums::Sums;
+use std::cell::RefCell;
+
+use super::sums::{Rounded, Sums};
 use crate::processor::{prefetch, vectorised};
 
 /// The most bytes of a row that are copied at a time.
-pub(super) const WINDOW: usize = 32;
+pub(super) const WINDOW: usize = 64;
 /// Room for a column's bins, and a cache line more, so that columns do not compete for cache sets.
 pub(super) const STRIDE: usize = 260;
 /// The most columns of a pass.
@@ -16,13 +18,35 @@ const ROWS_AT_ONCE: usize = 2048;
 
 pub(super) type Column = [Sums; STRIDE];
 
+thread_local! {
+    /// Room for the copy: its cells, and its sums.
+    static COPY: RefCell<(Vec<u8>, Vec<Sums>)> =
+        RefCell::new((vec![0; ROWS_AT_ONCE * WINDOW], vec![Sums::default(); ROWS_AT_ONCE]));
+}
+
 /// The rows of a dense table.
 #[derive(Clone, Copy)]
 pub(super) struct Table<'a> {
     /// Row by row, and a [`WINDOW`] more.
     pub(super) cells: &'a [u8],
     pub(super) width: usize,
-    pub(super) sums: &'a [Sums],
+    pub(super) rounded: Rounded<'a>,
+}
+
+impl Table<'_> {
+    fn copy<const W: usize>(self, rows: &[u32], cells: &mut [[u8; W]], sums: &mut [Sums]) {
+        vectorised(
+            #[inline(always)]
+            move || {
+                let Self { cells: all, width, rounded } = self;
+                for ((&row, cells), sums) in rows.iter().zip(cells).zip(sums) {
+                    let first = row as usize * width;
+                    cells.copy_from_slice(&all[first..first + W]);
+                    *sums = rounded.of(row);
+                }
+            },
+        );
+    }
 }
 
 /// Adds the `rows` of `table` to `columns`, whose `places` ascend.
@@ -33,9 +57,12 @@ pub(super) fn add(table: Table<'_>, rows: &[u32], mut places: &[u32], mut column
         let add_window = match own[count - 1] - first {
             ..8 => add_window::<8>,
             8..16 => add_window::<16>,
+            16..32 => add_window::<32>,
+            32..48 => add_window::<48>,
             _ => add_window::<WINDOW>,
         };
-        add_window(Table { cells: &table.cells[first as usize..], ..table }, rows, own, columns);
+        let table = Table { cells: &table.cells[first as usize..], ..table };
+        COPY.with_borrow_mut(|(cells, sums)| add_window(table, rows, own, columns, (cells, sums)));
         (places, columns) = (rest, &mut columns[count..]);
     }
 }
@@ -46,23 +73,18 @@ fn add_window<const W: usize>(
     rows: &[u32],
     places: &[u32],
     columns: &mut [Column],
+    (cells, sums): (&mut [u8], &mut [Sums]),
 ) {
     let n_passes = places.len().div_ceil(MOST_LANES);
     let lanes = places.len().div_ceil(n_passes);
-    let window = |row: usize| {
-        *table.cells[row * table.width..].first_chunk::<W>().expect("there is padding")
-    };
-    let (mut cells, mut sums) = (Vec::new(), Vec::new());
+    let (cells, _) = cells.as_chunks_mut::<W>();
     let mut parts = rows.chunks(ROWS_AT_ONCE).peekable();
     while let Some(part) = parts.next() {
-        cells.clear();
-        cells.extend(part.iter().map(|&row| window(row as usize)));
-        sums.clear();
-        sums.extend(part.iter().map(|&row| table.sums[row as usize]));
+        let (cells, sums) = (&mut cells[..part.len()], &mut sums[..part.len()]);
+        table.copy(part, cells, sums);
         let mut later = parts.peek().copied().unwrap_or_default().chunks(ROWS_AT_ONCE / n_passes);
         for (own, columns) in places.chunks(lanes).zip(columns.chunks_mut(lanes)) {
-            let pass =
-                Pass { cells: &cells, sums: &sums, table, later: later.next().unwrap_or_default() };
+            let pass = Pass { cells, sums, table, later: later.next().unwrap_or_default() };
             let run = match own.len() {
                 1 => Pass::run::<1>,
                 2 => Pass::run::<2>,
@@ -103,7 +125,7 @@ impl<const W: usize> Pass<'_, W> {
                 for (cells, sums) in self.cells.chunks(BLOCK).zip(self.sums.chunks(BLOCK)) {
                     for &row in later.next().unwrap_or_default() {
                         prefetch(self.table.cells, row as usize * self.table.width);
-                        prefetch(self.table.sums, row as usize);
+                        prefetch(self.table.rounded.pairs, row as usize);
                     }
                     for (cells, &sums) in cells.iter().zip(sums) {
                         for (lane, &offset) in offsets.iter().enumerate() {

@@ -25,7 +25,9 @@ mod best_first;
 mod binned;
 mod binning;
 mod bins;
+mod crew;
 mod cuts;
+mod divide;
 mod grower;
 mod growth;
 mod kernel;
@@ -39,6 +41,7 @@ mod wide;
 
 pub use binned::Binned;
 pub use binning::Binning;
+pub use crew::together;
 pub use grower::Grower;
 pub use newton::{Newton, NewtonTree, Slope};
 pub use sketch::Sketch;

@@ -3,17 +3,18 @@
 use std::ops::Range;
 
 use super::binned::Binned;
+use super::divide::divide;
 use super::draw;
 use super::sketch::{Sketch, Test};
-use super::sums::{Derivatives, Sums, Units};
-use crate::grow::partition;
 
-/// Row numbers here count from `first`.
+/// The scores of so many rows stay in cache while every leaf adds to them.
+const SCORES_AT_ONCE: usize = 1 << 14;
+
+/// Row numbers here count from `first`. No two shards share a cache line.
 #[derive(Default)]
+#[repr(align(128))]
 pub(super) struct Shard {
     pub(super) first: usize,
-    /// Of each row.
-    pub(super) sums: Vec<Sums>,
     /// The rows that were drawn, and then the others. Within a node they ascend.
     rows: Vec<u32>,
     n_drawn: usize,
@@ -25,38 +26,24 @@ pub(super) struct Shard {
 
 impl Shard {
     pub(super) fn new(rows: Range<usize>) -> Self {
-        let (sums, order) = (vec![Sums::default(); rows.len()], vec![0; rows.len()]);
-        Self { first: rows.start, sums, spare: order.clone(), rows: order, ..Self::default() }
+        Self { first: rows.start, rows: vec![0; rows.len()], ..Self::default() }
     }
 
     pub(super) fn n_rows(&self) -> usize {
         self.rows.len()
     }
 
-    /// Begins a tree on about `share` of the rows, and gives their sums.
-    pub(super) fn begin(
-        &mut self,
-        derivatives: Derivatives<'_>,
-        units: Units,
-        share: f64,
-        seed: u64,
-    ) -> Sums {
-        let rows = self.sums.iter_mut().zip(&derivatives.pairs[self.first..]);
-        let mut totals = rows.fold(Sums::default(), |totals, (sums, &pair)| {
-            *sums = units.of_row(pair);
-            totals + *sums
-        });
+    /// Begins a tree on about `share` of the rows.
+    pub(super) fn begin(&mut self, share: f64, seed: u64) {
         self.rows.iter_mut().enumerate().for_each(|(number, row)| *row = number as u32);
         self.n_drawn = self.rows.len();
         if share < 1.0 {
             let (first, bar) = (self.first, (share * u64::MAX as f64) as u64);
-            let is_drawn = |&row: &u32| draw(seed, first + row as usize) < bar;
-            self.n_drawn = partition(&mut self.rows, &mut self.spare, is_drawn);
-            totals = totals - self.sum(&self.rows[self.n_drawn..]);
+            let is_drawn = |row: usize| draw(seed, first + row) < bar;
+            self.n_drawn = divide(&mut self.rows, &mut self.spare, is_drawn, drop);
         }
         self.drawn_spans.clear();
         self.drawn_spans.push(0..self.n_drawn);
-        totals
     }
 
     /// Shares the drawn rows of `node` between two new nodes.
@@ -86,7 +73,24 @@ impl Shard {
         self.drawn_in(node).iter().chain(self.others_in(node)).map(|&row| row as usize)
     }
 
-    pub(super) fn sum(&self, rows: &[u32]) -> Sums {
-        rows.iter().map(|&row| self.sums[row as usize]).sum()
+    /// Adds the steps of the finished `tree` to the `scores` of its own rows.
+    pub(super) fn add_steps(&self, tree: &Sketch, scores: &mut [f64]) {
+        let lists = tree.leaves().flat_map(|leaf| {
+            [self.drawn_in(leaf), self.others_in(leaf)].map(|rows| (rows, tree.nodes[leaf].step))
+        });
+        let mut lists = Vec::from_iter(lists);
+        for first in (0..scores.len()).step_by(SCORES_AT_ONCE) {
+            let end = scores.len().min(first + SCORES_AT_ONCE);
+            for (rows, step) in &mut lists {
+                let mut count = 0;
+                while let Some(score) =
+                    rows.get(count).and_then(|&row| scores[..end].get_mut(row as usize))
+                {
+                    *score += *step;
+                    count += 1;
+                }
+                *rows = &rows[count..];
+            }
+        }
     }
 }

@@ -5,9 +5,10 @@ use std::ops::Range;
 use super::Binning;
 use super::binned::{Binned, Cells};
 use super::bins::Bins;
+use super::divide::divide;
 use super::newton::{Newton, NewtonTree, Slope};
 use crate::Structure;
-use crate::grow::partition;
+use crate::processor::prefetch;
 use crate::structure::{Split, Summary};
 
 /// Rows are sent down a tree so many at a time.
@@ -68,17 +69,28 @@ impl Test {
                 let mut goes_left = vec![false; bins.wide().map_or(0, |wide| wide.n_codes())];
                 listed.iter().for_each(|&code| goes_left[code as usize] = true);
                 let codes = &binned.codes[self.place][first..];
-                return partition(rows, spare, |&row| goes_left[codes[row as usize] as usize]);
+                return divide(
+                    rows,
+                    spare,
+                    |row| goes_left[codes[row] as usize],
+                    |row| prefetch(codes, row),
+                );
             }
         }
         match &binned.cells {
             Cells::Dense { by_column, .. } => {
                 let cells = &by_column[self.place * binned.n_rows + first..];
-                partition(rows, spare, |&row| goes_left[usize::from(cells[row as usize])])
+                divide(
+                    rows,
+                    spare,
+                    |row| goes_left[usize::from(cells[row])],
+                    |row| prefetch(cells, row),
+                )
             }
-            Cells::Sparse(sparse) => partition(rows, spare, |&row| {
-                goes_left[usize::from(sparse.bin(first + row as usize, self.place))]
-            }),
+            Cells::Sparse(sparse) => {
+                let bin = |row: usize| usize::from(sparse.bin(first + row, self.place));
+                divide(rows, spare, |row| goes_left[bin(row)], drop)
+            }
         }
     }
 

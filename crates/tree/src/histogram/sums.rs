@@ -103,7 +103,9 @@ impl Sum for Sums {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Units {
     factors: [f64; 2],
-    count_bits: u32,
+    /// A row's numbers are shifted and then added to. Both take the same steps, as one vector.
+    shifts: [u64; 2],
+    offsets: [u64; 2],
 }
 
 impl Units {
@@ -117,32 +119,62 @@ impl Units {
             2f64.powi(bits as i32 - 1 - size.max(1e-200).log2().floor() as i32)
         };
         let factors = [factor(sizes[0], 51), factor(sizes[1].max(1e-9), 51.min(62 - count_bits))];
-        Ok(Self { factors, count_bits })
+        let zero = ROUNDER.to_bits();
+        let offsets = [zero.wrapping_neg(), 1u64.wrapping_sub(zero << count_bits)];
+        Ok(Self { factors, shifts: [0, count_bits.into()], offsets })
+    }
+
+    #[inline(always)]
+    fn of_row(self, pair: [f64; 2]) -> Sums {
+        let whole = |at: usize| {
+            let bits = (pair[at] * self.factors[at] + ROUNDER).to_bits();
+            (bits << self.shifts[at]).wrapping_add(self.offsets[at]).cast_signed()
+        };
+        Sums { gradient: whole(0), packed: whole(1) }
     }
 
     #[inline]
-    pub(super) fn of_row(self, pair: [f64; 2]) -> Sums {
-        let whole = |at: usize| {
-            let bits = (pair[at] * self.factors[at] + ROUNDER).to_bits();
-            bits.wrapping_sub(ROUNDER.to_bits()).cast_signed()
-        };
-        Sums { gradient: whole(0), packed: whole(1) << self.count_bits | 1 }
+    fn count_bits(self) -> u64 {
+        self.shifts[1]
     }
 
     #[inline]
     pub(super) fn rows(self, sums: Sums) -> usize {
-        (sums.packed & ((1 << self.count_bits) - 1)) as usize
+        (sums.packed & ((1 << self.count_bits()) - 1)) as usize
     }
 
     /// What a Hessian of 1 comes to in [`Sums::hessian`].
     pub(super) fn hessian(self) -> f64 {
-        self.factors[1] * (1u64 << self.count_bits) as f64
+        self.factors[1] * (1u64 << self.count_bits()) as f64
     }
 
     /// The `[gradient, hessian]` that `sums` stand for.
     pub(super) fn real(self, sums: Sums) -> [f64; 2] {
-        let hessian = (sums.packed >> self.count_bits) as f64;
+        let hessian = (sums.packed >> self.count_bits()) as f64;
         [sums.gradient() / self.factors[0], hessian / self.factors[1]]
+    }
+}
+
+/// Some rows' derivatives. To round them whenever they are read costs less than to store that.
+#[derive(Clone, Copy)]
+pub(super) struct Rounded<'a> {
+    pub(super) pairs: &'a [[f64; 2]],
+    pub(super) units: Units,
+}
+
+impl Rounded<'_> {
+    /// Those of the rows from `first` on.
+    pub(super) fn from(self, first: usize) -> Self {
+        Self { pairs: &self.pairs[first..], ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn of(self, row: u32) -> Sums {
+        self.units.of_row(self.pairs[row as usize])
+    }
+
+    pub(super) fn sum(self, rows: &[u32]) -> Sums {
+        rows.iter().map(|&row| self.of(row)).sum()
     }
 }
 

@@ -3,9 +3,8 @@
 //! All rows have a say in every test, so few tests are due to chance. A leaf that the test would
 //! leave too small stays whole.
 
-use rayon::prelude::*;
-
 use super::bins::Bins;
+use super::crew::together;
 use super::cuts::{self, CLEARLY, Cut, Found};
 use super::growth::{Growth, Leaf};
 use super::newton::Slope;
@@ -13,7 +12,7 @@ use super::sketch::Left;
 use super::sums::Sums;
 
 /// Fewer bins to search are not worth a thread.
-const LEAST_PARALLEL_BINS: usize = 32_768;
+const LEAST_PARALLEL_BINS: usize = 4096;
 
 /// A column that the tree may split.
 struct Column<'a> {
@@ -48,10 +47,10 @@ pub(super) fn grow(growth: &mut Growth<'_>, root: Leaf) {
         let falls = Vec::from_iter(leaves.iter().map(|leaf| leaf.model.fall()));
         let search = |column: &Column<'_>| column.best_cut(growth, (&leaves, &falls), depth);
         let is_long = leaves.len() * growth.layout.n_bins >= LEAST_PARALLEL_BINS;
-        let choices: Vec<_> = match is_long && growth.shards.len() > 1 {
-            true => columns.par_iter().map(search).collect(),
-            false => columns.iter().map(search).collect(),
-        };
+        let count = if is_long { growth.shards.len() } else { 1 };
+        let bands = columns.chunks(columns.len().div_ceil(count).max(1));
+        let choices =
+            together(count > 1, bands, |band| Vec::from_iter(band.iter().map(search))).concat();
         let found = columns.iter().zip(choices).filter_map(|(column, it)| Some((column, it?)));
         let best = found.reduce(|a, b| if b.1.gain > CLEARLY * a.1.gain { b } else { a });
         let Some((column, choice)) = best else { break };

@@ -1,18 +1,21 @@
 //! A node's derivatives, summed by column and bin.
 
 use std::ops::Range;
+use std::slice;
 
-use rayon::prelude::*;
-
-use super::binned::{Binned, ByRow, Cells};
-use super::kernel::{self, Column, STRIDE, Table, WINDOW};
+use super::binned::{Binned, Cells};
+use super::crew::together;
+use super::kernel::{self, STRIDE, Table, WINDOW};
 use super::shard::Shard;
-use super::sums::Sums;
+use super::sums::{Rounded, Sums};
 
 /// Less work than this many additions is not worth a thread.
-const LEAST_PARALLEL_WORK: usize = 1 << 15;
+const LEAST_PARALLEL_WORK: usize = 1 << 11;
+/// To read a row from another thread takes as long as to read so many bins.
+const ROW_BINS: usize = 4;
 
 /// Where each of its columns lies is for the [`Layout`] to say.
+#[derive(Default)]
 pub(super) struct Histogram(Vec<Sums>);
 
 /// The columns that one tree may split, and their places in its histograms.
@@ -24,6 +27,15 @@ pub(super) struct Layout<'a> {
     spans: Vec<Range<usize>>,
     length: usize,
     pub(super) n_bins: usize,
+}
+
+/// Some neighbouring columns of a histogram.
+struct Band<'a> {
+    places: &'a [u32],
+    spans: &'a [Range<usize>],
+    /// The part of the histogram from `first` on.
+    bins: &'a mut [Sums],
+    first: usize,
 }
 
 impl<'a> Layout<'a> {
@@ -49,93 +61,120 @@ impl<'a> Layout<'a> {
         &histogram.0[self.spans[at].clone()]
     }
 
-    /// That of `node`, whose rows sum to `totals`. It is taken from the `spare` ones if it can be.
+    /// That of `node`, which has about `n_rows` once each shard has done `first`. It is taken from
+    /// the `spare` ones if it can be. Of a `parent` it leaves the other child, whose rows need no visit.
     pub(super) fn sum(
         &self,
-        shards: &[Shard],
-        (node, totals): (usize, Sums),
+        (shards, rounded): (&mut [Shard], Rounded<'_>),
+        first: impl Fn(&mut Shard) + Sync,
+        (node, n_rows): (usize, usize),
+        parent: Option<&mut Histogram>,
         spare: &mut Vec<Histogram>,
     ) -> Histogram {
-        let n_rows: usize = shards.iter().map(|shard| shard.drawn_in(node).len()).sum();
-        let is_shared = shards.len() > 1 && n_rows * self.places.len() >= LEAST_PARALLEL_WORK;
-        let mut take = || spare.pop().unwrap_or(Histogram(Vec::new()));
-        let mut whole = take();
-        match &self.binned.cells {
-            Cells::Dense { by_row, .. } if is_shared && self.places.len() > 4 * WINDOW => {
-                self.clear(&mut whole);
-                let columns = whole.0.as_chunks_mut().0.par_chunks_mut(WINDOW);
-                columns.zip(self.places.par_chunks(WINDOW)).for_each(|(columns, places)| {
-                    shards.iter().for_each(|it| self.add_dense(by_row, it, node, places, columns));
-                });
+        let (n_shards, is_dense) = (shards.len(), matches!(self.binned.cells, Cells::Dense { .. }));
+        let by_shard = n_shards == 1 || self.is_worth_parts(n_rows, n_shards);
+        let n_parts = if by_shard { n_shards } else { 1 };
+        let mut parts = Vec::from_iter((0..n_parts).map(|_| spare.pop().unwrap_or_default()));
+        let mut own = parts.iter_mut().filter(|_| by_shard);
+        let tasks = shards.iter_mut().map(|shard| (shard, own.next()));
+        together(n_shards > 1, tasks, |(shard, part)| {
+            first(shard);
+            if let Some(mut band) = part.and_then(|part| self.bands(part, 1).next()) {
+                self.fill(&mut band, (slice::from_ref(shard), rounded), node);
             }
-            // Each further histogram must be cleared and added.
-            _ if is_shared && n_rows * self.places.len() > 4 * shards.len() * self.n_bins => {
-                let mut parts = Vec::from_iter(shards[1..].iter().map(|_| take()));
-                let all = Vec::from_iter([&mut whole].into_iter().chain(&mut parts).zip(shards));
-                all.into_par_iter().for_each(|(part, shard)| {
-                    self.clear(part);
-                    self.add(shard, node, part);
-                });
-                parts.iter().for_each(|part| self.combine(&mut whole, part, |a, b| a + b));
-                spare.extend(parts);
+        });
+
+        let (shards, mut whole) = (&*shards, parts.swap_remove(0));
+        let work = self.n_bins + if by_shard { 0 } else { n_rows * self.places.len() };
+        let most = if by_shard || is_dense { n_shards } else { 1 };
+        let count = (work / LEAST_PARALLEL_WORK).clamp(1, most);
+        let mut of_parent = parent.map(|parent| self.bands(parent, count));
+        let bands = self.bands(&mut whole, count);
+        let bands = bands.map(|band| (band, of_parent.as_mut().and_then(Iterator::next)));
+        together(count > 1, bands, |(mut band, parent)| {
+            if !by_shard {
+                self.fill(&mut band, (shards, rounded), node);
             }
-            _ => {
-                self.clear(&mut whole);
-                shards.iter().for_each(|shard| self.add(shard, node, &mut whole));
+            let first = band.first;
+            parts.iter().for_each(|part| band.combine(&part.0[first..], |a, b| a + b));
+            if let Some(mut parent) = parent {
+                parent.combine(band.bins, |a, b| a - b);
             }
-        }
-        if let Cells::Sparse(sparse) = &self.binned.cells {
-            for (span, &place) in self.spans.iter().zip(&self.places) {
-                let bins = &mut whole.0[span.clone()];
-                bins[usize::from(sparse.zero_bins[place as usize])] =
-                    totals - bins.iter().copied().sum();
-            }
-        }
+        });
+        spare.extend(parts);
         whole
     }
 
-    /// Leaves of a `parent` the other child, whose rows need no visit.
-    pub(super) fn subtract(&self, parent: &mut Histogram, child: &Histogram) {
-        self.combine(parent, child, |a, b| a - b);
+    /// Whether each shard should sum its own part of `n_rows`. Another thread's rows are slow to read,
+    /// but so is its histogram. Otherwise threads share the columns, if the rows are dense.
+    fn is_worth_parts(&self, n_rows: usize, n_shards: usize) -> bool {
+        let row_bins = match &self.binned.cells {
+            Cells::Dense { .. } if self.places.len() >= n_shards * WINDOW => 0,
+            Cells::Dense { .. } => ROW_BINS,
+            Cells::Sparse(sparse) => ROW_BINS + sparse.n_filled() / self.binned.n_rows,
+        };
+        n_rows * row_bins > (n_shards - 1) * self.n_bins
     }
 
-    fn combine(&self, to: &mut Histogram, from: &Histogram, by: impl Fn(Sums, Sums) -> Sums) {
-        for part in &self.spans {
-            let pairs = to.0[part.clone()].iter_mut().zip(&from.0[part.clone()]);
-            pairs.for_each(|(to, &from)| *to = by(*to, from));
-        }
-    }
-
-    fn clear(&self, histogram: &mut Histogram) {
+    /// Cuts `histogram` into at most `count`.
+    fn bands<'h>(
+        &'h self,
+        histogram: &'h mut Histogram,
+        count: usize,
+    ) -> impl Iterator<Item = Band<'h>> {
         histogram.0.resize(self.length, Sums::default());
-        self.spans.iter().for_each(|part| histogram.0[part.clone()].fill(Sums::default()));
+        let (width, mut rest) = (self.places.len().div_ceil(count).max(1), &mut histogram.0[..]);
+        (0..self.places.len()).step_by(width).map(move |at| {
+            let end = self.places.len().min(at + width);
+            let first = self.length - rest.len();
+            let next = self.spans.get(end).map_or(self.length, |span| span.start);
+            let bins = rest.split_off_mut(..next - first).expect("the spans ascend");
+            Band { places: &self.places[at..end], spans: &self.spans[at..end], bins, first }
+        })
     }
 
-    fn add(&self, shard: &Shard, node: usize, histogram: &mut Histogram) {
+    /// Sets `band` to the sums of the rows that `shards` have in `node`. Sparse rows need all columns.
+    fn fill(&self, band: &mut Band<'_>, (shards, rounded): (&[Shard], Rounded<'_>), node: usize) {
+        for span in band.spans {
+            band.bins[span.start - band.first..][..span.len()].fill(Sums::default());
+        }
         match &self.binned.cells {
             Cells::Dense { by_row, .. } => {
-                self.add_dense(by_row, shard, node, &self.places, histogram.0.as_chunks_mut().0);
+                for shard in shards {
+                    let (cells, rounded) = (by_row.from(shard.first), rounded.from(shard.first));
+                    let table = Table { cells, width: by_row.stride, rounded };
+                    let (columns, _) = band.bins.as_chunks_mut();
+                    kernel::add(table, shard.drawn_in(node), band.places, columns);
+                }
             }
             Cells::Sparse(sparse) => {
-                for &row in shard.drawn_in(node) {
-                    let sums = shard.sums[row as usize];
-                    let slots = sparse.slots(shard.first + row as usize);
-                    slots.iter().for_each(|&slot| histogram.0[slot as usize] += sums);
+                let mut totals = Sums::default();
+                for shard in shards {
+                    let rounded = rounded.from(shard.first);
+                    for &row in shard.drawn_in(node) {
+                        let (sums, slots) =
+                            (rounded.of(row), sparse.slots(shard.first + row as usize));
+                        slots.iter().for_each(|&slot| band.bins[slot as usize] += sums);
+                        totals += sums;
+                    }
+                }
+                for (span, &place) in band.spans.iter().zip(band.places) {
+                    let bins = &mut band.bins[span.clone()];
+                    bins[usize::from(sparse.zero_bins[place as usize])] =
+                        totals - bins.iter().copied().sum();
                 }
             }
         }
     }
+}
 
-    fn add_dense(
-        &self,
-        by_row: &ByRow,
-        shard: &Shard,
-        node: usize,
-        places: &[u32],
-        columns: &mut [Column],
-    ) {
-        let table =
-            Table { cells: by_row.from(shard.first), width: by_row.stride, sums: &shard.sums };
-        kernel::add(table, shard.drawn_in(node), places, columns);
+impl Band<'_> {
+    /// `other` begins where this does.
+    fn combine(&mut self, other: &[Sums], by: impl Fn(Sums, Sums) -> Sums) {
+        for span in self.spans {
+            let own = span.start - self.first..span.end - self.first;
+            let pairs = self.bins[own.clone()].iter_mut().zip(&other[own]);
+            pairs.for_each(|(to, &from)| *to = by(*to, from));
+        }
     }
 }

@@ -9,14 +9,15 @@
 //!
 //! A node takes O(n + L log L) time for its n rows and L levels, and O(n) if no subset can win.
 //! That is more than all other columns take, so below a node whose levels tell nothing, only every
-//! eighth node looks at them.
+//! eighth node looks at them, and a node of many rows begins with a glance.
 
 use super::bins::Count;
+use super::crew::together;
 use super::cuts::{CLEARLY, Found, Quadratic, Tries, scan};
 use super::newton::Slope;
 use super::shard::Shard;
 use super::sketch::Left;
-use super::sums::Sums;
+use super::sums::{Rounded, Sums};
 use crate::structure::Split;
 
 /// Two leaves get about two thirds of what a leaf for each level would gain. So that must be this many
@@ -28,6 +29,10 @@ const TELLING: f64 = 1.25;
 const GLANCE: usize = 12;
 /// That takes at least one of its rows in so many.
 const MOST_STRIDE: usize = 6;
+/// A node with too few rows for that, but with at least so many, glances at some of the levels.
+const MANY_ROWS: usize = 2048;
+/// It takes about so many of them, or an eighth if that is more.
+const SOME_LEVELS: usize = 256;
 
 /// The codes of such a column: a level's number, or one of the two after them, for gaps and for rare
 /// levels.
@@ -39,7 +44,17 @@ pub(super) struct Wide {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tally {
     sums: Sums,
-    squares: f64,
+    /// Whole numbers, so that it does not matter how threads share the rows.
+    squares: u128,
+}
+
+/// The rows of a node, with their codes in one column.
+#[derive(Clone, Copy)]
+pub(super) struct Rows<'a> {
+    pub(super) shards: &'a [Shard],
+    pub(super) rounded: Rounded<'a>,
+    pub(super) codes: &'a [u32],
+    pub(super) node: usize,
 }
 
 impl Wide {
@@ -72,27 +87,22 @@ impl Wide {
         Split::Levels { column, levels, missing_left: listed.contains(&self.missing_code()) }
     }
 
-    /// The best split of the rows of node `number`, if its fall less the charge exceeds `floor`, and
-    /// whether the levels tell something. `table` is working memory, all zero between calls.
+    /// The best split of `rows`, if its fall less the charge exceeds `floor`, and whether the levels
+    /// tell something. `luck` is a random number. `tables` are working memory, one for each shard,
+    /// and all zero between calls.
     pub(super) fn best_cut(
         &self,
-        (shards, codes): (&[Shard], &[u32]),
-        (number, node): (usize, &Quadratic),
+        rows: Rows<'_>,
+        node: &Quadratic,
         floor: f64,
-        table: &mut Vec<Tally>,
+        luck: u64,
+        tables: &mut [Vec<Tally>],
     ) -> (Option<Found>, bool) {
-        table.resize(table.len().max(self.n_codes()), Tally::default());
-        let stride = (node.n_rows() / (GLANCE * self.n_codes())).min(MOST_STRIDE);
-        if stride > 1 {
-            let [most, charge] =
-                weigh(node, &tally((shards, codes), (number, node), stride, table));
-            // What the rows of a level tell about each other shrinks with their number.
-            if most <= (1.0 + (WINNING - 1.0) / stride as f64) * charge {
-                return (None, false);
-            }
+        if !self.looks_promising(rows, node, luck as u32, tables) {
+            return (None, false);
         }
-        let tallies = tally((shards, codes), (number, node), 1, table);
-        let [most, charge] = weigh(node, &tallies);
+        let tallies = self.tally(rows, node, (1, |_| true), tables);
+        let [most, _, charge] = weigh(node, &tallies);
         let tell = most > TELLING * charge;
         if node.fall() + most - charge <= CLEARLY * floor {
             return (None, tell);
@@ -100,6 +110,88 @@ impl Wide {
         let found = self.best_subset(node, tallies, floor + charge);
         let tell = tell || found.is_some();
         (found.map(|found| Found { fall: found.fall - charge, ..found }), tell)
+    }
+
+    /// Each code that `is_drawn` and occurs among every `stride`-th of the `rows`, with its tally.
+    fn tally(
+        &self,
+        Rows { shards, rounded, codes, node: number }: Rows<'_>,
+        node: &Quadratic,
+        (stride, is_drawn): (usize, impl Fn(u32) -> bool + Copy + Sync),
+        tables: &mut [Vec<Tally>],
+    ) -> Vec<(u32, Tally)> {
+        let (excess, count) = (excess(node), node.n_rows());
+        let is_shared = shards.len() > 1 && count >= MANY_ROWS;
+        let (mut n_before, tasks) = (0usize, shards.iter().zip(&mut *tables));
+        let tasks = tasks.map(|(shard, table)| {
+            let (rows, skipped) =
+                (shard.drawn_in(number), n_before.next_multiple_of(stride) - n_before);
+            n_before += rows.len();
+            (shard.first, rows.get(skipped..).unwrap_or_default(), table)
+        });
+        let mut parts = together(is_shared, tasks, |(first, rows, table)| {
+            let (codes, rounded, is_drawn) = (&codes[first..], rounded.from(first), is_drawn);
+            let (mut drawn, mut n_drawn) = (vec![0; rows.len().div_ceil(stride)], 0);
+            for &row in rows.iter().step_by(stride) {
+                drawn[n_drawn] = row;
+                n_drawn += usize::from(is_drawn(codes[row as usize]));
+            }
+            let tallies = drawn[..n_drawn].iter().map(|&row| {
+                let sums = rounded.of(row);
+                let squares = i128::from(excess(sums) as i64).pow(2).cast_unsigned();
+                (codes[row as usize], Tally { sums, squares })
+            });
+            self.by_code(tallies, n_drawn, table)
+        });
+        match parts.len() {
+            1 => parts.swap_remove(0),
+            _ => self.by_code(parts.into_iter().flatten(), count, &mut tables[0]),
+        }
+    }
+
+    /// Sums at most `count` `tallies` by code, in the order in which those first occur.
+    fn by_code(
+        &self,
+        tallies: impl Iterator<Item = (u32, Tally)>,
+        count: usize,
+        table: &mut Vec<Tally>,
+    ) -> Vec<(u32, Tally)> {
+        table.resize(table.len().max(self.n_codes()), Tally::default());
+        let (table, present) = (&mut table[..], &mut vec![0; count.min(self.n_codes()) + 1][..]);
+        let n_present = tallies.fold(0, |n_present, (code, Tally { sums, squares })| {
+            let tally = &mut table[code as usize];
+            let is_new = tally.sums.is_empty();
+            *tally = Tally { sums: tally.sums + sums, squares: tally.squares + squares };
+            present[n_present] = code;
+            n_present + usize::from(is_new)
+        });
+        let take = |&code: &u32| (code, std::mem::take(&mut table[code as usize]));
+        present[..n_present].iter().map(take).collect()
+    }
+
+    /// Whether a glance at the `rows` leaves hope for a split.
+    fn looks_promising(
+        &self,
+        rows: Rows<'_>,
+        node: &Quadratic,
+        luck: u32,
+        tables: &mut [Vec<Tally>],
+    ) -> bool {
+        let stride = (node.n_rows() / (GLANCE * self.n_codes())).min(MOST_STRIDE);
+        if stride > 1 {
+            let [most, _, charge] =
+                weigh(node, &self.tally(rows, node, (stride, |_| true), tables));
+            // What the rows of a level tell about each other shrinks with their number.
+            return most > (1.0 + (WINNING - 1.0) / stride as f64) * charge;
+        }
+        let one_in = (self.n_codes() / SOME_LEVELS).min(8) as u32;
+        if one_in < 2 || node.n_rows() < MANY_ROWS {
+            return true;
+        }
+        let bar = u32::MAX / one_in;
+        let is_drawn = move |code: u32| code.wrapping_mul(0x9e37_79b9).wrapping_add(luck) <= bar;
+        let [most, own, _] = weigh(node, &self.tally(rows, node, (1, is_drawn), tables));
+        most >= TELLING * own
     }
 
     fn best_subset(
@@ -126,40 +218,16 @@ fn excess(node: &Quadratic) -> impl Fn(Sums) -> f64 {
     move |sums| sums.gradient() - ratio * sums.hessian()
 }
 
-/// Each code that occurs among every `stride`-th row of node `number`, with its tally.
-fn tally(
-    (shards, codes): (&[Shard], &[u32]),
-    (number, node): (usize, &Quadratic),
-    stride: usize,
-    table: &mut [Tally],
-) -> Vec<(u32, Tally)> {
-    let (mut present, mut n_present) = (vec![0; node.n_rows().min(table.len()) + 1], 0);
-    let (excess, mut n_before) = (excess(node), 0usize);
-    for shard in shards {
-        let (codes, rows) = (&codes[shard.first..], shard.drawn_in(number));
-        let skipped = n_before.next_multiple_of(stride) - n_before;
-        for &row in rows.get(skipped..).unwrap_or_default().iter().step_by(stride) {
-            let (code, sums) = (codes[row as usize], shard.sums[row as usize]);
-            let tally = &mut table[code as usize];
-            present[n_present] = code;
-            n_present += usize::from(tally.sums.is_empty());
-            tally.sums += sums;
-            tally.squares += excess(sums).powi(2);
-        }
-        n_before += rows.len();
-    }
-    let take = |&code: &u32| (code, std::mem::take(&mut table[code as usize]));
-    present[..n_present].iter().map(take).collect()
-}
-
-/// What a leaf for each level would gain, and the charge.
-fn weigh(node: &Quadratic, tallies: &[(u32, Tally)]) -> [f64; 2] {
+/// What a leaf for each level would gain, the rows' own part in that, and the charge.
+fn weigh(node: &Quadratic, tallies: &[(u32, Tally)]) -> [f64; 3] {
     let (excess, mut most, mut own, mut variance) = (excess(node), 0.0, 0.0, 0.0_f64);
     for (_, Tally { sums, squares }) in tallies {
         let inverse = sums.hessian().max(node.least_hessian).recip();
+        // By halves, which the processor converts itself.
+        let squares = (squares >> 64) as u64 as f64 * 2f64.powi(64) + *squares as u64 as f64;
         most += excess(*sums).powi(2) * inverse;
         own += squares * inverse;
         variance += 2.0 * (squares * inverse).powi(2);
     }
-    [most, own + 2.0 * variance.sqrt()]
+    [most, own, own + 2.0 * variance.sqrt()]
 }
