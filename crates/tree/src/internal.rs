@@ -2,7 +2,7 @@
 //! release, so that crate asks for exactly this version.
 
 pub use crate::columns::{Aligned, Columns, unite};
-pub use crate::grove::{Casting, Grove, first_largest};
+pub use crate::grove::{Casting, Grove, Vectors, first_largest};
 pub use crate::histogram::{
     Binned, Binning, Derivatives, Grower, Newton, NewtonTree, Sketch, Slope, together,
 };

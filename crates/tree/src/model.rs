@@ -151,7 +151,7 @@ fn answers<T: Clone + Default + Send>(
     answer: impl Fn(&Steps, Step) -> T + Sync,
 ) -> Result<Vec<T>> {
     let steps = tree.steps();
-    tree.map_leaves(rows, |leaf| answer(steps, steps.all[leaf]))
+    tree.map_leaves(rows, |leaf| answer(steps, steps.all()[leaf]))
 }
 
 /// Aligns the rows once for all trees that have the columns of the first, as an ensemble's have.

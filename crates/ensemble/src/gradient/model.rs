@@ -6,7 +6,7 @@ use learnable_core::prelude::*;
 use learnable_core::program::{Binary, Builder, Outcome, Table, Unary, Value};
 use learnable_core::{Learned, Schema, Shapley, Summary, softmax};
 use learnable_tree::internal::{
-    Aligned, Casting, Columns, Grove, Member, NewtonTree, first_largest, importance_shares,
+    Aligned, Casting, Columns, Grove, Member, NewtonTree, Vectors, first_largest, importance_shares,
 };
 use serde::{Deserialize, Serialize};
 
@@ -83,7 +83,7 @@ impl Sum {
     }
 
     fn grove(&self) -> Arc<Grove> {
-        Arc::new(grove(&self.columns, &self.trees, self.start.clone()))
+        Arc::new(grove(&self.columns, &self.trees, self.start.clone()).sieved(Vectors::best()))
     }
 }
 

@@ -11,6 +11,7 @@ mod gradient_losses;
 mod gradient_trees;
 mod gradient_tuning;
 mod hedge;
+mod lowered;
 mod resuming;
 mod shapley;
 mod stopping;

@@ -50,8 +50,8 @@ pub fn unite<'a>(pattern: &Columns, trees: impl IntoIterator<Item = &'a mut Stru
 /// The levels that `trees` list, for each categorical column that they test.
 fn listed_levels(trees: &[&mut Structure]) -> BTreeMap<usize, HashSet<u32>> {
     let mut listed = BTreeMap::<_, HashSet<_>>::new();
-    for (column, levels) in trees.iter().flat_map(|tree| tree.listed()) {
-        let all = listed.entry(column).or_default();
+    for (_, step, levels) in trees.iter().flat_map(|tree| tree.steps().listed()) {
+        let all = listed.entry(step.column()).or_default();
         levels.for_each(|level| _ = all.insert(level));
     }
     listed

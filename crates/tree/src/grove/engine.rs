@@ -67,7 +67,7 @@ impl Engine for Running {
         self.0.start.len()
     }
 
-    fn run(&self, inputs: &[f64], outputs: &mut [f64], _: &mut Room) -> Result<(), NotFinite> {
+    fn run(&self, inputs: &[f64], outputs: &mut [f64], room: &mut Room) -> Result<(), NotFinite> {
         let (grove, width) = (&self.0, self.0.columns.n_features());
         let has_gaps = inputs.iter().fold(false, |any, cell| any | cell.is_nan());
         if grove.is_oblique {
@@ -76,12 +76,12 @@ impl Engine for Running {
         let n_outputs = grove.start.len();
         outputs.chunks_exact_mut(n_outputs).for_each(|sums| sums.copy_from_slice(&grove.start));
         if inputs.len() == width {
-            grove.add_block(&[inputs], has_gaps, outputs);
+            grove.add_block(&[inputs], has_gaps, outputs, room.get());
             return Ok(());
         }
         for (cells, sums) in inputs.chunks(LANES * width).zip(outputs.chunks_mut(LANES * n_outputs))
         {
-            grove.add_block(&Vec::from_iter(cells.chunks_exact(width)), has_gaps, sums);
+            grove.add_block(&Vec::from_iter(cells.chunks_exact(width)), has_gaps, sums, room.get());
         }
         Ok(())
     }
@@ -89,7 +89,7 @@ impl Engine for Running {
     fn formula(&self) -> Formula<'_> {
         let grove = &self.0;
         let nodes = |place: usize| {
-            grove.trees[place].all.iter().map(|&step| grove.node(place, step)).collect()
+            grove.trees[place].all().iter().map(|&step| grove.node(place, step)).collect()
         };
         let trees = (0..grove.trees.len()).map(nodes).collect();
         Formula::Trees(Trees { start: grove.start.clone(), trees })

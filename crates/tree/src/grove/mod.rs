@@ -1,10 +1,13 @@
 //! The running form of one or more trees. Every prediction of theirs is made here.
 //!
-//! Deep trees [`walk`] the steps that they were fitted to, so there is nothing to prepare. However a row
-//! is sent, its sums are taken in the order of the trees, and are the same to the last bit.
+//! Deep trees [`walk`] the steps that they were fitted to, so there is nothing to prepare. Small ones
+//! are made into a [`sieve`]. However a row is sent, its sums are taken in the order of the trees,
+//! and are the same to the last bit.
 
 mod engine;
 mod parts;
+mod sieve;
+mod vectors;
 mod walk;
 
 use std::ops::Range;
@@ -14,14 +17,18 @@ use learnable_core::prelude::*;
 use learnable_core::{Row, Storage};
 
 pub(crate) use parts::for_each_part;
+use sieve::{Planes, Sieve};
+pub use vectors::Vectors;
 use walk::{Cells, LANES};
 
 use crate::Structure;
 use crate::columns::{Aligned, Columns};
-use crate::structure::{Step, Steps, tests};
+use crate::structure::{Step, Steps};
 
 /// Fewer rows go down the trees one by one.
 const FEW_ROWS: usize = 16;
+/// The same for a sieve, whose work on a block does not depend on how full that is.
+const FEW_SIEVED_ROWS: usize = LANES / 3;
 /// Fewer walks than this are not worth a thread.
 const WALKS_PER_TASK: usize = 4096;
 
@@ -58,7 +65,7 @@ pub struct Grove {
     casting: Casting,
     start: Vec<f64>,
     total: f64,
-    has_levels: bool,
+    sieve: Option<Sieve>,
     is_oblique: bool,
 }
 
@@ -80,7 +87,7 @@ impl Grove {
         let (trees, weights): (Vec<Arc<Steps>>, _) = trees.unzip();
         Self {
             columns: columns.clone(),
-            has_levels: trees.iter().any(|tree| tree.has_levels()),
+            sieve: None,
             is_oblique: trees.iter().any(|tree| tree.is_oblique()),
             trees,
             weights,
@@ -96,6 +103,19 @@ impl Grove {
         let start =
             if casting == Casting::Number { vec![-0.0] } else { vec![0.0; tree.n_outputs()] };
         Self::new(tree.columns(), [(tree, 1.0)], casting, start)
+    }
+
+    /// Prepares a sieve, if the trees add numbers and are small and many enough to gain from one.
+    #[must_use]
+    pub fn sieved(self, vectors: Vectors) -> Self {
+        let adds_numbers = self.casting == Casting::Number;
+        let sieve = adds_numbers.then(|| Sieve::new(&self.trees, &self.weights, vectors));
+        Self { sieve: sieve.flatten(), ..self }
+    }
+
+    /// Whether it has one.
+    pub fn is_sieved(&self) -> bool {
+        self.sieve.is_some()
     }
 
     /// Divides the outputs by `total`.
@@ -153,7 +173,7 @@ impl Grove {
                 let chosen = Vec::from_iter(part.clone().filter(|&row| counts(place, row)));
                 for (row, leaf) in chosen.iter().zip(leaves(tree, &rows, chosen.iter().copied())) {
                     let sums = &mut sums[(row - part.start) * width..][..width];
-                    self.cast(place, place % width, tree.all[leaf as usize], sums);
+                    self.cast(place, place % width, tree.all()[leaf as usize], sums);
                 }
             }
         });
@@ -192,7 +212,7 @@ impl Grove {
         struct Add<'a>(&'a Grove, &'a mut [f64]);
         impl OnRows for Add<'_> {
             fn on<R: Cells>(self, rows: &[R], has_gaps: bool) {
-                self.0.add_block(rows, has_gaps, self.1);
+                self.0.add_block(rows, has_gaps, self.1, &mut Planes::default());
             }
         }
         let blocks = sums.chunks_mut(LANES * self.start.len());
@@ -201,31 +221,59 @@ impl Grove {
         }
     }
 
-    /// There are at most [`LANES`] rows.
-    fn add_block<R: Cells>(&self, rows: &[R], has_gaps: bool, sums: &mut [f64]) {
-        let width = self.start.len();
-        if rows.len() < FEW_ROWS.min(self.trees.len()) {
-            for (&row, sums) in rows.iter().zip(sums.chunks_exact_mut(width)) {
-                self.walk_row(row, has_gaps, sums);
+    /// There are at most [`LANES`] rows, and at least one.
+    fn add_block<R: Cells>(
+        &self,
+        rows: &[R],
+        has_gaps: bool,
+        sums: &mut [f64],
+        planes: &mut Planes,
+    ) {
+        // A sparse row would be searched for every column, and not just for those on its paths.
+        let sieve = self.sieve.as_ref().filter(|_| !R::IS_SPARSE);
+        let each = rows.iter().zip(sums.chunks_exact_mut(self.start.len()));
+        match sieve {
+            Some(sieve) if rows.len() < FEW_SIEVED_ROWS && sieve.takes_a_row() => {
+                each.for_each(|(&row, sums)| sieve.add_row(row, sums));
             }
-            return;
+            Some(sieve) if rows.len() >= FEW_ROWS => sieve.add_block(rows, sums, planes),
+            _ if rows.len() < FEW_ROWS.min(self.trees.len()) => {
+                each.for_each(|(&row, sums)| self.walk_row(row, has_gaps, sums));
+            }
+            _ => self.walk_block(rows, has_gaps, sums),
         }
+    }
+
+    fn walk_block<R: Cells>(&self, rows: &[R], has_gaps: bool, sums: &mut [f64]) {
         for (place, tree) in self.trees.iter().enumerate() {
-            let (leaves, turn) = (leaves_of_block(tree, rows, has_gaps), place % width);
-            for (&leaf, sums) in leaves.iter().zip(sums.chunks_exact_mut(width)) {
-                self.cast(place, turn, tree.all[leaf as usize], sums);
-            }
+            self.cast_all(place, &walk::of_rows(tree, rows, has_gaps)[..rows.len()], sums);
         }
     }
 
     fn walk_row<R: Cells>(&self, row: R, has_gaps: bool, sums: &mut [f64]) {
-        let tests = tests_for(self.has_levels || self.is_oblique, has_gaps);
         let mut places = (0..).zip((0..sums.len()).cycle());
         for trees in self.trees.chunks(LANES) {
-            let leaves = walk::leaves(trees.len(), tests, |lane| (&*trees[lane], row));
+            let leaves = walk::of_trees(trees, row, has_gaps);
             for ((tree, &leaf), (place, turn)) in trees.iter().zip(&leaves).zip(&mut places) {
-                self.cast(place, turn, tree.all[leaf as usize], sums);
+                self.cast(place, turn, tree.all()[leaf as usize], sums);
             }
+        }
+    }
+
+    /// Adds the `leaves` of the tree at this `place` to the sums of their rows.
+    fn cast_all(&self, place: usize, leaves: &[u32], sums: &mut [f64]) {
+        let (tree, weight, width) = (&*self.trees[place], self.weights[place], self.start.len());
+        let (rows, turn) = (sums.chunks_exact_mut(width), place % width);
+        let leaves = leaves.iter().map(|&leaf| tree.all()[leaf as usize]);
+        if self.casting == Casting::Number {
+            rows.zip(leaves).for_each(|(sums, leaf)| sums[turn] += weight * tree.value(leaf));
+        } else if self.casting == Casting::Vote || tree.is_pure() {
+            // The places of all stores are known before the first, so that no load waits for them.
+            let mut classes = [0; LANES];
+            classes.iter_mut().zip(leaves).for_each(|(class, leaf)| *class = tree.class(leaf));
+            rows.zip(classes).for_each(|(sums, class)| sums[class] += weight);
+        } else {
+            rows.zip(leaves).for_each(|(sums, leaf)| self.cast(place, turn, leaf, sums));
         }
     }
 
@@ -273,17 +321,12 @@ fn leaves(tree: &Steps, rows: &Aligned, chosen: impl Iterator<Item = usize>) -> 
     struct Find<'a>(&'a Steps, &'a mut [u32; LANES]);
     impl OnRows for Find<'_> {
         fn on<R: Cells>(self, rows: &[R], has_gaps: bool) {
-            *self.1 = leaves_of_block(self.0, rows, has_gaps);
+            *self.1 = walk::of_rows(self.0, rows, has_gaps);
         }
     }
     let mut leaves = [0; LANES];
     on_rows(rows, chosen, Find(tree, &mut leaves));
     leaves
-}
-
-fn leaves_of_block<R: Cells>(tree: &Steps, rows: &[R], has_gaps: bool) -> [u32; LANES] {
-    let tests = tests_for(tree.has_levels() || tree.is_oblique(), has_gaps);
-    walk::leaves(rows.len(), tests, |lane| (tree, rows[lane]))
 }
 
 /// Tells the storage apart once, and not at every step.
@@ -299,14 +342,6 @@ fn on_rows(rows: &Aligned, chosen: impl Iterator<Item = usize>, work: impl OnRow
             work.on(&Vec::from_iter(narrow), has_gaps);
         }
         _ => work.on(&Vec::from_iter(chosen), has_gaps),
-    }
-}
-
-fn tests_for(has_others: bool, has_gaps: bool) -> u8 {
-    match (has_others, has_gaps) {
-        (true, _) => tests::ANY,
-        (false, true) => tests::WITH_GAPS,
-        (false, false) => tests::PLAIN,
     }
 }
 

@@ -34,8 +34,8 @@ pub(super) fn fold(mut tree: Unfolded) -> Vec<u8> {
 /// Puts the nodes into `tree`, which has none.
 pub(super) fn unfold(steps: &Steps, folded: &[u8], mut tree: Unfolded) -> Unfolded {
     let (mut from, mut rows, mut outputs) = (Reader(folded), Vec::new(), Vec::new());
-    tree.reserve(steps.all.len());
-    for (node, &step) in steps.all.iter().enumerate() {
+    tree.reserve(steps.all().len());
+    for (node, &step) in steps.all().iter().enumerate() {
         rows.push(from.number() as u32);
         let (column, missing_left) = (step.column() as u32, step.missing_left());
         let test = steps.question(step).map(|question| match question {

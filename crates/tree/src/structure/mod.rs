@@ -93,12 +93,7 @@ impl Structure {
 
     /// The most tests on the way to any leaf.
     pub fn depth(&self) -> usize {
-        let mut depths = vec![0; self.steps.all.len()];
-        for (node, step) in self.steps.all.iter().enumerate().filter(|it| it.1.is_fork()) {
-            let below = depths[node] + 1;
-            depths[step.left()..][..2].fill(below);
-        }
-        depths.into_iter().max().unwrap_or(0)
+        self.steps.depth()
     }
 
     /// The leaf that each row reaches. Columns and levels are matched with those of training by
@@ -200,14 +195,6 @@ impl Structure {
             new
         }));
         self.viewed = Viewed::default();
-    }
-
-    /// Each test of levels, as its column and those that go left.
-    pub(crate) fn listed(&self) -> impl Iterator<Item = (usize, Listed<'_>)> {
-        self.steps.all.iter().filter_map(|&step| match self.steps.question(step)? {
-            Question::Among(listed) => Some((step.column(), listed)),
-            _ => None,
-        })
     }
 
     pub(crate) fn n_outputs(&self) -> usize {

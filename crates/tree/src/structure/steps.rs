@@ -39,9 +39,13 @@ pub(crate) struct Step {
 }
 
 /// The nodes of a tree, by index.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Steps {
-    pub(crate) all: Vec<Step>,
+    /// There is a root, and each fork's children are here. Walks rely on that.
+    all: Vec<Step>,
+    /// It exceeds the column of every step. Walks rely on that too.
+    width: usize,
+    depth: usize,
     /// Levels that go left: a set of bits and then 0, or a count and then a list, whichever is shorter.
     /// It starts with an empty set.
     levels: Vec<u32>,
@@ -131,15 +135,27 @@ impl Steps {
             levels: vec![0],
             n_features: tree.columns.n_features(),
             has_numbers: tree.nodes().all(|node| node.split().is_some() || is_number(node)),
-            ..Self::default()
+            width: 1,
+            depth: 0,
+            planes: Vec::new(),
+            shares: Vec::new(),
         };
+        assert!(tree.forks.len() % 2 == 1, "children come in pairs after the root");
+        let mut depths = vec![0_u32; tree.forks.len()];
         for (node, fork) in tree.nodes().zip(&tree.forks) {
             let step = match fork {
-                Some(fork) => steps.fork(&fork.test, fork.left),
+                Some(fork) => {
+                    assert!(fork.left % 2 == 1, "a left child is odd");
+                    let below = depths[node.index()] + 1;
+                    depths[fork.left as usize..][..2].fill(below);
+                    steps.fork(&fork.test, fork.left)
+                }
                 None => Step { payload: steps.leaf(node), column_and_side: 0, link: 0 },
             };
+            steps.width = steps.width.max(step.column() + 1);
             steps.all.push(step);
         }
+        steps.depth = depths.into_iter().max().unwrap_or(0) as usize;
         steps.levels.shrink_to_fit();
         steps.planes.shrink_to_fit();
         steps.shares.shrink_to_fit();
@@ -196,13 +212,40 @@ impl Steps {
     pub(super) fn relisted(&self, new: impl Fn(usize, Listed<'_>) -> Vec<u32>) -> Self {
         let (all, planes, shares) = (self.all.clone(), self.planes.clone(), self.shares.clone());
         let mut steps = Self { all, levels: vec![0], planes, shares, ..*self };
-        for (at, &step) in self.all.iter().enumerate() {
-            if let Some(Question::Among(listed)) = self.question(step) {
-                steps.all[at].payload = steps.list(&new(step.column(), listed));
-            }
+        for (node, step, listed) in self.listed() {
+            steps.all[node].payload = steps.list(&new(step.column(), listed));
         }
         steps.levels.shrink_to_fit();
         steps
+    }
+
+    #[inline(always)]
+    pub(crate) fn all(&self) -> &[Step] {
+        &self.all
+    }
+
+    /// The cells that a row needs.
+    pub(crate) fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The most tests on the way to any leaf.
+    pub(crate) fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// Each test against a threshold, as its column and the largest cell that goes left.
+    pub(crate) fn thresholds(&self) -> impl Iterator<Item = (usize, f64)> {
+        let tests = self.all.iter().filter(|step| step.link % 2 == 1);
+        tests.map(|step| (step.column(), f64::from_bits(step.payload)))
+    }
+
+    /// Each test of levels, with its node and those that go left.
+    pub(crate) fn listed(&self) -> impl Iterator<Item = (usize, Step, Listed<'_>)> {
+        self.all.iter().enumerate().filter_map(|(node, &step)| match self.question(step)? {
+            Question::Among(listed) => Some((node, step, listed)),
+            _ => None,
+        })
     }
 
     pub(crate) fn n_leaves(&self) -> usize {
@@ -211,6 +254,11 @@ impl Steps {
 
     pub(crate) fn has_levels(&self) -> bool {
         self.levels.len() > 1
+    }
+
+    /// Whether each leaf has one class, with a share of 1.
+    pub(crate) fn is_pure(&self) -> bool {
+        !self.has_numbers && self.shares.is_empty()
     }
 
     pub(crate) fn is_oblique(&self) -> bool {
@@ -235,10 +283,15 @@ impl Steps {
         })
     }
 
-    /// The child of `step` that the row goes to whose cells `cell` gives. For a leaf it is any number.
+    /// The child of `step` for a row that has `value` in its column, and whose other cells `cell` gives.
+    /// For a leaf it is any number.
     #[inline(always)]
-    pub(crate) fn child<const TESTS: u8>(&self, step: Step, cell: impl Fn(usize) -> f64) -> u32 {
-        let value = cell(step.column());
+    pub(crate) fn child<const TESTS: u8>(
+        &self,
+        step: Step,
+        value: f64,
+        cell: impl Fn(usize) -> f64,
+    ) -> u32 {
         let mut goes_right = value > f64::from_bits(step.payload);
         if TESTS == tests::PLAIN {
             return step.link + u32::from(goes_right);

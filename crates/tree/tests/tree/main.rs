@@ -2,6 +2,7 @@
 
 mod conformance;
 mod diagrams;
+mod grove;
 mod hard_inputs;
 mod layouts;
 mod oblique;
