@@ -7,6 +7,7 @@ use std::cell::RefCell;
 
 use super::sums::{Rounded, Sums};
 use crate::processor::{prefetch, vectorised};
+use crate::ranks::CACHE_LINE;
 
 /// The most bytes of a row that are copied at a time.
 pub(super) const WINDOW: usize = 64;
@@ -75,7 +76,8 @@ fn add_window<const W: usize>(
     columns: &mut [Column],
     (cells, sums): (&mut [u8], &mut [Sums]),
 ) {
-    let n_passes = places.len().div_ceil(MOST_LANES);
+    // A wider copy takes more of the cache, which on many processors holds only eight columns.
+    let n_passes = places.len().div_ceil(if W < 32 { MOST_LANES } else { MOST_LANES - 2 });
     let lanes = places.len().div_ceil(n_passes);
     let (cells, _) = cells.as_chunks_mut::<W>();
     let mut parts = rows.chunks(ROWS_AT_ONCE).peekable();
@@ -124,7 +126,12 @@ impl<const W: usize> Pass<'_, W> {
                 let offsets = offsets.map(|offset| offset % W);
                 for (cells, sums) in self.cells.chunks(BLOCK).zip(self.sums.chunks(BLOCK)) {
                     for &row in later.next().unwrap_or_default() {
-                        prefetch(self.table.cells, row as usize * self.table.width);
+                        let first = row as usize * self.table.width;
+                        prefetch(self.table.cells, first);
+                        // Only shorter rows are aligned.
+                        if self.table.width > CACHE_LINE {
+                            prefetch(self.table.cells, first + W - 1);
+                        }
                         prefetch(self.table.rounded.pairs, row as usize);
                     }
                     for (cells, &sums) in cells.iter().zip(sums) {
