@@ -91,15 +91,17 @@ impl Quadratic {
 
     /// The positions of the `levels` that have rows, by their steps.
     pub(super) fn order(&self, levels: &[Sums]) -> Vec<u32> {
-        let keyed = levels.iter().zip(0u64..).filter(|it| !it.0.is_empty()).map(|(sums, at)| {
+        let (mut keys, mut count) = (vec![0; levels.len()], 0);
+        for (sums, at) in levels.iter().zip(0u64..) {
             let hessian = (sums.hessian() + self.penalty).max(self.least_hessian);
             // In single precision, rounding breaks few ties.
             let bits = ((sums.gradient() / hessian) as f32).to_bits();
             let ascending = if bits >> 31 == 0 { bits | 1 << 31 } else { !bits };
-            u64::from(ascending) << 32 | at
-        });
-        let mut keys = Vec::with_capacity(levels.len());
-        keys.extend(keyed);
+            keys[count] = u64::from(ascending) << 32 | at;
+            // No branch could be predicted here.
+            count += usize::from(!sums.is_empty());
+        }
+        keys.truncate(count);
         keys.sort_unstable();
         keys.iter().map(|&key| key as u32).collect()
     }

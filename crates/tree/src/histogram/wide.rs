@@ -33,6 +33,8 @@ const MOST_STRIDE: usize = 6;
 const MANY_ROWS: usize = 2048;
 /// It takes about so many of them, or an eighth if that is more.
 const SOME_LEVELS: usize = 256;
+/// Fewer rows to tally are not worth a thread.
+const LEAST_PARALLEL_ROWS: usize = 256;
 
 /// The codes of such a column: a level's number, or one of the two after them, for gaps and for rare
 /// levels.
@@ -121,7 +123,7 @@ impl Wide {
         tables: &mut [Vec<Tally>],
     ) -> Vec<(u32, Tally)> {
         let (excess, count) = (excess(node), node.n_rows());
-        let is_shared = shards.len() > 1 && count >= MANY_ROWS;
+        let is_shared = shards.len() > 1 && count >= LEAST_PARALLEL_ROWS;
         let (mut n_before, tasks) = (0usize, shards.iter().zip(&mut *tables));
         let tasks = tasks.map(|(shard, table)| {
             let (rows, skipped) =
@@ -165,8 +167,10 @@ impl Wide {
             present[n_present] = code;
             n_present + usize::from(is_new)
         });
-        let take = |&code: &u32| (code, std::mem::take(&mut table[code as usize]));
-        present[..n_present].iter().map(take).collect()
+        let present = &present[..n_present];
+        let sums = present.iter().map(|&code| (code, table[code as usize])).collect();
+        present.iter().for_each(|&code| table[code as usize] = Tally::default());
+        sums
     }
 
     /// Whether a glance at the `rows` leaves hope for a split.
