@@ -12,6 +12,8 @@ use crate::task::{Item, Task};
 
 /// Smaller nodes are split without a word to the observer.
 const LEAST_REPORTED_ROWS: usize = 512;
+/// Room for up to so many is made at once.
+const RESERVED_LEAVES: usize = 1 << 13;
 
 /// A way to split nodes.
 pub(crate) trait Search<T: Task> {
@@ -50,6 +52,14 @@ impl Limits {
         rows >= self.min_samples_split
             && rows / 2 >= self.min_samples_leaf
             && self.max_depth.is_none_or(|most| depth < most)
+    }
+
+    fn most_leaves(&self, rows: usize) -> usize {
+        let by_depth = self.max_depth.filter(|&depth| depth < 31).map(|depth| 1 << depth);
+        by_depth
+            .into_iter()
+            .chain(self.max_leaf_nodes)
+            .fold(rows / self.min_samples_leaf, usize::min)
     }
 
     pub(crate) fn allow_more_leaves(&self, tree: &Unfolded) -> bool {
@@ -120,6 +130,7 @@ impl<T: Task, S: Search<T>> Grower<T, S> {
         let n_rows = self.items.len();
         let report = |done| context.report("growing a tree", done, Some(n_rows));
         let mut spare = Vec::new();
+        self.tree.reserve(2 * self.limits.most_leaves(n_rows).min(RESERVED_LEAVES));
         self.add_leaf(0..n_rows, 0)?;
         while self.limits.allow_more_leaves(&self.tree)
             && let Some(Open { node, span, depth, choice, .. }) = self.open.pop()

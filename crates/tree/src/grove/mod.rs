@@ -6,7 +6,9 @@
 
 mod engine;
 mod parts;
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only plain loops run"))]
 mod sieve;
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only plain loops run"))]
 mod vectors;
 mod walk;
 
@@ -234,7 +236,7 @@ impl Grove {
         let each = rows.iter().zip(sums.chunks_exact_mut(self.start.len()));
         match sieve {
             Some(sieve) if rows.len() < FEW_SIEVED_ROWS && sieve.takes_a_row() => {
-                each.for_each(|(&row, sums)| sieve.add_row(row, sums));
+                each.for_each(|(&row, sums)| sieve.add_row(row, sums, planes));
             }
             Some(sieve) if rows.len() >= FEW_ROWS => sieve.add_block(rows, sums, planes),
             _ if rows.len() < FEW_ROWS.min(self.trees.len()) => {

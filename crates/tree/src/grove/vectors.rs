@@ -2,8 +2,6 @@
 
 #![allow(unsafe_code)]
 
-use std::array::from_fn;
-
 /// The entries that [`Bytes::pick`] chooses from.
 pub(super) const PICKED: usize = 128;
 
@@ -23,6 +21,9 @@ enum Kind {
 /// Work for vectors of any width. Only what is inlined into it gains from them.
 pub(super) trait Job {
     fn run<B: Bytes>(self);
+
+    /// The same, in loops that the compiler can vectorise for any processor.
+    fn run_plainly(self);
 }
 
 impl Vectors {
@@ -43,9 +44,13 @@ impl Vectors {
         Self::all().last().unwrap_or(Self(Kind::Plain))
     }
 
+    pub(super) fn are_plain(self) -> bool {
+        self.0 == Kind::Plain
+    }
+
     pub(super) fn run(self, job: impl Job) {
         match self.0 {
-            Kind::Plain => job.run::<[i8; 16]>(),
+            Kind::Plain => job.run_plainly(),
             // SAFETY: only `all` makes this kind, and only if the processor has it.
             #[cfg(target_arch = "x86_64")]
             Kind::Avx2 => unsafe { x86::with_avx2(job) },
@@ -56,9 +61,27 @@ impl Vectors {
     }
 }
 
+/// A way to rank a number.
+pub(super) trait Search {
+    /// How many of the `sorted` are less than `number`. The last is not.
+    fn count_below(sorted: &[f64; 16], number: f64) -> usize;
+}
+
+/// By halves.
+pub(super) struct Plain;
+
+impl Search for Plain {
+    #[inline(always)]
+    fn count_below(sorted: &[f64; 16], number: f64) -> usize {
+        let halve =
+            |count: usize, half| count + half * usize::from(sorted[count + half - 1] < number);
+        [8, 4, 2, 1].into_iter().fold(0, halve)
+    }
+}
+
 /// Signed bytes that are worked on together.
-pub(super) trait Bytes: Copy {
-    /// How many: 16, 32 or 64.
+pub(super) trait Bytes: Copy + Search {
+    /// How many: 32 or 64.
     const N: usize;
 
     /// The first of `bytes`.
@@ -74,81 +97,24 @@ pub(super) trait Bytes: Copy {
     /// `to` where it equals `from` and `byte` is at most `bar`, and itself elsewhere.
     fn moved(self, from: Self, to: Self, byte: Self, bar: Self) -> Self;
 
-    /// The entries of `table` at its bytes, which are not negative. Those from `count` on give any.
-    fn pick(self, table: &[i8; PICKED], count: usize) -> Self;
+    /// The entries of `table` at some `places`, which are not negative. Those from `count` on give any.
+    fn pick(places: [Self; 2], table: &[i8; PICKED], count: usize) -> [Self; 2];
 
     /// For each 16 bytes of both, their first halves in turn, and their second.
     fn interleave(self, other: Self) -> [Self; 2];
 
-    /// How many of the `sorted` are less than `number`. The last is not.
-    fn count_below(sorted: &[f64; 16], number: f64) -> usize;
-}
-
-impl Bytes for [i8; 16] {
-    const N: usize = 16;
-
-    #[inline(always)]
-    fn load(bytes: &[i8]) -> Self {
-        bytes[..16].try_into().expect("there are 16")
-    }
-
-    #[inline(always)]
-    fn store(self, to: &mut [i8]) {
-        to[..16].copy_from_slice(&self);
-    }
-
-    #[inline(always)]
-    fn splat(byte: i8) -> Self {
-        [byte; 16]
-    }
-
-    #[inline(always)]
-    fn and(self, other: Self) -> Self {
-        from_fn(|at| self[at] & other[at])
-    }
-
-    #[inline(always)]
-    fn or(self, other: Self) -> Self {
-        from_fn(|at| self[at] | other[at])
-    }
-
-    #[inline(always)]
-    fn replaced(self, a: Self, b: Self, new: Self) -> Self {
-        from_fn(|at| self[at] ^ (self[at] ^ new[at]) & -i8::from(a[at] == b[at]))
-    }
-
-    #[inline(always)]
-    fn moved(self, from: Self, to: Self, byte: Self, bar: Self) -> Self {
-        let moves = |at: usize| -i8::from(self[at] == from[at]) & !-i8::from(byte[at] > bar[at]);
-        from_fn(|at| self[at] ^ (from[at] ^ to[at]) & moves(at))
-    }
-
-    #[inline(always)]
-    fn pick(self, table: &[i8; PICKED], _: usize) -> Self {
-        from_fn(|at| table[self[at] as usize % PICKED])
-    }
-
-    #[inline(always)]
-    fn interleave(self, other: Self) -> [Self; 2] {
-        let from = |first: usize| from_fn(|at| [self, other][at % 2][first + at / 2]);
-        [from(0), from(8)]
-    }
-
-    #[inline(always)]
-    fn count_below(sorted: &[f64; 16], number: f64) -> usize {
-        let halve =
-            |count: usize, half| count + half * usize::from(sorted[count + half - 1] < number);
-        [8, 4, 2, 1].into_iter().fold(0, halve)
-    }
+    /// Each byte of the option that its lowest three bits name.
+    fn choose(self, options: [Self; 8]) -> Self;
 }
 
 /// The vectors here are private, and reach a [`Job`] only through the two functions that enable their
 /// instructions. So their methods run only on a processor that has those.
 #[cfg(target_arch = "x86_64")]
 mod x86 {
+    use std::arch::asm;
     use std::arch::x86_64::*;
 
-    use super::{Bytes, Job, PICKED};
+    use super::{Bytes, Job, PICKED, Search};
 
     pub(super) fn has_avx2() -> bool {
         is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt")
@@ -173,6 +139,18 @@ mod x86 {
 
     #[derive(Clone, Copy)]
     struct Avx512(__m512i);
+
+    /// Keeps the compiler from comparing leaves first and bytes second, which would make each move wait
+    /// for both comparisons of the one before.
+    #[inline]
+    #[target_feature(enable = "avx512bw")]
+    fn opaque(mut mask: __mmask64) -> __mmask64 {
+        // SAFETY: it has no instruction.
+        unsafe {
+            asm!("/* {0} */", inout(kreg) mask, options(pure, nomem, nostack, preserves_flags))
+        };
+        mask
+    }
 
     macro_rules! intrinsics {
         ($(fn $name:ident($($arguments:tt)*) $(-> $result:ty)? $body:block)+) => {$(
@@ -219,14 +197,18 @@ mod x86 {
                 Self(_mm256_blendv_epi8(self.0, to.0, moves))
             }
 
-            fn pick(self, table: &[i8; PICKED], count: usize) -> Self {
-                let (mut picked, mut rest) = (_mm256_setzero_si256(), self.0);
-                for part in &table.as_chunks::<16>().0[..count.div_ceil(16)] {
+            fn pick(places: [Self; 2], table: &[i8; PICKED], count: usize) -> [Self; 2] {
+                let (parts, [Self(mut a), Self(mut b)]) = (table.as_chunks::<16>().0, places);
+                let part = _mm256_broadcastsi128_si256(_mm_loadu_si128(parts[0].as_ptr().cast()));
+                let mut picked = [_mm256_shuffle_epi8(part, a), _mm256_shuffle_epi8(part, b)];
+                for part in &parts[1..count.div_ceil(16).max(1)] {
                     let part = _mm256_broadcastsi128_si256(_mm_loadu_si128(part.as_ptr().cast()));
-                    picked = _mm256_blendv_epi8(_mm256_shuffle_epi8(part, rest), picked, rest);
-                    rest = _mm256_sub_epi8(rest, _mm256_set1_epi8(16));
+                    a = _mm256_sub_epi8(a, _mm256_set1_epi8(16));
+                    b = _mm256_sub_epi8(b, _mm256_set1_epi8(16));
+                    picked[0] = _mm256_blendv_epi8(_mm256_shuffle_epi8(part, a), picked[0], a);
+                    picked[1] = _mm256_blendv_epi8(_mm256_shuffle_epi8(part, b), picked[1], b);
                 }
-                Self(picked)
+                [Self(picked[0]), Self(picked[1])]
             }
 
             fn interleave(self, other: Self) -> [Self; 2] {
@@ -234,6 +216,20 @@ mod x86 {
                 [Self(_mm256_unpacklo_epi8(a, b)), Self(_mm256_unpackhi_epi8(a, b))]
             }
 
+            fn choose(self, options: [Self; 8]) -> Self {
+                let [a, b, c, d, e, f, g, h] = options;
+                let bit = _mm256_slli_epi16::<7>(self.0);
+                let (a, b) = (_mm256_blendv_epi8(a.0, b.0, bit), _mm256_blendv_epi8(c.0, d.0, bit));
+                let (c, d) = (_mm256_blendv_epi8(e.0, f.0, bit), _mm256_blendv_epi8(g.0, h.0, bit));
+                let bit = _mm256_slli_epi16::<6>(self.0);
+                let (a, b) = (_mm256_blendv_epi8(a, b, bit), _mm256_blendv_epi8(c, d, bit));
+                Self(_mm256_blendv_epi8(a, b, _mm256_slli_epi16::<5>(self.0)))
+            }
+        }
+    }
+
+    impl Search for Avx2 {
+        intrinsics! {
             fn count_below(sorted: &[f64; 16], number: f64) -> usize {
                 let (number, mut below) = (_mm256_set1_pd(number), [_mm256_setzero_si256(); 4]);
                 for (below, four) in below.iter_mut().zip(sorted.as_chunks::<4>().0) {
@@ -276,14 +272,15 @@ mod x86 {
             }
 
             fn moved(self, from: Self, to: Self, byte: Self, bar: Self) -> Self {
-                let fails = _mm512_cmple_epi8_mask(byte.0, bar.0);
+                let fails = opaque(_mm512_cmple_epi8_mask(byte.0, bar.0));
                 let moves = _mm512_mask_cmpeq_epi8_mask(fails, self.0, from.0);
                 Self(_mm512_mask_mov_epi8(self.0, moves, to.0))
             }
 
-            fn pick(self, table: &[i8; PICKED], _: usize) -> Self {
-                let (first, second) = (Self::load(table), Self::load(&table[64..]));
-                Self(_mm512_permutex2var_epi8(first.0, self.0, second.0))
+            fn pick(places: [Self; 2], table: &[i8; PICKED], _: usize) -> [Self; 2] {
+                let (Self(low), Self(high)) = (Self::load(table), Self::load(&table[64..]));
+                let a = _mm512_permutex2var_epi8(low, places[0].0, high);
+                [Self(a), Self(_mm512_permutex2var_epi8(low, places[1].0, high))]
             }
 
             fn interleave(self, other: Self) -> [Self; 2] {
@@ -291,6 +288,21 @@ mod x86 {
                 [Self(_mm512_unpacklo_epi8(a, b)), Self(_mm512_unpackhi_epi8(a, b))]
             }
 
+            fn choose(self, options: [Self; 8]) -> Self {
+                use _mm512_mask_mov_epi8 as blend;
+                let [a, b, c, d, e, f, g, h] = options;
+                let bit = _mm512_test_epi8_mask(self.0, _mm512_set1_epi8(1));
+                let (a, b) = (blend(a.0, bit, b.0), blend(c.0, bit, d.0));
+                let (c, d) = (blend(e.0, bit, f.0), blend(g.0, bit, h.0));
+                let bit = _mm512_test_epi8_mask(self.0, _mm512_set1_epi8(2));
+                let (a, b) = (blend(a, bit, b), blend(c, bit, d));
+                Self(blend(a, _mm512_test_epi8_mask(self.0, _mm512_set1_epi8(4)), b))
+            }
+        }
+    }
+
+    impl Search for Avx512 {
+        intrinsics! {
             fn count_below(sorted: &[f64; 16], number: f64) -> usize {
                 let (number, mut count) = (_mm512_set1_pd(number), 0);
                 for eight in sorted.as_chunks::<8>().0 {

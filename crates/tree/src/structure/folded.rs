@@ -1,15 +1,23 @@
 //! What a tree knows beyond its [`Steps`], in a few bytes a node.
 //!
-//! It is a run of numbers of seven bits to a byte. As in a file, the figures of inner nodes are
-//! corrections to what follows from their children.
+//! It is a run of numbers, each of which starts with a 0 bit for each further byte that it has, and then
+//! a 1. As in a file, the figures of inner nodes are corrections to what follows from their children.
+
+use std::sync::Arc;
 
 use super::steps::{Question, Steps};
 use super::stored::figures::{Figure, climb, corrected, correction};
 use super::{Split, Summary, Unfolded};
 
+/// The bytes of a number that has more than 56 bits: 0, and then all 64.
+const LONGEST: usize = 9;
+
 /// Writes all that [`unfold`] needs beside the steps.
-pub(super) fn fold(mut tree: Unfolded) -> Vec<u8> {
-    let mut to = Writer(Vec::with_capacity(16 * tree.forks.len()));
+pub(super) fn fold(mut tree: Unfolded) -> Arc<[u8]> {
+    // At worst a count takes 5 bytes, and a figure 10. A node has two of each, a fork two more figures,
+    // and each output one of each.
+    let mut bytes = vec![0; 40 * tree.forks.len() + 15 * tree.outputs.len() + 8];
+    let mut to = Writer { bytes: &mut bytes, count: 0 };
     for node in tree.nodes() {
         to.number(node.n_rows() as u64);
         let Some(test) = node.split() else { continue };
@@ -19,16 +27,23 @@ pub(super) fn fold(mut tree: Unfolded) -> Vec<u8> {
         }
         to.number(node.outputs().len() as u64);
         if tree.n_outputs > 1 {
-            node.outputs().iter().for_each(|&(class, _)| to.number(class.into()));
+            for &(class, _) in node.outputs() {
+                to.number(class.into());
+            }
         }
     }
-    climb(&mut tree, |figure, guess, &mut number| {
-        if !is_in_steps(figure, guess) {
-            to.figure(guess, number);
-        }
-        Some(())
-    });
-    to.0
+    climb(
+        &mut tree,
+        #[inline(always)]
+        |figure, guess, &mut number| {
+            if !is_in_steps(figure, guess) {
+                to.figure(guess, number);
+            }
+            Some(())
+        },
+    );
+    // The last number too is read as eight bytes.
+    to.bytes[..to.count + 8].into()
 }
 
 /// Puts the nodes into `tree`, which has none.
@@ -78,22 +93,37 @@ fn is_in_steps(figure: Figure, guess: Option<f64>) -> bool {
     matches!((figure, guess), (Figure::Value, None))
 }
 
-struct Writer(Vec<u8>);
+struct Writer<'a> {
+    bytes: &'a mut [u8],
+    count: usize,
+}
 
-impl Writer {
-    #[inline]
-    fn number(&mut self, mut number: u64) {
-        while number >= 0x80 {
-            self.0.push(number as u8 | 0x80);
-            number >>= 7;
+impl Writer<'_> {
+    #[inline(always)]
+    fn number(&mut self, number: u64) {
+        if number < 1 << 7 {
+            self.bytes[self.count] = (number << 1 | 1) as u8;
+            self.count += 1;
+            return;
         }
-        self.0.push(number as u8);
+        if number >> 56 != 0 {
+            self.bytes[self.count] = 0;
+            self.bytes[self.count + 1..][..8].copy_from_slice(&number.to_le_bytes());
+            self.count += LONGEST;
+            return;
+        }
+        let further = number.ilog2() / 7;
+        let word = (number << 1 | 1) << further;
+        self.bytes[self.count..][..8].copy_from_slice(&word.to_le_bytes());
+        self.count += 1 + further as usize;
     }
 
-    #[inline]
+    #[inline(always)]
     fn figure(&mut self, guess: Option<f64>, figure: f64) {
         let code = guess.map(|guess| correction(guess, figure));
-        code.into_iter().for_each(|code| self.number(code));
+        if let Some(code) = code {
+            self.number(code);
+        }
         if let None | Some(0) = code {
             // Counts and powers of two end in zeros.
             self.number(figure.to_bits().swap_bytes());
@@ -106,14 +136,13 @@ struct Reader<'a>(&'a [u8]);
 impl Reader<'_> {
     #[inline]
     fn number(&mut self) -> u64 {
-        let (mut number, mut shift) = (0, 0);
-        while let Some(&byte) = self.0.split_off_first() {
-            number |= u64::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                break;
-            }
-            shift += 7;
-        }
+        let word =
+            |at: usize| u64::from_le_bytes(*self.0[at..].first_chunk().expect("it was written"));
+        let (number, count) = match self.0[0].trailing_zeros() + 1 {
+            count @ ..=8 => (word(0) >> count & ((1 << (7 * count)) - 1), count as usize),
+            _ => (word(1), LONGEST),
+        };
+        self.0 = &self.0[count..];
         number
     }
 

@@ -37,7 +37,7 @@ impl Unfolded {
         Self { columns, n_outputs, forks, summaries, outputs, output_starts: vec![0] }
     }
 
-    pub(super) fn reserve(&mut self, n_nodes: usize) {
+    pub(crate) fn reserve(&mut self, n_nodes: usize) {
         self.forks.reserve_exact(n_nodes);
         self.summaries.reserve_exact(n_nodes);
         self.outputs.reserve_exact(n_nodes);
@@ -97,7 +97,7 @@ impl Unfolded {
             columns: self.columns.clone(),
             n_outputs: self.n_outputs,
             steps: Arc::new(Steps::of(&self)),
-            folded: fold(self).into(),
+            folded: fold(self),
             viewed: Viewed::default(),
         }
     }

@@ -1,13 +1,14 @@
 //! A block of rows through one tree after another.
 
-use super::{GROUP, Group, Line, Move, Sieve, Table};
-use crate::grove::vectors::{Bytes, Job};
+use super::row::Single;
+use super::{BYTE, GROUP, Group, Line, Move, Sieve, Table};
+use crate::grove::vectors::{Bytes, Job, Plain, Search};
 use crate::grove::walk::{Cells, LANES as ROWS};
 
 /// A byte for each row of a block.
 type Plane = Line<[i8; ROWS]>;
 
-/// Working memory for a block.
+/// Working memory for a block, or for a single row.
 #[derive(Default)]
 pub(crate) struct Planes {
     /// Two for each of the sieve's numbers. Then each answer of a group has one for each tree.
@@ -16,6 +17,7 @@ pub(crate) struct Planes {
     positions: Vec<[u32; ROWS]>,
     /// For each output.
     sums: Vec<Line<[f64; ROWS]>>,
+    pub(super) single: Option<Box<Single>>,
 }
 
 impl Sieve {
@@ -49,12 +51,23 @@ struct Read<'a, R> {
 impl<R: Cells> Job for Read<'_, R> {
     #[inline(always)]
     fn run<B: Bytes>(self) {
+        self.read::<B>();
+    }
+
+    fn run_plainly(self) {
+        self.read::<Plain>();
+    }
+}
+
+impl<R: Cells> Read<'_, R> {
+    #[inline(always)]
+    fn read<S: Search>(self) {
         let Self { sieve, rows, planes } = self;
         let mut cells = [0.0; ROWS];
         for (numbers, [right, left]) in sieve.numbers.iter().zip(planes.bytes.as_chunks_mut().0) {
             cells.iter_mut().zip(rows).for_each(|(cell, row)| *cell = row.cell(numbers.column));
             for (left, &cell) in left.0.iter_mut().zip(&cells) {
-                *left = numbers.bytes::<B>(cell)[1];
+                *left = numbers.bytes::<S>(cell)[1];
             }
             for ((right, &left), cell) in right.0.iter_mut().zip(&left.0).zip(&cells) {
                 *right = if cell.is_nan() { i8::MIN } else { left };
@@ -77,71 +90,112 @@ struct Sift<'a> {
 impl Job for Sift<'_> {
     #[inline(always)]
     fn run<B: Bytes>(self) {
-        let Self { sieve, planes: Planes { bytes, positions, sums } } = self;
+        self.sift::<B>();
+    }
+
+    fn run_plainly(self) {
+        self.sift::<Plain>();
+    }
+}
+
+impl Sift<'_> {
+    #[inline(always)]
+    fn sift<L: Loops>(self) {
+        let Self { sieve, planes: Planes { bytes, positions, sums, .. } } = self;
         let (n_numbers, mut turns) = (2 * sieve.numbers.len(), (0..sums.len()).cycle());
-        for Group { trees, answers, .. } in &sieve.groups {
+        for Group { moves, first_values, answers, .. } in &sieve.groups {
             for (tables, planes) in answers.iter().zip(bytes[n_numbers..].as_chunks_mut().0) {
-                look_up::<B>(tables, positions, planes);
+                L::look_up(tables, positions, planes);
             }
-            for ((lane, tree), turn) in trees.iter().enumerate().zip(&mut turns) {
+            for ((lane, moves), turn) in moves.iter().enumerate().zip(&mut turns) {
                 let leaves = match answers.is_empty() {
-                    true => leaves::<B, false>(&tree.moves, |source| &bytes[source]),
-                    false => leaves::<B, true>(&tree.moves, |source| {
-                        let answer = source.saturating_sub(n_numbers);
-                        let beyond = usize::from(source >= n_numbers) * lane;
-                        &bytes[source + (GROUP - 1) * answer + beyond]
-                    }),
+                    true => L::leaves::<false>(moves, bytes),
+                    false => L::leaves::<true>(moves, bytes),
                 };
-                let values = sieve.values_of(tree);
-                for (sum, leaf) in sums[turn].0.iter_mut().zip(&leaves.0) {
-                    *sum += values[usize::from(leaf.cast_unsigned())];
+                let values = &sieve.values[first_values[lane] as usize..][..BYTE];
+                let sums = sums[turn].0.as_chunks_mut::<4>().0;
+                for (sums, leaves) in sums.iter_mut().zip(leaves.0.as_chunks::<4>().0) {
+                    let values = leaves.map(|leaf| values[usize::from(leaf.cast_unsigned())]);
+                    *sums = std::array::from_fn(|at| sums[at] + values[at]);
                 }
             }
         }
     }
 }
 
-#[inline(always)]
-fn leaves<'a, B: Bytes, const MASKS: bool>(
-    moves: &[Move],
-    plane: impl Fn(usize) -> &'a Plane,
-) -> Plane {
-    let (mut leaves, mut to) = ([B::splat(0); ROWS / 16], 0_i8);
-    let leaves = &mut leaves[..ROWS / B::N];
-    for &Move { source, mask, bar, from } in moves {
-        to = to.wrapping_add(1);
-        let (mask, bar, from, to) = (B::splat(mask), B::splat(bar), B::splat(from), B::splat(to));
-        let bytes = &plane(source as usize).0;
-        for (at, leaves) in leaves.iter_mut().enumerate() {
-            let bytes = B::load(&bytes[at * B::N..]);
-            *leaves = leaves.moved(from, to, if MASKS { bytes.and(mask) } else { bytes }, bar);
-        }
-    }
-    let mut all = Line([0; ROWS]);
-    for (at, leaves) in leaves.iter().enumerate() {
-        leaves.store(&mut all.0[at * B::N..]);
-    }
-    all
+/// Where a block's time goes.
+trait Loops {
+    /// Fills the plane of each tree with its byte of the answer that has these `tables`.
+    fn look_up(tables: &[Table], positions: &[[u32; ROWS]], planes: &mut [Plane; GROUP]);
+
+    /// Each row's leaf in one tree. Only tests of levels need `MASKS`.
+    fn leaves<const MASKS: bool>(moves: &[Move], planes: &[Plane]) -> Plane;
 }
 
-/// Fills the plane of each tree with its byte of an answer. The tables have a row's bytes side by side,
-/// so squares of 16 rows and 16 trees are transposed.
-#[inline(always)]
-fn look_up<B: Bytes>(tables: &[Table], positions: &[[u32; ROWS]], planes: &mut [Plane; GROUP]) {
-    for first_row in (0..ROWS).step_by(16) {
-        for first_tree in (0..GROUP).step_by(B::N) {
-            let mut square = [B::splat(0); 16];
+impl Loops for Plain {
+    fn look_up(tables: &[Table], positions: &[[u32; ROWS]], planes: &mut [Plane; GROUP]) {
+        for row in 0..ROWS {
+            let mut answer = [0; GROUP];
             for table in tables {
-                let positions = &positions[table.levels][first_row..][..16];
-                for (bytes, &position) in square.iter_mut().zip(positions) {
-                    *bytes = bytes.or(B::load(&table.bits[position as usize].0[first_tree..]));
-                }
+                table.add_to(&mut answer, positions[table.levels][row] as usize);
             }
-            let (square, mut bytes) = (shuffled(shuffled(shuffled(shuffled(square)))), [0; GROUP]);
-            for (tree, rows) in (first_tree..).zip(square) {
-                rows.store(&mut bytes);
-                for at in (0..B::N).step_by(16) {
-                    planes[tree + at].0[first_row..][..16].copy_from_slice(&bytes[at..][..16]);
+            planes.iter_mut().zip(answer).for_each(|(plane, byte)| plane.0[row] = byte);
+        }
+    }
+
+    fn leaves<const MASKS: bool>(moves: &[Move], planes: &[Plane]) -> Plane {
+        let mut leaves = [0_u8; ROWS];
+        for (&Move { plane, mask, bar, from }, to) in moves.iter().zip(1..=u8::MAX) {
+            for (leaf, &byte) in leaves.iter_mut().zip(&planes[plane as usize].0) {
+                let moves = (*leaf == from.cast_unsigned()) & (byte & mask <= bar);
+                *leaf = (*leaf).max(if moves { to } else { 0 });
+            }
+        }
+        Line(leaves.map(u8::cast_signed))
+    }
+}
+
+impl<B: Bytes> Loops for B {
+    #[inline(always)]
+    fn leaves<const MASKS: bool>(moves: &[Move], planes: &[Plane]) -> Plane {
+        let (mut leaves, mut to) = ([B::splat(0); ROWS / 32], 0_i8);
+        let leaves = &mut leaves[..ROWS / B::N];
+        for &Move { plane, mask, bar, from } in moves {
+            to = to.wrapping_add(1);
+            let (mask, bar, from, to) =
+                (B::splat(mask), B::splat(bar), B::splat(from), B::splat(to));
+            let bytes = &planes[plane as usize].0;
+            for (at, leaves) in leaves.iter_mut().enumerate() {
+                let bytes = B::load(&bytes[at * B::N..]);
+                *leaves = leaves.moved(from, to, if MASKS { bytes.and(mask) } else { bytes }, bar);
+            }
+        }
+        let mut all = Line([0; ROWS]);
+        for (at, leaves) in leaves.iter().enumerate() {
+            leaves.store(&mut all.0[at * B::N..]);
+        }
+        all
+    }
+
+    /// The tables have a row's bytes side by side, so squares of 16 rows and 16 trees are transposed.
+    #[inline(always)]
+    fn look_up(tables: &[Table], positions: &[[u32; ROWS]], planes: &mut [Plane; GROUP]) {
+        for first_row in (0..ROWS).step_by(16) {
+            for first_tree in (0..GROUP).step_by(B::N) {
+                let mut square = [B::splat(0); 16];
+                for table in tables {
+                    let positions = &positions[table.levels][first_row..][..16];
+                    for (bytes, &position) in square.iter_mut().zip(positions) {
+                        *bytes = bytes.or(B::load(&table.bits[position as usize].0[first_tree..]));
+                    }
+                }
+                let (square, mut bytes) =
+                    (shuffled(shuffled(shuffled(shuffled(square)))), [0; GROUP]);
+                for (tree, rows) in (first_tree..).zip(square) {
+                    rows.store(&mut bytes);
+                    for at in (0..B::N).step_by(16) {
+                        planes[tree + at].0[first_row..][..16].copy_from_slice(&bytes[at..][..16]);
+                    }
                 }
             }
         }

@@ -6,9 +6,7 @@ use std::sync::Arc;
 
 use foldhash::fast::FixedState;
 
-use super::{
-    BITS, BYTE, GROUP, Group, Levels, Line, Move, Numbers, Sieve, Stage, Table, Tree, falling,
-};
+use super::{BITS, BYTE, GROUP, Group, Levels, Line, Move, Numbers, Sieve, Stage, Table, falling};
 use crate::columns::is_named;
 use crate::grove::vectors::{PICKED, Vectors};
 use crate::structure::{Listed, Question, Steps};
@@ -28,25 +26,32 @@ impl Sieve {
         let (numbers, mut ranks) = numbers(trees);
         (numbers.len() <= NUMBERS_PER_TREE * trees.len()).then_some(())?;
         let values = Vec::with_capacity(trees.iter().map(|it| it.n_leaves()).sum::<usize>() + BYTE);
-        let mut sieve =
-            Self { vectors, numbers, levels: levels(trees), groups: Vec::new(), values };
+        let mut sieve = Self {
+            vectors,
+            numbers,
+            levels: levels(trees),
+            groups: Vec::new(),
+            takes_a_row: false,
+            values,
+        };
         let mut room = MOST_TABLE_BYTES;
         for (trees, weights) in trees.chunks(GROUP).zip(weights.chunks(GROUP)) {
-            let mut group = Group { trees: Vec::new(), stages: None, answers: Vec::new() };
+            let mut group = Group::default();
             for (tree, &weight) in trees.iter().zip(weights) {
                 let slots = sieve.answer(tree, &mut group, &mut room)?;
-                group.trees.push(sieve.tree(tree, weight, &mut ranks, &slots));
+                group.first_values.push(sieve.values.len().try_into().ok()?);
+                group.moves.push(sieve.moves(tree, weight, &mut ranks, &slots));
             }
-            group.stages = sieve.stages(&group);
             sieve.groups.push(group);
         }
         sieve.values.extend([0.0; BYTE]);
+        sieve.stage();
         Some(sieve)
     }
 
     /// Enters the tests of levels of the next `tree` of a `group` in its answers, and gives each node's
-    /// place among the tree's bits.
-    fn answer(&self, tree: &Steps, group: &mut Group, room: &mut usize) -> Option<Vec<usize>> {
+    /// plane and bit.
+    fn answer(&self, tree: &Steps, group: &mut Group, room: &mut usize) -> Option<Vec<(u32, i8)>> {
         if !tree.has_levels() {
             return Some(Vec::new());
         }
@@ -57,7 +62,7 @@ impl Sieve {
         );
         // The largest tables then lie in the fewest answers.
         tests.sort_by_key(|&(.., levels)| (Reverse(self.levels[levels].n_positions()), levels));
-        let (mut slots, lane) = (vec![0; tree.all().len()], group.trees.len());
+        let (mut slots, lane) = (vec![(0, 0); tree.all().len()], group.moves.len());
         for (slot, (node, step, listed, levels)) in tests.into_iter().enumerate() {
             group.answers.resize_with(group.answers.len().max(slot / BITS + 1), Vec::new);
             let (tables, own) = (&mut group.answers[slot / BITS], &self.levels[levels]);
@@ -71,19 +76,26 @@ impl Sieve {
             if step.missing_left() {
                 set(own.position(f64::NAN));
             }
-            slots[node] = slot;
+            let plane = 2 * self.numbers.len() + slot / BITS * GROUP + lane;
+            slots[node] = (plane as u32, 1 << (slot % BITS));
         }
         Some(slots)
     }
 
-    /// A left child keeps the leaf of its parent.
-    fn tree(&mut self, tree: &Steps, weight: f64, ranks: &mut Ranks, slots: &[usize]) -> Tree {
+    /// Adds the values of `tree`, and gives its moves. A left child keeps the leaf of its parent.
+    fn moves(
+        &mut self,
+        tree: &Steps,
+        weight: f64,
+        ranks: &mut Ranks,
+        slots: &[(u32, i8)],
+    ) -> Vec<Move> {
         let (mut moves, first_value) = (Vec::with_capacity(tree.n_leaves()), self.values.len());
         self.values.resize(first_value + tree.n_leaves(), 0.0);
         let mut leaf_of_node = [0_u8; 2 * BYTE];
         for (node, &step) in tree.all().iter().enumerate() {
             let leaf = leaf_of_node[node];
-            let (source, mask, bar) = match tree.question(step) {
+            let (plane, mask, bar) = match tree.question(step) {
                 None => {
                     self.values[first_value + usize::from(leaf)] = weight * tree.value(step);
                     continue;
@@ -92,36 +104,44 @@ impl Sieve {
                     let (part, rank) = ranks.next().expect("each threshold was ranked");
                     (2 * part + u32::from(step.missing_left()), -1, falling(usize::from(rank) + 1))
                 }
-                Some(_) => {
-                    let slot = slots[node];
-                    ((2 * self.numbers.len() + slot / BITS) as u32, 1 << (slot % BITS), 0)
-                }
+                Some(_) => (slots[node].0, slots[node].1, 0),
             };
-            moves.push(Move { source, mask, bar, from: leaf.cast_signed() });
+            moves.push(Move { plane, mask, bar, from: leaf.cast_signed() });
             leaf_of_node[step.left()..][..2].copy_from_slice(&[leaf, moves.len() as u8]);
         }
-        Tree { moves, first_value }
+        moves
     }
 
-    fn stages(&self, group: &Group) -> Option<Vec<Stage>> {
-        let n_numbers = self.numbers.len();
-        (n_numbers + group.answers.len() <= PICKED).then_some(())?;
+    /// Lays the moves of each group side by side, if a single row can use that.
+    fn stage(&mut self) {
+        let (n_numbers, first_answer) =
+            (self.numbers.len(), self.numbers.len().next_multiple_of(8));
+        let fits = |group: &Group| first_answer + group.answers.len() <= PICKED;
+        self.takes_a_row = !self.vectors.are_plain() && self.groups.iter().all(fits);
+        if !self.takes_a_row {
+            return;
+        }
+        let source = |plane: u32| match (plane as usize).checked_sub(2 * n_numbers) {
+            None => (plane as u8).rotate_right(1).cast_signed(),
+            Some(beyond) => (first_answer + beyond / GROUP) as i8,
+        };
         // A tree that has run out of moves has no leaf 255 to move from.
         let zeros = Line([0; GROUP]);
-        let idle = Stage { source: zeros, bar: zeros, from: Line([-1; GROUP]), mask: zeros };
-        let mut stages = vec![idle; group.trees.iter().map(|tree| tree.moves.len()).max()?];
-        for (lane, tree) in group.trees.iter().enumerate() {
-            for (stage, &Move { source, mask, bar, from }) in stages.iter_mut().zip(&tree.moves) {
-                stage.source.0[lane] = match source as usize {
-                    number if number < 2 * n_numbers => {
-                        (number as u8).rotate_right(1).cast_signed()
+        let idle = Stage { source: zeros, bar: zeros, from: Line([-1; GROUP]) };
+        for pair in self.groups.chunks_mut(2) {
+            let count = pair.iter().flat_map(|it| &it.moves).map(Vec::len).max().unwrap_or(0);
+            for Group { moves, stages, masks, .. } in pair {
+                *stages = vec![idle; count];
+                *masks = vec![zeros; if self.levels.is_empty() { 0 } else { count }];
+                for (lane, moves) in moves.iter().enumerate() {
+                    for (stage, it) in stages.iter_mut().zip(moves) {
+                        stage.source.0[lane] = source(it.plane);
+                        (stage.bar.0[lane], stage.from.0[lane]) = (it.bar, it.from);
                     }
-                    answer => (answer - n_numbers) as i8,
-                };
-                (stage.bar.0[lane], stage.from.0[lane], stage.mask.0[lane]) = (bar, from, mask);
+                    masks.iter_mut().zip(moves).for_each(|(masks, it)| masks.0[lane] = it.mask);
+                }
             }
         }
-        Some(stages)
     }
 }
 

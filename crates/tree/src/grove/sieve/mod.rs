@@ -15,7 +15,7 @@ use std::fmt;
 
 pub(super) use block::Planes;
 
-use super::vectors::{Bytes, Vectors};
+use super::vectors::{Search, Vectors};
 
 /// A byte tells so many leaves apart, or the ranks among one less threshold.
 const BYTE: usize = 256;
@@ -31,6 +31,9 @@ pub(super) struct Sieve {
     numbers: Vec<Numbers>,
     levels: Vec<Levels>,
     groups: Vec<Group>,
+    /// Whether there are vectors, and a row's bytes are few enough for those to pick from. Only then do
+    /// the groups have stages.
+    takes_a_row: bool,
     /// Those of each tree's leaves, and then [`BYTE`] that are spare.
     values: Vec<f64>,
 }
@@ -61,19 +64,19 @@ struct Levels {
     respelt: Vec<u32>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Group {
-    trees: Vec<Tree>,
-    /// The moves of all trees side by side, if a row's bytes are few enough to pick from.
-    stages: Option<Vec<Stage>>,
-    /// Each answers up to [`BITS`] tests of levels for each tree. It is the union of its tables.
+    /// Those of each tree.
+    moves: Vec<Vec<Move>>,
+    /// Where its values start.
+    first_values: Vec<u32>,
+    /// The moves of all trees side by side. The two groups of a pair have as many.
+    stages: Vec<Stage>,
+    /// One for each stage, if any tree tests levels.
+    masks: Vec<Across>,
+    /// Each answers up to [`BITS`] tests of levels for each tree. It is the union of its tables,
+    /// which are one or more.
     answers: Vec<Vec<Table>>,
-}
-
-#[derive(Clone)]
-struct Tree {
-    moves: Vec<Move>,
-    first_value: usize,
 }
 
 /// For each position among some [`Levels`], the bits of the tests that send it left.
@@ -87,9 +90,9 @@ struct Table {
 /// next new leaf.
 #[derive(Clone, Copy)]
 struct Move {
-    /// Which byte: twice the place of some [`Numbers`], plus 1 if gaps go left. After all those come the
-    /// group's answers.
-    source: u32,
+    /// Which byte: twice the place of some [`Numbers`], plus 1 if gaps go left. After all those, each of
+    /// the group's answers has a byte for each tree.
+    plane: u32,
     mask: i8,
     bar: i8,
     from: i8,
@@ -98,20 +101,28 @@ struct Move {
 /// One [`Move`] of each tree of a group.
 #[derive(Clone, Copy)]
 struct Stage {
-    /// The place of some [`Numbers`], with the sign set if gaps go left. The answers come after those.
+    /// The place of some [`Numbers`], with the sign set if gaps go left. The answers come after those,
+    /// from a multiple of 8 on.
     source: Across,
     bar: Across,
     from: Across,
-    mask: Across,
 }
 
 impl Numbers {
     /// The byte of a `cell` where gaps go right, and where they go left. It falls as the cell grows.
     #[inline(always)]
-    fn bytes<B: Bytes>(&self, cell: f64) -> [i8; 2] {
-        let run = B::count_below(&self.ends.0, cell);
-        let byte = falling(16 * run + B::count_below(&self.runs[run].0, cell));
+    fn bytes<S: Search>(&self, cell: f64) -> [i8; 2] {
+        let run = S::count_below(&self.ends.0, cell);
+        let byte = falling(16 * run + S::count_below(&self.runs[run].0, cell));
         [if cell.is_nan() { i8::MIN } else { byte }, byte]
+    }
+}
+
+impl Table {
+    #[inline(always)]
+    fn add_to(&self, answer: &mut [i8; GROUP], position: usize) {
+        let bits = self.bits[position].0;
+        answer.iter_mut().zip(bits).for_each(|(all, bits)| *all |= bits);
     }
 }
 
@@ -131,13 +142,6 @@ impl Levels {
 
     fn n_positions(&self) -> usize {
         self.n_named as usize + 2 + self.respelt.len()
-    }
-}
-
-impl Sieve {
-    #[inline(always)]
-    fn values_of(&self, tree: &Tree) -> &[f64; BYTE] {
-        self.values[tree.first_value..].first_chunk().expect("there are spare values")
     }
 }
 

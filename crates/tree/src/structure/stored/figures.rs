@@ -22,7 +22,7 @@ pub(crate) enum Figure {
 
 /// Lets `settle` read or set every figure of `tree`, from the last node to the root, until it gives
 /// `None`. For an inner node it gets a guess too, and the node gets the rows of its children.
-#[inline]
+#[inline(always)]
 pub(crate) fn climb(
     tree: &mut Unfolded,
     mut settle: impl FnMut(Figure, Option<f64>, &mut f64) -> Option<()>,
