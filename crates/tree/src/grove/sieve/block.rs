@@ -134,12 +134,14 @@ trait Loops {
 
 impl Loops for Plain {
     fn look_up(tables: &[Table], positions: &[[u32; ROWS]], planes: &mut [Plane; GROUP]) {
-        for row in 0..ROWS {
-            let mut answer = [0; GROUP];
-            for table in tables {
-                table.add_to(&mut answer, positions[table.levels][row] as usize);
+        let mut answers = [[0; GROUP]; ROWS];
+        for table in tables {
+            for (answer, &position) in answers.iter_mut().zip(&positions[table.levels]) {
+                table.add_to(answer, position as usize);
             }
-            planes.iter_mut().zip(answer).for_each(|(plane, byte)| plane.0[row] = byte);
+        }
+        for (tree, plane) in planes.iter_mut().enumerate() {
+            plane.0.iter_mut().zip(&answers).for_each(|(byte, answer)| *byte = answer[tree]);
         }
     }
 
