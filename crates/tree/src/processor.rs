@@ -29,3 +29,15 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
         _mm_prefetch::<_MM_HINT_T1>(items.as_ptr().wrapping_add(index).cast());
     }
 }
+
+/// Starts fetching an item into the first-level cache.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub(crate) fn prefetch_near<T>(items: &[T], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: as for `prefetch`.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(index).cast());
+    }
+}

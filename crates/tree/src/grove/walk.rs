@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use learnable_core::Row;
 
-use crate::processor::{prefetch, vectorised};
+use crate::processor::{prefetch_near, vectorised};
 use crate::structure::{Steps, tests};
 
 /// The most walks at a time.
@@ -152,7 +152,7 @@ unsafe fn descend<'a, const TESTS: u8, L, R: Cells>(
             };
             let child = tree.child::<TESTS>(step, cell, move |column| row.cell(column));
             *node = select_unpredictable(step.is_fork(), child, *node);
-            prefetch(tree.all(), *node as usize);
+            prefetch_near(tree.all(), *node as usize);
             step.is_fork()
         }
     };
