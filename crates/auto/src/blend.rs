@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Binary, Builder, Table, Value};
 use learnable_core::{ColumnNames, Summary};
 use learnable_selection::ColumnEncoding;
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,7 @@ use crate::candidate::Candidate;
 use crate::choice::{Choice, Pick};
 use crate::clock::Deadline;
 use crate::encoding::{Kinds, Style};
-use crate::engine::{Baseline, Trained};
+use crate::engine::{Baseline, Trained, other_classes};
 use crate::goal::Rows;
 use crate::preparation::Preparation;
 use crate::stack::joined;
@@ -86,11 +87,27 @@ impl Part {
                 .parallel_map(blocks.len(), |at| of_rows(&encoded.select(blocks[at])?))?,
         )
     }
+
+    /// [`scores`](Self::scores), in a program.
+    fn lower(&self, builder: &mut Builder, encoded: &Table) -> Result<Value> {
+        let prepared = self.preparation.lower_step(builder, encoded)?;
+        let mut sum = self.copies[0].lower(builder, &prepared)?;
+        for copy in &self.copies[1..] {
+            let scores = copy.lower(builder, &prepared)?;
+            sum = lower_sum(builder, sum, scores)?;
+        }
+        Ok(builder.with(Binary::Multiply, sum, [self.weight / self.copies.len() as f64]))
+    }
+}
+
+fn lower_sum(builder: &mut Builder, sum: Value, scores: Value) -> Result<Value> {
+    let are_alike = sum.width() == scores.width();
+    are_alike.then(|| builder.combine(Binary::Add, sum, scores)).ok_or_else(other_classes)
 }
 
 fn add(sum: &mut Array2<f64>, scores: &Array2<f64>) -> Result<()> {
     if sum.dim() != scores.dim() {
-        return Err(Error::damaged("a member has other classes than its blend"));
+        return Err(other_classes());
     }
     *sum += scores;
     Ok(())
@@ -226,16 +243,38 @@ impl Blend {
             parts.iter().try_for_each(|part| add(&mut sum, &part.scores(&encoded)?))?;
         }
         Ok(match self.baseline {
-            Baseline::Shares(ref shares) => {
-                let logit = |it: &Option<f64>| {
-                    it.map_or(f64::NEG_INFINITY, |it| (1.0 + self.tilt) * it.ln())
-                };
-                sum + Array1::from_iter(shares.iter().map(logit))
-            }
+            Baseline::Shares(ref shares) => sum + Array1::from(self.logits(shares)),
             Baseline::Mean { mean, limits } => {
                 sum.mapv(|it| (mean + it).max(limits.0).min(limits.1))
             }
         })
+    }
+
+    /// [`outputs`](Self::outputs), in a program.
+    pub(crate) fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Value> {
+        let rows = self.names.arrange_table(rows, self.n_features)?;
+        let mut sum = builder.constant(vec![0.0; self.baseline.n_outputs()]);
+        for (encoding, parts) in &self.branches {
+            let encoded = encoding.lower_step(builder, &rows)?;
+            for part in parts {
+                let scores = part.lower(builder, &encoded)?;
+                sum = lower_sum(builder, sum, scores)?;
+            }
+        }
+        Ok(match self.baseline {
+            Baseline::Shares(ref shares) => builder.with(Binary::Add, sum, self.logits(shares)),
+            Baseline::Mean { mean, limits } => {
+                let number = builder.with(Binary::Add, sum, [mean]);
+                builder.clamp(number, [limits.0], [limits.1])
+            }
+        })
+    }
+
+    /// Those of a row of which no member says anything.
+    fn logits(&self, shares: &[Option<f64>]) -> Vec<f64> {
+        let logit =
+            |it: &Option<f64>| it.map_or(f64::NEG_INFINITY, |it| (1.0 + self.tilt) * it.ln());
+        shares.iter().map(logit).collect()
     }
 
     pub(crate) fn summary(&self) -> Summary {

@@ -5,6 +5,7 @@
 
 use learnable_core::ndarray::Axis;
 use learnable_core::prelude::*;
+use learnable_core::program::{Binary, Builder, Outcome, Table, Unary, Value};
 use learnable_ensemble::{
     ForestClassifier, ForestRegressor, GradientBoostedClassifier, GradientBoostedRegressor,
 };
@@ -54,6 +55,25 @@ impl Engine {
         };
         Ok(Array1::from(numbers?).insert_axis(Axis(1)))
     }
+
+    /// [`outputs`](Self::outputs), in a program.
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Value> {
+        let model: &dyn Fitted = match self {
+            Self::Logistic(model) => model,
+            Self::BoostedClasses(model) => model,
+            Self::TreesOfClasses(model) => model,
+            Self::NetworkOfClasses(model) => model,
+            Self::Kernel(model) => return model.lower(builder, rows),
+            Self::Ridge(model) => model,
+            Self::BoostedNumbers(model) => model,
+            Self::TreesOfNumbers(model) => model,
+            Self::NetworkOfNumbers(model) => model,
+        };
+        match model.lower(builder, rows)? {
+            Outcome::Classes { scores, probabilities } => Ok(probabilities.unwrap_or(scores)),
+            Outcome::Number(number) => Ok(number),
+        }
+    }
 }
 
 /// From the standardised targets that an engine is given, back to the real ones.
@@ -80,6 +100,16 @@ impl Link {
     fn undo(self, output: f64) -> f64 {
         let linked = self.mean + self.spread * output;
         self.log_shift.map_or(linked, |shift| linked.exp() - shift)
+    }
+
+    /// [`undo`](Self::undo), in a program.
+    fn lower(self, builder: &mut Builder, output: Value) -> Value {
+        let spread = builder.with(Binary::Multiply, output, [self.spread]);
+        let linked = builder.with(Binary::Add, spread, [self.mean]);
+        self.log_shift.map_or(linked, |shift| {
+            let shifted = builder.map(Unary::Exp, linked);
+            builder.with(Binary::Subtract, shifted, [shift])
+        })
     }
 }
 
@@ -139,7 +169,7 @@ impl Baseline {
         score: impl Fn(f64, f64) -> f64,
     ) -> Result<Array2<f64>> {
         if outputs.ncols() != self.n_outputs() {
-            return Err(Error::damaged("a member has other classes than its blend"));
+            return Err(other_classes());
         }
         match *self {
             Self::Shares(ref shares) => {
@@ -159,8 +189,23 @@ impl Baseline {
 }
 
 fn log_ratio(probability: f64, share: f64, doubt: f64, baseline: &Baseline) -> f64 {
-    let doubt = (doubt / baseline.n_outputs() as f64).min(0.1 * share);
+    let doubt = doubt_of_class(share, doubt, baseline);
     ((probability + doubt) / (share + doubt)).ln()
+}
+
+fn doubt_of_class(share: f64, doubt: f64, baseline: &Baseline) -> f64 {
+    (doubt / baseline.n_outputs() as f64).min(0.1 * share)
+}
+
+/// Least squares gives no probabilities. This slope is about that of their logarithms, and the blend
+/// corrects it.
+fn slope_of_squares(shares: &[Option<f64>]) -> f64 {
+    let impurity: f64 = shares.iter().flatten().map(|it| it * (1.0 - it)).sum();
+    2.0 * (shares.len() as f64).ln() / impurity.max(f64::EPSILON)
+}
+
+pub(crate) fn other_classes() -> Error {
+    Error::damaged("a member has other classes than its blend")
 }
 
 /// An engine with all that turns its outputs into scores.
@@ -198,15 +243,41 @@ impl Trained {
             (Engine::TreesOfClasses(_), _) => baseline.scores_by(outputs, |votes, share| {
                 log_ratio(votes, share, DOUBT_OF_TREES, baseline)
             }),
-            // Least squares gives no probabilities. This slope is about that of their logarithms, and
-            // the blend corrects it.
             (Engine::Kernel(_), Baseline::Shares(shares)) => {
-                let impurity: f64 = shares.iter().flatten().map(|it| it * (1.0 - it)).sum();
-                let slope = 2.0 * (shares.len() as f64).ln() / impurity.max(f64::EPSILON);
+                let slope = slope_of_squares(shares);
                 baseline.scores_by(outputs, |output, share| slope * (output - share))
             }
             _ => baseline.scores(outputs),
         }
+    }
+
+    /// [`scores`](Self::scores), in a program.
+    pub(crate) fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Value> {
+        let outputs = self.engine.lower(builder, rows)?;
+        let shares = match self.baseline {
+            _ if outputs.width() != self.baseline.n_outputs() => return Err(other_classes()),
+            Baseline::Shares(ref shares) => shares,
+            Baseline::Mean { mean, limits } => {
+                let number = self.link.lower(builder, outputs);
+                let number = builder.clamp(number, [limits.0], [limits.1]);
+                return Ok(builder.with(Binary::Subtract, number, [mean]));
+            }
+        };
+        let present = Vec::from_iter((0..shares.len()).filter(|&class| shares[class].is_some()));
+        let outputs = builder.pick(present.iter().map(|&class| outputs.cell(class)));
+        let own = Array1::from_iter(shares.iter().flatten().copied());
+        let scores = if let Engine::Kernel(_) = self.engine {
+            let excess = builder.with(Binary::Subtract, outputs, own.to_vec());
+            builder.with(Binary::Multiply, excess, [slope_of_squares(shares)])
+        } else {
+            let doubt =
+                if let Engine::TreesOfClasses(_) = self.engine { DOUBT_OF_TREES } else { DOUBT };
+            let doubts = own.mapv(|share| doubt_of_class(share, doubt, &self.baseline));
+            let doubted = builder.with(Binary::Add, outputs, doubts.to_vec());
+            let ratios = builder.with(Binary::Divide, doubted, (own + doubts).to_vec());
+            builder.map(Unary::Ln, ratios)
+        };
+        Ok(builder.scatter(scores, &present, shares.len(), 0.0))
     }
 
     pub(crate) fn kept_rows(&self) -> usize {

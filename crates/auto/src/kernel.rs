@@ -6,6 +6,8 @@
 
 use learnable_core::ndarray::{ArrayView2, Axis, s};
 use learnable_core::prelude::*;
+use learnable_core::program::{Binary, Builder, Reduction, Table, Unary, Value};
+use learnable_linalg::running::{Curve, affine};
 use learnable_linalg::vector::vectorized;
 use learnable_linalg::{product, solve_positive_definite};
 use serde::{Deserialize, Serialize};
@@ -116,6 +118,23 @@ impl KernelModel {
         }
         let values = kernel(features.to_dense()?.view(), self.landmarks.view())?;
         Ok(product(values.view(), self.weights.view())? + &self.means)
+    }
+
+    /// [`outputs`](Self::outputs), in a program.
+    pub(crate) fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Value> {
+        let norms = self.landmarks.outer_iter().map(|it| it.dot(&it));
+        let others = affine(builder, rows, (-2.0 * &self.landmarks).t(), norms)?;
+        let cells = builder.numbers(rows)?;
+        let squares = builder.combine(Binary::Multiply, cells, cells);
+        let own = builder.reduce(Reduction::Sum, squares);
+        let squared = builder.combine(Binary::Add, others, own);
+        let squared = builder.with(Binary::Max, squared, [0.0]);
+        let distances = builder.map(Unary::Sqrt, squared);
+        let exponents = builder.with(Binary::Multiply, distances, [-1.0]);
+        let decays = builder.engine(Curve::Decay(exponents.width()), exponents);
+        let factors = builder.with(Binary::Add, distances, [1.0]);
+        let values = builder.combine(Binary::Multiply, factors, decays);
+        affine(builder, &Table::of(values), self.weights.view(), self.means.iter().copied())
     }
 
     /// For each column, the root of the sum over `points` and outputs of the squared slope.

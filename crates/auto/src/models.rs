@@ -1,12 +1,13 @@
 //! What [`Auto`](crate::Auto) fits.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Outcome, Table};
 use learnable_core::{Summary, best_classes, softmax};
 use serde::{Deserialize, Serialize};
 
 use crate::Leaderboard;
 use crate::blend::Blend;
-use crate::engine::Baseline;
+use crate::engine::{Baseline, other_classes};
 
 /// An [`Auto`](crate::Auto) fitted to classes. Its probabilities are calibrated on held-out rows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -68,6 +69,12 @@ impl Fitted for AutoClassifier {
     fn as_probabilities(&self) -> Option<&dyn Probabilities> {
         Some(self)
     }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        let logits = self.0.lower(builder, rows)?;
+        let probabilities = builder.softmax(logits);
+        Ok(Outcome::Classes { scores: probabilities, probabilities: Some(probabilities) })
+    }
 }
 
 impl Regressor for AutoRegressor {
@@ -79,5 +86,10 @@ impl Regressor for AutoRegressor {
 impl Fitted for AutoRegressor {
     fn summary(&self) -> Summary {
         self.0.summary()
+    }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        let number = self.0.lower(builder, rows)?;
+        (number.width() == 1).then_some(Outcome::Number(number)).ok_or_else(other_classes)
     }
 }

@@ -1,6 +1,7 @@
 //! The steps between the encoded columns and one member.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Binary, Builder, Table, Unary};
 use learnable_selection::{OneHotEncoder, OneHotEncoding, TextEncoder, TextEncoding};
 use serde::{Deserialize, Serialize};
 
@@ -86,10 +87,27 @@ impl Transform for Step {
             }
         }
     }
+
+    fn lower_step(&self, builder: &mut Builder, rows: &Table) -> Result<Table> {
+        match self {
+            Self::Shaping(step) => step.lower_step(builder, rows),
+            Self::OneHot(step) => step.lower_step(builder, rows),
+            Self::Terms(step) => step.lower_step(builder, rows),
+            Self::Relevances(factors) => {
+                let cells = builder.numbers(&rows.arranged(None::<&[String]>, factors.len())?)?;
+                let weighed = builder.with(Binary::Multiply, cells, factors.to_vec());
+                Ok(Table::of(builder.map(Unary::Single, weighed)))
+            }
+        }
+    }
 }
 
 impl Transform for Preparation {
     fn transform(&self, features: &Features) -> Result<Features> {
         self.0.iter().try_fold(features.clone(), |rows, step| step.transform(&rows))
+    }
+
+    fn lower_step(&self, builder: &mut Builder, rows: &Table) -> Result<Table> {
+        self.0.iter().try_fold(rows.clone(), |rows, step| step.lower_step(builder, &rows))
     }
 }

@@ -1,6 +1,7 @@
 //! Frees numeric columns from their units, gaps and outliers.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Binary, Builder, Field, Table, Unary, Value, misfit};
 use learnable_core::{Column, Schema};
 use serde::{Deserialize, Serialize};
 
@@ -105,6 +106,32 @@ impl Curve {
         out.extend(self.knots.windows(2).map(ramp));
         out.extend(self.marks_gaps.then_some(f64::from(cell.is_nan())));
     }
+
+    /// The distances and the ramps that [`push`](Self::push) gives, for all `curves` at once.
+    fn lower(curves: &[&Self], form: Form, builder: &mut Builder, cells: Value) -> (Value, Value) {
+        let each = |of: fn(&Self) -> f64| Vec::from_iter(curves.iter().map(|it| of(it)));
+        let limited = builder.clamp(cells, each(|it| it.limits.0), each(|it| it.limits.1));
+        let values = builder.with(Binary::Fill, limited, each(|it| it.median));
+        let offsets = builder.with(Binary::Subtract, values, each(|it| it.median));
+        let units = each(|it| if it.unit > 0.0 { it.unit } else { f64::INFINITY });
+        let mut distances = builder.with(Binary::Divide, offsets, units);
+        if form == Form::Pieces {
+            distances = builder.map(Unary::Asinh, distances);
+        }
+        let pieces = || {
+            let own = |(curve, cell): (&'_ &'_ Self, _)| {
+                Vec::from_iter(curve.knots.windows(2).map(|it| (cell, it[0], it[1])))
+            };
+            curves.iter().zip(values.cells()).flat_map(own)
+        };
+        let repeated = builder.pick(pieces().map(|it| it.0));
+        let offsets =
+            builder.with(Binary::Subtract, repeated, Vec::from_iter(pieces().map(|it| it.1)));
+        let shares =
+            builder.with(Binary::Divide, offsets, Vec::from_iter(pieces().map(|it| it.2 - it.1)));
+        let shares = builder.clamp(shares, [0.0], [1.0]);
+        (distances, builder.with(Binary::Multiply, shares, [RISE]))
+    }
 }
 
 impl Shaping {
@@ -150,6 +177,37 @@ impl Transform for Shaping {
             true => Features::new(cells),
             false => Features::table(cells, Schema::new(columns)?),
         }
+    }
+
+    fn lower_step(&self, builder: &mut Builder, rows: &Table) -> Result<Table> {
+        let inputs = builder.spread(&rows.arranged(None::<&[String]>, self.curves.len())?);
+        let curves = Vec::from_iter(self.curves.iter().flatten());
+        let places = Vec::from_iter((0..inputs.len()).filter(|&at| self.curves[at].is_some()));
+        let numbers = places.iter().map(|&at| inputs[at].clone()).collect();
+        let cells = builder.numbers(&Table { names: None, fields: numbers })?;
+        let (distances, ramps) = Curve::lower(&curves, self.form, builder, cells);
+        let (mut ramps, gaps) = (ramps.cells(), builder.map(Unary::IsGap, cells));
+
+        let (mut names, mut fields, mut number) = (Vec::new(), Vec::new(), 0);
+        for (at, (curve, input)) in self.curves.iter().zip(inputs).enumerate() {
+            match (curve, input) {
+                (None, category @ Field::Category(_)) => {
+                    names.push(Self::name_of(at));
+                    fields.push(category);
+                }
+                (Some(curve), _) => {
+                    names.extend((0..curve.width()).map(|part| format!("{at}.{part}")));
+                    fields.push(Field::Number(distances.cell(number)));
+                    fields.extend(
+                        ramps.by_ref().take(curve.knots.windows(2).len()).map(Field::Number),
+                    );
+                    fields.extend(curve.marks_gaps.then(|| Field::Number(gaps.cell(number))));
+                    number += 1;
+                }
+                _ => return Err(misfit()),
+            }
+        }
+        Ok(Table { names: self.curves.iter().any(Option::is_none).then_some(names), fields })
     }
 }
 

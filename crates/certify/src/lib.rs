@@ -38,6 +38,8 @@ mod design;
 mod division;
 mod forward;
 mod hold_out;
+#[cfg(feature = "json")]
+mod json;
 #[cfg(any(feature = "kernel", feature = "linear"))]
 mod margin;
 mod pick_to_learn;
@@ -48,6 +50,7 @@ mod require;
 mod scope;
 mod set_aside;
 mod table;
+mod ties;
 mod transfer;
 mod verdict;
 mod views;
@@ -60,7 +63,7 @@ pub use certified::Certified;
 #[cfg(any(feature = "kernel", feature = "linear"))]
 pub use compression::{Compressible, Compression};
 pub use conformal::{
-    Calibration, Conformal, LabelSets, PredictionIntervals, Spread, labels_within,
+    Calibration, Conformal, LabelSets, PredictionIntervals, Spread, labels_within, lower_sets,
 };
 pub use copies::Copies;
 pub use design::Design;

@@ -1,11 +1,11 @@
 //! What can be said of a model from the model alone.
 
+use learnable_certify::Certificate;
 use learnable_core::{Column, listed};
 use learnable_model::{Figure, Inputs, Leaderboard, Model, Treatment};
 use learnable_workflow::Kind;
 use serde::{Serialize, Serializer};
 
-use crate::certificate;
 use crate::output::{self, Lines, rounded};
 
 #[derive(Serialize)]
@@ -54,7 +54,7 @@ impl<'a> Description<'a> {
             converged: summary.converged,
             details: summary.details,
             leaderboard: model.leaderboard(),
-            certificate: model.certificate().map(certificate::json),
+            certificate: model.certificate().map(Certificate::to_json),
             interval_radius: model.spread().filter(|it| it.is_even()).and(model.conformal_reach()),
         }
     }

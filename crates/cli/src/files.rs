@@ -13,6 +13,7 @@ use same_file::Handle;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
     Model,
+    Onnx,
     Picture,
     Page,
     /// CSV, or Parquet if the file's name says so.
@@ -76,6 +77,10 @@ pub(crate) fn check<'a>(
         let Some(path) = path else { continue };
         let name = path.display();
         ensure!(
+            kind != Kind::Onnx || ends_in(path, &["onnx"]),
+            "{option} writes ONNX, so name a file that ends in .onnx"
+        );
+        ensure!(
             kind != Kind::Picture || ends_in(path, &["svg"]),
             "{option} writes SVG, so name a file that ends in .svg"
         );
@@ -118,7 +123,7 @@ fn other_kind(path: &Path, kind: Kind, is_parquet: bool) -> Option<&'static str>
     let mut head = Vec::new();
     File::open(path).ok()?.take(HEAD).read_to_end(&mut head).ok()?;
     match (kind, is_model_file(&head)) {
-        (Kind::Model, true) | (Kind::State, false) => None,
+        (Kind::Model, true) | (Kind::State | Kind::Onnx, false) => None,
         (Kind::Model, false) => (!head.is_empty()).then_some("a file that is not a model"),
         (_, true) => Some("a model"),
         _ if head.starts_with(b"PAR1\x15") => {

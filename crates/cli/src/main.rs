@@ -11,6 +11,7 @@ mod input;
 mod leaderboard;
 mod learned;
 mod output;
+mod overlap;
 mod picture;
 mod prepare;
 mod progress;

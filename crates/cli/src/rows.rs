@@ -21,8 +21,10 @@ pub(crate) struct Writer<'a> {
     names: Vec<String>,
 }
 
+type Out<'a> = &'a mut (dyn Write + Send);
+
 enum Sink<'a> {
-    Csv { csv: Box<csv::Writer<&'a mut dyn Write>>, is_terminal: bool },
+    Csv { csv: Box<csv::Writer<Out<'a>>>, is_terminal: bool },
     Parquet(Box<ParquetWriter<'a>>),
     Nowhere,
 }
@@ -46,7 +48,7 @@ pub(crate) fn write<T>(
         }
         Some(path) => files::write(path, |file| run(Sink::csv(file.is_terminal(), file))),
         None if prints_json => run(Sink::Nowhere),
-        None => match run(Sink::csv(io::stdout().is_terminal(), &mut io::stdout().lock())) {
+        None => match run(Sink::csv(io::stdout().is_terminal(), &mut io::stdout())) {
             Err(error) if is_closed_pipe(&error) => Ok(None),
             outcome => outcome,
         },
@@ -54,7 +56,7 @@ pub(crate) fn write<T>(
 }
 
 impl<'a> Sink<'a> {
-    fn csv(is_terminal: bool, out: &'a mut dyn Write) -> Self {
+    fn csv(is_terminal: bool, out: Out<'a>) -> Self {
         Self::Csv { csv: csv::Writer::from_writer(out).into(), is_terminal }
     }
 }
@@ -140,7 +142,7 @@ fn copy(cell: &str, is_terminal: bool) -> String {
     }
 }
 
-fn line(csv: &mut csv::Writer<&mut dyn Write>, cells: impl Iterator<Item = String>) -> Result<()> {
+fn line(csv: &mut csv::Writer<Out<'_>>, cells: impl Iterator<Item = String>) -> Result<()> {
     csv.write_record(cells).map_err(|error| match error.kind() {
         // The crate's own conversion would hide a closed pipe.
         csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error).into(),

@@ -229,7 +229,7 @@ pub trait Transform: Send + Sync {
     /// Writes what it makes of the rows of a table into a program.
     #[doc(hidden)]
     fn lower_step(&self, _builder: &mut Builder, _rows: &Table) -> Result<Table> {
-        Err(no_running_form("this kind of step"))
+        Err(no_running_form(""))
     }
 }
 

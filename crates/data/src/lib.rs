@@ -46,6 +46,8 @@ pub use error::{Error, Result};
 #[cfg(feature = "sets")]
 pub use folder::{DataFolder, LargeSet, Message, Newsgroups};
 pub use frame::{Cell, Frame, Header, Indexed, Kept, Kind, Series, Targets, Unnamed, View};
+#[doc(hidden)]
+pub use frame::{NumberColumn, RecordReader};
 #[cfg(feature = "read")]
 use learnable_core::quoted;
 pub use learnable_core::{self, prelude};

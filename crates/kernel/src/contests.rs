@@ -1,5 +1,6 @@
 //! How two-sided functions decide among several classes.
 
+use learnable_core::program::{Binary, Builder, Reduction, Value};
 use learnable_core::setting::SettingType;
 use learnable_core::{Result, Sample};
 use serde::{Deserialize, Serialize};
@@ -85,6 +86,31 @@ impl Contests {
                 Some(negative) => scores[if value > 0.0 { positive } else { negative }] += 1.0,
             }
         });
+    }
+
+    /// [`score`](Self::score), in a program.
+    pub(crate) fn lower(&self, builder: &mut Builder, values: Value) -> Value {
+        let scores = match self.present.len() {
+            _ if !self.is_pairwise() => values,
+            2 => builder.with(Binary::Multiply, values, [-1.0, 1.0]),
+            1 => builder.constant([0.0]),
+            count => {
+                let won = builder.with(Binary::Exceeds, values, [0.0]);
+                let lost = builder.with(Binary::Equals, won, [0.0]);
+                let mut ballots = vec![Vec::new(); count];
+                let pairs = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b)));
+                for (machine, (negative, positive)) in pairs.enumerate() {
+                    ballots[negative].push(lost.cell(machine));
+                    ballots[positive].push(won.cell(machine));
+                }
+                let votes = Vec::from_iter(ballots.into_iter().map(|ballots| {
+                    let ballots = builder.pick(ballots);
+                    builder.reduce(Reduction::Sum, ballots).cell(0)
+                }));
+                builder.pick(votes)
+            }
+        };
+        builder.scatter(scores, &self.present, self.n_classes, f64::NEG_INFINITY)
     }
 
     /// For a stored model with `n_functions`.

@@ -38,22 +38,28 @@ pub(crate) enum Matrix<'a, T: Real> {
     },
 }
 
+#[derive(Debug)]
 pub(crate) struct Side<'a, T: Real> {
-    points: Points<'a, T>,
+    pub(crate) points: Points<'a, T>,
     /// 1 / √K(u, u) for each row, under a cosine kernel.
-    scales: Option<Vec<T>>,
+    pub(crate) scales: Option<Vec<T>>,
 }
 
 impl<'a, T: Real> Side<'a, T> {
-    fn new(points: Points<'a, T>, shape: Shape, cosine: bool) -> Arc<Self> {
-        let scale = |&norm: &T| match T::nearest(shape.of_itself(norm.into())).into() {
-            // An overflow must not pass for a row of zeros.
-            f64::INFINITY => T::nearest(f64::NAN),
-            own if own > 0.0 => T::nearest(own.sqrt().recip()),
-            _ => T::default(),
-        };
+    pub(crate) fn new(points: Points<'a, T>, shape: Shape, cosine: bool) -> Arc<Self> {
+        let scale = |&norm: &T| cosine_scale(shape, norm);
         let scales = cosine.then(|| points.squared_norms().iter().map(scale).collect());
         Arc::new(Self { points, scales })
+    }
+}
+
+/// 1 / √K(u, u) for a row of this squared `norm`.
+pub(crate) fn cosine_scale<T: Real>(shape: Shape, norm: T) -> T {
+    match T::nearest(shape.of_itself(norm.into())).into() {
+        // An overflow must not pass for a row of zeros.
+        f64::INFINITY => T::nearest(f64::NAN),
+        own if own > 0.0 => T::nearest(own.sqrt().recip()),
+        _ => T::default(),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The kernel perceptron.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Outcome, Table};
 use learnable_core::rand::seq::SliceRandom;
 use learnable_core::{Summary, Tags, best_classes};
 use learnable_linalg::pairwise::{Strip, TILE};
@@ -247,5 +248,10 @@ impl Fitted for KernelPerceptronModel {
 
     fn as_scores(&self) -> Option<&dyn Scores> {
         Some(self)
+    }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        let values = self.0.expansion.lower(builder, rows)?;
+        Ok(Outcome::Classes { scores: self.0.contests.lower(builder, values), probabilities: None })
     }
 }

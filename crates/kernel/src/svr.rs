@@ -1,6 +1,7 @@
 //! Support vector regression.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Outcome, Table};
 use learnable_core::{Summary, Tags, setting};
 use serde::{Deserialize, Serialize};
 
@@ -200,5 +201,9 @@ impl Fitted for SvrModel {
             .count("support_vectors", self.support().len())
             .keeping(self.support_vectors().map_or(0, Features::n_rows));
         crate::solver::with_duals(summary, std::slice::from_ref(self.machine()))
+    }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        self.0.expansion.lower(builder, rows).map(Outcome::Number)
     }
 }

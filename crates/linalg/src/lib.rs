@@ -26,6 +26,8 @@ mod lanczos;
 pub mod lbfgs;
 #[doc(hidden)]
 pub mod pairwise;
+#[doc(hidden)]
+pub mod running;
 mod sparse;
 mod tasks;
 #[doc(hidden)]

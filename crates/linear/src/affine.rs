@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Table, Value};
 use learnable_core::{ColumnNames, Learned, Target};
 use learnable_linalg::rows_product;
+use learnable_linalg::running::affine;
 use ndarray::{ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
@@ -86,6 +88,12 @@ impl Affine {
         Array2::from_shape_fn((self.n_features() + 1, outputs.len()), |(feature, place)| {
             *weights.get((outputs[place], feature)).unwrap_or(&intercepts[outputs[place]])
         })
+    }
+
+    /// [`apply`](Self::apply), in a program.
+    pub(crate) fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Value> {
+        let rows = self.0.names.arrange_table(rows, self.n_features())?;
+        affine(builder, &rows, self.0.weights.t(), self.0.intercepts.iter().copied())
     }
 
     /// A rows × outputs matrix of finite values.

@@ -1,6 +1,7 @@
 //! What the linear classifiers share: which hyperplanes to fit, and how they score classes.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Binary, Builder, Outcome, Table};
 use learnable_core::{ColumnNames, best_classes, softmax};
 use ndarray::{ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
@@ -166,6 +167,28 @@ impl Hyperplanes {
             }
         }
         Ok(table)
+    }
+
+    /// The [`scores`](Self::scores) in a program, and perhaps the [`probabilities`](Self::probabilities).
+    pub(crate) fn lower(
+        &self,
+        builder: &mut Builder,
+        rows: &Table,
+        is_probable: bool,
+    ) -> Result<Outcome> {
+        let (values, possible) = (self.map().lower(builder, rows)?, &self.0.possible);
+        let is_single = values.width() == 1;
+        let scores =
+            if is_single { builder.with(Binary::Multiply, values, [-1.0, 1.0]) } else { values };
+        let never = builder.constant([f64::NEG_INFINITY]).cell(0);
+        let scores =
+            builder.pick(scores.cells().zip(possible).map(|(it, &is)| if is { it } else { never }));
+        let probabilities = is_probable.then(|| {
+            let logits =
+                if is_single { builder.with(Binary::Multiply, scores, [0.5]) } else { scores };
+            builder.softmax(logits)
+        });
+        Ok(Outcome::Classes { scores, probabilities })
     }
 }
 

@@ -4,6 +4,7 @@
 //! is the likeliest class, and the principal axes of the means are the discriminant axes.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Outcome, Table};
 use learnable_core::setting::SettingType;
 use learnable_core::{Learned, Tags};
 use learnable_linalg::{product, svd, symmetric_eigen};
@@ -288,5 +289,9 @@ impl Fitted for LdaModel {
 
     fn as_probabilities(&self) -> Option<&dyn Probabilities> {
         Some(self)
+    }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        self.0.planes.lower(builder, rows, true)
     }
 }

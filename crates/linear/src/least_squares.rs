@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Outcome, Table};
 use learnable_core::{Learned, Summary, Tags};
 use learnable_linalg::{least_squares_of_factor, rows_at_once, triangular_factor};
 use ndarray::{ArrayView2, Axis};
@@ -148,5 +149,9 @@ impl Fitted for LeastSquaresModel {
 
     fn learned(&self) -> Option<Learned> {
         Some(self.plane.coefficients())
+    }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        self.plane.map().lower(builder, rows).map(Outcome::Number)
     }
 }

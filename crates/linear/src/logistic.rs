@@ -1,6 +1,7 @@
 //! Multinomial logistic regression.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Outcome, Table};
 use learnable_core::{ClassWeight, Learned, Summary, Tags, softmax};
 use serde::{Deserialize, Serialize};
 
@@ -154,5 +155,9 @@ impl Fitted for LogisticModel {
 
     fn as_probabilities(&self) -> Option<&dyn Probabilities> {
         Some(self)
+    }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        self.planes.lower(builder, rows, true)
     }
 }

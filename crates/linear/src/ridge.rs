@@ -1,6 +1,7 @@
 //! Ridge regression.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Outcome, Table};
 use learnable_core::{Learned, Summary, Tags};
 use learnable_linalg::{least_squares, product, solve_positive_definite, symmetric_eigen};
 use ndarray::{ArrayView2, Axis, NewAxis, s};
@@ -173,5 +174,9 @@ impl Fitted for RidgeModel {
 
     fn learned(&self) -> Option<Learned> {
         Some(self.plane.coefficients())
+    }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        self.plane.map().lower(builder, rows).map(Outcome::Number)
     }
 }

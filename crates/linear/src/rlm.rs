@@ -1,6 +1,7 @@
 //! Regularised loss minimisation, in the form that the stability theorems assume.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Outcome, Table};
 use learnable_core::{Learned, Row, Summary, Tags, setting};
 use serde::{Deserialize, Serialize};
 
@@ -230,6 +231,10 @@ impl Fitted for RlmClassifier {
     fn learned(&self) -> Option<Learned> {
         Some(self.planes.map().coefficients())
     }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        self.planes.lower(builder, rows, false)
+    }
 }
 
 impl Fitted for RlmRegressor {
@@ -239,5 +244,9 @@ impl Fitted for RlmRegressor {
 
     fn learned(&self) -> Option<Learned> {
         Some(self.plane.coefficients())
+    }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        self.plane.map().lower(builder, rows).map(Outcome::Number)
     }
 }

@@ -1,6 +1,7 @@
 //! The linear support vector machine, without a kernel matrix.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Outcome, Table};
 use learnable_core::{ClassWeight, Learned, Summary, Tags};
 use serde::{Deserialize, Serialize};
 
@@ -152,5 +153,9 @@ impl Fitted for LinearSvmModel {
 
     fn as_scores(&self) -> Option<&dyn Scores> {
         Some(self)
+    }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        self.planes.lower(builder, rows, false)
     }
 }

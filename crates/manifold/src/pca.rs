@@ -1,7 +1,9 @@
 //! Principal component analysis.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Binary, Builder, Table};
 use learnable_core::{ColumnNames, Learned, Rows, Storage, Summary, Tags, setting};
+use learnable_linalg::running::affine;
 use learnable_linalg::{Lanczos, loss_and_gradient, product, rows_product, symmetric_eigen};
 use ndarray::{ArrayView1, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
@@ -242,14 +244,26 @@ impl PcaModel {
     }
 }
 
+impl PcaModel {
+    /// What each score is multiplied by.
+    fn factors(&self) -> Array1<f64> {
+        self.units().mapv(|unit| if unit > 0.0 { unit.recip() } else { 0.0 })
+    }
+}
+
 impl Transform for PcaModel {
     fn transform(&self, features: &Features) -> Result<Features> {
         let Parts { mean, components, columns, .. } = &self.0;
         let features = columns.arrange(features, mean.len())?;
         let scores = rows_product(features.rows()?, components.t())? - components.dot(mean);
-        Features::new(
-            scores * self.units().mapv(|unit| if unit > 0.0 { unit.recip() } else { 0.0 }),
-        )
+        Features::new(scores * self.factors())
+    }
+
+    fn lower_step(&self, builder: &mut Builder, rows: &Table) -> Result<Table> {
+        let Parts { mean, components, columns, .. } = &self.0;
+        let rows = columns.arrange_table(rows, mean.len())?;
+        let scores = affine(builder, &rows, components.t(), -components.dot(mean))?;
+        Ok(Table::of(builder.with(Binary::Multiply, scores, self.factors().to_vec())))
     }
 }
 

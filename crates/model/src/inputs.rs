@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use learnable_core::ndarray::Array2;
+use learnable_core::program::{Builder, Table, misfit};
 use learnable_core::{Column, Error, Features, Result, Schema, listed};
 use learnable_data::Kind;
 use serde::{Deserialize, Serialize};
 
-use crate::pooling::pool;
+use crate::pooling::{lower_pools, pool};
 use crate::{Layout, Role};
 
 /// Where a model's features come from.
@@ -103,6 +104,20 @@ impl Inputs {
             }
             _ => Ok(features.clone()),
         }
+    }
+
+    /// [`admit`](Self::admit), in a program whose rows have just these inputs.
+    pub(crate) fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Table> {
+        let mut admitted = rows.clone();
+        match self {
+            Self::Table(layout) => lower_pools(builder, &mut admitted, layout.pooled()),
+            Self::Sparse { used: Some(used), .. } => {
+                let fields = used.iter().map(|&at| rows.fields.get(at).cloned());
+                admitted.fields = fields.collect::<Option<_>>().ok_or_else(misfit)?;
+            }
+            _ => {}
+        }
+        Ok(admitted)
     }
 
     /// Refuses to describe `features` as what they are not, since the saved model would then read

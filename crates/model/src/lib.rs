@@ -45,6 +45,8 @@ mod lineage;
 mod memory;
 mod metric;
 mod model;
+#[cfg(feature = "onnx")]
+mod onnx;
 mod outline;
 mod plan;
 mod pooling;
@@ -80,7 +82,7 @@ pub use memory::Memory;
 pub use metric::Metric;
 pub use model::{Model, Prepared};
 pub use plan::{Plan, Recipe, Trained};
-pub use prediction::{Answer, Answers, Aside, NewRows, Predictions};
+pub use prediction::{Answer, Answers, Aside, NewRows, Predictions, Predictor};
 pub use savable::{Builtin, Savable};
 pub use scope::Scope;
 pub use space::Axis;

@@ -11,6 +11,7 @@ use learnable_mixture::EmHistory;
 use learnable_selection::PipelineModel;
 use serde::{Deserialize, Serialize};
 
+use crate::prediction::Lowered;
 use crate::proof::Proof;
 use crate::{
     AnyClassifier, AnyClustering, AnyEmbedding, AnyPropagation, AnyRegressor, AnyTransform,
@@ -42,6 +43,8 @@ struct Parts {
     background: Background,
     #[serde(default)]
     memory: Memory,
+    #[serde(skip)]
+    lowered: Arc<Lowered>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -171,6 +174,7 @@ impl Model {
             positive: None,
             background: Background::default(),
             memory: Memory::default(),
+            lowered: Arc::default(),
         }
         .try_into()
     }
@@ -253,7 +257,7 @@ impl Model {
     }
 
     fn proven(self, proof: Option<Proof>) -> Self {
-        Self(Parts { proof, ..self.0 })
+        Self(Parts { proof, lowered: Arc::default(), ..self.0 })
     }
 
     /// The same model, which remembers `class` as the one to find, if it has that class.
@@ -267,6 +271,10 @@ impl Model {
     pub fn positive(&self) -> Option<usize> {
         let (_, classes) = self.as_labeller()?;
         self.0.positive.filter(|&label| label < classes.len())
+    }
+
+    pub(crate) fn lowered(&self) -> &Lowered {
+        &self.0.lowered
     }
 
     pub(crate) fn proof(&self) -> Option<&Proof> {

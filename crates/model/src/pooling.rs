@@ -4,6 +4,7 @@
 //! would put it into the model's file. Together they show what a row with a new level is like.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Field, Table};
 use learnable_core::{Column, LevelIndex, Schema};
 
 const POOL: &str = "(other)";
@@ -41,4 +42,21 @@ pub(crate) fn pool<'a>(
         columns[at] = column.clone();
     }
     Features::table(cells, Schema::new(columns)?)
+}
+
+/// [`pool`], in a program.
+pub(crate) fn lower_pools<'a>(
+    builder: &mut Builder,
+    rows: &mut Table,
+    pooled: impl Iterator<Item = &'a Column>,
+) {
+    for column in pooled {
+        let at = rows.names.iter().flatten().position(|name| name == column.name());
+        if let (Some(Field::Category(own)), Some(known)) =
+            (at.map(|at| &mut rows.fields[at]), column.levels())
+        {
+            let pool = LevelIndex::new(known).find(POOL).map(|at| &*known[at]);
+            *own = builder.pooled(own, known, pool);
+        }
+    }
 }

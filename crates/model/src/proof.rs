@@ -17,7 +17,7 @@ pub struct Proof {
     /// Of the sets or intervals that a conformal certificate is about.
     pub(crate) reach: Option<f64>,
     #[serde(default)]
-    class_reaches: Vec<f64>,
+    pub(crate) class_reaches: Vec<f64>,
     #[serde(default)]
     pub(crate) spread: Spread,
 }

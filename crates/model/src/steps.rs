@@ -2,6 +2,7 @@
 
 use learnable_core::Rescaling;
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Table};
 use learnable_core::setting::Value;
 use learnable_selection::{MinMaxScaler, StandardScaler};
 
@@ -45,5 +46,9 @@ impl From<Rescaling> for AnyStep {
 impl Transform for AnyTransform {
     fn transform(&self, features: &Features) -> Result<Features> {
         self.inner().transform(features)
+    }
+
+    fn lower_step(&self, builder: &mut Builder, rows: &Table) -> Result<Table> {
+        self.inner().lower_step(builder, rows)
     }
 }

@@ -2,6 +2,7 @@
 //! files, so they never change.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Table};
 use learnable_core::setting::Value;
 
 use crate::define::{labeller, methods};
@@ -62,6 +63,10 @@ labeller!(AnyPropagation);
 impl Transform for AnyEmbedding {
     fn transform(&self, features: &Features) -> Result<Features> {
         self.inner().transform(features)
+    }
+
+    fn lower_step(&self, builder: &mut Builder, rows: &Table) -> Result<Table> {
+        self.inner().lower_step(builder, rows)
     }
 }
 

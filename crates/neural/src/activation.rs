@@ -1,6 +1,8 @@
 //! What a unit makes of its net input.
 
+use learnable_core::program::{Binary, Builder, Value};
 use learnable_core::setting::SettingType;
+use learnable_linalg::running::Curve;
 use learnable_linalg::vector;
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +48,22 @@ impl Activation {
             Self::Threshold => {
                 values.iter_mut().for_each(|a| *a = if *a > zero { one } else { zero })
             }
+        }
+    }
+
+    /// [`apply`](Self::apply), in a program.
+    pub(crate) fn lower(self, builder: &mut Builder, inputs: Value) -> Value {
+        match self {
+            Self::Identity => inputs,
+            Self::Logistic => builder.engine(Curve::Logistic(inputs.width()), inputs),
+            Self::Tanh => builder.engine(Curve::Tanh(inputs.width()), inputs),
+            Self::ScaledTanh => {
+                let flatter = builder.with(Binary::Multiply, inputs, [SCALED.1]);
+                let squashed = Self::Tanh.lower(builder, flatter);
+                builder.with(Binary::Multiply, squashed, [SCALED.0])
+            }
+            Self::Relu => builder.with(Binary::Max, inputs, [0.0]),
+            Self::Threshold => builder.with(Binary::Exceeds, inputs, [0.0]),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Fills a table's missing cells from the known cells of their column.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Binary, Builder, Field, Table, misfit};
 use learnable_core::setting::SettingType;
 use learnable_core::{Column, ColumnNames, Row, Rows, Schema, Storage};
 use serde::{Deserialize, Serialize};
@@ -162,6 +163,23 @@ impl Transform for Imputation {
             Storage::F32 => Features::table(filled(rows, &values, |cell| cell as f32)?, schema),
             _ => Features::table(filled(rows, &values, |cell| cell)?, schema),
         }
+    }
+
+    fn lower_step(&self, builder: &mut Builder, rows: &Table) -> Result<Table> {
+        let rows = self.names.arrange_table(rows, self.fills.len())?;
+        let mut fields = builder.spread(&rows);
+        let mut numbers = Vec::new();
+        for (at, (field, fill)) in fields.iter_mut().zip(&self.fills).enumerate() {
+            match (field, fill) {
+                (Field::Number(_), Fill::Number(number)) => numbers.push((at, *number)),
+                (Field::Category(it), Fill::Level(level)) => *it = it.clone().filled(level),
+                (Field::Category(_), Fill::None) => {}
+                _ => return Err(misfit()),
+            }
+        }
+        let (places, fills): (Vec<_>, Vec<_>) = numbers.into_iter().unzip();
+        builder.change(&mut fields, &places, |it, cells| it.with(Binary::Fill, cells, fills))?;
+        Ok(Table { fields, ..rows })
     }
 }
 

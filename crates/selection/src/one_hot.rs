@@ -1,6 +1,7 @@
 //! Turns each categorical column into one column of zeros and ones for each level.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Codes, Field, Table, misfit};
 use learnable_core::sprs::CsMat;
 use learnable_core::{Column, ColumnNames, LevelIndex, quoted};
 use serde::{Deserialize, Serialize};
@@ -192,6 +193,28 @@ impl Transform for OneHotEncoding {
         let matrix = CsMat::new((features.n_rows(), self.n_outputs()), starts, places, values);
         let sparse = Features::new(matrix)?;
         if self.is_sparse { Ok(sparse) } else { Features::new(sparse.to_dense()?) }
+    }
+
+    fn lower_step(&self, builder: &mut Builder, rows: &Table) -> Result<Table> {
+        let rows = self.names.arrange_table(rows, self.levels.len())?;
+        let mut fields = builder.spread(&rows);
+        for (at, (field, levels)) in fields.iter_mut().zip(&self.levels).enumerate() {
+            match (&*field, levels) {
+                (Field::Number(_), None) => {}
+                (Field::Category(category), Some(levels)) => {
+                    let (listed, gap) = ((0..levels.len()).map(Some), self.marks_gaps(at));
+                    let places = Codes {
+                        listed: listed.collect(),
+                        other: None,
+                        gap: gap.then_some(levels.len()),
+                    };
+                    let (cell, places) = builder.find(category, levels, &places);
+                    *field = Field::OneHot(cell, places, levels.len() + usize::from(gap));
+                }
+                _ => return Err(misfit()),
+            }
+        }
+        Ok(Table { names: rows.names.filter(|_| self.levels.iter().all(Option::is_none)), fields })
     }
 }
 

@@ -85,7 +85,7 @@ pub use learnable_data::read::{Decimal, Reader};
 pub use learnable_data::{Cell, Frame, Kind, Series, Targets};
 pub use learnable_model::{
     Answer, Answers, AnyClusterer, AnyEmbedder, AnyLearner, AnyPropagator, Aside, Inputs, Metric,
-    Model, Notice, Predictions, Refusal, Spelling, Treatment,
+    Model, Notice, Predictions, Predictor, Refusal, Spelling, Treatment,
 };
 #[cfg(feature = "auto")]
 pub use learnable_model::{Auto, Entry, Fate, Leaderboard, Member};
@@ -109,7 +109,9 @@ pub use workflow::Workflow;
 pub mod prelude {
     pub use learnable_core::prelude::*;
 
-    pub use crate::{Cell, Conformal, Frame, Grid, HoldOut, Model, Series, Space, Workflow};
+    pub use crate::{
+        Cell, Conformal, Frame, Grid, HoldOut, Model, Predictor, Series, Space, Workflow,
+    };
 }
 
 /// Where a piece of work sends each notice, as soon as it has one.

@@ -2,6 +2,7 @@
 
 use learnable_core::ndarray::{ArrayView1, ArrayView2};
 use learnable_core::prelude::*;
+use learnable_core::program::{Binary, Builder, Reduction, Value};
 use serde::{Deserialize, Serialize};
 
 use super::{accessors, stored_reach};
@@ -37,6 +38,22 @@ pub fn labels_within(
         (0..scores.len()).filter(is_near).collect()
     };
     scores.outer_iter().map(set).collect()
+}
+
+/// [`labels_within`] in a program: for each label, 1 if the set has it and else 0.
+#[doc(hidden)]
+pub fn lower_sets(
+    builder: &mut Builder,
+    scores: Value,
+    reach: f64,
+    class_reaches: &[f64],
+) -> Value {
+    let best = builder.reduce(Reduction::Max, scores);
+    let gaps = builder.combine(Binary::Subtract, best, scores);
+    let gaps = builder.with(Binary::Fill, gaps, [0.0]);
+    let reaches = (0..scores.width()).map(|label| *class_reaches.get(label).unwrap_or(&reach));
+    let reaches = builder.constant(Vec::from_iter(reaches));
+    builder.combine(Binary::Reaches, reaches, gaps)
 }
 
 /// A classifier that answers with sets. It is no [`Classifier`], since its certificate does not

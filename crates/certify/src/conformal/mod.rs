@@ -9,7 +9,7 @@ pub use calibration::Calibration;
 use calibration::{Calibrator, Gaps};
 pub use intervals::PredictionIntervals;
 pub(crate) use label_sets::shortfall;
-pub use label_sets::{LabelSets, labels_within};
+pub use label_sets::{LabelSets, labels_within, lower_sets};
 use learnable_core::Split;
 use learnable_core::ndarray::ArrayView2;
 use learnable_core::prelude::*;
@@ -17,6 +17,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 pub use spread::Spread;
 
 use crate::division::{self, Division};
+use crate::ties::cleared;
 use crate::views::Views;
 use crate::{Certified, Design, Questions, forward};
 
@@ -112,6 +113,9 @@ impl Conformal {
             })?;
             found.certificate = found.certificate.in_time(sample.times(), questions, backtest);
             let Calibration { reach, class_reaches, certificate } = found;
+            let clear = |reach: f64| cleared(reach, 1.0, &gaps.values);
+            let (reach, class_reaches) =
+                (clear(reach), class_reaches.into_iter().map(clear).collect());
             Ok(Certified { model: LabelSets { model, reach, class_reaches }, certificate })
         })
     }

@@ -2,6 +2,7 @@
 
 use learnable_core::ndarray::{ArrayView1, ArrayView2};
 use learnable_core::prelude::*;
+use learnable_core::program::{Binary, Builder, Codes, Reduction, Value};
 use serde::{Deserialize, Serialize};
 
 /// Rows × classes of how strongly `model` favours each: its probability, or else, if the model has
@@ -27,6 +28,20 @@ pub fn strengths(
         }
     }
     Ok(leads)
+}
+
+/// The [`strengths`] of a model without probabilities, in a program.
+fn lower_leads(builder: &mut Builder, scores: Value) -> Value {
+    let (winner, best) =
+        (builder.reduce(Reduction::ArgMax, scores), builder.reduce(Reduction::Max, scores));
+    let classes = Vec::from_iter((0..scores.width()).map(|class| class as f64));
+    let (is_winner, never) =
+        (builder.with(Binary::Equals, winner, classes), builder.constant([f64::NEG_INFINITY]));
+    let others = builder.choose(is_winner, never, scores);
+    let second = builder.reduce(Reduction::Max, others);
+    let rivals = builder.choose(is_winner, second, best);
+    let leads = builder.combine(Binary::Subtract, scores, rivals);
+    builder.with(Binary::Fill, leads, [0.0])
 }
 
 /// The first of the strongest classes but for `barred`, with its strength.
@@ -57,6 +72,37 @@ impl Rule {
             None => strongest(row, None).filter(|it| it.1 >= self.threshold).map(|it| it.0),
         };
         strengths.outer_iter().map(answer).collect()
+    }
+
+    /// [`decide`](Self::decide) in a program, for a model with these `scores` and `probabilities`. A row
+    /// without an answer gets a gap.
+    #[doc(hidden)]
+    pub fn lower(
+        self,
+        builder: &mut Builder,
+        scores: Value,
+        probabilities: Option<Value>,
+    ) -> Value {
+        let strengths = probabilities.unwrap_or_else(|| lower_leads(builder, scores));
+        let rivals = Vec::from_iter((0..strengths.width()).filter(|&it| Some(it) != self.class));
+        let gap = builder.constant([f64::NAN]);
+        let strongest = if rivals.is_empty() {
+            gap
+        } else {
+            let theirs = builder.pick(rivals.iter().map(|&class| strengths.cell(class)));
+            let place = builder.reduce(Reduction::ArgMax, theirs);
+            let listed = rivals.iter().map(|&class| vec![class as f64]).collect();
+            builder
+                .lookup(place.cell(0), Codes { listed, other: vec![f64::NAN], gap: vec![f64::NAN] })
+        };
+        let (strength, accepted, declined) = match self.class {
+            Some(class) => {
+                (builder.pick([strengths.cell(class)]), builder.constant([class as f64]), strongest)
+            }
+            None => (builder.reduce(Reduction::Max, strengths), strongest, gap),
+        };
+        let is_accepted = builder.with(Binary::Reaches, strength, [self.threshold]);
+        builder.choose(is_accepted, accepted, declined)
     }
 }
 

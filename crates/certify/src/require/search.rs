@@ -6,6 +6,7 @@ use learnable_core::prelude::*;
 
 use super::rule::strongest;
 use super::{Rate, Requirement, Rule};
+use crate::ties::cleared;
 use crate::views::Views;
 
 /// Where walks start, as shares of the most rows that a threshold could accept.
@@ -55,7 +56,10 @@ pub(crate) fn choose(
         Rate::Precision | Rate::Error => search.by_walk()?,
     };
     let score = search.scores[row];
-    let threshold = if requirement.rate == Rate::FalseAlarms { score.next_up() } else { score };
+    let threshold = match requirement.rate {
+        Rate::FalseAlarms => cleared(score, 1.0, &search.scores).max(score.next_up()),
+        _ => cleared(score, -1.0, &search.scores),
+    };
     Ok((Rule { class, threshold }, row))
 }
 

@@ -119,7 +119,7 @@ impl Certify {
 }
 
 fn report(Audited { certificate, rows, widening, set_shares, .. }: &Audited) -> Value {
-    let mut report = json!({ "rows": rows, "certificate": certificate::json(certificate) });
+    let mut report = json!({ "rows": rows, "certificate": certificate.to_json() });
     if let Some(widening) = widening {
         report["widening"] = json!(widening);
     }

@@ -102,16 +102,22 @@ impl Explain {
         }
         let mut run = None;
         rows::write(out, false, |writer| {
-            self.format.for_each_part(model.inputs(), &self.data, &aside, |part| {
-                let run = match &mut run {
-                    Some(run) => run,
-                    None => run.insert(self.start(&model, &part, global)?),
-                };
-                if run.rows == 0 && out.is_none() {
-                    let lines = run.lines();
-                    lines.iter().for_each(|(name, it)| output::note(format_args!("{name}: {it}")));
+            self.format.in_parts(model.inputs(), &self.data, &aside, |parts| {
+                for part in parts {
+                    let part = part?;
+                    let run = match &mut run {
+                        Some(run) => run,
+                        None => run.insert(self.start(&model, &part, global)?),
+                    };
+                    if run.rows == 0 && out.is_none() {
+                        let lines = run.lines();
+                        lines
+                            .iter()
+                            .for_each(|(name, it)| output::note(format_args!("{name}: {it}")));
+                    }
+                    run.write(&part, writer, global)?;
                 }
-                run.write(&part, writer, global)
+                Ok(())
             })
         })?;
         run.filter(|_| out.is_some()).map_or(Ok(()), Run::print).map(|()| Outcome::Done)

@@ -10,6 +10,7 @@ mod evaluate;
 #[cfg(feature = "evidence")]
 mod evidence;
 mod explain;
+mod export;
 mod fit;
 mod infer;
 pub(crate) mod models;
@@ -46,6 +47,8 @@ pub(crate) enum Command {
     Report(report::Report),
     /// Describes a saved model, with its certificate
     Show(show::Show),
+    /// Writes a saved model as ONNX, for other programs to run
+    Export(export::Export),
     /// Bounds the error of any program's model, from its predictions for unseen rows
     Certify(certify::Certify),
     /// Says whether a new model is better than an old one, and by how much at least
@@ -86,6 +89,7 @@ impl Command {
             Self::Explain(command) => command.run(global),
             Self::Report(command) => command.run(global),
             Self::Show(command) => command.run(global),
+            Self::Export(command) => command.run(global),
             Self::Certify(command) => command.run(global),
             Self::Compare(command) => command.run(global),
             Self::Monitor(command) => command.run(global),

@@ -5,12 +5,13 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use learnable_workflow::Model;
+use learnable_workflow::{Frame, Model, Predictions};
 use serde_json::json;
 
 use crate::answers::{self, PerRow};
 use crate::files::Kind;
 use crate::input::{self, Format, Keep, Picks, Source};
+use crate::overlap::overlapped;
 use crate::progress::Bar;
 use crate::{Global, Outcome, files, output, rows, wording};
 
@@ -48,7 +49,7 @@ impl Predict {
         Ok(Outcome::Done)
     }
 
-    /// Writes each part's predictions before it reads the next. Gives the rows and the seconds.
+    /// Holds only a few parts of the file at a time. Gives the rows and the seconds.
     fn stream(&self, model: &Model, writer: &mut rows::Writer<'_>) -> Result<(usize, f64)> {
         let (aside, mut rows, mut seconds) = (self.keep.beside(self.picks.aside()), 0, 0.0);
         if let Some((hmm, symbols)) = model.as_hmm() {
@@ -62,14 +63,21 @@ impl Predict {
             writer.part(states.columns(), &[])?;
         } else {
             let predict = if self.proba { Model::predict_probabilities } else { Model::predict };
-            self.format.for_each_part(model.inputs(), &self.data, &aside, |part| {
-                let (bar, start) =
-                    (Bar::new(format!("Predicting from row {}", rows + 1)), Instant::now());
-                let predictions = predict(model, &part)?;
-                (rows, seconds) = (rows + part.n_rows(), seconds + start.elapsed().as_secs_f64());
+            let work = |part: Frame| {
+                let (start, predictions) = (Instant::now(), predict(model, &part)?);
+                seconds += start.elapsed().as_secs_f64();
+                Ok((part, predictions))
+            };
+            let write = |results: &mut dyn Iterator<Item = Result<(Frame, Predictions)>>| loop {
+                let bar = Bar::new(format!("Predicting from row {}", rows + 1));
+                let Some((part, predictions)) = results.next().transpose()? else { return Ok(()) };
                 drop(bar);
+                rows += part.n_rows();
                 predictions.notices.into_iter().for_each(wording::tell);
-                writer.part(PerRow::Answers(predictions.answers).columns(), part.kept())
+                writer.part(PerRow::Answers(predictions.answers).columns(), part.kept())?;
+            };
+            self.format.in_parts(model.inputs(), &self.data, &aside, |parts| {
+                overlapped(parts, work, write)
             })?;
         }
         Ok((rows, seconds))

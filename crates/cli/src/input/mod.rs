@@ -5,7 +5,7 @@ mod counting;
 mod scored;
 mod source;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use learnable_data::read::{Reader, Sequences};
 use learnable_workflow::{Aside, Frame, Inputs, Model, Predicted, Workflow};
 
@@ -59,21 +59,18 @@ impl Format {
 
     /// As [`new_rows`](Self::new_rows), without targets, and holding only a few megabytes of the file
     /// at a time.
-    pub(crate) fn for_each_part(
+    pub(crate) fn in_parts(
         &self,
         inputs: &Inputs,
         source: &Source,
         aside: &Aside,
-        mut visit: impl FnMut(Frame) -> Result<()>,
+        take: impl FnOnce(&mut dyn Iterator<Item = Result<Frame>>) -> Result<()>,
     ) -> Result<()> {
         source.in_parts(&inputs.reader(self.reader(source)), |parts| {
-            let mut has_rows = false;
-            while let Some(part) = inputs.next_part(parts, aside)? {
-                has_rows = true;
-                visit(part)?;
-            }
-            ensure!(has_rows, "{source} has no row");
-            Ok(())
+            let first =
+                inputs.next_part(parts, aside)?.with_context(|| format!("{source} has no row"))?;
+            let later = std::iter::from_fn(|| inputs.next_part(parts, aside).transpose());
+            take(&mut [Ok(first)].into_iter().chain(later.map(|part| Ok(part?))))
         })
     }
 

@@ -60,7 +60,7 @@ pub trait Fitted {
     /// Writes what it predicts for the rows of a table into a program.
     #[doc(hidden)]
     fn lower(&self, _builder: &mut Builder, _rows: &Table) -> Result<Outcome> {
-        Err(no_running_form("this kind of model"))
+        Err(no_running_form(""))
     }
 }
 

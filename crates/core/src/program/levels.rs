@@ -15,7 +15,8 @@ pub struct Levels {
 }
 
 impl Levels {
-    pub(super) fn new(names: &[String]) -> Self {
+    /// An index of distinct `names`.
+    pub fn new(names: &[String]) -> Self {
         let (mut numbers, mut words) = (HashMap::new(), HashMap::<Box<str>, _>::new());
         let respell = |code: &mut u32| *code |= RESPELT_LEVEL;
         for (name, place) in names.iter().zip(0..) {
@@ -35,7 +36,7 @@ impl Levels {
     }
 
     /// The bytes that [`code`](Self::code) may write to its `room`.
-    pub(super) fn room(&self) -> usize {
+    pub fn room(&self) -> usize {
         self.longest_word + char::MAX.len_utf8()
     }
 

@@ -63,9 +63,10 @@ pub enum Outcome {
     Number(Value),
 }
 
-/// The error of a model or a step that cannot be lowered. `what` names it, as in `a text column`.
-pub fn no_running_form(what: &str) -> Error {
-    Error::unsupported(what)
+/// The error of a model or a step that cannot be lowered. `part` names the cause, as in
+/// `a precomputed kernel`, and is empty if nothing of its kind can be.
+pub fn no_running_form(part: &str) -> Error {
+    Error::unsupported(part)
 }
 
 impl Program {

@@ -190,6 +190,25 @@ impl Builder {
         fields
     }
 
+    /// Replaces the numbers at these `places` among `fields` by what `change` makes of them all at once.
+    ///
+    /// # Errors
+    /// If one is no number.
+    pub fn change(
+        &mut self,
+        fields: &mut [Field],
+        places: &[usize],
+        change: impl FnOnce(&mut Self, Value) -> Value,
+    ) -> Result<()> {
+        if !places.is_empty() {
+            let chosen = places.iter().map(|&at| fields[at].clone()).collect();
+            let old = self.numbers(&Table { names: None, fields: chosen })?;
+            let new = change(self, old).cells();
+            places.iter().zip(new).for_each(|(&at, cell)| fields[at] = Field::Number(cell));
+        }
+        Ok(())
+    }
+
     /// All columns of `table`, side by side.
     ///
     /// # Errors

@@ -1,6 +1,7 @@
 //! Turns the cells of one column into numbers, or into the numbers of levels.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
 use learnable_core::{LevelIndex, TimeForm, Writing, quoted};
 
@@ -10,7 +11,7 @@ use super::{Decimal, Fault, Finding, Gaps, Notation};
 /// Reads a column of numbers, and holds them to one notation.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Numbers {
-    unit: Option<String>,
+    unit: Option<Arc<str>>,
     /// Whether a number other than 0 came without a unit. Beside `5%`, it could mean 5 or 0.05.
     has_plain: bool,
     has_fraction: bool,
@@ -25,7 +26,7 @@ impl Numbers {
     /// For the column that was called `name` in `training`, if these are new rows.
     pub(crate) fn like(name: &str, training: Option<&Writing>) -> Self {
         let Some(training) = training else { return Self::default() };
-        let unit = training.units.get(name).cloned();
+        let unit = training.units.get(name).map(|unit| Arc::from(&**unit));
         let was_whole_in_training = training.whole_columns.contains(name);
         Self { has_plain: unit.is_none(), unit, was_whole_in_training, ..Self::default() }
     }
@@ -45,7 +46,7 @@ impl Numbers {
     /// As it would be after it had read `numbers` in that `unit`.
     pub(crate) fn after(numbers: &[f64], unit: Option<String>) -> Self {
         let has_fraction = numbers.iter().any(|&it| !is_whole(it) && !it.is_nan());
-        Self { unit, has_fraction, ..Self::default() }
+        Self { unit: unit.map(Arc::from), has_fraction, ..Self::default() }
     }
 
     /// NaN is a gap.
@@ -136,14 +137,14 @@ impl Numbers {
     }
 
     pub(crate) fn describe(&self, name: &str, writing: &mut Writing) {
-        writing.units.extend(self.unit.clone().map(|unit| (name.into(), unit)));
+        writing.units.extend(self.unit().map(|unit| (name.into(), unit.into())));
         writing.whole_columns.extend((!self.has_fraction).then(|| name.into()));
     }
 }
 
 /// As `12.000` does, which is whole under either mark.
 #[inline]
-fn ends_like_thousands(cell: &str) -> bool {
+pub(crate) fn ends_like_thousands(cell: &str) -> bool {
     matches!(cell.as_bytes(), [.., b'.' | b',', _, _, _])
 }
 

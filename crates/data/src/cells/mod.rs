@@ -12,7 +12,7 @@ pub(crate) mod time;
 use learnable_core::{TimeForm, Writing, quoted};
 
 pub(crate) use amount::{Amount, is_amount};
-pub(crate) use columns::{KnownLevels, Levels, Numbers, first_oddity};
+pub(crate) use columns::{KnownLevels, Levels, Numbers, ends_like_thousands, first_oddity};
 pub use formula::guarded;
 pub(crate) use formula::unguarded;
 pub(crate) use gaps::Gaps;

@@ -13,6 +13,9 @@ pub enum Decimal {
 /// Marks that part thousands under either decimal mark.
 const GROUP_MARKS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
+/// Enough to write out any double, on the stack.
+const LONGEST: usize = 384;
+
 impl Decimal {
     pub(crate) fn mark(self) -> char {
         if self == Self::Point { '.' } else { ',' }
@@ -70,22 +73,25 @@ impl Decimal {
         }
         let sign = if cell.starts_with(['-', '−']) { "-" } else { "" };
         let (whole, fraction) = unsigned.split_once(mark).unwrap_or((unsigned, ""));
-        let groups: Vec<_> = whole.split(|c| c == other_mark || GROUP_MARKS.contains(&c)).collect();
-        if let [first, rest @ ..] = &groups[..]
-            && !rest.is_empty()
-        {
+        let groups = whole.split(|c| c == other_mark || GROUP_MARKS.contains(&c));
+        let mut inner = groups.clone();
+        if let (Some(first), Some(last)) = (inner.next(), inner.next_back()) {
             let is_thousands =
-                |group: &&str| group.len() == 3 && group.bytes().all(|b| b.is_ascii_digit());
+                |group: &str| group.len() == 3 && group.bytes().all(|b| b.is_ascii_digit());
             // India writes ten million as 1,00,00,000.
-            let (last, inner) = (&rest[rest.len() - 1], &rest[..rest.len() - 1]);
-            let are_lakhs = mark == '.' && first.len() < 3 && inner.iter().all(|it| it.len() == 2);
-            let is_grouped = is_thousands(last) && (are_lakhs || inner.iter().all(is_thousands));
+            let are_lakhs = mark == '.' && first.len() < 3 && inner.clone().all(|it| it.len() == 2);
+            let is_grouped = is_thousands(last) && (are_lakhs || inner.all(is_thousands));
             if first.len() > 3 || first.starts_with('0') || !is_grouped {
                 return None;
             }
         }
         let point = if unsigned.contains(mark) { "." } else { "" };
-        format!("{sign}{}{point}{fraction}", groups.concat()).parse().ok()
+        let (mut plain, mut length) = ([0; LONGEST], 0);
+        for part in [sign].into_iter().chain(groups).chain([point, fraction]) {
+            plain.get_mut(length..length + part.len())?.copy_from_slice(part.as_bytes());
+            length += part.len();
+        }
+        str::from_utf8(&plain[..length]).ok()?.parse().ok()
     }
 }
 

@@ -6,6 +6,7 @@ mod interpret;
 mod kept;
 mod kind;
 mod origin;
+mod record;
 mod series;
 mod sparse;
 #[cfg_attr(not(feature = "read"), allow(dead_code))]
@@ -23,6 +24,7 @@ pub use header::Header;
 pub use kept::Kept;
 pub use kind::Kind;
 pub(crate) use origin::Origin;
+pub use record::{NumberColumn, RecordReader};
 pub use series::{Cell, Series};
 pub use sparse::Indexed;
 pub use targets::Targets;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use learnable_core::{Writing, quoted};
 
 use crate::Error;
-use crate::cells::{Amount, Decimal, Fault, Finding, Gaps, Notation};
+use crate::cells::{Amount, Decimal, Fault, Finding, Gaps, Notation, ends_like_thousands};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Origin {
@@ -78,6 +78,9 @@ impl Origin {
             return Ok(self.notation());
         }
         let amount = Amount::of(cell);
+        if !amount.numeral.contains(',') && !ends_like_thousands(amount.numeral) {
+            return Ok(Notation { finding: Finding::Shown(Point), ..self.notation() });
+        }
         let finding = match (amount.value(Point), amount.value(Comma)) {
             (Some(one), Some(other)) if one != other => {
                 match (self.finding.mark(), amount.numeral.contains(',')) {

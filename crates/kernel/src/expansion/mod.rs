@@ -1,6 +1,7 @@
 //! What all kernel models are: functions f(x) = Σᵢ cᵢ K(x, xᵢ) + b over shared training rows.
 
 mod precision;
+mod running;
 mod stored;
 mod sums;
 
@@ -94,18 +95,23 @@ impl<K: AnyKernel, F: HasFunction> Expansion<K, F> {
         finish: Finish<'_>,
     ) -> Result<Array2<f64>> {
         let features = &*self.names.arrange(features, self.n_features)?;
+        let (form, rows) = (self.kernel.form()?, features.rows()?);
         let job = Evaluation {
-            form: self.kernel.form()?,
-            features,
-            support: &self.support,
-            vectors: self.vectors.as_ref(),
+            n_rows: rows.n_rows(),
+            n_vectors: self.support.len(),
             sums: &self.sums,
-            intercepts: self.functions.iter().map(|f| f.function().intercept).collect(),
+            intercepts: &self.intercepts(),
             width,
             finish,
         };
-        let precision = self.precision.for_rows(features);
-        Ok(precision.run(|| job.run::<f32>(), || job.run::<f64>())?.0)
+        let (support, vectors) = (&self.support[..], self.vectors.as_ref());
+        let single = || job.run(&Matrix::<f32>::against(form, rows, support, vectors)?);
+        let double = || job.run(&Matrix::<f64>::against(form, rows, support, vectors)?);
+        Ok(self.precision.for_rows(features).run(single, double)?.0)
+    }
+
+    fn intercepts(&self) -> Vec<f64> {
+        self.functions.iter().map(|f| f.function().intercept).collect()
     }
 }
 
@@ -126,22 +132,18 @@ fn index<F: HasFunction>(functions: &[F]) -> (Vec<usize>, Vec<Terms>) {
 }
 
 struct Evaluation<'a> {
-    form: Form<'a>,
-    features: &'a Features,
-    support: &'a [usize],
-    vectors: Option<&'a Features>,
+    n_rows: usize,
+    n_vectors: usize,
     sums: &'a [Terms],
-    intercepts: Vec<f64>,
+    intercepts: &'a [f64],
     width: usize,
     finish: Finish<'a>,
 }
 
 impl Evaluation<'_> {
-    fn run<T: Real>(&self) -> Result<Array2<f64>> {
-        let matrix =
-            Matrix::<T>::against(self.form, self.features.rows()?, self.support, self.vectors)?;
-        let rows: Vec<_> = (0..self.features.n_rows()).collect();
-        let columns: Vec<_> = (0..self.support.len()).collect();
+    fn run<T: Real>(&self, matrix: &Matrix<'_, T>) -> Result<Array2<f64>> {
+        let rows: Vec<_> = (0..self.n_rows).collect();
+        let columns: Vec<_> = (0..self.n_vectors).collect();
         let mut outputs = vec![0.0; rows.len() * self.width];
         let tiles = rows.par_chunks(TILE).zip(outputs.par_chunks_mut(TILE * self.width.max(1)));
         let tiles = tiles.in_tasks_of(matrix.tiles_per_task(columns.len()));
@@ -149,7 +151,7 @@ impl Evaluation<'_> {
             let mut totals = vec![Strip::default(); self.sums.len()];
             add_sums(&matrix.tile(rows), &columns, self.sums, &mut totals);
             for (lane, outputs) in outputs.chunks_mut(self.width).enumerate() {
-                let values = totals.iter().zip(&self.intercepts).map(|(sum, b)| sum[lane] + b);
+                let values = totals.iter().zip(self.intercepts).map(|(sum, b)| sum[lane] + b);
                 let values: Vec<f64> = values.collect();
                 if !values.iter().all(|value| value.is_finite()) {
                     return Some(rows[lane]);

@@ -4,6 +4,7 @@ mod triangle;
 
 use learnable_core::ndarray::{ArrayView1, ArrayView2, Axis};
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Table};
 use learnable_core::{Summary, Tags};
 use learnable_linalg::Lanczos;
 use learnable_linalg::vector::Real;
@@ -179,6 +180,10 @@ impl<K: AnyKernel> KernelPcaModel<K> {
 impl<K: AnyKernel> Transform for KernelPcaModel<K> {
     fn transform(&self, features: &Features) -> Result<Features> {
         Features::new(self.0.expansion.values(features)?)
+    }
+
+    fn lower_step(&self, builder: &mut Builder, rows: &Table) -> Result<Table> {
+        self.0.expansion.lower(builder, rows).map(Table::of)
     }
 }
 

@@ -1,10 +1,11 @@
 //! The fitted classifier.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Binary, Builder, Outcome, Reduction, Table, Value};
 use learnable_core::{Summary, best_classes};
 use serde::{Deserialize, Serialize};
 
-use super::coupling::couple;
+use super::coupling::{Coupling, couple};
 use super::platt::Sigmoid;
 use crate::contests::{Contests, Sides};
 use crate::expansion::{Expansion, require, support_accessors};
@@ -101,16 +102,37 @@ impl<K: AnyKernel> SvmModel<K> {
         let each = sigmoids.iter().zip(values).map(|(sigmoid, &value)| {
             sigmoid.probability(value).clamp(LEAST_PROBABILITY, 1.0 - LEAST_PROBABILITY)
         });
-        let shares = match contests.is_pairwise() {
-            true => couple(contests.present.len(), each),
-            false => each.collect(),
-        };
-        let total = shares.sum();
+        let mut shares = Vec::from_iter(each);
+        if contests.is_pairwise() {
+            let later_wins = std::mem::replace(&mut shares, vec![0.0; contests.present.len()]);
+            couple(&later_wins, &mut shares, &mut Vec::new());
+        }
+        let total: f64 = shares.iter().sum();
         contests
             .present
             .iter()
             .zip(shares)
             .for_each(|(&class, share)| scores[class] = share / total);
+    }
+
+    /// The probabilities of [`score_row`](Self::score_row), in a program.
+    fn lower_calibrated(
+        &self,
+        builder: &mut Builder,
+        values: Value,
+        sigmoids: &[Sigmoid],
+    ) -> Value {
+        let contests = &self.0.contests;
+        let each = Sigmoid::lower(sigmoids, builder, values);
+        let each = builder.clamp(each, [LEAST_PROBABILITY], [1.0 - LEAST_PROBABILITY]);
+        let shares = match contests.present.len() {
+            1 => builder.constant([1.0]),
+            count if contests.is_pairwise() => builder.engine(Coupling(count), each),
+            _ => each,
+        };
+        let total = builder.reduce(Reduction::Sum, shares);
+        let shares = builder.combine(Binary::Divide, shares, total);
+        builder.scatter(shares, &contests.present, contests.n_classes, 0.0)
     }
 }
 
@@ -157,5 +179,13 @@ impl Fitted for SvmModel {
 
     fn as_scores(&self) -> Option<&dyn Scores> {
         Some(self)
+    }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        let values = self.0.expansion.lower(builder, rows)?;
+        let probabilities =
+            self.0.sigmoids.as_ref().map(|it| self.lower_calibrated(builder, values, it));
+        let scores = probabilities.unwrap_or_else(|| self.0.contests.lower(builder, values));
+        Ok(Outcome::Classes { scores, probabilities })
     }
 }

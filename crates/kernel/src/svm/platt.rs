@@ -1,5 +1,6 @@
 //! Platt's sigmoid (1999), from a machine's output to the probability of its positive side.
 
+use learnable_core::program::{Binary, Builder, Unary, Value};
 use serde::{Deserialize, Serialize};
 
 const MOST_STEPS: usize = 100;
@@ -21,6 +22,15 @@ pub(super) struct Sigmoid {
 impl Sigmoid {
     pub(super) fn probability(self, output: f64) -> f64 {
         1.0 / (1.0 + (-self.logit(output)).exp())
+    }
+
+    /// The [`probability`](Self::probability) of each of `sigmoids`, in a program.
+    pub(super) fn lower(sigmoids: &[Self], builder: &mut Builder, outputs: Value) -> Value {
+        let (slopes, offsets): (Vec<_>, Vec<_>) =
+            sigmoids.iter().map(|it| (it.slope, it.offset)).unzip();
+        let sloped = builder.with(Binary::Multiply, outputs, slopes);
+        let logits = builder.with(Binary::Add, sloped, offsets);
+        builder.map(Unary::Logistic, logits)
     }
 
     pub(super) fn is_finite(self) -> bool {

@@ -7,7 +7,7 @@ mod cholesky;
 mod decompose;
 mod embedded;
 mod in_place;
-mod narrow;
+pub(crate) mod narrow;
 #[cfg(feature = "openblas")]
 mod openblas;
 mod product;

@@ -9,15 +9,16 @@ use learnable_core::{Row, Rows};
 use ndarray::{ArrayView2, ArrayViewMut2, Axis, s};
 use pulp::{Simd, WithSimd};
 
-use crate::vector::{Padded, dispatch};
+use crate::vector::{Padded, dispatch, mul_add};
 
 /// The most columns in one strip.
-pub(super) const WIDEST: usize = 16;
+pub(crate) const WIDEST: usize = 16;
 
 /// A matrix cut into strips of equal width, each row-major. The last is padded with zeros.
 ///
 /// The width is a power of two, so that no vector straddles two cache lines.
-pub(super) struct Strips {
+#[derive(Debug)]
+pub(crate) struct Strips {
     values: Padded,
     height: usize,
     width: usize,
@@ -33,7 +34,7 @@ impl Strips {
         Self { values, height, width }
     }
 
-    pub(super) fn of(matrix: ArrayView2<'_, f64>) -> Self {
+    pub(crate) fn of(matrix: ArrayView2<'_, f64>) -> Self {
         let mut strips = Self::zeros(matrix.dim());
         let shape = (strips.height, strips.width);
         let parts = matrix.axis_chunks_iter(Axis(1), strips.width);
@@ -57,7 +58,13 @@ impl Strips {
 
     /// Sets the row-major `out` to the rows in `range` times this matrix.
     pub(super) fn multiply(&self, rows: Rows<'_>, range: Range<usize>, out: &mut [f64]) {
-        run(self.width, Multiply { strips: self, rows, range, out });
+        let columns = out.len() / range.len();
+        self.multiply_by(&Stored { rows, first: range.start }, columns, out);
+    }
+
+    /// Sets the row-major `out`, which has this matrix's `columns`, to the `factors` times it.
+    pub(crate) fn multiply_by(&self, factors: &impl Factors, columns: usize, out: &mut [f64]) {
+        run(self.width, Multiply { strips: self, factors, columns, out });
     }
 
     /// Adds the transpose of the rows in `range`, times the row-major `factors`, to this matrix.
@@ -68,7 +75,7 @@ impl Strips {
 
 /// A loop that is compiled once for each strip width and instruction set.
 trait StripLoop {
-    fn run<const WIDTH: usize>(self);
+    fn run<S: Simd, const WIDTH: usize>(self);
 }
 
 fn run(width: usize, work: impl StripLoop) {
@@ -80,40 +87,131 @@ fn run(width: usize, work: impl StripLoop) {
         #[inline(always)]
         fn with_simd<S: Simd>(self, _: S) {
             match self.0 {
-                1 => self.1.run::<1>(),
-                4 => self.1.run::<4>(),
-                8 => self.1.run::<8>(),
-                _ => self.1.run::<WIDEST>(),
+                1 => self.1.run::<S, 1>(),
+                4 => self.1.run::<S, 4>(),
+                8 => self.1.run::<S, 8>(),
+                _ => self.1.run::<S, WIDEST>(),
             }
         }
     }
     dispatch(Dispatch(width, work));
 }
 
-struct Multiply<'a> {
-    strips: &'a Strips,
+/// The rows on the left of a product.
+pub(crate) trait Factors {
+    /// The products with a `strip` of the `ROWS` rows from `first` on. It must be `#[inline(always)]`.
+    fn times<S: Simd, const ROWS: usize, const WIDTH: usize>(
+        &self,
+        first: usize,
+        strip: &[[f64; WIDTH]],
+    ) -> [[f64; WIDTH]; ROWS];
+}
+
+struct Stored<'a> {
     rows: Rows<'a>,
-    range: Range<usize>,
+    first: usize,
+}
+
+impl Factors for Stored<'_> {
+    #[inline(always)]
+    fn times<S: Simd, const ROWS: usize, const WIDTH: usize>(
+        &self,
+        first: usize,
+        strip: &[[f64; WIDTH]],
+    ) -> [[f64; WIDTH]; ROWS] {
+        let (mut doubles, mut singles) = ([&[][..]; ROWS], [&[][..]; ROWS]);
+        let mut sums = [[0.0; WIDTH]; ROWS];
+        for at in 0..ROWS {
+            match self.rows.row(self.first + first + at) {
+                Row::F64(values) => doubles[at] = values,
+                Row::F32(values) => singles[at] = values,
+                Row::Sparse { columns, values } => {
+                    let mut sum = [0.0; WIDTH];
+                    for (&column, &value) in columns.iter().zip(values) {
+                        add_scaled(&mut sum, value, strip[column]);
+                    }
+                    sums[at] = sum;
+                }
+            }
+        }
+        match (doubles[0], singles[0]) {
+            ([], []) => sums,
+            (_, []) => add_dense::<S, _, false, ROWS, WIDTH>([[0.0; WIDTH]; ROWS], doubles, strip),
+            _ => add_dense::<S, _, false, ROWS, WIDTH>([[0.0; WIDTH]; ROWS], singles, strip),
+        }
+    }
+}
+
+/// Adds the products of `rows` with a `strip` to their `sums`, which then do not wait for each other.
+#[inline(always)]
+pub(crate) fn add_dense<
+    S: Simd,
+    T: Copy + Into<f64>,
+    const FUSED: bool,
+    const ROWS: usize,
+    const WIDTH: usize,
+>(
+    mut sums: [[f64; WIDTH]; ROWS],
+    mut rows: [&[T]; ROWS],
+    strip: &[[f64; WIDTH]],
+) -> [[f64; WIDTH]; ROWS] {
+    // Proving the lengths here spares the loop its bounds checks.
+    for row in &mut rows {
+        *row = &row[..strip.len()];
+    }
+    for (column, &terms) in strip.iter().enumerate() {
+        for at in 0..ROWS {
+            let scale = rows[at][column].into();
+            for (sum, term) in sums[at].iter_mut().zip(terms) {
+                *sum =
+                    if FUSED { mul_add::<S, f64>(scale, term, *sum) } else { *sum + scale * term };
+            }
+        }
+    }
+    sums
+}
+
+struct Multiply<'a, F> {
+    strips: &'a Strips,
+    factors: &'a F,
+    columns: usize,
     out: &'a mut [f64],
 }
 
-impl StripLoop for Multiply<'_> {
+impl<F: Factors> StripLoop for Multiply<'_, F> {
     #[inline(always)]
-    fn run<const WIDTH: usize>(self) {
-        let columns = self.out.len() / self.range.len();
-        let strips = self.strips.values.as_chunks::<WIDTH>().0.chunks(self.strips.height);
-        for (index, out) in self.range.zip(self.out.chunks_mut(columns)) {
-            for (strip, out) in strips.clone().zip(out.chunks_mut(WIDTH)) {
-                let mut sum = [0.0; WIDTH];
-                for_each_entry(
-                    self.rows.row(index),
-                    #[inline(always)]
-                    |column, value| add_scaled(&mut sum, value, strip[column]),
-                );
-                let done = sum;
-                out.copy_from_slice(&done[..out.len()]);
+    fn run<S: Simd, const WIDTH: usize>(mut self) {
+        // The sums must fit in registers.
+        let done = match S::REGISTER_COUNT >= 32 || WIDTH < WIDEST {
+            true => self.groups::<S, 4, WIDTH>(0),
+            false => self.groups::<S, 2, WIDTH>(0),
+        };
+        self.groups::<S, 1, WIDTH>(done);
+    }
+}
+
+impl<F: Factors> Multiply<'_, F> {
+    /// Does the whole groups of `ROWS` from row `first` on, and gives the row after them.
+    #[inline(always)]
+    fn groups<S: Simd, const ROWS: usize, const WIDTH: usize>(
+        &mut self,
+        mut first: usize,
+    ) -> usize {
+        let (all, height) = (self.strips.values.as_chunks::<WIDTH>().0, self.strips.height);
+        while (first + ROWS) * self.columns <= self.out.len() {
+            let (mut number, mut start) = (0, 0);
+            while start < self.columns {
+                let strip = &all[number * height..][..height];
+                let sums = self.factors.times::<S, ROWS, WIDTH>(first, strip);
+                let count = WIDTH.min(self.columns - start);
+                for (row, sum) in (first..).zip(&sums) {
+                    self.out[row * self.columns + start..][..count].copy_from_slice(&sum[..count]);
+                }
+                (number, start) = (number + 1, start + WIDTH);
             }
+            first += ROWS;
         }
+        first
     }
 }
 
@@ -126,7 +224,7 @@ struct Accumulate<'a> {
 
 impl StripLoop for Accumulate<'_> {
     #[inline(always)]
-    fn run<const WIDTH: usize>(self) {
+    fn run<S: Simd, const WIDTH: usize>(self) {
         let columns = self.factors.len() / self.range.len();
         let (strips, height) = (self.strips.values.as_chunks_mut::<WIDTH>().0, self.strips.height);
         for (index, factors) in self.range.zip(self.factors.chunks(columns)) {
@@ -166,7 +264,11 @@ fn for_each_entry(row: Row<'_>, mut visit: impl FnMut(usize, f64)) {
 }
 
 #[inline(always)]
-fn add_scaled<const WIDTH: usize>(sum: &mut [f64; WIDTH], scale: f64, terms: [f64; WIDTH]) {
+pub(crate) fn add_scaled<const WIDTH: usize>(
+    sum: &mut [f64; WIDTH],
+    scale: f64,
+    terms: [f64; WIDTH],
+) {
     for lane in 0..WIDTH {
         sum[lane] += scale * terms[lane];
     }

@@ -28,9 +28,11 @@ mod products;
 mod shape;
 mod strip;
 mod symmetric;
+mod tiled;
 
 pub use panel::Panel;
 pub use points::Points;
 pub use shape::Shape;
 pub use strip::{Strip, TILE};
 pub use symmetric::Symmetric;
+pub use tiled::{Query, Tiled};

@@ -14,9 +14,16 @@ const BATCH: usize = 2 * TOGETHER;
 pub struct Panel<'a, T: Real> {
     points: &'a Points<'a, T>,
     rows: &'a [usize],
-    transposed: Transposed<T>,
+    tile: Tile<T>,
+}
+
+/// What a panel keeps of its rows.
+#[derive(Clone, Debug)]
+pub(super) struct Tile<T> {
+    pub(super) transposed: Transposed<T>,
     norms: Strip<T>,
     largest_norm: T,
+    n_rows: usize,
 }
 
 impl<'a, T: Real> Panel<'a, T> {
@@ -26,10 +33,7 @@ impl<'a, T: Real> Panel<'a, T> {
     /// If there are more than [`TILE`], or one does not exist.
     pub fn new(points: &'a Points<'a, T>, rows: &'a [usize]) -> Self {
         assert!(rows.len() <= TILE, "a panel holds at most {TILE} rows");
-        let mut norms = Strip::default();
-        norms.iter_mut().zip(rows).for_each(|(norm, &row)| *norm = points.squared_norms()[row]);
-        let largest_norm = norms.iter().fold(T::default(), |a, &b| if b > a { b } else { a });
-        Self { points, rows, transposed: Transposed::new(points, rows), norms, largest_norm }
+        Self { points, rows, tile: Tile::new(points, rows) }
     }
 
     /// Sets `out[j][i]` to `shape` of the panel's row `i` and row `rows[j]` of `other`.
@@ -51,18 +55,57 @@ impl<'a, T: Real> Panel<'a, T> {
     pub fn squared_distances(&self, other: &Points<'_, T>, rows: &[usize], out: &mut [Strip<T>]) {
         self.pair(Shape::SquaredDistance, other, rows, out);
     }
+}
+
+impl<T: Real> Tile<T> {
+    pub(super) fn new(points: &Points<'_, T>, rows: &[usize]) -> Self {
+        let mut norms = Strip::default();
+        norms.iter_mut().zip(rows).for_each(|(norm, &row)| *norm = points.squared_norms()[row]);
+        let largest_norm = norms.iter().fold(T::default(), |a, &b| if b > a { b } else { a });
+        Self { transposed: Transposed::new(points, rows), norms, largest_norm, n_rows: rows.len() }
+    }
+
+    /// Turns the products with a row of this squared `norm` into their `shape`. `distance` gives the
+    /// squared distance to the tile's row in some lane, summed from the differences.
+    #[inline(always)]
+    pub(super) fn finish<S: Simd>(
+        &self,
+        shape: Shape,
+        (norm, distance): (T, impl Fn(usize) -> T),
+        strip: &mut Strip<T>,
+    ) {
+        match shape {
+            Shape::Product => {}
+            Shape::SquaredDistance => self.expand::<S>((norm, distance), T::default(), strip),
+            Shape::Polynomial { degree, gamma, coef0 } => {
+                affine::<S, T>(strip, gamma, coef0);
+                raise(strip, degree);
+            }
+            Shape::Gaussian { gamma } => {
+                // The exponent needs only a small absolute error, which short rows have.
+                let harmless = T::nearest(1.0 / (gamma * T::CANCELLATION));
+                self.expand::<S>((norm, distance), harmless, strip);
+                for value in strip.iter_mut() {
+                    *value = (T::nearest(-gamma) * *value).decay::<S>();
+                }
+            }
+            Shape::Tanh { gamma, coef0 } => {
+                affine::<S, T>(strip, gamma, coef0);
+                strip.iter_mut().for_each(|x| *x = T::nearest((*x).into().tanh()));
+            }
+        }
+    }
 
     /// Turns products into ‖u‖² + ‖v‖² − 2u·v. Where that cancels or overflows, and
     /// ‖u‖² + ‖v‖² is above `harmless`, the distance is summed from the differences instead.
     #[inline(always)]
     fn expand<S: Simd>(
         &self,
-        other: &Points<'_, T>,
-        row: usize,
+        (norm, summed): (T, impl Fn(usize) -> T),
         harmless: T,
         strip: &mut Strip<T>,
     ) {
-        let (zero, norm) = (T::default(), other.squared_norms()[row]);
+        let zero = T::default();
         for (value, &own) in strip.iter_mut().zip(self.norms.iter()) {
             let distance = mul_add::<S, T>(T::nearest(-2.0), *value, own + norm);
             *value = if distance > zero { distance } else { zero };
@@ -78,10 +121,10 @@ impl<'a, T: Real> Panel<'a, T> {
             suspects = suspects.wrapping_add(is_suspect(distance, own).into());
         }
         if suspects > 0 {
-            for ((value, &own), &own_row) in strip.iter_mut().zip(self.norms.iter()).zip(self.rows)
+            for ((value, &own), lane) in strip.iter_mut().zip(self.norms.iter()).zip(0..self.n_rows)
             {
                 if is_suspect(*value, own) {
-                    *value = self.points.squared_distance(own_row, other, row);
+                    *value = summed(lane);
                 }
             }
         }
@@ -103,28 +146,11 @@ impl<T: Real> WithSimd for Pairing<'_, T> {
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { panel, shape, other, rows, out } = self;
         for (rows, out) in rows.chunks(BATCH).zip(out.chunks_mut(BATCH)) {
-            panel.transposed.multiply(simd, &other.form, rows, out);
+            panel.tile.transposed.multiply(simd, &other.form, rows, out);
             for (&row, strip) in rows.iter().zip(out) {
-                match shape {
-                    Shape::Product => {}
-                    Shape::SquaredDistance => panel.expand::<S>(other, row, T::default(), strip),
-                    Shape::Polynomial { degree, gamma, coef0 } => {
-                        affine::<S, T>(strip, gamma, coef0);
-                        raise(strip, degree);
-                    }
-                    Shape::Gaussian { gamma } => {
-                        // The exponent needs only a small absolute error, which short rows have.
-                        let harmless = T::nearest(1.0 / (gamma * T::CANCELLATION));
-                        panel.expand::<S>(other, row, harmless, strip);
-                        for value in strip.iter_mut() {
-                            *value = (T::nearest(-gamma) * *value).decay::<S>();
-                        }
-                    }
-                    Shape::Tanh { gamma, coef0 } => {
-                        affine::<S, T>(strip, gamma, coef0);
-                        strip.iter_mut().for_each(|x| *x = T::nearest((*x).into().tanh()));
-                    }
-                }
+                let distance =
+                    |lane: usize| panel.points.squared_distance(panel.rows[lane], other, row);
+                panel.tile.finish::<S>(shape, (other.squared_norms()[row], distance), strip);
             }
         }
     }

@@ -76,6 +76,18 @@ impl<'a, T: Real> Points<'a, T> {
         Ok(Self { form, squared_norms, n_features, n_values })
     }
 
+    /// The same, with copies of the rows that it borrowed.
+    pub fn into_owned(self) -> Points<'static, T> {
+        let Self { form, squared_norms, n_features, n_values } = self;
+        let form = match form {
+            RowForm::Dense(rows) => {
+                RowForm::Dense(rows.into_iter().map(|row| row.into_owned().into()).collect())
+            }
+            RowForm::Lists(lists) => RowForm::Lists(lists),
+        };
+        Points { form, squared_norms, n_features, n_values }
+    }
+
     /// The number of rows.
     pub fn n_rows(&self) -> usize {
         self.squared_norms.len()

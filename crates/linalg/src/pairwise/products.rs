@@ -58,15 +58,12 @@ impl<T: Real> Transposed<T> {
             (Self::Strips(tile), RowForm::Dense(values)) => {
                 dense_rows::<S, T, 2>(simd, tile, values, rows, out);
             }
-            (Self::Strips(tile), RowForm::Lists(lists)) => {
+            (Self::Strips(_), RowForm::Lists(lists)) => {
                 for (at, (&row, out)) in rows.iter().zip(out).enumerate() {
                     if let Some(&next) = rows.get(at + 1) {
                         prefetch(&lists[next]);
                     }
-                    match size_of::<Strip<T>>() / size_of::<T::Vector<S>>() {
-                        4 => listed_row::<S, T, 4>(simd, tile, &lists[row], out),
-                        _ => listed_row::<S, T, 8>(simd, tile, &lists[row], out),
-                    }
+                    self.multiply_list(simd, &lists[row], out);
                 }
             }
             (Self::Postings(postings), _) => {
@@ -74,6 +71,16 @@ impl<T: Real> Transposed<T> {
                     *out = look_up(postings, &form.entries(row));
                 }
             }
+        }
+    }
+
+    /// Writes the products with one row, given by its non-zero `entries`, to `out`.
+    #[inline(always)]
+    pub(super) fn multiply_list<S: Simd>(&self, simd: S, entries: &[Entry<T>], out: &mut Strip<T>) {
+        match (self, size_of::<Strip<T>>() / size_of::<T::Vector<S>>()) {
+            (Self::Strips(tile), 4) => listed_row::<S, T, 4>(simd, tile, entries, out),
+            (Self::Strips(tile), _) => listed_row::<S, T, 8>(simd, tile, entries, out),
+            (Self::Postings(postings), _) => *out = look_up(postings, entries),
         }
     }
 }

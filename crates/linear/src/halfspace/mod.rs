@@ -5,6 +5,7 @@ mod program;
 mod shatter;
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Outcome, Table};
 use learnable_core::{Learned, Tags};
 use serde::{Deserialize, Serialize};
 
@@ -89,5 +90,9 @@ linear_classifier!(HalfspaceModel, planes);
 impl Fitted for HalfspaceModel {
     fn learned(&self) -> Option<Learned> {
         Some(self.planes.map().coefficients())
+    }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        self.planes.lower(builder, rows, false)
     }
 }

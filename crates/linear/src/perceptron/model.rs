@@ -1,6 +1,7 @@
 //! The fitted perceptron.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Outcome, Table, no_running_form};
 use learnable_core::{Learned, Summary};
 use serde::{Deserialize, Serialize};
 
@@ -98,5 +99,12 @@ impl Fitted for PerceptronModel {
 
     fn as_scores(&self) -> Option<&dyn Scores> {
         Some(self)
+    }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        match self.0.votes {
+            Some(_) => Err(no_running_form("a perceptron with the voted rule")),
+            None => self.0.planes.lower(builder, rows, false),
+        }
     }
 }

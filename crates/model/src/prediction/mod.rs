@@ -1,19 +1,27 @@
 //! A model's answers for a frame or one record, whose columns it finds by name.
 
 mod answers;
+mod fields;
 mod matching;
+mod predictor;
 #[cfg(feature = "read")]
 mod reading;
+mod record;
 mod rows;
+mod running;
 
 use learnable_certify::strengths;
-use learnable_core::best_classes;
 use learnable_core::prelude::*;
+use learnable_core::{Storage, best_classes};
 use learnable_data::{Cell, Frame};
 
 pub use answers::{Answer, Answers};
 pub use matching::Aside;
+pub use predictor::Predictor;
 pub use rows::NewRows;
+pub(crate) use running::Lowered;
+#[cfg(feature = "onnx")]
+pub(crate) use running::Running;
 
 use crate::{Model, Notice, Refusal};
 
@@ -52,6 +60,8 @@ impl Model {
     /// `None`, empty text or a word such as `NA`. Other fields than the model's are ignored. If the
     /// training file had no header, its columns are called `1`, `2` and so on.
     ///
+    /// For many records, a [`Predictor`] is several times as fast.
+    ///
     /// # Errors
     /// If a column that the model needs is absent or given twice, or its value is no number where
     /// one is needed. A misspelt name is thus never taken for a gap.
@@ -59,30 +69,7 @@ impl Model {
         &self,
         fields: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Cell<'a>>)>,
     ) -> Result<Answer> {
-        let fields = Vec::from_iter(fields.into_iter().map(|(name, value)| (name, value.into())));
-        let all = || fields.iter().map(|(name, value)| (name.as_ref(), value));
-        // A field that is not needed may be infinite, or repeated.
-        let needed = |_| Frame::record(all().filter(|(name, _)| self.inputs().has_feature(name)));
-        self.answer(&Frame::record(all()).or_else(needed)?)
-    }
-
-    fn answer(&self, record: &Frame) -> Result<Answer> {
-        let features = self.inputs().record(record)?;
-        let mut answers = self.answers(&features, false)?;
-        if let Answers::Classes { probabilities, .. } | Answers::Clusters { probabilities, .. } =
-            &mut answers
-        {
-            *probabilities = match self.probabilities(&features) {
-                Err(Error::Unsupported(_)) => None,
-                found => Some(found?),
-            };
-        }
-        let unseen = |notice| match notice {
-            Notice::UnseenLevels { column, mut levels, .. } => Some((column, levels.pop()?)),
-            _ => None,
-        };
-        let notices = self.inputs().unseen_levels(&features, record.source());
-        Ok(Answer { unseen: notices.into_iter().filter_map(unseen).collect(), ..answers.row(0) })
+        Predictor::new(self).predict(fields).cloned()
     }
 
     fn predictions(&self, frame: &Frame, with_probabilities: bool) -> Result<Predictions> {
@@ -101,6 +88,19 @@ impl Model {
     /// If they are not, if probabilities are asked of a model without any, or if the model is one
     /// of sequences.
     pub fn answers(&self, features: &Features, with_probabilities: bool) -> Result<Answers> {
+        let running = (features.storage() == Storage::F64).then(|| self.running()).flatten();
+        let answers = running.and_then(|it| it.answers(self, features, with_probabilities));
+        answers.map_or_else(|| self.answers_by_stages(features, with_probabilities), Ok)
+    }
+
+    /// The [`answers`](Self::answers) of the fitted steps and learner themselves. They serve sparse and
+    /// `f32` rows, and models without a running form, and they say what is wrong with faulty rows.
+    #[doc(hidden)]
+    pub fn answers_by_stages(
+        &self,
+        features: &Features,
+        with_probabilities: bool,
+    ) -> Result<Answers> {
         let probabilities = with_probabilities.then(|| self.probabilities(features)).transpose()?;
         if let Some(regressor) = self.as_regressor() {
             let numbers = regressor.predict(features)?;

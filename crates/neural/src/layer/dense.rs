@@ -11,7 +11,7 @@ use crate::float::{Float, add_rows, matrix, matrix_mut};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Dense {
     pub(super) units: usize,
-    pub(super) activation: Activation,
+    pub(crate) activation: Activation,
 }
 
 impl Dense {

@@ -1,6 +1,7 @@
 //! The autoencoder.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Table};
 use learnable_core::{Splitter, Summary};
 use serde::{Deserialize, Serialize};
 
@@ -92,6 +93,10 @@ impl AutoencoderModel {
 impl Transform for AutoencoderModel {
     fn transform(&self, features: &Features) -> Result<Features> {
         Features::new(self.0.activity(self.0.network.layers().len() / 2 - 1, features)?)
+    }
+
+    fn lower_step(&self, builder: &mut Builder, rows: &Table) -> Result<Table> {
+        self.0.lower(self.0.network.layers().len() / 2, builder, rows).map(Table::of)
     }
 }
 

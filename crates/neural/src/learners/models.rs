@@ -2,13 +2,16 @@
 
 use learnable_core::log_sum_exp;
 use learnable_core::prelude::*;
+use learnable_core::program::{Binary, Builder, Outcome, Table, Value, no_running_form};
 use learnable_core::{ColumnNames, MOST_CLASSES, Splitter, Summary, best_classes};
+use learnable_linalg::running::affine;
 use serde::{Deserialize, Serialize};
 
 use super::settings::Training;
 use super::task::{Goals, Task, relative_weights};
 use super::training::Body;
 use crate::Network;
+use crate::layer::Kind;
 use crate::stored::checked_on_loading;
 
 /// A network with the record of its training: the core of each fitted model here.
@@ -91,13 +94,42 @@ impl TrainedNetwork {
         self.activity(self.network.layers().len() - 1, features)
     }
 
-    pub(super) fn activity(&self, layer: usize, features: &Features) -> Result<Array2<f64>> {
+    fn n_inputs(&self) -> Result<usize> {
         let width = self.network.input().n_values();
-        if self.ignored.iter().any(|&column| column >= width) {
-            return Err(Error::damaged("it ignores an input that it does not have"));
+        match self.ignored.iter().all(|&column| column < width) {
+            true => Ok(width),
+            false => Err(Error::damaged("it ignores an input that it does not have")),
         }
-        let features = self.columns.arrange(features, width)?;
+    }
+
+    pub(super) fn activity(&self, layer: usize, features: &Features) -> Result<Array2<f64>> {
+        let features = self.columns.arrange(features, self.n_inputs()?)?;
         self.network.activity_of_rows(layer, &features, self.scale, &self.ignored)
+    }
+
+    /// The activity of the first `n_layers`' last, in a program. The first weights take in the scale and
+    /// the ignored inputs, so that a one-hot category stays a look-up.
+    pub(super) fn lower(
+        &self,
+        n_layers: usize,
+        builder: &mut Builder,
+        rows: &Table,
+    ) -> Result<Value> {
+        let mut rows = self.columns.arrange_table(rows, self.n_inputs()?)?;
+        for (number, layer) in self.network.layers().enumerate().take(n_layers) {
+            let Kind::Dense(dense) = &layer.0 else {
+                return Err(no_running_form("a convolutional or recurrent layer"));
+            };
+            let mut weights = self.network.weights(number).to_owned();
+            if number == 0 {
+                weights *= self.scale;
+                self.ignored.iter().for_each(|&column| weights.row_mut(column).fill(0.0));
+            }
+            let biases = self.network.biases(number).iter().copied();
+            let net_inputs = affine(builder, &rows, weights.view(), biases)?;
+            rows = Table::of(dense.activation.lower(builder, net_inputs));
+        }
+        builder.numbers(&rows)
     }
 }
 
@@ -255,10 +287,22 @@ impl Fitted for NetworkClassifier {
     fn as_probabilities(&self) -> Option<&dyn Probabilities> {
         Some(self)
     }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        let outputs = self.0.trained.lower(usize::MAX, builder, rows)?;
+        let scores = builder.scatter(outputs, &self.0.classes, self.0.n_classes, f64::NEG_INFINITY);
+        Ok(Outcome::Classes { scores, probabilities: Some(builder.softmax(scores)) })
+    }
 }
 
 impl Fitted for NetworkRegressor {
     fn summary(&self) -> Summary {
         self.trained().summary()
+    }
+
+    fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
+        let output = self.0.trained.lower(usize::MAX, builder, rows)?;
+        let stretched = builder.with(Binary::Multiply, output, [self.0.deviation]);
+        Ok(Outcome::Number(builder.with(Binary::Add, stretched, [self.0.mean])))
     }
 }

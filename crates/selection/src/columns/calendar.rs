@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::signal::Grouping;
 
-const YEAR: f64 = 365.2425 * DAY;
+pub(super) const YEAR: f64 = 365.2425 * DAY;
 
 /// The parts of a column of times.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,7 +17,7 @@ pub(super) struct Calendar {
     /// The first is the trend. A column that tells nothing may have none.
     pub(super) parts: Vec<Part>,
     /// A time outside these years stands for none, as 9999-12-31 and 1900-01-01 often do.
-    years: (i32, i32),
+    pub(super) years: (i32, i32),
 }
 
 impl Calendar {

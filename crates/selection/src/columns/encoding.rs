@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Field, Table, misfit, no_running_form};
 use learnable_core::{Column, Schema, find_columns};
 use serde::{Deserialize, Serialize};
 
@@ -143,6 +144,17 @@ impl ColumnEncoding {
         })
     }
 
+    /// The columns that it makes of these `inputs`.
+    fn schema(&self, inputs: &[&Column]) -> Result<Schema> {
+        let mut taken = HashSet::from_iter(inputs.iter().map(|it| it.name().to_owned()));
+        let columns = self.columns.iter().zip(inputs).flat_map(|((_, code), input)| {
+            code.columns(input).into_iter().map(move |column| (input.name(), column))
+        });
+        let columns =
+            columns.map(|(input, it)| if it.name() == input { it } else { new(it, &mut taken) });
+        Schema::new(columns.collect())
+    }
+
     /// The output for `features`. The cells of the inputs that are `given` are not worked out.
     pub(super) fn encode(
         &self,
@@ -159,14 +171,7 @@ impl ColumnEncoding {
         for ((&at, (_, code)), given) in places.iter().zip(&self.columns).zip(given) {
             blocks.push(given.map_or_else(|| code.cells(features, at), |it| Ok(Some(it)))?);
         }
-        let mut taken = HashSet::from_iter(inputs.iter().map(|it| it.name().to_owned()));
-        let columns = self.columns.iter().zip(inputs).flat_map(|((_, code), input)| {
-            code.columns(input).into_iter().map(move |column| (input.name(), column))
-        });
-        let columns =
-            columns.map(|(input, it)| if it.name() == input { it } else { new(it, &mut taken) });
-        let schema = Schema::new(columns.collect())?;
-
+        let schema = self.schema(&inputs)?;
         let shape = (features.n_rows(), schema.columns().len());
         let mut cells = Vec::with_capacity(shape.0 * shape.1);
         for (index, row) in features.cells().iter().enumerate() {
@@ -196,5 +201,40 @@ impl Transform for ColumnEncoding {
             return Ok(features.clone());
         }
         self.encode(features, std::iter::repeat(None))
+    }
+
+    fn lower_step(&self, builder: &mut Builder, rows: &Table) -> Result<Table> {
+        if self.columns.is_empty() {
+            return Ok(rows.clone());
+        }
+        let names = Vec::from_iter(self.columns.iter().map(|(name, _)| name));
+        let Table { names: Some(names), fields: inputs } =
+            rows.arranged(Some(&names), names.len())?
+        else {
+            return Err(misfit());
+        };
+        let mut fields = Vec::new();
+        for ((_, code), input) in self.columns.iter().zip(inputs) {
+            match (code, input) {
+                (Code::Kept, input) => fields.push(input),
+                (Code::Calendar(it), Field::Number(seconds)) => {
+                    fields.extend(it.lower(builder, seconds))
+                }
+                (Code::Pooled(it), Field::Category(input)) => {
+                    fields.push(Field::Category(it.lower(builder, &input)));
+                }
+                (Code::Effects(it), Field::Category(input)) => {
+                    fields.extend(Table::of(it.lower(builder, &input)).fields);
+                }
+                (Code::Text(..), _) => return Err(no_running_form("a text column")),
+                _ => return Err(misfit()),
+            }
+        }
+        let inputs = Vec::from_iter(names.iter().map(Column::numeric));
+        let schema = self.schema(&Vec::from_iter(&inputs))?;
+        Ok(Table {
+            names: Some(schema.columns().iter().map(|it| it.name().into()).collect()),
+            fields,
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! Categories with many levels.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Category, Codes, Value};
 use learnable_core::{Column, LevelIndex};
 use serde::{Deserialize, Serialize};
 
@@ -74,6 +75,15 @@ impl LevelEffects {
             places[groups[row] as usize].map_or(0.0, |place| self.effects[(place, output)])
         })
     }
+
+    /// [`of`](Self::of), in a program.
+    pub(super) fn lower(&self, builder: &mut Builder, category: &Category) -> Value {
+        let row = |place: usize| self.effects.row(place).to_vec();
+        let (listed, gap) = ((0..self.levels.len()).map(row).collect(), row(self.levels.len()));
+        let effects = Codes { listed, other: vec![0.0; self.n_outputs()], gap };
+        let (cell, effects) = builder.find(category, &self.levels, &effects);
+        builder.lookup(cell, effects)
+    }
 }
 
 /// The levels that keep their names. All others count as one.
@@ -104,5 +114,10 @@ impl CommonLevels {
         let places = Vec::from_iter(levels.iter().map(|it| known.find(it).unwrap_or(self.count())));
         let place = |cell: f64| if cell.is_nan() { cell } else { places[cell as usize] as f64 };
         Array2::from_shape_fn((cells.len(), 1), |(row, _)| place(cells[row]))
+    }
+
+    /// [`of`](Self::of), in a program.
+    pub(super) fn lower(&self, builder: &mut Builder, category: &Category) -> Category {
+        builder.pooled(category, &self.0, Some(POOL))
     }
 }

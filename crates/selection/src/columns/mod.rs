@@ -3,6 +3,7 @@
 mod adjusted;
 mod calendar;
 mod choice;
+mod civil;
 mod encoding;
 mod folds;
 mod levels;

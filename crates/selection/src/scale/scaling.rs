@@ -1,6 +1,7 @@
 //! What every scaler fits.
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Binary, Builder, Field, Table, Unary};
 use learnable_core::{ColumnNames, Rows, Storage, quoted};
 use serde::{Deserialize, Serialize};
 
@@ -74,11 +75,14 @@ impl Scaling {
         &self.scales
     }
 
+    fn changes(&self, column: usize) -> bool {
+        (self.shifts[column], self.scales[column]) != (0.0, 1.0)
+    }
+
     fn require_suitable(&self, features: &Features) -> Result<()> {
         let columns = features.schema().map_or(&[][..], |schema| schema.columns());
-        let is_changed = |at: usize| (self.shifts[at], self.scales[at]) != (0.0, 1.0);
         if let Some(at) =
-            (0..columns.len()).find(|&at| columns[at].levels().is_some() && is_changed(at))
+            (0..columns.len()).find(|&at| columns[at].levels().is_some() && self.changes(at))
         {
             return Err(other_kind(&columns[at]));
         }
@@ -133,6 +137,25 @@ impl Transform for Scaling {
             }
             _ => Features::new(self.dense(rows, |value| value)?),
         }
+    }
+
+    fn lower_step(&self, builder: &mut Builder, rows: &Table) -> Result<Table> {
+        let rows = self.names.arrange_table(rows, self.shifts.len())?;
+        let mut fields = builder.spread(&rows);
+        let (places, constants): (Vec<_>, Vec<_>) = self.constants.iter().copied().unzip();
+        builder.change(&mut fields, &places, |builder, cells| {
+            let (is_gap, constants) =
+                (builder.map(Unary::IsGap, cells), builder.constant(constants));
+            builder.choose(is_gap, cells, constants)
+        })?;
+        let is_scaled = |&at: &usize| matches!(fields[at], Field::Number(_)) || self.changes(at);
+        let places = Vec::from_iter((0..fields.len()).filter(is_scaled));
+        let own = |all: &[f64]| Vec::from_iter(places.iter().map(|&at| all[at]));
+        builder.change(&mut fields, &places, |builder, cells| {
+            let shifted = builder.with(Binary::Subtract, cells, own(&self.shifts));
+            builder.with(Binary::Divide, shifted, own(&self.scales))
+        })?;
+        Ok(Table { fields, ..rows })
     }
 }
 

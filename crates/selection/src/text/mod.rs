@@ -4,6 +4,7 @@ mod reduction;
 mod terms;
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Builder, Table, no_running_form};
 use learnable_core::sprs::CsMat;
 use learnable_core::{ColumnNames, Target};
 use serde::{Deserialize, Serialize};
@@ -190,6 +191,15 @@ impl Transform for TextEncoding {
             Ok((terms.of(&documents), documents.of_row))
         };
         self.joined(features, &self.texts.iter().map(block).collect::<Result<Vec<_>>>()?)
+    }
+
+    fn lower_step(&self, builder: &mut Builder, rows: &Table) -> Result<Table> {
+        match self.others.as_ref().filter(|_| self.texts.is_empty()) {
+            Some(others) => {
+                others.lower_step(builder, &self.names.arrange_table(rows, self.n_inputs)?)
+            }
+            None => Err(no_running_form("a text column")),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod fitting;
 mod term;
 
 use learnable_core::prelude::*;
+use learnable_core::program::{Binary, Builder, Table, Unary, Value};
 use serde::{Deserialize, Serialize};
 use term::Term;
 
@@ -70,6 +71,34 @@ impl Spread {
             .zip(scales)
             .map(|(&centre, scale)| self.interval(centre, scale * reach))
             .collect())
+    }
+
+    /// [`intervals`](Self::intervals) in a program: the lower and the upper end.
+    #[doc(hidden)]
+    pub fn lower(
+        &self,
+        builder: &mut Builder,
+        rows: &Table,
+        centre: Value,
+        reach: f64,
+    ) -> Result<[Value; 2]> {
+        let Parts { terms, range, skew, has_floor } = &self.0;
+        let mut log = builder.constant([0.0]);
+        for term in terms {
+            let own = term.lower(builder, rows, centre)?;
+            log = builder.combine(Binary::Add, log, own);
+        }
+        let log = builder.clamp(log, [range.0], [range.1]);
+        let scale = builder.map(Unary::Exp, log);
+        let radius = builder.with(Binary::Multiply, scale, [reach]);
+        let [below, above] =
+            [1.0 - skew, 1.0 + skew].map(|it| builder.with(Binary::Multiply, radius, [it]));
+        let mut lower = builder.combine(Binary::Subtract, centre, below);
+        if *has_floor && reach.is_finite() {
+            let floor = builder.with(Binary::Min, centre, [0.0]);
+            lower = builder.combine(Binary::Max, lower, floor);
+        }
+        Ok([lower, builder.combine(Binary::Add, centre, above)])
     }
 
     pub(super) fn interval(&self, centre: f64, radius: f64) -> (f64, f64) {

@@ -3,6 +3,9 @@
 use std::f64::consts::PI;
 
 use learnable_core::prelude::*;
+use learnable_core::program::{
+    Binary, Builder, Codes, Field, Reduction, Table, Unary, Value, misfit,
+};
 use learnable_core::{Column, LevelIndex, find_columns};
 use serde::{Deserialize, Serialize};
 
@@ -100,6 +103,54 @@ impl Term {
 
     pub(super) fn log(&self, position: Position) -> f64 {
         position.shares().map(|(at, share)| share * self.logs[at]).sum()
+    }
+
+    /// The [`log`](Self::log) of each row's position, in a program.
+    pub(super) fn lower(
+        &self,
+        builder: &mut Builder,
+        rows: &Table,
+        centre: Value,
+    ) -> Result<Value> {
+        let field = match (&self.name, self.place) {
+            (Some(name), _) if rows.names.is_some() => {
+                rows.arranged(Some(&[name]), 1)?.fields.pop()
+            }
+            (_, Some(place)) => rows.fields.get(place).cloned(),
+            _ => Some(Field::Number(centre.cell(0))),
+        };
+        let (knots, logs, other) = (&self.knots, &self.logs, self.logs[self.logs.len() - 1]);
+        let cell = match field.ok_or_else(misfit)? {
+            Field::Number(_) if knots.is_empty() => return Ok(builder.constant([other])),
+            Field::Number(cell) => builder.pick([cell]),
+            Field::Category(category) => {
+                let listed = logs[..self.levels.len()].iter().map(|&log| vec![log]).collect();
+                let logs = Codes { listed, other: vec![other], gap: vec![other] };
+                let (cell, logs) = builder.find(&category, &self.levels, &logs);
+                return Ok(builder.lookup(cell, logs));
+            }
+            Field::OneHot(..) => return Err(misfit()),
+        };
+        let are_passed = builder.with(Binary::Reaches, cell, &knots[..]);
+        let (next, is_gap) =
+            (builder.reduce(Reduction::Sum, are_passed), builder.map(Unary::IsGap, cell));
+        let next = builder.choose(is_gap, cell, next);
+        // Each piece has its start, its length, and the logs at its ends.
+        let flat = |log: f64| vec![0.0, f64::INFINITY, log, 0.0];
+        let piece =
+            |at: usize| vec![knots[at - 1], knots[at] - knots[at - 1], logs[at - 1], logs[at]];
+        let listed = [flat(logs[0])].into_iter().chain((1..knots.len()).map(piece)).collect();
+        let pieces = Codes { listed, other: flat(logs[knots.len() - 1]), gap: flat(other) };
+        let piece = builder.lookup(next.cell(0), pieces);
+        let [start, length, first, last] = [0, 1, 2, 3].map(|at| builder.pick([piece.cell(at)]));
+
+        let (known, one) = (builder.with(Binary::Fill, cell, [0.0]), builder.constant([1.0]));
+        let offset = builder.combine(Binary::Subtract, known, start);
+        let part = builder.combine(Binary::Divide, offset, length);
+        let rest = builder.combine(Binary::Subtract, one, part);
+        let [first, last] = [(rest, first), (part, last)]
+            .map(|(share, log)| builder.combine(Binary::Multiply, share, log));
+        Ok(builder.combine(Binary::Add, first, last))
     }
 }
 

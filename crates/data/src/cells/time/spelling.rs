@@ -63,25 +63,27 @@ impl Readings {
     }
 
     fn of_date(date: &str, year_after_clock: &str) -> Option<Self> {
-        let (mut numbers, mut month, mut period) = (Vec::with_capacity(3), None, None);
+        let (mut numbers, mut count, mut month, mut period) = ([""; 3], 0, None, None);
         for run in runs(date).chain(runs(year_after_clock)) {
             if is_digits(run) {
-                numbers.push(run);
+                *numbers.get_mut(count)? = run;
+                count += 1;
                 continue;
             }
             match place_of(run, &MONTHS).or_else(|| place_of(run, &GERMAN_MONTHS)) {
                 Some(place) if month.is_none() => month = Some(place as i8 + 1),
                 _ if matches!(run, "Q" | "W") && period.is_none() => period = Some(run),
                 _ if place_of(run, &WEEKDAYS).is_some() => {}
-                _ if ["st", "nd", "rd", "th", "at"].contains(&run) && !numbers.is_empty() => {}
+                _ if ["st", "nd", "rd", "th", "at"].contains(&run) && count > 0 => {}
                 _ => return None,
             }
         }
+        let numbers = &numbers[..count];
         let small = |digits: &str| digits.parse::<i8>().ok().filter(|_| digits.len() <= 2);
         let on = |year, month: Option<i8>, day| midnight(year_of(year)?, month?, small(day)?);
         let short_year = numbers.last().filter(|_| numbers.iter().all(|it| it.len() <= 2));
         let short_year = short_year.and_then(|digits| year_of(digits));
-        let (seconds, may_be_code) = match (month, &numbers[..]) {
+        let (seconds, may_be_code) = match (month, numbers) {
             (None, &[year, number] | &[number, year]) if period.is_some() && year.len() == 4 => {
                 (start_of(period == Some("Q"), year_of(year)?, small(number)?), false)
             }

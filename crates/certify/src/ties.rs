@@ -1,0 +1,15 @@
+//! Keeps a certified limit clear of the rows that set it.
+//!
+//! Many rows of a table may have just the score that a limit is taken from. Another processor, or an
+//! exported model, rounds that score otherwise, and would then put them all on the wrong side.
+
+/// Far above the rounding error of a score, and far below what tells two rows apart.
+const MARGIN: f64 = 1e-10;
+
+/// `limit`, moved a little up or down as `sign` says, but not onto or past any of `scores`.
+pub(crate) fn cleared(limit: f64, sign: f64, scores: &[f64]) -> f64 {
+    let distances = scores.iter().map(|score| sign * (score - limit)).filter(|&it| it > 0.0);
+    let nearest = distances.fold(f64::INFINITY, f64::min);
+    // A quarter of the smallest distance rounds to none.
+    if limit.is_finite() { limit + sign * (MARGIN * limit.abs()).min(nearest / 4.0) } else { limit }
+}
