@@ -43,14 +43,22 @@ fn the_models_have_all_that_the_tests_are_about() {
 fn dates_have_their_parts_on_every_day_of_four_centuries() {
     const DAY: f64 = 86_400.0;
     // The target is the day of the year, or nearly, so a deep tree tells all days apart.
-    let train = (0..9000).map(|it| (f64::from(it) * 17.0 - 70_000.0) * DAY + f64::from(it % 24) * 3600.0);
-    let season = train.clone().map(|seconds| (seconds / DAY).rem_euclid(365.2425) + (seconds / DAY).rem_euclid(7.0));
-    let frame = Frame::new([Series::times("day", train), Series::numbers("season", season)]).unwrap();
+    let train =
+        (0..9000).map(|it| (f64::from(it) * 17.0 - 70_000.0) * DAY + f64::from(it % 24) * 3600.0);
+    let season = train
+        .clone()
+        .map(|seconds| (seconds / DAY).rem_euclid(365.2425) + (seconds / DAY).rem_euclid(7.0));
+    let frame =
+        Frame::new([Series::times("day", train), Series::numbers("season", season)]).unwrap();
     let model = workflow("tree").time(learnable_workflow::Time::None).fit(&frame).unwrap().model;
     assert!(model.treatments()[0].treatment.contains("day of year"));
 
-    let all = Series::times("day", (-73_000..74_000).map(|day| f64::from(day) * DAY - f64::from(day % 3) / 2.0));
+    let all = Series::times(
+        "day",
+        (-73_000..74_000).map(|day| f64::from(day) * DAY - f64::from(day % 3) / 2.0),
+    );
     let features = model.inputs().rows(&Frame::new([all]).unwrap(), &mut drop).unwrap().features;
-    let [found, expected]: [Answers; 2] = [Model::answers, Model::answers_by_stages].map(|it| it(&model, &features, false).unwrap());
+    let [found, expected]: [Answers; 2] =
+        [Model::answers, Model::answers_by_stages].map(|it| it(&model, &features, false).unwrap());
     assert!(found == expected);
 }

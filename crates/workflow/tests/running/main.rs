@@ -96,7 +96,9 @@ fn assert_alike(found: &Answer, expected: &Answer, tolerance: f64, name: &str) {
     let numbers = |it: &Answer| {
         let ends = it.interval.into_iter().flat_map(<[f64; 2]>::from);
         let probabilities = it.probabilities.iter().map(|entry| entry.1);
-        Vec::from_iter(it.number.into_iter().chain(ends).chain(probabilities).chain(it.coordinates.clone()))
+        Vec::from_iter(
+            it.number.into_iter().chain(ends).chain(probabilities).chain(it.coordinates.clone()),
+        )
     };
     let (own, others) = (numbers(found), numbers(expected));
     let is_near = |(a, b): (&f64, &f64)| a == b || (a - b).abs() <= tolerance * b.abs().max(1.0);
@@ -108,7 +110,9 @@ fn assert_alike(found: &Answer, expected: &Answer, tolerance: f64, name: &str) {
 fn expected(model: &Model, rows: &[[String; 11]]) -> (Features, Vec<Answer>) {
     let frame = orders::with_file(rows, |path| model.read(path)).unwrap();
     let features = model.inputs().rows(&frame, &mut drop).unwrap().features;
-    let answers = model.answers_by_stages(&features, true).or_else(|_| model.answers_by_stages(&features, false));
+    let answers = model
+        .answers_by_stages(&features, true)
+        .or_else(|_| model.answers_by_stages(&features, false));
     let answers = answers.unwrap().iter().collect();
     (features, answers)
 }

@@ -26,7 +26,9 @@ fn a_record_is_answered_as_its_row_in_a_file_and_without_allocating() {
                     0 => predictor.predict(fields(row).rev()),
                     _ => predictor.predict(fields(row)),
                 };
-                allocation_counter::opt_out(|| assert_alike(found.as_ref().unwrap(), &expected, tolerance(model), name));
+                allocation_counter::opt_out(|| {
+                    assert_alike(found.as_ref().unwrap(), &expected, tolerance(model), name)
+                });
             });
             assert_eq!(counts.count_total, 0, "{name}, {row:?}");
         }
@@ -36,18 +38,24 @@ fn a_record_is_answered_as_its_row_in_a_file_and_without_allocating() {
 #[test]
 fn a_predictor_forgets_the_record_before() {
     let model = fitted(workflow("logistic"), Some("tier")).unwrap();
-    let (mut predictor, mut row) = (Predictor::new(std::sync::Arc::new(model.clone())), orders(1, false).remove(0));
+    let (mut predictor, mut row) =
+        (Predictor::new(std::sync::Arc::new(model.clone())), orders(1, false).remove(0));
     let plain = model.predict_record(fields(&row)).unwrap();
     assert_eq!((plain.unseen.len(), plain.probabilities.len()), (0, 3));
 
     let known = std::mem::replace(&mut row[2], "gold".into());
     assert_eq!(predictor.predict(fields(&row)).unwrap().unseen, [("plan".into(), "gold".into())]);
-    let faulty = |fields: Vec<(&str, Cell<'_>)>, predictor: &mut Predictor<_>| predictor.predict(fields).unwrap_err().to_string();
+    let faulty = |fields: Vec<(&str, Cell<'_>)>, predictor: &mut Predictor<_>| {
+        predictor.predict(fields).unwrap_err().to_string()
+    };
     let all = || Vec::from_iter(fields(&row).map(|(name, cell)| (name, Cell::from(cell))));
     assert!(faulty(all().split_off(1), &mut predictor).contains("age"));
     assert!(faulty([all(), all()].concat(), &mut predictor).contains("age"));
     for value in [Cell::from("old"), Cell::from(f64::INFINITY)] {
-        assert!(faulty([vec![("age", value)], all().split_off(1)].concat(), &mut predictor).contains("age"));
+        assert!(
+            faulty([vec![("age", value)], all().split_off(1)].concat(), &mut predictor)
+                .contains("age")
+        );
     }
 
     row[2] = known;
@@ -73,7 +81,8 @@ fn a_row_of_an_array_is_answered_without_allocating() {
     let sample = sample.with_features(Features::new(rows.clone()).unwrap()).unwrap();
     let forest = learnable_ensemble::Forest::new().fit(&sample).unwrap();
     let expected = forest.probabilities(sample.features()).unwrap();
-    let mut predictor = Predictor::new(Model::classifier(inputs, forest, iris.classes().clone()).unwrap());
+    let mut predictor =
+        Predictor::new(Model::classifier(inputs, forest, iris.classes().clone()).unwrap());
     predictor.predict_row(&[0.0; 4]).unwrap();
     let counts = allocation_counter::measure(|| {
         for (row, expected) in rows.outer_iter().zip(expected.outer_iter()) {
@@ -82,5 +91,7 @@ fn a_row_of_an_array_is_answered_without_allocating() {
         }
     });
     assert_eq!(counts.count_total, 0);
-    assert!(predictor.predict_row(&[0.0; 3]).is_err() && predictor.predict_row(&[f64::NAN; 4]).is_err());
+    assert!(
+        predictor.predict_row(&[0.0; 3]).is_err() && predictor.predict_row(&[f64::NAN; 4]).is_err()
+    );
 }
