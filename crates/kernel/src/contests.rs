@@ -107,7 +107,10 @@ impl Contests {
                     let ballots = builder.pick(ballots);
                     builder.reduce(Reduction::Sum, ballots).cell(0)
                 }));
-                builder.pick(votes)
+                // An exported model cannot refuse a row with a gap, and must not give it a class.
+                let (votes, first) = (builder.pick(votes), builder.pick([values.cell(0)]));
+                let nothing_or_gap = builder.combine(Binary::Subtract, first, first);
+                builder.combine(Binary::Add, votes, nothing_or_gap)
             }
         };
         builder.scatter(scores, &self.present, self.n_classes, f64::NEG_INFINITY)

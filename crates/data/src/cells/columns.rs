@@ -105,7 +105,7 @@ impl Numbers {
             return Err(Fault::OtherUnit(format!("the numbers {whose} have {others}").into()));
         }
         self.has_plain |= amount.unit.is_none() && number != 0.0;
-        self.unit = self.unit.take().or(amount.unit.map(Into::into));
+        self.unit = self.unit.take().or_else(|| amount.unit.map(Into::into));
         Ok(number)
     }
 

@@ -1,6 +1,6 @@
 //! A frame's rows, taken as a model's training rows were.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use learnable_core::{Column, Error, Features, LevelIndex, Result};
@@ -131,11 +131,13 @@ impl Inputs {
         };
         let places = BTreeMap::from_iter(schema.columns().iter().map(Column::name).zip(0usize..));
         let unseen = |known: &Column| {
-            let (index, &at) = (LevelIndex::new(known.levels()?), places.get(known.name())?);
-            let levels = schema.columns()[at].levels()?;
+            let (known_levels, &at) = (known.levels()?, places.get(known.name())?);
+            let levels = Some(schema.columns()[at].levels()?).filter(|own| *own != known_levels)?;
+            let (index, mut is_met) = (LevelIndex::new(known_levels), vec![false; levels.len()]);
             let cells = features.cells().iter().map(|row| row.get(at)).filter(|it| !it.is_nan());
-            let met = BTreeSet::from_iter(cells.map(|cell| cell as usize));
-            let new = met.into_iter().map(|it| &levels[it]).filter(|it| index.find(it).is_none());
+            cells.for_each(|cell| is_met[cell as usize] = true);
+            let met = levels.iter().zip(is_met).filter(|it| it.1).map(|it| it.0);
+            let new = met.filter(|it| index.find(it).is_none());
             let (source, column, levels) =
                 (source.into(), known.name().into(), Vec::from_iter(new.cloned()));
             (!levels.is_empty()).then_some(Notice::UnseenLevels { source, column, levels })

@@ -66,8 +66,13 @@ static MODELS: LazyLock<Vec<(String, Model)>> = LazyLock::new(|| {
     }
     for &name in CERTIFIED {
         add(name, Some("tier"), ", sets", workflow(name).certify(Conformal::new()));
-        for rule in ["recall=0.7", "error=0.3"] {
-            add(name, Some("late"), rule, workflow(name).require(rule.parse().unwrap()));
+        for rule in ["recall=0.7", "error=0.12"] {
+            add(
+                name,
+                Some("late"),
+                rule,
+                workflow(name).certify(HoldOut::new()).require(rule.parse().unwrap()),
+            );
         }
     }
     for name in ["ridge", "gradient-boosting n_estimators=60"] {

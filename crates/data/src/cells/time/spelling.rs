@@ -4,6 +4,8 @@ use jiff::Timestamp;
 use jiff::civil::{Date, ISOWeekDate, Weekday};
 use learnable_core::calendar::{DAY, MONTHS, WEEKDAYS, place_of};
 
+use crate::cells::Decimal;
+
 /// Seven of these begin as the English ones do, and a column must be read whole.
 const GERMAN_MONTHS: [&str; 12] = [
     "Januar",
@@ -158,7 +160,10 @@ fn split_off_clock(cell: &str) -> Option<(&str, f64, &str)> {
         _ => return None,
     };
     let (mut hour, minute) = (hour.parse::<u32>().ok()?, minute.parse::<u32>().ok()?);
-    let second: f64 = second.map_or(Ok(0.0), |it| it.replace(',', ".").parse()).ok()?;
+    let second = second.map_or(Some(0.0), |it| match it.contains(',') {
+        true => Decimal::Comma.parse(it),
+        false => it.parse().ok(),
+    })?;
     if take(&mut rest, &["am", "a.m."]) {
         hour = (hour <= 12).then_some(hour % 12)?;
     } else if take(&mut rest, &["pm", "p.m."]) {
