@@ -13,6 +13,7 @@ from race import (
     chart,
     compiled,
     reading,
+    records,
     report,
     scaling,
     speed,
@@ -37,6 +38,7 @@ MODES: dict[str, dict[str, Task]] = {
     "compiled-other-data": {
         it.name: partial(compiled.race, it, it.data.other) for it in compiled.RACED
     },
+    "records": {name: partial(records.measure, name) for name in records.CASES},
     "threads": {
         it.name: partial(scaling.threads, it)
         for it in WORKLOADS

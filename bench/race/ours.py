@@ -57,7 +57,7 @@ class Learnable:
         options = [*settings, "--json", f"--threads={job.threads}"]
         return _summarise(job, self.program, *arguments, *options)
 
-    def _example(self, job: Job, name: str, *arguments: object) -> tuple[Summary, int]:
+    def example(self, job: Job, name: str, *arguments: object) -> tuple[Summary, int]:
         return _summarise(job, self.program.parent / "examples" / name, *arguments)
 
     def _classify(self, job: Job) -> Result:
@@ -88,7 +88,7 @@ class Learnable:
     def _search(self, job: Job) -> Result:
         """Seconds are for each evaluation."""
         problem = job.settings["function"], len(np.load(job.folder / "train.npy"))
-        runs = [self._example(job, "cma_evaluations", *problem, seed) for seed in SEARCH_SEEDS]
+        runs = [self.example(job, "cma_evaluations", *problem, seed) for seed in SEARCH_SEEDS]
         seconds = min(run["seconds"] / run["evaluations"] for run, _ in runs)
         needed = [
             run["evaluations"] if run["value"] <= SEARCH_TARGET else np.nan for run, _ in runs
@@ -96,7 +96,7 @@ class Learnable:
         return Result({"all": Seconds(seconds)}, max(peak for _, peak in runs), np.array(needed))
 
     def _read(self, job: Job) -> Result:
-        summary, peak = self._example(job, "read_table", job.file)
+        summary, peak = self.example(job, "read_table", job.file)
         shape = np.array([summary["rows"], summary["columns"]])
         return Result({"all": Seconds(summary["seconds"])}, peak, shape)
 

@@ -10,7 +10,8 @@ use crate::{Result, process};
 
 /// Beside the command, the examples that time what it has no subcommand for.
 const ALSO_RACED: &str = "--bin learnable --package learnable-data --example read_table \
-                          --package learnable-evolutionary --example cma_evaluations";
+                          --package learnable-evolutionary --example cma_evaluations \
+                          --package learnable-workflow --example time_records";
 
 pub(crate) fn run(backend: Backend, arguments: &[OsString]) -> Result<ExitCode> {
     let bench = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("bench");

@@ -5,6 +5,8 @@
 use std::hint::black_box;
 use std::time::Instant;
 
+use learnable_core::Column;
+use learnable_workflow::Answer;
 use learnable_workflow::prelude::*;
 
 const TRIES: usize = 5;
@@ -17,32 +19,42 @@ fn main() -> Result<()> {
     };
     let model = Model::load(model)?;
     let frame = model.read(file)?;
-    let features = model.inputs().rows(&frame, &mut drop)?.features;
-    let columns =
-        features.schema().ok_or_else(|| Error::data("the rows must be a table"))?.columns();
-    let records = Vec::from_iter(features.cells().iter().take(MOST_RECORDS).map(|row| {
-        Vec::from_iter(row.entries().zip(columns).map(
-            |((_, cell), column)| match column.levels() {
-                Some(levels) if !cell.is_nan() => {
-                    (column.name(), Cell::from(&levels[cell as usize]))
-                }
-                _ => (column.name(), Cell::from(cell)),
-            },
-        ))
-    }));
-
     // A record's answer has the probabilities too.
     let all = || model.predict_probabilities(&frame).or_else(|_| model.predict(&frame)).map(drop);
     let batch = Context::new().threads(1).install(|| least_seconds(all))? / frame.n_rows() as f64;
+
+    let features = model.inputs().rows(&frame, &mut drop)?.features;
+    let cells = features.cells().to_dense();
+    let rows = Vec::from_iter(cells.outer_iter().take(MOST_RECORDS).map(|row| row.to_vec()));
     let mut predictor = Predictor::new(&model);
-    let mut one = |record: &Vec<(&str, Cell<'_>)>| {
-        predictor
-            .predict(record.iter().map(|(name, cell)| (name, cell)))
-            .map(|it| _ = black_box(it))
+    let seconds = match features.schema() {
+        None => {
+            least_seconds(|| rows.iter().try_for_each(|row| predictor.predict_row(row).map(keep)))?
+        }
+        Some(schema) => {
+            let records = Vec::from_iter(rows.iter().map(|row| record(schema.columns(), row)));
+            let mut one = |record: &Vec<(&str, Cell<'_>)>| {
+                predictor.predict(record.iter().map(|(name, cell)| (name, cell))).map(keep)
+            };
+            least_seconds(|| records.iter().try_for_each(&mut one))?
+        }
     };
-    let record = least_seconds(|| records.iter().try_for_each(&mut one))? / records.len() as f64;
+    let record = seconds / rows.len() as f64;
     println!(r#"{{"batch_seconds": {batch:e}, "record_seconds": {record:e}}}"#);
     Ok(())
+}
+
+/// Numbers as numbers, and levels as text.
+fn record<'a>(columns: &'a [Column], row: &[f64]) -> Vec<(&'a str, Cell<'a>)> {
+    let field = |(column, &cell): (&'a Column, &f64)| match column.levels() {
+        Some(levels) if !cell.is_nan() => (column.name(), Cell::from(&levels[cell as usize])),
+        _ => (column.name(), Cell::from(cell)),
+    };
+    columns.iter().zip(row).map(field).collect()
+}
+
+fn keep(answer: &Answer) {
+    black_box(answer);
 }
 
 fn least_seconds(mut work: impl FnMut() -> Result<()>) -> Result<f64> {
