@@ -24,7 +24,7 @@ pub(crate) fn overlapped<P: Send, R: Send>(
         let writer = scope.spawn(move || write(&mut results.into_iter()));
         for part in parts {
             let is_fault = part.is_err();
-            if to_worker.send(part).is_err() || is_fault {
+            if to_worker.send(part).is_err() || is_fault || writer.is_finished() {
                 break;
             }
         }

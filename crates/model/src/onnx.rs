@@ -5,6 +5,7 @@ use std::path::Path;
 
 use learnable_core::listed;
 use learnable_core::prelude::*;
+use learnable_core::program::{Operator, Program, Value};
 use learnable_data::Kind;
 use learnable_onnx::{Form, Output};
 
@@ -12,6 +13,7 @@ use crate::prediction::Running;
 use crate::replace::replace_file;
 use crate::{Inputs, Model};
 
+const MOST_NUMBERS: usize = (1 << 31) / size_of::<f64>();
 const EXPORTED: &str = "linear models, SVMs, trees and their ensembles, feed-forward networks, \
                         k-means, PCA and the blends of `auto`";
 
@@ -24,6 +26,7 @@ impl Model {
     pub fn to_onnx(&self) -> Result<Vec<u8>> {
         let Running { program, outputs } =
             Running::of(self).map_err(|error| self.refusal(error))?;
+        self.require_room(&program, outputs.prediction)?;
         let names = self.as_labeller().map(|(_, classes)| classes.names());
         let form = match names {
             Some(names) => Form::Name(names),
@@ -47,7 +50,13 @@ impl Model {
             metadata.push(("classes", serde_json::to_string(names).map_err(Error::other)?));
         }
         metadata.extend(self.certificate().map(|it| ("certificate", it.to_json().to_string())));
-        learnable_onnx::write(&program, self.name(), &all, &metadata)
+        learnable_onnx::write(
+            &program,
+            self.inputs().schema().as_ref(),
+            self.name(),
+            &all,
+            &metadata,
+        )
     }
 
     /// Writes [`to_onnx`](Self::to_onnx) to `path`, which is replaced only once the new file is whole.
@@ -57,6 +66,23 @@ impl Model {
     pub fn export(&self, path: impl AsRef<Path>) -> Result<()> {
         let (path, bytes) = (path.as_ref(), self.to_onnx()?);
         replace_file(path, |file| file.write_all(&bytes)).map_err(|cause| Error::file(path, cause))
+    }
+
+    /// The rows that a kernel machine keeps may be sparse here, but are dense in the file.
+    fn require_room(&self, program: &Program, prediction: Value) -> Result<()> {
+        let route = program.route(&[prediction]);
+        let width = program.operators(&route).find_map(|(_, operator)| match operator {
+            Operator::Engine(_, rows) => Some(rows.width()),
+            _ => None,
+        });
+        let (rows, width) = (self.summary().kept_rows, width.unwrap_or(0));
+        match rows.saturating_mul(width) <= MOST_NUMBERS {
+            true => Ok(()),
+            false => Err(Error::unsupported(format!(
+                "the model keeps {rows} rows of {width} features, which would pass the 2 GB of an \
+                 ONNX file; fit a linear one, or use fewer features"
+            ))),
+        }
     }
 
     /// Words the `error` of a model that has no running form.

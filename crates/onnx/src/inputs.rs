@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashSet};
 
 use learnable_core::program::{Levels, Program};
-use learnable_core::{Column, NEW_LEVEL};
+use learnable_core::{Column, NEW_LEVEL, Schema};
 
 use crate::graph::Graph;
 use crate::proto::{Attribute, Element};
@@ -31,13 +31,19 @@ pub(crate) fn names(program: &Program, outputs: &[&str]) -> Vec<String> {
 
 pub(crate) struct Inputs<'g> {
     program: &'g Program,
+    training: Option<&'g Schema>,
     tensors: Vec<Tensor<'g>>,
     /// Of each of the program's level columns that has been read.
     codes: Vec<OnceCell<Tensor<'g>>>,
 }
 
 impl<'g> Inputs<'g> {
-    pub(crate) fn new(graph: &'g Graph, program: &'g Program, names: &[String]) -> Self {
+    pub(crate) fn new(
+        graph: &'g Graph,
+        program: &'g Program,
+        training: Option<&'g Schema>,
+        names: &[String],
+    ) -> Self {
         let input = |(column, name): (&Column, &String)| {
             graph.input(name, column.levels().map_or(Element::Double, |_| Element::Text), 1)
         };
@@ -45,7 +51,12 @@ impl<'g> Inputs<'g> {
             Some(columns) => columns.iter().zip(names).map(input).collect(),
             None => vec![graph.input(&names[0], Element::Double, program.n_columns())],
         };
-        Self { program, tensors, codes: vec![OnceCell::new(); program.level_columns().len()] }
+        Self {
+            program,
+            training,
+            tensors,
+            codes: vec![OnceCell::new(); program.level_columns().len()],
+        }
     }
 
     /// One that tells the number of rows.
@@ -65,11 +76,14 @@ impl<'g> Inputs<'g> {
     /// The codes of the level column at this `place`.
     pub(crate) fn codes(&self, place: usize) -> Tensor<'g> {
         let (column, levels) = &self.program.level_columns()[place];
-        *self.codes[place].get_or_init(|| encode(self.tensors[*column], levels))
+        let spelt =
+            self.training.and_then(|it| it.columns().get(*column)?.levels()).unwrap_or_default();
+        *self.codes[place].get_or_init(|| encode(self.tensors[*column], levels, spelt))
     }
 }
 
-fn encode<'g>(column: Tensor<'g>, levels: &Levels) -> Tensor<'g> {
+/// Some of the levels that were `spelt` in training may stand for one of `levels` without being it.
+fn encode<'g>(column: Tensor<'g>, levels: &Levels, spelt: &[String]) -> Tensor<'g> {
     const GAP: i64 = -1;
     let mut keys = BTreeSet::from_iter(levels.names().iter().cloned());
     if keys.len() <= MOST_RESPELT_LEVELS {
@@ -77,6 +91,7 @@ fn encode<'g>(column: Tensor<'g>, levels: &Levels) -> Tensor<'g> {
     }
     keys.insert(String::new());
     let room = &mut String::new();
+    keys.extend(spelt.iter().filter(|it| levels.code(it, room) != NEW_LEVEL).cloned());
     let code = |key: &String| if key.is_empty() { GAP } else { levels.code(key, room).into() };
     let table = [
         Attribute::ints("values_int64s", keys.iter().map(code).collect()),

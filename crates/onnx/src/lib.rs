@@ -10,7 +10,7 @@
 //! let row = builder.numbers(&table)?;
 //! let value = builder.with(Binary::Multiply, row, [2.0, -2.0]);
 //! let outputs = [Output { name: "doubled", value, form: Form::Numbers }];
-//! let file: Vec<u8> = write(&builder.finish(), "doubler", &outputs, &[])?;
+//! let file: Vec<u8> = write(&builder.finish(), None, "doubler", &outputs, &[])?;
 //! # Ok::<(), learnable_core::Error>(())
 //! ```
 //!
@@ -51,7 +51,7 @@ mod trees;
 use std::collections::HashSet;
 
 use learnable_core::program::{Program, Value};
-use learnable_core::{Error, Result, quoted};
+use learnable_core::{Error, Result, Schema, quoted};
 use prost::Message;
 
 use graph::Graph;
@@ -89,6 +89,7 @@ pub enum Form<'a> {
 
 /// The bytes of an ONNX model called `name`, which makes `outputs` as `program` does.
 ///
+/// `training` has the program's columns with their levels, which are all found as they are spelt there.
 /// The same arguments give the same bytes.
 ///
 /// # Errors
@@ -96,6 +97,7 @@ pub enum Form<'a> {
 /// the name of an output or a key of `metadata` is empty or repeats.
 pub fn write(
     program: &Program,
+    training: Option<&Schema>,
     name: &str,
     outputs: &[Output<'_>],
     metadata: &[(&str, String)],
@@ -110,7 +112,7 @@ pub fn write(
     let input_names = inputs::names(program, &output_names);
     let graph = Graph::new(input_names.iter().map(String::as_str).chain(output_names));
     let route = program.route(&Vec::from_iter(outputs.iter().map(|output| output.value)));
-    let values = Values::of(program, &route, Inputs::new(&graph, program, &input_names))?;
+    let values = Values::of(program, &route, Inputs::new(&graph, program, training, &input_names))?;
     for output in outputs {
         outputs::declare(output, values.rows(output.value))?;
     }

@@ -6,6 +6,7 @@ use learnable_core::program::{Binary, Builder, Reduction, Value};
 use serde::{Deserialize, Serialize};
 
 use super::{accessors, stored_reach};
+use crate::ties::lower_difference;
 
 /// How far `label` scores below the best class.
 pub(crate) fn shortfall(scores: ArrayView1<'_, f64>, label: usize) -> f64 {
@@ -49,8 +50,7 @@ pub fn lower_sets(
     class_reaches: &[f64],
 ) -> Value {
     let best = builder.reduce(Reduction::Max, scores);
-    let gaps = builder.combine(Binary::Subtract, best, scores);
-    let gaps = builder.with(Binary::Fill, gaps, [0.0]);
+    let gaps = lower_difference(builder, best, scores);
     let reaches = (0..scores.width()).map(|label| *class_reaches.get(label).unwrap_or(&reach));
     let reaches = builder.constant(Vec::from_iter(reaches));
     builder.combine(Binary::Reaches, reaches, gaps)

@@ -169,6 +169,7 @@ impl Conformal {
             })?;
             found.certificate = found.certificate.in_time(sample.times(), questions, backtest);
             let Calibration { reach, certificate, .. } = found;
+            let reach = cleared(reach, 1.0, &gaps.values);
             Ok(Certified { model: PredictionIntervals { model, reach, spread }, certificate })
         })
     }

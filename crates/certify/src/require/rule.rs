@@ -5,6 +5,8 @@ use learnable_core::prelude::*;
 use learnable_core::program::{Binary, Builder, Codes, Reduction, Value};
 use serde::{Deserialize, Serialize};
 
+use crate::ties::lower_difference;
+
 /// Rows × classes of how strongly `model` favours each: its probability, or else, if the model has
 /// none, its score less the best other one.
 ///
@@ -40,8 +42,7 @@ fn lower_leads(builder: &mut Builder, scores: Value) -> Value {
     let others = builder.choose(is_winner, never, scores);
     let second = builder.reduce(Reduction::Max, others);
     let rivals = builder.choose(is_winner, second, best);
-    let leads = builder.combine(Binary::Subtract, scores, rivals);
-    builder.with(Binary::Fill, leads, [0.0])
+    lower_difference(builder, scores, rivals)
 }
 
 /// The first of the strongest classes but for `barred`, with its strength.
@@ -89,7 +90,7 @@ impl Rule {
         let strongest = if rivals.is_empty() {
             gap
         } else {
-            let theirs = builder.pick(rivals.iter().map(|&class| strengths.cell(class)));
+            let theirs = builder.pick(rivals.iter().map(|&class| scores.cell(class)));
             let place = builder.reduce(Reduction::ArgMax, theirs);
             let listed = rivals.iter().map(|&class| vec![class as f64]).collect();
             builder

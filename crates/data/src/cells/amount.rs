@@ -1,5 +1,7 @@
 //! Numbers with something around them: a currency, a percent sign, brackets, or some other mark.
 
+use std::borrow::Cow;
+
 use super::number::{Decimal, is_number};
 
 pub(crate) const PERCENT: &str = "%";
@@ -11,6 +13,14 @@ const UNITS: &[&str] = &[
     "USD", "EUR", "GBP", "CHF", "JPY", "INR", "CNY", "CAD", "AUD", "SEK", "NOK", "DKK", "PLN",
     "BRL", "MXN",
 ];
+
+/// The unit of this `name`, which need not be copied if it is one of ours.
+pub(crate) fn unit_called(name: &str) -> Cow<'static, str> {
+    UNITS
+        .iter()
+        .find(|&&unit| unit == name)
+        .map_or_else(|| name.to_owned().into(), |&unit| unit.into())
+}
 
 /// A cell as a spreadsheet formats a number, such as `($5.00)` or `12 %`.
 #[derive(Clone, Copy)]

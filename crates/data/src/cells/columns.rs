@@ -1,17 +1,17 @@
 //! Turns the cells of one column into numbers, or into the numbers of levels.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::Arc;
 
 use learnable_core::{LevelIndex, TimeForm, Writing, quoted};
 
-use super::amount::{Amount, PERCENT, is_amount, marked_number};
+use super::amount::{Amount, PERCENT, is_amount, marked_number, unit_called};
 use super::{Decimal, Fault, Finding, Gaps, Notation};
 
 /// Reads a column of numbers, and holds them to one notation.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Numbers {
-    unit: Option<Arc<str>>,
+    unit: Option<Cow<'static, str>>,
     /// Whether a number other than 0 came without a unit. Beside `5%`, it could mean 5 or 0.05.
     has_plain: bool,
     has_fraction: bool,
@@ -26,7 +26,7 @@ impl Numbers {
     /// For the column that was called `name` in `training`, if these are new rows.
     pub(crate) fn like(name: &str, training: Option<&Writing>) -> Self {
         let Some(training) = training else { return Self::default() };
-        let unit = training.units.get(name).map(|unit| Arc::from(&**unit));
+        let unit = training.units.get(name).map(|unit| unit_called(unit));
         let was_whole_in_training = training.whole_columns.contains(name);
         Self { has_plain: unit.is_none(), unit, was_whole_in_training, ..Self::default() }
     }
@@ -46,7 +46,7 @@ impl Numbers {
     /// As it would be after it had read `numbers` in that `unit`.
     pub(crate) fn after(numbers: &[f64], unit: Option<String>) -> Self {
         let has_fraction = numbers.iter().any(|&it| !is_whole(it) && !it.is_nan());
-        Self { unit: unit.map(Arc::from), has_fraction, ..Self::default() }
+        Self { unit: unit.map(Cow::from), has_fraction, ..Self::default() }
     }
 
     /// NaN is a gap.

@@ -4,6 +4,7 @@ mod elkan;
 mod hamerly;
 mod lloyd;
 mod nearest;
+mod running;
 mod seeding;
 
 use learnable_core::prelude::*;
@@ -11,7 +12,6 @@ use learnable_core::program::{Builder, Outcome, Table};
 use learnable_core::rand::seq::index;
 use learnable_core::{ColumnNames, Learned, Storage, Summary, Tags};
 use learnable_linalg::pairwise::Points;
-use learnable_linalg::running::affine;
 use learnable_linalg::vector::Real;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -254,14 +254,9 @@ impl Fitted for KMeansModel {
         Some(Learned::Centers(self.cluster_centers()))
     }
 
-    /// The nearest centre c has the largest ‖x − m‖² − ‖x − c‖², which is affine in x. With the first
-    /// centre for m, rows far from the origin lose few digits.
     fn lower(&self, builder: &mut Builder, rows: &Table) -> Result<Outcome> {
         let rows = self.columns.arrange_table(rows, self.centres.n_features())?;
-        let centres = self.cluster_centers();
-        let (first, offsets) = (centres.row(0), &centres - &centres.row(0));
-        let intercepts = offsets.outer_iter().map(|it| -2.0 * it.dot(&first) - it.dot(&it));
-        let scores = affine(builder, &rows, (2.0 * &offsets).t(), intercepts)?;
+        let scores = running::nearness(builder, &rows, self.cluster_centers().view())?;
         Ok(Outcome::Classes { scores, probabilities: None })
     }
 }

@@ -155,15 +155,19 @@ fn decided(model: &Model, builder: &mut Builder, rows: &Table, raw: &Table) -> R
         (None, Some(probabilities)) => probabilities,
         (None, None) => {
             let classes = Vec::from_iter((0..scores.width()).map(|class| class as f64));
-            builder.with(Binary::Equals, label, classes)
+            let marks = builder.with(Binary::Equals, label, classes);
+            let nothing_or_gap = builder.combine(Binary::Subtract, label, label);
+            builder.combine(Binary::Add, marks, nothing_or_gap)
         }
     };
     if let Some(rule) = model.rule() {
-        label = rule.lower(builder, ranked, probabilities);
+        label = rule.lower(builder, probabilities.map_or(ranked, |_| scores), probabilities);
     }
+    // A reach that 0.1.0 saved is just one row's gap, which a softmax here may round otherwise.
+    let slack = if ranked == scores { 1.0 } else { 1.0 + 1e-12 };
     let conformal = model.conformal_reach().zip(model.proof());
     let set =
-        conformal.map(|(reach, proof)| lower_sets(builder, ranked, reach, &proof.class_reaches));
+        conformal.map(|(reach, it)| lower_sets(builder, ranked, slack * reach, &it.class_reaches));
     Ok(Outputs { probabilities, set, ..Outputs::of(label) })
 }
 

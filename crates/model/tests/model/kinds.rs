@@ -310,14 +310,18 @@ pub(crate) fn kinds() -> BTreeMap<String, Model> {
 #[test]
 fn the_trees_have_every_kind_of_test() {
     let shapes = BTreeMap::from_iter(of_each_shape());
-    for (name, test) in [
-        ("classify-tree-gaps", "missing_left: true"),
-        ("classify-tree-levels", "Levels"),
-        ("classify-tree-hyperplanes", "Hyperplane"),
-        ("classify-gradient-boosting-levels", "Levels"),
-    ] {
-        assert!(format!("{:?}", shapes[name].as_ref().unwrap()).contains(test), "{name}");
-    }
+    let model = |name: &str| shapes[name].as_ref().unwrap().as_classifier().unwrap().0.model();
+    let tests = |name: &str| match model(name) {
+        AnyClassifier::Tree(tree) | AnyClassifier::ObliqueTree(tree) => {
+            tree.structure().nodes().filter_map(|node| node.test())
+        }
+        _ => panic!("{name} is no tree"),
+    };
+    assert!(tests("classify-tree-gaps").any(|it| it.missing_left() == Some(true)));
+    assert!(tests("classify-tree-levels").any(|it| it.levels().is_some()));
+    assert!(tests("classify-tree-hyperplanes").any(|it| it.weights().is_some()));
+    let tested = model("classify-gradient-boosting-levels").fitted().tested_columns().unwrap();
+    assert!(tested.columns().iter().filter_map(Column::levels).any(|it| !it.is_empty()));
 }
 
 #[test]

@@ -74,8 +74,8 @@ fn each_form_has_its_type_and_shape_and_a_gap_is_no_class() {
     ];
     let metadata = [("certificate", r#"{"bound": 0.06}"#.to_owned()), ("note", String::new())];
     let program = builder.finish();
-    let model = write(&program, "", &outputs, &metadata).unwrap();
-    assert_eq!(model, write(&program, "", &outputs, &metadata).unwrap());
+    let model = write(&program, None, "", &outputs, &metadata).unwrap();
+    assert_eq!(model, write(&program, None, "", &outputs, &metadata).unwrap());
 
     let rows = Tensor::of_numbers(3, [0.0, 2.0, -1.0, 1.0, 0.0, 3.0, 1.0, GAP, 0.0]);
     let case = Case { name: "forms".into(), model, inputs: vec![("x".into(), rows)] };
@@ -111,7 +111,7 @@ fn a_column_may_have_any_name() {
     let row = builder.numbers(&table).unwrap();
     let value = builder.with(Binary::Add, row, [0.5]);
     let outputs = [Output { name: "prediction", value, form: Form::Numbers }];
-    let model = write(&builder.finish(), "names", &outputs, &[]).unwrap();
+    let model = write(&builder.finish(), None, "names", &outputs, &[]).unwrap();
 
     let mut names = strings(&own);
     (names[0], names[2]) = ("prediction__".into(), "__".into());
@@ -130,7 +130,7 @@ fn outputs_that_no_file_could_have_are_refused() {
     let output = |name, form| Output { name, value, form };
     let good = output("y", Form::Numbers);
     let refusal = |outputs: &[_], metadata: &[_]| {
-        write(&program, "it", outputs, metadata).unwrap_err().to_string()
+        write(&program, None, "it", outputs, metadata).unwrap_err().to_string()
     };
     assert_eq!(refusal(&[], &[]), "an ONNX model needs at least one column and one output");
     assert_eq!(refusal(&[good, good], &[]), "the output `y` is empty or repeats");
@@ -149,6 +149,6 @@ fn a_file_past_two_gigabytes_is_refused() {
     let (program, value) = identity(1);
     let padding = [("padding", String::from_utf8(vec![0; (1 << 31) - 50]).unwrap())];
     let outputs = [Output { name: "y", value, form: Form::Number }];
-    let refusal = write(&program, "it", &outputs, &padding).map(|it| it.len()).unwrap_err();
+    let refusal = write(&program, None, "it", &outputs, &padding).map(|it| it.len()).unwrap_err();
     assert!(refusal.to_string().contains("holds at most 2 GB"), "{refusal}");
 }

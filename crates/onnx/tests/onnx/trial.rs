@@ -110,7 +110,7 @@ impl Trial {
             value,
             form: Form::Numbers,
         });
-        let model = write(program, name, &Vec::from_iter(outputs), &[]).unwrap();
+        let model = write(program, None, name, &Vec::from_iter(outputs), &[]).unwrap();
         self.cases.push(Case { name: name.into(), model, inputs });
     }
 

@@ -1,7 +1,7 @@
 //! Many rows through the running form.
 
-use learnable_workflow::Answers;
 use learnable_workflow::prelude::*;
+use learnable_workflow::{Answers, AnyClusterer, Scale};
 
 use crate::orders::orders;
 use crate::{MODELS, assert_alike, expected, workflow};
@@ -61,4 +61,22 @@ fn dates_have_their_parts_on_every_day_of_four_centuries() {
     let [found, expected]: [Answers; 2] =
         [Model::answers, Model::answers_by_stages].map(|it| it(&model, &features, false).unwrap());
     assert!(found == expected);
+}
+
+#[test]
+fn near_centres_are_told_apart_beside_a_far_one() {
+    let cell = |row: usize| if row < 30 { 999_999_999.0 } else { (row % 3 * 2 + 1) as f64 };
+    let frame = Frame::new([Series::numbers("reading", (0..120).map(cell))]).unwrap();
+    let new =
+        Frame::new([Series::numbers("reading", (0..60).map(|it| f64::from(it) / 10.0 + 0.05))])
+            .unwrap();
+    // The seed decides which centre comes first.
+    for seed in 0..8 {
+        let kmeans = AnyClusterer::named("kmeans").unwrap().set("n_clusters", 4).unwrap();
+        let workflow = Workflow::cluster(kmeans).scale(Scale::None);
+        let model = workflow.fit_with(&frame, &Context::new().seed(seed)).unwrap().model;
+        let found =
+            Vec::from_iter(model.predict(&new).unwrap().answers.iter().map(|it| it.cluster));
+        assert!(found.chunk_by(PartialEq::eq).map(<[_]>::len).eq([20; 3]), "{found:?}");
+    }
 }

@@ -110,3 +110,22 @@ fn what_cannot_be_exported_exactly_is_refused_by_name() {
         assert!(model.to_onnx().unwrap_err().to_string().ends_with("without `review`"));
     }
 }
+
+#[test]
+fn a_row_with_a_gap_gets_no_class_from_a_model_that_takes_none() {
+    let iris = learnable_data::bundled::iris();
+    let rows = Features::new(iris.sample().features().to_dense().unwrap()).unwrap();
+    let sample = iris.sample().with_features(&rows).unwrap();
+    let with_gap = |name: &str| {
+        let fitted = learnable_workflow::AnyLearner::named(name).unwrap().fit(&sample).unwrap();
+        let model = Model::classifier(Inputs::array(4), fitted, iris.classes().clone()).unwrap();
+        let inputs = vec![("x".into(), Tensor::of_numbers(4, [5.0, f64::NAN, 1.4, 0.2]))];
+        Case { inputs, ..case(name, &model, &rows) }
+    };
+    for verdict in judge(&["svm", "linear-svm", "logistic", "mlp", "oblique-tree"].map(with_gap))
+        .iter()
+        .flatten()
+    {
+        assert_eq!(verdict.outputs["prediction"].texts(), [""], "{}", verdict.metadata["model"]);
+    }
+}

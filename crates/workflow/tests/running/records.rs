@@ -15,6 +15,8 @@ fn a_record_is_answered_as_its_row_in_a_file_and_without_allocating() {
     let mut rows = orders(200, true);
     for (at, row) in rows.iter_mut().enumerate().step_by(3) {
         row[2] = [" PLUS ", "ProMax", "Étoile", "?"][at % 4].into();
+        row[0] = ["$31", "40.0"][at % 2].into();
+        row[5] = ["25/03/2020", "2020-03-25T10:00:30.5+01:00", "31 Dec 2019"][at / 3 % 3].into();
         row[6] = ["1.0", "2.50", "1e1"][at / 3 % 3].into();
     }
     for (name, model) in MODELS.iter() {

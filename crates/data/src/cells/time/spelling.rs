@@ -245,6 +245,9 @@ fn start_of(is_quarter: bool, year: i16, number: i8) -> Option<f64> {
 
 fn midnight(year: i16, month: i8, day: i8) -> Option<f64> {
     const EPOCH: Date = Date::constant(1970, 1, 1);
+    // Both orders of day and month are tried, and the error of a wrong one would allocate.
+    (1..=12).contains(&month).then_some(())?;
+    (1..=Date::new(year, month, 1).ok()?.days_in_month()).contains(&day).then_some(())?;
     Some(Date::new(year, month, day).ok()?.duration_since(EPOCH).as_secs() as f64)
 }
 
