@@ -138,12 +138,10 @@ impl RecordForm {
         let mut find = |text: &str| {
             Some(known.code(text, word) as usize).filter(|&it| it < known.names().len())
         };
-        match find(text) {
-            Some(place) if known.names()[place] == text => Level::Known(place),
-            _ if self.reader.is_gap(text) => Level::Gap,
-            found => found
-                .or_else(|| find(self.reader.without_comma(text, number)?))
-                .map_or(Level::New, Level::Known),
+        match (find(text), self.reader.is_gap(text)) {
+            (Some(place), is_gap) if !is_gap || known.names()[place] == text => Level::Known(place),
+            (_, true) => Level::Gap,
+            _ => self.reader.without_comma(text, number).and_then(find).map_or(Level::New, Level::Known),
         }
     }
 }
