@@ -169,3 +169,21 @@ fn a_column_of_another_kind_is_refused() {
         assert!(error.to_string().contains("other columns"), "{error}");
     }
 }
+
+#[test]
+fn stumps_of_two_classes_with_gaps() {
+    let with_gaps = |rows: &Features| {
+        let mut cells = rows.by_names(["amount"].into_iter()).unwrap().to_dense().unwrap();
+        cells.mapv_inplace(|it| if it % 7.0 == 0.0 { f64::NAN } else { it });
+        Features::table(cells, Schema::new(vec![Column::numeric("amount")]).unwrap()).unwrap()
+    };
+    let train = with_gaps(training(0).features());
+    let class = |row: learnable_core::Row<'_>| usize::from(!(20.0..45.0).contains(&row.get(0)));
+    let labels = Sample::new(&train, train.cells().iter().map(class).collect()).unwrap();
+    let (model, rows) = (BoostedTrees::new().fit(&labels).unwrap(), with_gaps(&new_rows()));
+    let (program, Outcome::Classes { scores, .. }) = lowered(&model, &rows) else {
+        panic!("it classifies")
+    };
+    assert_gives(&program, &rows, scores, bits(model.scores(&rows).unwrap()));
+    assert!(model.predict(&rows).unwrap().into_iter().eq(rows.cells().iter().map(class)));
+}

@@ -141,7 +141,11 @@ impl RecordForm {
         match (find(text), self.reader.is_gap(text)) {
             (Some(place), is_gap) if !is_gap || known.names()[place] == text => Level::Known(place),
             (_, true) => Level::Gap,
-            _ => self.reader.without_comma(text, number).and_then(find).map_or(Level::New, Level::Known),
+            _ => self
+                .reader
+                .without_comma(text, number)
+                .and_then(find)
+                .map_or(Level::New, Level::Known),
         }
     }
 }

@@ -19,6 +19,9 @@ impl Grove {
         sums: &mut [f64],
         planes: &mut Planes,
     ) {
+        if let Some(stumps) = &self.stumps {
+            return stumps.add(rows, sums);
+        }
         // A sparse row would be searched for every column, and not just for those on its paths.
         let sieve = self.sieve.as_ref().filter(|_| !R::IS_SPARSE);
         let each = rows.iter().zip(sums.chunks_exact_mut(self.start.len()));

@@ -9,6 +9,7 @@ mod engine;
 mod rows;
 #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only plain loops run"))]
 mod sieve;
+mod stumps;
 #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only plain loops run"))]
 mod vectors;
 mod walk;
@@ -21,6 +22,7 @@ use learnable_core::prelude::*;
 use rows::{OnRows, WALKS_PER_TASK, leaves, on_rows};
 pub(crate) use rows::{for_each_part, map_leaves};
 use sieve::{Planes, Sieve};
+use stumps::Stumps;
 pub use vectors::Vectors;
 use walk::{Cells, LANES};
 
@@ -62,6 +64,7 @@ pub struct Grove {
     start: Vec<f64>,
     total: f64,
     sieve: Option<Sieve>,
+    stumps: Option<Stumps>,
     is_oblique: bool,
 }
 
@@ -76,16 +79,18 @@ impl Grove {
     ) -> Self {
         let trees = trees.into_iter().map(|(tree, weight)| (tree.steps().clone(), weight));
         let (trees, weights): (Vec<Arc<Steps>>, _) = trees.unzip();
-        Self {
+        let grove = Self {
             columns: columns.clone(),
             sieve: None,
+            stumps: None,
             is_oblique: trees.iter().any(|tree| tree.is_oblique()),
             trees,
             weights,
             casting,
             start,
             total: 1.0,
-        }
+        };
+        Self { stumps: Stumps::of(&grove), ..grove }
     }
 
     /// One tree, whose outputs are just what it adds.

@@ -30,6 +30,7 @@ const CLASSIFIERS: &[&str] = &[
     "forest n_estimators=9",
     "extra-trees n_estimators=9 min_samples_leaf=3",
     "bagging",
+    "adaboost",
     "adaboost max_depth=2",
     "gradient-boosting n_estimators=20",
     "mlp epochs=5",

@@ -4,8 +4,6 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use foldhash::fast::FixedState;
-
 use super::{BITS, BYTE, GROUP, Group, Levels, Line, Move, Numbers, Sieve, Stage, Table, falling};
 use crate::columns::is_named;
 use crate::grove::vectors::{PICKED, Vectors};
@@ -147,7 +145,7 @@ impl Sieve {
 
 /// Few thresholds are distinct, and only those are sorted.
 fn numbers(trees: &[Arc<Steps>]) -> (Vec<Numbers>, Ranks) {
-    let (mut ids, mut tested) = (HashMap::with_hasher(FixedState::default()), Vec::new());
+    let (mut ids, mut tested) = (HashMap::new(), Vec::new());
     for tree in trees {
         for (column, threshold) in tree.thresholds() {
             let next = ids.len();
