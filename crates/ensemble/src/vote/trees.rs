@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use learnable_core::prelude::*;
 use learnable_core::program::{Binary, Builder, Outcome, Table, Value, no_running_form};
-use learnable_tree::internal::{Casting, Grove, Member, unite};
+use learnable_tree::internal::{Casting, Columns, Grove, Member, unite};
 use learnable_tree::{TreeClassifier, TreeRegressor};
 
 use super::Vote;
@@ -54,7 +54,11 @@ fn grove(
 ) -> Option<Grove> {
     let mut columns = trees[0].columns().clone();
     if trees.iter().any(|tree| *tree.columns() != columns) {
-        trees.iter().all(|tree| tree.columns().is_like(&columns)).then_some(())?;
+        // A tree of an array finds its columns by position, whatever those of a table are called.
+        let is_like = |own: &Columns| {
+            own.is_like(&columns) && own.schema().is_some() == columns.schema().is_some()
+        };
+        trees.iter().all(|tree| is_like(tree.columns())).then_some(())?;
         columns = unite(&columns, trees.iter_mut().map(Member::nodes_mut));
     }
     let trees = trees.iter().map(Member::nodes).zip(weights);

@@ -187,3 +187,16 @@ fn stumps_of_two_classes_with_gaps() {
     assert_gives(&program, &rows, scores, bits(model.scores(&rows).unwrap()));
     assert!(model.predict(&rows).unwrap().into_iter().eq(rows.cells().iter().map(class)));
 }
+
+#[test]
+fn in_a_vote_each_tree_finds_its_columns_in_its_own_way() {
+    let table = |cells, names: [&str; 2]| {
+        Features::table::<f64>(cells, Schema::new(names.map(Column::numeric).into()).unwrap())
+            .unwrap()
+    };
+    let cells = array![[0.0, 5.0], [1.0, 5.0]];
+    let fit = |rows| Tree::new().fit(&Sample::new(rows, vec![0.0, 8.0]).unwrap()).unwrap();
+    let trees = vec![fit(Features::new(cells.clone()).unwrap()), fit(table(cells, ["x0", "x1"]))];
+    let swapped = table(array![[5.0, 0.0]], ["x1", "x0"]);
+    assert_eq!(Vote::new(trees).unwrap().predict(&swapped).unwrap(), [4.0]);
+}

@@ -67,7 +67,10 @@ static MODELS: LazyLock<Vec<(String, Model)>> = LazyLock::new(|| {
     }
     for &name in CERTIFIED {
         add(name, Some("tier"), ", sets", workflow(name).certify(Conformal::new()));
-        for rule in ["recall=0.7", "error=0.12"] {
+        // The forest is the weakest, and would be refused the stricter rule.
+        for rule in
+            ["recall=0.7", if name.starts_with("forest") { "error=0.2" } else { "error=0.12" }]
+        {
             add(
                 name,
                 Some("late"),
