@@ -130,7 +130,7 @@ impl TryFrom<Parts> for Certificate {
         setting::probability("bound", parts.bound)?;
         if let Some(required) = &parts.required {
             setting::fraction("level", required.level)?;
-            if required.threshold.is_nan() {
+            if required.applied().is_nan() {
                 return Err(Error::damaged("its threshold is no number"));
             }
         }

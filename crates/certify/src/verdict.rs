@@ -73,10 +73,11 @@ impl Outputs<'_> {
         };
         let chosen = questions.requirement.map(choose).transpose()?;
         let (others, shared) = match chosen {
-            Some((_, row)) => (&views.without(row), each / truth.len() as f64),
+            Some((.., row)) => (&views.without(row), each / truth.len() as f64),
             None => (views, each),
         };
-        let rule = chosen.map(|(rule, _)| rule);
+        let rule = chosen
+            .map(|(rule, clearance, _)| Rule { threshold: rule.threshold + clearance, ..rule });
         let answers = self.answers(rule);
         let miss = |row: usize| Rate::Error.miss(None, truth[row], answers[row]);
         let is_wrong = |row| miss(row) == Some(true);
@@ -96,8 +97,8 @@ impl Outputs<'_> {
         let (mut readings, mut observed) =
             (others.error_bounds(&is_wrong, shared)?, views.error(&is_wrong));
         let mut required = None;
-        if let Some((Requirement { rate, level }, Rule { class, threshold })) =
-            questions.requirement.zip(rule)
+        if let Some((Requirement { rate, level }, (Rule { class, threshold }, clearance, _))) =
+            questions.requirement.zip(chosen)
         {
             let mut answered = None;
             match (rate, table.per_class.iter_mut().find(|it| Some(it.label) == class)) {
@@ -114,8 +115,15 @@ impl Outputs<'_> {
                 }
                 _ => {}
             }
-            required =
-                Some(Required { rate, level, label: class, class: None, threshold, answered });
+            required = Some(Required {
+                rate,
+                level,
+                label: class,
+                class: None,
+                threshold,
+                answered,
+                clearance,
+            });
         }
         let mistakes = Some((0..truth.len()).filter(|&row| is_wrong(row)).count());
         let evidence = Evidence { mistakes, candidates, ..views.evidence.clone() };

@@ -75,7 +75,7 @@ impl Proof {
             Some(_) => Some(classes.label(required.class.as_ref()?)?),
             None => None,
         };
-        Some(Rule { class, threshold: required.threshold })
+        Some(Rule { class, threshold: required.applied() })
     }
 }
 

@@ -120,4 +120,15 @@ pub struct Required {
     pub threshold: f64,
     /// The least share of new rows that gets an answer, if the model abstains. It has its own δ.
     pub answered: Option<f64>,
+    #[serde(default)]
+    pub(crate) clearance: f64,
+}
+
+impl Required {
+    /// The threshold that a model applies. It divides the certified rows just as
+    /// [`threshold`](Self::threshold) does, but lies a little clear of those that tie there, so that
+    /// rounding cannot move them.
+    pub fn applied(&self) -> f64 {
+        self.threshold + self.clearance
+    }
 }

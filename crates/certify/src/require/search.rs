@@ -23,14 +23,14 @@ struct Search<'a> {
     delta: f64,
 }
 
-/// The rule that meets `requirement` in every view, and the one row whose strength set it.
+/// The rule that meets `requirement` in every view, its [clearance](super::Required::applied), and the one row whose strength set it.
 pub(crate) fn choose(
     requirement: Requirement,
     class: Option<usize>,
     (truth, strengths): (&[usize], ArrayView2<'_, f64>),
     views: &Views,
     delta: f64,
-) -> Result<(Rule, usize)> {
+) -> Result<(Rule, f64, usize)> {
     let class = match class.filter(|&class| class < strengths.ncols()) {
         _ if requirement.rate == Rate::Error => None,
         None => {
@@ -56,11 +56,14 @@ pub(crate) fn choose(
         Rate::Precision | Rate::Error => search.by_walk()?,
     };
     let score = search.scores[row];
-    let threshold = match requirement.rate {
-        Rate::FalseAlarms => cleared(score, 1.0, &search.scores).max(score.next_up()),
-        _ => cleared(score, -1.0, &search.scores),
+    let (threshold, clear) = match requirement.rate {
+        Rate::FalseAlarms => {
+            (score.next_up(), cleared(score, 1.0, &search.scores).max(score.next_up()))
+        }
+        _ => (score, cleared(score, -1.0, &search.scores)),
     };
-    Ok((Rule { class, threshold }, row))
+    let clearance = if threshold.is_finite() { clear - threshold } else { 0.0 };
+    Ok((Rule { class, threshold }, clearance, row))
 }
 
 impl Search<'_> {

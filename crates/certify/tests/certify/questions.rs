@@ -75,9 +75,12 @@ fn recall_and_false_alarms_take_the_rank_that_the_rows_allow() {
     let threshold =
         |asked| certify(&truth, &chances, requiring(asked)).unwrap().required().unwrap().threshold;
     // Of 200 rows, four may be lost at 5%.
-    // Each lies just clear of its row, so that rounding cannot move the rows that tie with that.
-    assert!((1e-13..1e-9).contains(&(chances[9] - threshold("recall=0.95"))));
-    assert!((1e-13..1e-9).contains(&(threshold("false-alarms=5%") - chances[390])));
+    assert_eq!(threshold("recall=0.95"), chances[9]);
+    assert_eq!(threshold("false-alarms=5%"), chances[390].next_up());
+    let applied =
+        |asked| certify(&truth, &chances, requiring(asked)).unwrap().required().unwrap().applied();
+    assert!((1e-13..1e-9).contains(&(chances[9] - applied("recall=0.95"))));
+    assert!((1e-13..1e-9).contains(&(applied("false-alarms=5%") - chances[390])));
     assert_refused(
         certify(&truth[..100], &chances[..100], requiring("recall=0.95")),
         "takes 59 independent",
