@@ -15,6 +15,8 @@ const LEAST_SHARE: f64 = 0.03;
 const AS_GOOD: f64 = 0.001;
 /// …or within this share of the constant's, as when both are perfect but for rounding.
 const NEGLIGIBLE: f64 = 1e-5;
+/// A gain over the constant is no matter of chance if it is so many standard errors.
+const CLEAR: f64 = 1.96;
 
 /// What to fit to all rows.
 #[derive(Clone, Debug)]
@@ -70,7 +72,7 @@ impl Contest<'_> {
         let blend = self.propose(self.finishers.iter().collect());
         let constant = self.propose(Vec::new());
         let loss = |proposal: &Proposal<'_>| self.ledger.loss_of(&proposal.losses);
-        let of_constant = loss(&constant);
+        let (of_constant, constant_losses) = (loss(&constant), constant.losses.clone());
         let enough = (1.0 + AS_GOOD) * loss(&blend) + NEGLIGIBLE * of_constant;
         let alone = |member: Member| {
             let trial = self.finishers.iter().find(|it| it.candidate.member == member)?;
@@ -96,6 +98,7 @@ impl Contest<'_> {
             metric: if self.ledger.is_of_classes() { "log_loss" } else { "rmse" }.into(),
             estimate: self.ledger.loss_of(&losses),
             standard_error: self.standard_error(&losses),
+            may_be_chance: !picks.is_empty() && !self.gains_clearly(&constant_losses, &losses),
             folds: self.folds.len(),
             held_out_rows: losses.len(),
             are_later: self.folds.are_later,
@@ -141,21 +144,38 @@ impl Contest<'_> {
         Mix { weights: weights.iter().map(|it| it * total / kept).collect(), tilt }
     }
 
-    /// That of the loss, if the rows of a group are no more independent than one row.
-    fn standard_error(&self, losses: &[f64]) -> Option<f64> {
-        let weighted = || losses.iter().zip(self.ledger.weights());
+    /// The mean of a value of each held-out row, and its standard error if the rows of a group are no
+    /// more independent than one row.
+    fn mean_and_error(&self, values: &[f64]) -> Option<(f64, f64)> {
+        let weighted = || values.iter().zip(self.ledger.weights());
         let total: f64 = self.ledger.weights().iter().sum();
-        let mean = weighted().map(|(loss, weight)| loss * weight).sum::<f64>() / total;
+        let mean = weighted().map(|(value, weight)| value * weight).sum::<f64>() / total;
         let mut of_units = BTreeMap::<usize, f64>::new();
-        for ((loss, weight), &unit) in weighted().zip(&self.folds.units) {
-            *of_units.entry(unit).or_default() += weight / total * (loss - mean);
+        for ((value, weight), &unit) in weighted().zip(&self.folds.units) {
+            *of_units.entry(unit).or_default() += weight / total * (value - mean);
         }
         let (count, squares) =
             (of_units.len() as f64, of_units.values().map(|it| it * it).sum::<f64>());
-        let relative = (squares * count / (count - 1.0)).sqrt() / mean.max(f64::MIN_POSITIVE);
+        (count > 1.0).then(|| (mean, (squares * count / (count - 1.0)).sqrt()))
+    }
+
+    /// That of the log loss or the RMSE.
+    fn standard_error(&self, losses: &[f64]) -> Option<f64> {
+        let (mean, error) = self.mean_and_error(losses)?;
         // A root halves a relative error.
         let power = if self.ledger.is_of_classes() { 1.0 } else { 0.5 };
-        (count > 1.0).then(|| power * relative * self.ledger.loss_of(losses))
+        Some(power * (error / mean.max(f64::MIN_POSITIVE)) * self.ledger.loss_of(losses))
+    }
+
+    /// Whether the rows' `losses` are below the `constant`'s by more than chance, in a paired test.
+    fn gains_clearly(&self, constant: &[f64], losses: &[f64]) -> bool {
+        let gains = Vec::from_iter(constant.iter().zip(losses).map(|(theirs, own)| theirs - own));
+        // One huge gain, as a long-tailed target gives, raises the error as much as the mean. So the
+        // largest twentieth are also tried capped, which can only understate the mean.
+        let cap = *gains.clone().select_nth_unstable_by(gains.len() * 19 / 20, f64::total_cmp).1;
+        let capped = Vec::from_iter(gains.iter().map(|gain| gain.min(cap)));
+        let mut tests = [gains, capped].into_iter().filter_map(|it| self.mean_and_error(&it));
+        tests.any(|(gain, error)| gain > CLEAR * error)
     }
 
     fn entries(&self, picks: &[Pick], of_constant: f64) -> Vec<Entry> {

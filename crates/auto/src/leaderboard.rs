@@ -16,6 +16,9 @@ pub struct Leaderboard {
     pub estimate: f64,
     /// The standard error of that, if there is more than one held-out row or group.
     pub standard_error: Option<f64>,
+    /// Whether the model is no constant, but gains no more over one than chance might give.
+    #[serde(default)]
+    pub may_be_chance: bool,
     /// How many folds were held out.
     pub folds: usize,
     /// How many rows those had.
@@ -118,7 +121,14 @@ impl Leaderboard {
             self.sampled_rows.map(|rows| format!("the budget allowed only {rows} of the rows"));
         let idle = (self.chosen() == ["constant"])
             .then(|| "no member did better than a constant, so the model is that constant".into());
-        Some(Vec::from_iter(failures.chain(sampled).chain(idle)).join("; "))
+        let lucky = self.may_be_chance.then(|| {
+            format!(
+                "on {}, the model beats a constant by no more than chance might, so it may have \
+                 learned nothing",
+                self.method()
+            )
+        });
+        Some(Vec::from_iter(failures.chain(sampled).chain(idle).chain(lucky)).join("; "))
             .filter(|it| !it.is_empty())
     }
 }

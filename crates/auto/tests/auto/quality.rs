@@ -32,21 +32,35 @@ fn a_plane_gets_the_linear_model() {
 
 /// On about one table in three, some member beats the constant on the held-out rows by chance.
 #[test]
-fn noise_gets_the_constant_or_a_model_that_does_no_harm() {
+fn noise_gets_a_warning_and_the_constant_or_a_model_that_does_no_harm() {
     let (new, mut n_constants) = (measured(4000, 4, |_| 0.0), 0);
     for seed in 5..13 {
         let noise = measured(500, seed, |_| 0.0);
         let model = Auto::new().fit(&noise).unwrap();
         assert!(rmse(&model, &new) < 1.02 * Array1::from(new.targets().to_vec()).std(0.0));
-        if model.leaderboard().chosen() == ["constant"] {
+        let (board, warning) = (model.leaderboard(), model.summary().warning.unwrap());
+        assert_eq!(board.may_be_chance, board.chosen() != ["constant"]);
+        assert_eq!(board.may_be_chance, warning.contains("chance"), "{warning}");
+        if board.chosen() == ["constant"] {
             n_constants += 1;
             let mean = noise.targets().iter().sum::<f64>() / 500.0;
             let predicted = model.predict(noise.features()).unwrap();
             assert!(predicted.iter().all(|it| (it - mean).abs() < 1e-12));
-            assert!(model.summary().warning.unwrap().contains("constant"));
+            assert!(warning.contains("is that constant"), "{warning}");
         }
     }
-    assert!(n_constants >= 3, "{n_constants}");
+    assert!((3..8).contains(&n_constants), "{n_constants}");
+}
+
+#[test]
+fn a_weak_effect_and_one_with_a_long_tail_are_not_put_down_to_chance() {
+    // The first explains a twelfth of the variance. Of the second, a few rows have nearly all.
+    let weak = measured(1000, 13, |row| 0.052 * row[0]);
+    let long_tailed = measured(200, 14, |row| (1.001 - row[0]).powi(-2));
+    for sample in [weak, long_tailed] {
+        let model = Auto::new().fit(&sample).unwrap();
+        assert_eq!(model.summary().warning, None, "{:?}", model.leaderboard());
+    }
 }
 
 /// Neither member gives probabilities that can be taken as they are.
