@@ -87,7 +87,7 @@ impl Training {
 
         let weights = match column(|it| it.weights)?.map(|all| all.select(&rows)) {
             Some(weights) => Some(weights.without_gaps(weights.numbers()?)?),
-            None => frame.weights().map(|all| rows.iter().map(|&row| all[row]).collect()),
+            None => frame.weights().map(|all| picked(all, &rows)),
         };
         let groups = column(|it| it.group)?.or_else(|| Some(frame.groups()?.1.clone()));
         let groups = match groups.map(|all| all.select(&rows)) {
@@ -138,9 +138,6 @@ impl Training {
 
     /// Leaves out all but the rows at these ascending `places`, before the columns are settled.
     pub(crate) fn keep(&mut self, places: &[usize]) -> Result<()> {
-        fn picked<T: Copy>(all: &[T], places: &[usize]) -> Vec<T> {
-            places.iter().map(|&place| all[place]).collect()
-        }
         (self.features, self.rows) =
             (some_rows(&self.features, places)?, picked(&self.rows, places));
         self.targets = self.targets.as_ref().map(|all| all.select(places));
@@ -224,6 +221,11 @@ fn rows_that_take_part(
         notify(Notice::RowsWithoutFeatures { source: frame.source().into(), rows });
     }
     Ok(kept)
+}
+
+/// Those of `all` at these `places`.
+pub(crate) fn picked<T: Copy>(all: &[T], places: &[usize]) -> Vec<T> {
+    places.iter().map(|&place| all[place]).collect()
 }
 
 /// A subset is slower to learn from, so all rows are not made one.

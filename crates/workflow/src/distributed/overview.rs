@@ -19,7 +19,7 @@ use crate::kinds::Probe;
 use crate::order::Order;
 use crate::settling::Deciding;
 use crate::task::SEVERAL_ROWS;
-use crate::training::{Needs, Training};
+use crate::training::{Needs, Training, picked};
 use crate::{Columns, Group, Notify, Task, Time, Workflow, doubts};
 
 pub(super) struct Overview {
@@ -201,6 +201,6 @@ impl Clock {
     pub(super) fn times(&self, frame: &Frame, rows: &[usize]) -> Result<Vec<f64>> {
         let features = frame.like(&self.writing).features_as(&self.columns, &self.schema)?;
         let all = self.order.times_of(&features);
-        Ok(rows.iter().map(|&row| all[row]).collect())
+        Ok(picked(&all, rows))
     }
 }

@@ -13,6 +13,7 @@ use super::source::Aim;
 use super::split::numbered;
 use crate::certification::Settled;
 use crate::supervised::check_questions;
+use crate::training::picked;
 use crate::{Task, Workflow};
 
 /// Each scored row takes about 300 bytes while the bound is worked out.
@@ -99,13 +100,13 @@ impl Scored {
                 block.span = [f64::min, f64::max]
                     .map(|end| times.iter().copied().fold(f64::NAN, end))
                     .into();
-                block.times = held.iter().map(|&at| times[at]).collect();
+                block.times = picked(&times, &held);
             }
             if !rows.is_empty() {
                 block.measured = measure(&reading.sample(&piece, &rows)?)?.into_iter().collect();
             }
             if survey.split.has_groups() {
-                block.keys = held.iter().map(|&at| keys[at]).collect();
+                block.keys = picked(&keys, &held);
             }
             block.weights = rows.iter().map(|&row| piece.weight(row)).collect();
             own.insert(piece.number, block);

@@ -30,7 +30,7 @@ use signs::{Strength, Table};
 
 use crate::Notify;
 use crate::columns::Chosen;
-use crate::training::{Training, some_rows};
+use crate::training::{Training, picked, some_rows};
 
 /// A group is remarked on if it has so many times the rows of any other, and a twentieth of all.
 const FAR_LARGER: usize = 5;
@@ -101,7 +101,7 @@ fn find_among<T: Target>(
         frame,
         columns: columns.iter().filter_map(|&at| Some((at, frame.view(at)?))).collect(),
         dropped,
-        judged: Judged::new(deciding.iter().map(|&row| places[row]).collect()),
+        judged: Judged::new(picked(places, deciding)),
         target: &target,
         regresses: targets[*deciding.first()?].number().is_some(),
     };
@@ -216,7 +216,7 @@ impl Training {
             }
             gaps => {
                 notify(Notice::RowsWithoutGroup { column, rows: gaps });
-                found.groups = known.iter().map(|&at| found.groups[at]).collect();
+                found.groups = picked(&found.groups, &known);
                 self.keep(&known)?;
             }
         }

@@ -10,6 +10,8 @@ use learnable_data::{Cell, Frame};
 use learnable_model::internal::digest;
 use learnable_model::{Model, Refusal};
 
+use crate::training::picked;
+
 /// The columns, by name or by number from 1, that say how a table's rows count.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -95,7 +97,7 @@ impl Weighing {
             groups.map(|all| rows.iter().map(|&row| all[row].unwrap_or(row as u64)).collect());
         let weights = match &counting.weights {
             Some(column) => Some(weights_in(frame, name_of(frame, column, &asked)?, rows)?),
-            None => frame.weights().map(|all| rows.iter().map(|&row| all[row]).collect()),
+            None => frame.weights().map(|all| picked(all, rows)),
         };
         Ok(Self { groups, weights })
     }

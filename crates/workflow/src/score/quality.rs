@@ -7,6 +7,7 @@ use learnable_selection::metrics;
 use serde::Serialize;
 
 use super::outputs::{Labelled, Measured, Outputs};
+use crate::training::picked;
 
 /// The figures of a [`Score`](super::Score) or a [`Segment`](super::Segment). Each row counts once.
 /// A figure that the model or the rows leave undefined is `None`, and absent from the serde form.
@@ -258,10 +259,6 @@ impl Quality {
             coverage,
         })
     }
-}
-
-fn picked<T: Copy>(all: &[T], rows: &[usize]) -> Vec<T> {
-    rows.iter().map(|&row| all[row]).collect()
 }
 
 pub(crate) fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
