@@ -1,7 +1,8 @@
 //! What a model learned about its features, as a table and as JSON.
 
 use anyhow::Result;
-use learnable_core::Learned;
+use learnable_core::ndarray::ArrayView1;
+use learnable_core::{Learned, quoted};
 use learnable_model::{AnyClassifier, LearnedTable, Model};
 use serde_json::{Map, Value, json};
 
@@ -11,6 +12,8 @@ use crate::output::{self, counted, rounded, shortened};
 const MOST_FEATURES: usize = 20;
 const MOST_ROWS: usize = 10;
 const MOST_BRANCHES: usize = 200;
+const MOST_DEPTH: usize = 4;
+const MOST_CHANCES: usize = 6;
 
 /// A value below this share of its feature's largest is what rounding left of 0.
 const DUST: f64 = 1e-12;
@@ -46,17 +49,51 @@ pub(crate) fn json(table: &LearnedTable) -> Map<String, Value> {
     Map::from_iter([(name.into(), array)].into_iter().chain(intercepts).chain(errors))
 }
 
-/// A multiway tree, which is made to be read.
+/// The rules of a single tree, which is made to be read.
 pub(crate) fn print_branches(model: &Model) -> Result<()> {
-    let Some((pipeline, classes)) = model.as_classifier() else { return Ok(()) };
-    let AnyClassifier::MultiwayTree(tree) = pipeline.model() else { return Ok(()) };
-    let text = tree.text(classes.names());
+    let lines = match model.as_classifier().map(|(pipeline, classes)| (pipeline.model(), classes)) {
+        Some((AnyClassifier::MultiwayTree(tree), classes)) => {
+            Vec::from_iter(tree.text(classes.names()).lines().map(String::from))
+        }
+        // Its tests are of scaled columns, and would be taken for the file's units.
+        Some((AnyClassifier::ObliqueTree(_), _)) => return Ok(()),
+        _ => {
+            let Some(nodes) = model.outline(MOST_DEPTH) else { return Ok(()) };
+            let heading = format!("The rules, to a depth of at most {MOST_DEPTH}:");
+            let rules = nodes.into_iter().map(|(depth, words)| "|   ".repeat(depth) + &words);
+            [heading].into_iter().chain(rules).collect()
+        }
+    };
     output::line("")?;
-    text.lines().take(MOST_BRANCHES).try_for_each(|line| output::line(output::printable(line)))?;
-    match text.lines().skip(MOST_BRANCHES).count() {
+    lines.iter().take(MOST_BRANCHES).try_for_each(|line| output::line(output::printable(line)))?;
+    match lines.len().saturating_sub(MOST_BRANCHES) {
         0 => Ok(()),
         more => output::line(format_args!("Left out: {}.", counted(more, "more line"))),
     }
+}
+
+/// Where a hidden Markov model starts and goes, and the symbols that each state gives.
+pub(crate) fn print_states(model: &Model) -> Result<()> {
+    let Some((hmm, symbols)) = model.as_hmm() else { return Ok(()) };
+    let likeliest = |chances: ArrayView1<'_, f64>, name: &dyn Fn(usize) -> String| {
+        let mut ranked = Vec::from_iter(chances.iter().enumerate().filter(|it| *it.1 >= 0.005));
+        ranked.sort_by(|a, b| b.1.total_cmp(a.1));
+        let word = |&(at, chance): &(usize, &f64)| format!("{} ({:.0}%)", name(at), 100.0 * chance);
+        Vec::from_iter(ranked.iter().take(MOST_CHANCES).map(word)).join(", ")
+    };
+    let line = |(state, start): (usize, &f64)| {
+        [
+            state.to_string(),
+            format!("{:.0}%", 100.0 * start),
+            likeliest(hmm.transitions().row(state), &|next| next.to_string()),
+            likeliest(hmm.emissions().chances().row(state), &|symbol| quoted(&symbols[symbol])),
+        ]
+    };
+    let mut table =
+        vec![["state", "starts", "likeliest next", "likeliest symbols"].map(String::from)];
+    table.extend(hmm.start().iter().enumerate().map(line));
+    output::line("")?;
+    output::table(&table)
 }
 
 pub(crate) fn print(table: &LearnedTable) -> Result<()> {

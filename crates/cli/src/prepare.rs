@@ -26,8 +26,11 @@ impl From<Scale> for workflow::Scale {
 }
 
 pub(crate) fn lines(preparation: &Preparation) -> Lines {
-    let filling =
-        if preparation.is_native { "taken as they are" } else { "the mean, or no category" };
+    let filling = if preparation.is_native {
+        "taken as they are"
+    } else {
+        "a number gets its column's mean, and a category no level"
+    };
     let line = |name, columns: &[String], rest: &str| {
         (!columns.is_empty()).then(|| (name, format!("{}: {rest}", listed(columns))))
     };

@@ -131,7 +131,8 @@ fn lines(status: &MonitorStatus) -> output::Lines {
     ];
     lines.extend(status.error.map(|ErrorRate { rows, mistakes, lower, upper, .. }| {
         let [share, lower, upper] = [mistakes as f64 / rows as f64, lower, upper].map(percent);
-        ("error", format!("{share} ({mistakes} of {rows}); if constant, from {lower} to {upper}"))
+        let range = format!("if the true rate is steady, it is from {lower} to {upper}");
+        ("error", format!("{share} ({mistakes} of {rows}); {range}"))
     }));
     let chance = output::percent_exactly(status.false_alarm_chance);
     lines.push(("false alarms", format!("a chance of at most {chance}, however long it runs")));

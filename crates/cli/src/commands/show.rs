@@ -80,6 +80,7 @@ impl Show {
             model.certificate().map_or(Ok(()), certificate::print)?;
             table.as_ref().map_or(Ok(()), learned::print)?;
             learned::print_branches(&model)?;
+            learned::print_states(&model)?;
         }
         Ok(Outcome::Done)
     }

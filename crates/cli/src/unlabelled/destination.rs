@@ -92,7 +92,10 @@ impl Destination {
             let mut lines = description.inputs();
             lines.insert(1, ("rows", rows.len().to_string()));
             lines.extend(treatment.chain(description.outcome()));
-            lines.extend(clusters.iter().flat_map(clusters::lines));
+            let found = Vec::from_iter(clusters.iter().flat_map(clusters::lines));
+            // Some models count their own clusters and noise.
+            lines.retain(|(name, _)| found.iter().all(|line| line.0 != *name));
+            lines.extend(found);
             lines.push(("fit time", format!("{seconds:.3} s")));
             output::pairs(lines)?;
             clusters.iter().try_for_each(clusters::print)?;

@@ -18,6 +18,9 @@ fn noise_is_minus_one_in_training_in_new_rows_and_apart_in_the_summary() {
     assert!(printed.err.contains("noise: 1 (4%)"), "{}", printed.err);
     assert_eq!(folder.predict("m new.csv"), ["1", "-1"]);
 
+    let summary = folder.run(&format!("{command} --out rows.csv")).out;
+    assert_eq!(["\nclusters ", "\nnoise "].map(|name| summary.matches(name).count()), [1, 1]);
+
     let summary = folder.json(command);
     assert_eq!([&summary["noise"], &summary["silhouette_rows"]], [1, 24]);
     assert_eq!(summary["clusters"][1]["size"], 12);

@@ -83,3 +83,22 @@ fn the_installed_command_advises_itself() {
     let printed = String::from_utf8(printed).unwrap();
     assert!(printed.contains("learnable reruns --download --data-dir nowhere"), "{printed}");
 }
+
+#[test]
+fn show_gives_a_trees_rules() {
+    let folder = Folder::new();
+    folder.run("fit tree plants.csv --out m");
+    let shown = folder.run("show m").out;
+    let rules =
+        "height <= 5 or missing?\n|   yes: low (100% of 3 rows)\n|   no: high (100% of 3 rows)\n";
+    assert!(shown.ends_with(rules), "{shown}");
+}
+
+#[test]
+fn show_says_what_a_hidden_state_means() {
+    let folder = Folder::new().with("s.txt", "a b b b a b b b\n");
+    folder.run("sequence hmm s.txt --set n_states=1 --save m");
+    let shown = folder.run("show m").out;
+    let state = Vec::from_iter(shown.lines().last().unwrap().split_whitespace()).join(" ");
+    assert_eq!(state, "0 100% 0 (100%) `b` (75%), `a` (25%)");
+}
