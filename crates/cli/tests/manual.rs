@@ -29,8 +29,21 @@ fn every_shell_block_of_the_walk_through_runs() {
 }
 
 #[rstest]
-fn those_of_the_pages_that_need_no_file_run(
-    #[values("linear.md", "kernels.md", "clusters.md")] page: &str,
+fn those_of_the_other_pages_run(
+    #[values(
+        "auto.md",
+        "boosting.md",
+        "certificates.md",
+        "clusters.md",
+        "graphical.md",
+        "kernels.md",
+        "linear.md",
+        "manifolds.md",
+        "monitoring.md",
+        "neural.md",
+        "trees.md"
+    )]
+    page: &str,
 ) {
     run(page);
 }
