@@ -3,6 +3,7 @@
 use learnable_core::Context;
 use learnable_core::rand::RngExt;
 use learnable_data::read::{Contents, Reader};
+use learnable_data::{Cell, Frame};
 
 use crate::arrays::{idx, npy};
 use crate::{file, gzip};
@@ -57,6 +58,53 @@ fn no_mutation_makes_a_reader_panic() {
         }
     }
     assert!(read > count / 10, "most mutations never got past the header");
+}
+
+/// Whether a column's cells are read as times or numbers. None of those may be infinite.
+fn are_read(cells: &[String]) -> bool {
+    let rows = String::from_iter(cells.iter().map(|cell| format!("\"{cell}\"\t0\n")));
+    let (text, reader) = (format!("x\ty\n{rows}"), Reader::new().delimiter('\t').header(true));
+    let read = || -> learnable_data::Result<Frame> {
+        let mut frame = reader.parts(text.as_bytes(), "f")?.frame()?;
+        if frame.has_times(0, 0..frame.n_rows()) {
+            frame.set_times(0)?;
+        }
+        frame.features(&[0]).map(|_| frame)
+    };
+    let Ok(frame) = read() else { return false };
+    let column = frame.column(&frame.header().names()[0]).unwrap();
+    let is_infinite = |cell| matches!(cell, Cell::Number(number) if number.is_infinite());
+    assert!(!column.cells().any(is_infinite), "{cells:?}");
+    column.levels().is_none()
+}
+
+#[test]
+fn no_mutation_of_a_date_or_an_amount_makes_its_reader_panic() {
+    let count = std::env::var("LEARNABLE_FUZZ").map_or(8000, |count| count.parse().unwrap());
+    let originals = "2024-02-29T13:30:15.25+05:30|20240229T133015Z|Wed Apr 3 10:00:00 2024|\
+        13/04/24 1:05 p.m. EST|10/Oct/2000:13:55:36 -0700|3rd März 2024|2024年4月3日|2024-W09|2024Q1|\
+        Apr-24|1 days 02:00:00|($1,200.50)|−1.234,5 €|12 %|1,00,00,000|1’234.5e-3|5 ± 1|kr. -";
+    let originals = Vec::from_iter(originals.split('|'));
+    let patches =
+        ["", "0", "99", "4294967296", "e308", ":", "-", "+", ".", ",", " ", "é", "−", "("];
+    let (mut random, mut read) = (Context::new().random(), 0);
+    for original in originals.iter().cycle().take(count) {
+        let mut letters = Vec::from_iter(original.chars());
+        for _ in 0..random.random_range(1..4) {
+            let other = originals[random.random_range(0..originals.len())].chars();
+            let patch = match patches.get(random.random_range(0..patches.len() + 6)) {
+                Some(patch) => Vec::from_iter(patch.chars()),
+                None => other.skip(random.random_range(0..12)).take(6).collect(),
+            };
+            let at = random.random_range(0..=letters.len());
+            letters.splice(at..letters.len().min(at + random.random_range(0..4)), patch);
+        }
+        // Alone, and beside cells that settle what the column is.
+        let mut cells = vec![original.to_string(); random.random_range(0..3)];
+        cells.push(String::from_iter(letters));
+        read += usize::from(are_read(&cells));
+    }
+    assert!((count / 20..count).contains(&read), "{read} of {count} were read");
 }
 
 #[test]

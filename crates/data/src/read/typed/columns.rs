@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use arrow_schema::{DataType, Field, Schema};
+use arrow_schema::{DataType, Schema};
 use learnable_core::{listed, quoted};
 
+use super::encoding::Encoding;
 use super::folder::Keys;
-use super::pandas::{Pandas, Period, is_row_names};
+use super::pandas::{Pandas, is_row_names};
 use crate::read::notes::Notes;
 use crate::read::table::{cleaned, column_names, is_nameless};
 use crate::{Error, Header, Result};
@@ -74,7 +75,7 @@ impl Column {
             let what = match &self.kind {
                 DataType::Struct(_) => "is nested, with a record in each cell".into(),
                 DataType::Map(..) => "is nested, with a map in each cell".into(),
-                DataType::RunEndEncoded(..) => "is run-end encoded, which is not read".into(),
+                DataType::Union(..) => "has cells of several types".into(),
                 kind if kind.is_nested() => "is nested, with a list in each cell".into(),
                 kind => format!("has the type {kind}, which is not read"),
             };
@@ -93,9 +94,7 @@ pub(super) fn of_file(
     n_rows: Option<usize>,
 ) -> Vec<Column> {
     let Pandas { index, order, counter } = Pandas::of(schema).unwrap_or_default();
-    let kind =
-        |field: &Field| Period::of(field).map_or(field.data_type().clone(), |_| DataType::Utf8);
-    let stored = schema.fields().iter().map(|it| (it.name().clone(), kind(it)));
+    let stored = schema.fields().iter().map(|it| (it.name().clone(), Encoding::of(it).1));
     let mut all = Vec::from_iter(stored);
     let counter =
         counter.filter(|it| n_rows.is_none_or(|n_rows| it.counts(n_rows))).map(|it| it.name);

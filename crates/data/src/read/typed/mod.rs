@@ -4,6 +4,7 @@
 //! and text is read by the rules for a CSV file's cells.
 
 mod columns;
+mod encoding;
 mod folder;
 mod frame;
 mod growing;
@@ -12,6 +13,7 @@ mod matrix;
 mod numbers;
 mod pandas;
 mod parquet;
+mod period;
 mod places;
 mod store;
 mod texts;

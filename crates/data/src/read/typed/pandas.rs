@@ -1,10 +1,7 @@
 //! What pandas notes of its frame beside the columns.
 
-use arrow_schema::{DataType, Field, Schema};
-use jiff::SignedDuration;
+use arrow_schema::Schema;
 use serde_json::Value;
-
-use crate::read::clock;
 
 #[derive(Default)]
 pub(super) struct Pandas {
@@ -21,48 +18,6 @@ pub(super) struct Counter {
     pub(super) start: i64,
     pub(super) step: i64,
     stop: i64,
-}
-
-/// The length of the periods that pandas stores as their number since 1970.
-#[derive(Clone, Copy)]
-pub(super) enum Period {
-    Day,
-    Week,
-    Month,
-    Quarter,
-    Year,
-}
-
-impl Period {
-    pub(super) fn of(field: &Field) -> Option<Self> {
-        let is_period = field.extension_type_name() == Some("pandas.period");
-        let notes = field
-            .extension_type_metadata()
-            .filter(|_| is_period && *field.data_type() == DataType::Int64)?;
-        Some(match serde_json::from_str::<Value>(notes).ok()?["freq"].as_str()? {
-            "D" => Self::Day,
-            "W-SUN" => Self::Week,
-            "M" => Self::Month,
-            quarter if quarter.starts_with("Q-") => Self::Quarter,
-            year if year.starts_with(['A', 'Y']) => Self::Year,
-            _ => return None,
-        })
-    }
-
-    /// As pandas prints it.
-    pub(super) fn spell(self, number: i64) -> Option<String> {
-        let number = i64::from(i32::try_from(number).ok()?);
-        let day = |days: i64| Some(clock::reading(SignedDuration::from_hours(24 * days))?.date());
-        let within = |count: i64| (1970 + number.div_euclid(count), number.rem_euclid(count) + 1);
-        Some(match self {
-            Self::Day => day(number)?.to_string(),
-            // Week 1 ended on Sunday, 4 January 1970.
-            Self::Week => format!("{}/{}", day(7 * number - 10)?, day(7 * number - 4)?),
-            Self::Month => format!("{}-{:02}", within(12).0, within(12).1),
-            Self::Quarter => format!("{}Q{}", within(4).0, within(4).1),
-            Self::Year => within(1).0.to_string(),
-        })
-    }
 }
 
 impl Pandas {

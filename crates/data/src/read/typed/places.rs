@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arrow_array::cast::AsArray;
-use arrow_array::types::Int64Type;
 use arrow_array::{ArrayRef, Int64Array, StringArray, new_null_array};
 use arrow_schema::{DataType, Schema};
 
 use super::columns::Column;
+use super::encoding::Encoding;
 use super::folder::Keys;
-use super::pandas::{Counter, Pandas, Period};
+use super::pandas::{Counter, Pandas};
 use super::{Batch, Pick};
 
 pub(super) struct Places {
@@ -22,8 +21,7 @@ pub(super) struct Places {
 
 enum Place {
     /// Among the decoded fields.
-    Stored(usize),
-    Periods(usize, Period),
+    Stored(usize, Encoding),
     /// It has no value here, and this type in the table's other files.
     Nowhere(DataType),
     /// In the name of a folder.
@@ -56,10 +54,9 @@ impl Places {
                 return key.or_else(|| counter().map(Place::Counter));
             };
             let at = stored.partition_point(|it| it.field < field);
-            Some(match Period::of(schema.field(field)) {
-                Some(period) => Place::Periods(at, period),
-                None if schema.field(field).data_type().is_null() => Place::Nowhere(kind.clone()),
-                None => Place::Stored(at),
+            Some(match Encoding::of(schema.field(field)) {
+                (_, DataType::Null) => Place::Nowhere(kind.clone()),
+                (encoding, _) => Place::Stored(at, encoding),
             })
         };
         Some(Self { places: picks.iter().map(place).collect::<Option<_>>()?, stored, rows_done: 0 })
@@ -71,11 +68,7 @@ impl Places {
         self.rows_done = rows.end;
         let cells = |place: &Place| -> ArrayRef {
             match place {
-                &Place::Stored(at) => stored.arrays[at].clone(),
-                &Place::Periods(at, period) => {
-                    let numbers = stored.arrays[at].as_primitive::<Int64Type>().iter();
-                    Arc::new(StringArray::from_iter(numbers.map(|it| period.spell(it?))))
-                }
+                &Place::Stored(at, encoding) => encoding.decode(&stored.arrays[at]),
                 Place::Nowhere(kind) => new_null_array(kind, rows.len()),
                 Place::Key(value) => {
                     Arc::new(StringArray::from_iter(rows.clone().map(|_| value.as_deref())))
