@@ -1,6 +1,8 @@
 //! What the formats with names have in common: declarations in any order, which are then checked
 //! against each other.
 
+use std::collections::HashMap;
+
 use learnable_core::{Error, quoted};
 
 use super::{MOST_UNWRITTEN, Result, fault};
@@ -14,6 +16,9 @@ pub(super) struct Draft {
     lines: Vec<usize>,
     pub(super) tables: Vec<Table>,
 }
+
+/// The number of each state, by its variable and its name. A table may name one in every row.
+type States<'a> = HashMap<(usize, &'a str), usize>;
 
 pub(super) struct Table {
     pub(super) line: usize,
@@ -61,6 +66,10 @@ impl Draft {
             ));
         }
         let (mut found, mut allowance) = (vec![None; lines.len()], MOST_UNWRITTEN);
+        let mut numbered = States::new();
+        for (at, variable) in graph.variables().iter().enumerate() {
+            numbered.extend(variable.states().iter().map(|name| (at, &**name)).zip(0..));
+        }
         for table in tables {
             let line = table.line;
             let names = table.parents.iter().chain([&table.child]);
@@ -73,7 +82,7 @@ impl Draft {
                     format_args!("{} already has a table, on line {first}", quoted(&table.child)),
                 ));
             }
-            let values = table.values(&graph, &scope, &mut allowance)?;
+            let values = table.values(&graph, &numbered, &scope, &mut allowance)?;
             *slot = Some((
                 line,
                 conditional(&graph, scope, values).map_err(|error| fault(line, error))?,
@@ -102,6 +111,7 @@ impl Table {
     fn values(
         self,
         graph: &FactorGraph,
+        numbered: &States<'_>,
         scope: &[usize],
         allowance: &mut usize,
     ) -> Result<Vec<f64>> {
@@ -134,7 +144,7 @@ impl Table {
                     continue;
                 }
                 Entry::Row(names, _) => {
-                    let row = row_number(graph, parents, names).map_err(at_line)?;
+                    let row = row_number(graph, numbered, parents, names).map_err(at_line)?;
                     conditional(graph, scope[parents.len()..].into(), numbers.into())
                         .map_err(at_line)?;
                     row..row + 1
@@ -188,6 +198,7 @@ impl Entry {
 
 fn row_number(
     graph: &FactorGraph,
+    numbered: &States<'_>,
     parents: &[usize],
     states: &[String],
 ) -> learnable_core::Result<usize> {
@@ -198,6 +209,8 @@ fn row_number(
         )));
     }
     parents.iter().zip(states).try_fold(0, |row, (&parent, state)| {
-        Ok(row * graph.sizes[parent] + graph.variables()[parent].position(state)?)
+        let known = numbered.get(&(parent, state)).copied();
+        let state = known.map_or_else(|| graph.variables()[parent].position(state), Ok)?;
+        Ok(row * graph.sizes[parent] + state)
     })
 }

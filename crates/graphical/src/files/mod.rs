@@ -82,7 +82,7 @@ pub enum Format {
     /// child's first state under every state of the parents, then its second, and so on. Comments,
     /// properties and any text between blocks are passed over.
     Bif,
-    /// Its XML form, for chance variables. Properties are passed over.
+    /// Its XML form, for chance variables. Properties are passed over, and declared entities refused.
     ///
     /// In version 0.3 a `TABLE` has a row for each state of the parents. Version 0.2 calls outcomes
     /// `VALUE` and definitions `PROBABILITY`, orders a table as BIF does, and may give rows as `ENTRY`

@@ -7,6 +7,11 @@ use super::draft::{Draft, Entry, Table};
 use super::{Result, fault};
 
 pub(super) fn parse(text: &str) -> Result<Draft> {
+    // A long entity that is used often would unfold to the square of the file's size.
+    if let Some(at) = text.find("<!ENTITY") {
+        let line = 1 + text[..at].matches('\n').count();
+        return Err(fault(line, "XML entities are not read; write their text in their places"));
+    }
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     // Some tools put blank lines before the declaration, which XML forbids.
     let (blank, text) = text.split_at(text.len() - text.trim_start().len());

@@ -226,6 +226,7 @@ fn a_hugin_class_may_have_numbered_states_and_potentials_without_data() {
 #[case(2, "<GIVEN>hose", "<GIVEN>house", "line 10: there is no variable `house`")]
 #[case(2, "0.125", "0,125", "line 11: `0,125` in this table is no number")]
 #[case(2, "</FOR><GIVEN>", "<GIVEN>", "line 11: this is not well-formed XML")]
+#[case(2, "<!ELEMENT", "<!ENTITY a 'b'><!ELEMENT", "line 3: XML entities are not read")]
 #[case(2, "nature", "decision", "line 5: only chance variables")]
 #[case(3, "discrete node", "continuous node", "line 3: only discrete chance nodes")]
 #[case(
@@ -260,6 +261,21 @@ fn a_short_file_cannot_ask_for_a_vast_table() {
 }
 
 #[test]
+fn a_table_may_name_very_many_states_in_any_order() {
+    let states = Vec::from_iter((0..100_000).map(|state| format!("s{state}")));
+    let row = |state: &String| format!("({state}) {};", if state == "s7" { "0 1" } else { "1 0" });
+    let text = format!(
+        "variable a {{ type discrete [100000] {{ {} }}; }} probability (a) {{ table {}; }}
+         variable b {{ type discrete [2] {{ no yes }}; }} probability (b | a) {{ {} }}",
+        states.join(" "),
+        "1e-5 ".repeat(states.len()),
+        String::from_iter(states.iter().rev().map(row))
+    );
+    let network = read(text.as_bytes(), Bif).unwrap();
+    assert_eq!(network.graph().factors()[1].values()[12..16], [1.0, 0.0, 0.0, 1.0]);
+}
+
+#[test]
 fn evidence_files_are_read_in_both_forms() {
     for text in ["2 0 1 5 0", "1\n2 0 1 5 0\n"] {
         assert_eq!(
@@ -274,7 +290,8 @@ fn evidence_files_are_read_in_both_forms() {
 #[test]
 fn mangled_files_are_refused_on_one_of_their_lines_or_give_sound_networks() {
     let (mut random, mut accepted) = (Context::new().random(), 0);
-    for (format, text) in ALL.into_iter().cycle().take(30_000) {
+    let count = std::env::var("LEARNABLE_FUZZ").map_or(30_000, |count| count.parse().unwrap());
+    for (format, text) in ALL.into_iter().cycle().take(count) {
         let mut bytes = text.as_bytes().to_vec();
         for _ in 0..random.random_range(1..=3) {
             let [at, from] = [bytes.len(), text.len()].map(|end| random.random_range(0..=end));
