@@ -114,6 +114,11 @@ impl TryFrom<Parts> for Model {
         if width > MOST_FEATURES {
             return Err(Error::data(format!("a model takes at most {MOST_FEATURES} features")));
         }
+        if let Inputs::Sparse { used: Some(used), .. } = &*parts.inputs
+            && !used.is_sorted_by(|a, b| a < b)
+        {
+            return Err(Error::data("the indices that it uses do not ascend"));
+        }
         let classes =
             if let Task::Classify { classes, .. } = &parts.task { Some(classes) } else { None };
         if parts.proof.as_ref().is_some_and(|proof| !proof.suits(classes)) {

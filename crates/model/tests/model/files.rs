@@ -7,13 +7,14 @@ use std::panic::catch_unwind;
 use ciborium::Value;
 use learnable_core::ndarray::{ArrayD, Axis};
 use learnable_core::prelude::*;
+use learnable_core::rand::RngExt;
 use learnable_core::{Column, Schema};
 use learnable_model::{
     AnyLearner, AnyStep, Chain, FileError, Inputs, Layout, Model, Pipeline, Role,
 };
 
 use crate::kinds::kinds;
-use crate::stored::{answers, earlier_body};
+use crate::stored::{answers, earlier_body, every_file};
 use crate::{models, outputs, rows};
 
 const HEADER: usize = 24;
@@ -115,6 +116,20 @@ fn a_reference_to_no_text_or_to_a_long_one_is_refused() {
     }
 }
 
+#[test]
+fn used_indices_that_repeat_or_descend_are_refused() {
+    let stored = earlier_body("stored/2", "classify-logistic-hashed").unwrap();
+    let stored = serde_json::to_value(stored).unwrap();
+    let used = stored["inputs"]["sparse"]["used"].as_array().unwrap();
+    for first_two in [[&used[0], &used[0]], [&used[1], &used[0]]] {
+        let mut forged = stored.clone();
+        let own = forged["inputs"]["sparse"]["used"].as_array_mut().unwrap();
+        own.splice(..2, first_two.map(Clone::clone));
+        let error = serde_json::from_value::<Model>(forged).unwrap_err();
+        assert!(error.to_string().contains("do not ascend"), "{error}");
+    }
+}
+
 /// If `value` is an array, whole arrays that are longer or shorter along one axis.
 fn reshaped(value: &Value) -> Vec<Value> {
     let Ok(array) = value.deserialized::<ArrayD<Value>>() else { return vec![] };
@@ -210,6 +225,36 @@ fn a_changed_model_with_a_correct_checksum_is_refused_or_safe_to_use() {
         assert!(refused > 0, "{name}");
     }
     assert!(unsafe_kinds.is_empty(), "{unsafe_kinds:?}");
+}
+
+/// `LEARNABLE_FUZZ` sets how many files are tried, for a longer run.
+#[test]
+fn no_mutation_of_a_stored_body_makes_its_loading_or_its_use_panic() {
+    let count = std::env::var("LEARNABLE_FUZZ").map_or(10_000, |count| count.parse().unwrap());
+    let files = Vec::from_iter(every_file().map(|path| (fs::read(&path).unwrap(), path)));
+    let (mut random, mut loaded) = (Context::new().random(), 0);
+    for (round, (file, path)) in files.iter().cycle().take(count).enumerate() {
+        let mut body = file[HEADER..file.len() - 4].to_vec();
+        for _ in 0..random.random_range(1..3) {
+            let [at, from] = [(); 2].map(|()| random.random_range(0..body.len()));
+            match random.random_range(0..5) {
+                0 => body[at] = random.random(),
+                1 => body[at] = body[from],
+                2 => body[at] ^= 1 << random.random_range(0..8),
+                3 => body.truncate(at + 1),
+                // The same kind of item, with a value or a length of 2^40.
+                _ => drop(body.splice(at..=at, [body[at] & 0xe0 | 27, 0, 0, 1, 0, 0, 0, 0, 0])),
+            }
+        }
+        let outcome = catch_unwind(|| {
+            let model = Model::from_bytes(&framed(3, &body)).ok()?;
+            put_to_use(&model);
+            Some((model.to_onnx().is_ok(), model.to_bytes().is_ok()))
+        });
+        let used = outcome.unwrap_or_else(|_| panic!("round {round}, {}", path.display()));
+        loaded += usize::from(used.is_some());
+    }
+    assert!((count / 20..count / 2).contains(&loaded), "{loaded} of {count} were loaded");
 }
 
 #[test]

@@ -68,6 +68,12 @@ pub(crate) fn earlier_body(folder: &str, kind: &str) -> Option<Value> {
     body_of(&folder_named(folder).join(format!("{kind}.model")))
 }
 
+/// Those of every kind in every format.
+pub(crate) fn every_file() -> impl Iterator<Item = PathBuf> {
+    let files = |it: Stored| Vec::from_iter(it.answers.keys().map(|name| it.file(name)));
+    Stored::of_each_format().into_iter().flat_map(files)
+}
+
 /// The files of one format.
 struct Stored {
     folder: PathBuf,
