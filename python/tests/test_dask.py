@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import dask.array as da
 import dask.dataframe as dd
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import customers
 from distributed import Client, LocalCluster
@@ -108,6 +109,26 @@ def test_values_may_come_beside_the_rows(client, train, rows):
     assert model.certificate.scored_rows == 10 * model.certificate.groups
 
 
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+def test_targets_from_other_files_meet_their_own_rows_or_are_refused(client, tmp_path, form):
+    x = np.random.default_rng(0).random(600)
+    table = pd.DataFrame({"x": x, "y": 2 * x} | {f"unused{at}": x for at in range(8)})
+
+    def read(folder, *ends):
+        (tmp_path / folder).mkdir()
+        for number, rows in enumerate(np.split(np.arange(600), ends)):
+            write = getattr(table.iloc[rows], f"to_{form}")
+            write(tmp_path / folder / f"{number}.{form}", index=False)
+        return getattr(dd, f"read_{form}")(f"{tmp_path / folder}/*.{form}")
+
+    rows = read("rows", 200, 400)[["x"]]
+    model = learnable.dask.fit(rows, read("alike", 200, 400).y, model="least-squares")
+    np.testing.assert_allclose(model.predict({"x": [0.0, 1.0]}), [0, 2], atol=1e-9)
+    for target in [read("whole").y, read("shifted", 300, 500).y]:
+        with pytest.raises(ValueError, match="`target` is not cut into the same partitions"):
+            learnable.dask.fit(rows, target, model="least-squares")
+
+
 def test_text_means_the_same_in_every_partition(client, train):
     users = [str(10**18 + row % 200 * 7919) for row in range(1199)] + ["guest"]
     grades = np.repeat(["None", "Mild", "Severe"], 400)
@@ -186,6 +207,14 @@ def test_searches_give_the_model_of_one_machine(client, train, tmp_path):
     spread = learnable.dask.fit(dd.from_pandas(few, npartitions=2), "churn")
     assert file(spread) == file(learnable.fit(few, "churn"))
     soon(lambda: is_clean(client))
+
+
+def test_a_search_heeds_a_nameless_index_of_dates(client, train):
+    dated = train.drop(columns="signup").set_axis(pd.date_range("2020", periods=len(train)))
+    search = {"model": "tree", "grid": {"max_depth": [1, 2]}, "certify": True}
+    spread = learnable.dask.tune(dd.from_pandas(dated, npartitions=3), "churn", **search)
+    assert spread.certificate == learnable.tune(dated, "churn", **search).certificate
+    assert spread.certificate != learnable.tune(dated.reset_index(drop=True), **search).certificate
 
 
 def test_refusals(client, train, rows):

@@ -106,7 +106,7 @@ def _joined(parts: list[Any]) -> Any:
         return sys.modules["scipy.sparse"].vstack(parts)
     from dask.dataframe.dispatch import concat
 
-    return concat(parts, ignore_index=parts[0].index.name is None)
+    return concat(parts)
 
 
 def _with_traffic(fitted: Any, sent: tuple[int, int, int]) -> tuple[Any, str, Any]:

@@ -63,6 +63,38 @@ def _hidden(option: str) -> str:
     return f"__learnable_{option}__"
 
 
+def _called(option: str) -> str:
+    return "target" if option == "labels" else option
+
+
+def _with_column(frame: Any, option: str, values: Any) -> Any:
+    """`frame` with `values`. Apart, Dask might cut the two into different partitions."""
+    from dask.dataframe.dask_expr._expr import are_co_aligned
+
+    is_placed = is_array(values) or (frame.known_divisions and values.known_divisions)
+    if is_placed or are_co_aligned(frame.expr, values.expr):
+        return frame.assign(**{_hidden(option): values})
+    # Dask would join them by an index that may start anew in each partition, as from `read_csv`.
+    refusal = (
+        f"`{_called(option)}` is not cut into the same partitions as the rows, and their index "
+        "does not say which belong together; make it a column of the frame, and give its name"
+    )
+    if values.npartitions != frame.npartitions:
+        raise ValueError(refusal)
+
+    def joined(rows: Any, own: Any) -> Any:
+        if not rows.index.equals(own.index):
+            raise ValueError(refusal)
+        return rows.assign(**{_hidden(option): own})
+
+    import dask.dataframe as dd
+
+    # Left to itself, Dask joins the small partitions of a few columns of Parquet.
+    rows, own = (it.to_delayed(optimize_graph=False) for it in (frame, values))
+    meta = joined(frame._meta, values._meta.set_axis(frame._meta.index))
+    return dd.from_delayed(list(map(dask.delayed(joined), rows, own)), meta, verify_meta=False)
+
+
 def _held(worker: Any, key: Hashable) -> Any:
     with contextlib.suppress(KeyError):
         return worker.data[key]
@@ -76,12 +108,13 @@ def _collections(data: Any, beside: Mapping[str, Any]) -> list[Any]:
     """Those whose partitions, one of each, make up a `Partition`."""
     if is_frame(data):
         if others := [option for option, it in beside.items() if not dask.is_dask_collection(it)]:
-            what = "target" if others[0] == "labels" else others[0]
+            what = _called(others[0])
             raise TypeError(
                 f"beside a Dask frame, `{what}` must be a column's name or a Dask series"
             )
-        # Apart, Dask might cut the frame and a series into different partitions.
-        return [data.assign(**{_hidden(it): beside[it] for it in beside}) if beside else data]
+        for option, values in beside.items():
+            data = _with_column(data, option, values)
+        return [data]
     if data.ndim != 2:
         raise ValueError(f"the rows must be a 2D array, but have the shape {data.shape}")
     import dask.array as da
