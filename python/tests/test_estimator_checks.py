@@ -1,6 +1,8 @@
 """scikit-learn's own checks, with only the excuses that it has for its own class."""
 
+import numpy as np
 import pytest
+from sklearn.pipeline import make_pipeline
 from sklearn.utils import all_estimators, estimator_checks
 from sklearn.utils._test_common.instance_generator import _get_expected_failed_checks
 
@@ -61,3 +63,16 @@ def test_the_checks_of_frames_and_names(name):
         estimator_checks.check_transformer_get_feature_names_out_pandas(name, estimator)
         estimator_checks.check_get_feature_names_out_error(name, estimator)
         estimator_checks.check_set_output_transform_pandas(name, estimator)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_class_has_set_output_where_its_counterpart_does(name):
+    assert hasattr(getattr(learnable, name)(), "set_output") == hasattr(
+        THEIRS[name](), "set_output"
+    )
+
+
+def test_a_pipeline_that_ends_in_tsne_gives_a_frame():
+    steps = make_pipeline(learnable.StandardScaler(), quick("TSNE")).set_output(transform="pandas")
+    coordinates = steps.fit_transform(np.random.default_rng(0).random((20, 3)))
+    assert list(coordinates.columns) == ["tsne0", "tsne1"]

@@ -14,7 +14,7 @@ from learnable._estimators.parameters import (
     own,
     renaming,
 )
-from learnable._estimators.tasks import Clusterer, Transformer, like
+from learnable._estimators.tasks import Clusterer, NamedOutput, Transformer, like
 from learnable._estimators.training import Array, Training
 
 
@@ -78,7 +78,7 @@ class ClassicalMDS(_OwnEmbedding):
     _differences = {"metric_params": only(None)}
 
 
-class TSNE(_OwnEmbedding):
+class TSNE(_OwnEmbedding, NamedOutput):
     """It always takes all of its steps."""
 
     _positional = ("n_components",)
@@ -97,6 +97,11 @@ class TSNE(_OwnEmbedding):
         "random_state": RANDOM_STATE,
         "verbose": VERBOSE,
     }
+
+    # `set_output` wraps only a method that the class itself has.
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Fits, and gives the coordinates of the rows."""
+        return super().fit_transform(X, y)
 
 
 _SPECTRUM = {

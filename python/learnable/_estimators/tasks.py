@@ -137,23 +137,11 @@ class Clusterer(ClusterMixin, Estimator):
         return self.fit(X, y, **fit_params).labels_
 
 
-class Transformer(TransformerMixin, Estimator):
-    """Maps rows to other rows."""
-
-    def transform(self, X: Any) -> Any:
-        """The rows that those of `X` become."""
-        return self._transformed(X)
-
-    def _transformed(self, X: Any) -> Any:
-        rows = self._rows(X)
-        return like(rows, self._apply_to("transform", rows))
-
-    def fit_transform(self, X: Any, y: Any = None, **fit_params: Any) -> Any:
-        """Fits, and transforms the same rows."""
-        return self.fit(X, y, **fit_params).transform(X)
+class NamedOutput(TransformerMixin, Estimator):
+    """Gives columns with names, and so has `set_output`."""
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
-        """The names of the columns that `transform` gives."""
+        """The names of the columns that it gives."""
         self._require_fit()
         fitted = vars(self).get("feature_names_in_")
         names = fitted if input_features is None else np.asarray(input_features, dtype=object)
@@ -170,6 +158,22 @@ class Transformer(TransformerMixin, Estimator):
 
     def _n_outputs(self) -> int:
         return int(self.n_components)
+
+
+class Transformer(NamedOutput):
+    """Maps rows to other rows."""
+
+    def transform(self, X: Any) -> Any:
+        """The rows that those of `X` become."""
+        return self._transformed(X)
+
+    def _transformed(self, X: Any) -> Any:
+        rows = self._rows(X)
+        return like(rows, self._apply_to("transform", rows))
+
+    def fit_transform(self, X: Any, y: Any = None, **fit_params: Any) -> Any:
+        """Fits, and transforms the same rows."""
+        return self.fit(X, y, **fit_params).transform(X)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
