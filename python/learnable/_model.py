@@ -101,14 +101,14 @@ class Model(Shown):
 
         An abstention is `None`, and noise is cluster -1.
         """
-        only = None if options else self._native.predict_row(data)
+        only = None if options else self._native.one_row(data, False)
         if only is None:
             return self._named(self._answers(data, False, options)[0])
-        return only if self.classes is None else self.classes[only : only + 1].copy()
+        return only if self.classes is None else self.classes[only]
 
     def predict_proba(self, data: Any, **options: Unpack[PredictOptions]) -> Floats:
         """Rows × `classes`, or rows × clusters, of probabilities."""
-        shares = None if options else self._native.row_probabilities(data)
+        shares = None if options else self._native.one_row(data, True)
         return self._answers(data, True, options)[1] if shares is None else shares
 
     def predict_interval(self, data: Any, **options: Unpack[PredictOptions]) -> Floats:

@@ -3,6 +3,7 @@
 import importlib.util
 import numbers
 import os
+import re
 import sys
 from collections.abc import Mapping
 from typing import Any, TypeAlias
@@ -17,6 +18,9 @@ Column: TypeAlias = tuple[str, str, Any]
 Rows: TypeAlias = tuple[Any, Any, Floats | None, Column | None]
 """A table, and any targets, weights and groups that came beside it."""
 
+_ODD_TYPE = re.compile(r"(?<![\w'])(Null|U?Int128)(?![\w'])")
+"""Those of Polars, but not a field or a level that is called so."""
+
 
 def is_instance(data: object, module: str, name: str) -> bool:
     """Whether `data` is of a library's class. The library is not imported to find out."""
@@ -29,7 +33,7 @@ def is_values(given: object) -> bool:
 
 
 def table(data: Any) -> Any:
-    """A path, an object with Arrow's stream interface, a list of columns, or a matrix."""
+    """A path, an object with Arrow's PyCapsule interface, a list of columns, or a matrix."""
     if isinstance(data, str | os.PathLike):
         return data
     if is_instance(data, "pandas", "DataFrame"):
@@ -39,10 +43,8 @@ def table(data: Any) -> Any:
     if hasattr(data, "__dask_graph__"):
         raise TypeError("this is a Dask collection; use `learnable.dask`, or compute it first")
     if is_instance(data, "polars", "DataFrame"):
-        # Polars exports these types in forms of its own.
-        odd = [name for name, it in data.schema.items() if str(it) in ("Null", "Int128", "UInt128")]
-        return data.cast(dict.fromkeys(odd, str)) if odd else data
-    if hasattr(data, "__arrow_c_stream__"):
+        return _of_polars(data)
+    if hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__"):
         return data
     if isinstance(data, Mapping):
         is_record = not any(map(is_values, data.values()))
@@ -60,6 +62,16 @@ def table(data: Any) -> Any:
     if array.ndim == 2 and array.dtype.kind in "OSTU":
         return [column(number, values) for number, values in enumerate(array.T)]
     return matrix(array)
+
+
+def _of_polars(frame: Any) -> Any:
+    # Polars exports these types in forms of its own, which would make the whole table unreadable.
+    polars = sys.modules["polars"]
+    odd = {name: it for name, it in frame.schema.items() if _ODD_TYPE.search(str(it))}
+    # No nested column is read, so an empty one can stand for it.
+    unread = polars.lit(None, polars.List(polars.String))
+    plain = {name: unread if it.is_nested() else frame[name].cast(str) for name, it in odd.items()}
+    return frame.with_columns(it.alias(name) for name, it in plain.items()) if odd else frame
 
 
 def _of_pandas(frame: Any) -> Any:
@@ -100,8 +112,13 @@ def _plain(series: Any) -> Any:
 
 def column(name: object, values: Any) -> Column:
     """One value for each row, from a list, an array, or a series of any library."""
-    is_categorical = str(getattr(values, "dtype", "")).lower().startswith(("categor", "enum"))
+    own_type = str(getattr(values, "dtype", getattr(values, "type", ""))).lower()
+    is_categorical = own_type.startswith(("categor", "enum"))
     array = np.asanyarray(values, dtype=object if isinstance(values, list | tuple) else None)
+    # NumPy makes floats of integers with gaps, and long codes would then run together.
+    if array.dtype.kind == "f" and "int" in own_type and (np.abs(array) >= 2**53).any():
+        exact = values.to_pylist() if hasattr(values, "to_pylist") else values.to_list()
+        array = np.array(exact, dtype=object)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim != 1:

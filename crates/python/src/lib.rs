@@ -12,6 +12,7 @@ mod failure;
 mod hmm;
 mod keywords;
 mod network;
+mod one_row;
 mod settings;
 mod wording;
 mod work;

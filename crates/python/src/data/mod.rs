@@ -1,5 +1,6 @@
 //! From Python's tables and arrays to frames.
 
+mod arrow;
 mod column;
 mod format;
 mod table;

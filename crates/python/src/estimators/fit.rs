@@ -1,7 +1,7 @@
 //! A fitted estimator, and all that can be asked of it.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use learnable_core::prelude::*;
 use learnable_core::{Figure, Summary};
@@ -12,18 +12,18 @@ use pyo3::types::{PyBytes, PyDict};
 
 use super::attributes;
 use super::learnt::{Learnt, lacks};
-use super::one_row::OneRow;
 use super::rows::{Columns, Reading};
 use crate::arrays::Matrix;
 use crate::failure::Fallible;
+use crate::one_row::OneRow;
 use crate::work::{Work, guarded};
 
 #[pyclass(frozen, module = "learnable._native")]
 pub(super) struct Fit {
     learnt: Learnt,
     reading: Arc<Reading>,
-    /// It is made when the first lone row comes.
-    one_row: OnceLock<Option<Mutex<OneRow>>>,
+    /// It is made when the first lone row comes, and kept if it is quick.
+    one_row: OnceLock<Option<OneRow>>,
 }
 
 type Lists<'py, T> = Bound<'py, PyArray2<T>>;
@@ -140,8 +140,10 @@ impl Fit {
     ) -> Fallible<Bound<'py, PyAny>> {
         let is_lone = rows.shape().0 == 1 && matches!(&*output, "predictions" | "probabilities");
         if is_lone && self.one_row.get().is_none() && self.reading.categorical().is_none() {
-            let made = self.run(py, work, |it, _, _| Ok(OneRow::new(Arc::clone(it.model()?))))?;
-            self.one_row.get_or_init(|| made.map(Mutex::new));
+            let made = self.run(py, work, |it, _, _| {
+                Ok(Some(OneRow::new(Arc::clone(it.model()?))).filter(OneRow::is_quick))
+            })?;
+            self.one_row.get_or_init(|| made);
         }
         let table =
             self.run(py, work, move |it, reading, _| it.apply(&output, &reading.features(&rows)?))?;
@@ -153,9 +155,8 @@ impl Fit {
         &self,
         row: &Bound<'py, PyAny>,
         with_probabilities: bool,
-    ) -> Fallible<Option<Bound<'py, PyAny>>> {
-        let ready = self.one_row.get().and_then(|it| it.as_ref()?.try_lock().ok());
-        guarded(|| Ok(ready.and_then(|mut it| it.answer(row, with_probabilities))))
+    ) -> Option<Bound<'py, PyAny>> {
+        self.one_row.get()?.as_ref()?.answer(row, with_probabilities)
     }
 
     /// The distances and places of the training rows that are nearest to each of `rows`, or without

@@ -5,7 +5,6 @@ mod catalogue;
 mod fit;
 mod fitting;
 mod learnt;
-mod one_row;
 mod rows;
 
 use pyo3::prelude::*;

@@ -7,7 +7,6 @@ pub(crate) mod fitting;
 mod foreign;
 pub(crate) mod job;
 pub(crate) mod model;
-mod one_row;
 mod scoring;
 
 use pyo3::prelude::*;

@@ -4,9 +4,8 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use learnable_core::ndarray::Array2;
 use learnable_workflow::{Aside, Model};
-use numpy::{IntoPyArray, PyArray2};
+use numpy::IntoPyArray;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList};
@@ -14,11 +13,11 @@ use serde_json::json;
 
 use super::answers::Answered;
 use super::certificate;
-use super::one_row::OneRow;
 use super::scoring::{self, Explained};
 use crate::data::{self, Rows};
 use crate::failure::Fallible;
 use crate::keywords::Keywords;
+use crate::one_row::OneRow;
 use crate::work::{Work, guarded};
 
 #[pyclass(frozen, name = "Model", module = "learnable._native")]
@@ -142,29 +141,13 @@ impl NativeModel {
         Ok(deviations.into_pyarray(py).into_any())
     }
 
-    /// The label or the number of an array's only row, or `None` if `predict` must answer.
-    fn predict_row<'py>(&self, rows: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyAny>>> {
-        let py = rows.py();
-        let answered = self.one_row.answer(rows, |answer| match self.model.as_labeller() {
-            Some((_, classes)) => {
-                let label = classes.names().iter().position(|it| Some(it) == answer.class.as_ref());
-                Some(label?.into_bound_py_any(py))
-            }
-            None => Some(Ok(vec![answer.number?].into_pyarray(py).into_any())),
-        });
-        answered.transpose()
-    }
-
-    /// The same for its probabilities.
-    fn row_probabilities<'py>(
+    /// As [`OneRow::answer`].
+    fn one_row<'py>(
         &self,
         rows: &Bound<'py, PyAny>,
-    ) -> Option<Bound<'py, PyArray2<f64>>> {
-        let shares = self.one_row.answer(rows, |answer| {
-            let all = &answer.probabilities;
-            (!all.is_empty()).then(|| Array2::from_shape_fn((1, all.len()), |(_, at)| all[at].1))
-        });
-        Some(shares?.into_pyarray(rows.py()))
+        with_probabilities: bool,
+    ) -> Option<Bound<'py, PyAny>> {
+        self.one_row.answer(rows, with_probabilities)
     }
 
     /// The fields of the answer, with the classes by name.
