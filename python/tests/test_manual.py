@@ -13,6 +13,6 @@ PAGES = {
 }
 
 
-@pytest.mark.parametrize("page", ["README.md", "python.md", "sklearn.md", "dask.md"])
+@pytest.mark.parametrize("page", ["README.md", "python.md", "sklearn.md", "dask.md", "export.md"])
 def test_a_pages_examples_run(page, script):
     script(PAGES[page])
