@@ -71,8 +71,7 @@ impl<'a, T: Real> Points<'a, T> {
                 let whole = each().map(|row| dense(rows.row(row), n_features));
                 (RowForm::Dense(whole.collect()), n_rows * n_features)
             };
-        let norm = |row| T::nearest(form.fold(row, 0.0, |sum, _, x| sum + x.into() * x.into()));
-        let squared_norms = each().map(norm).collect();
+        let squared_norms = each().map(|row| form.squared_norm(row)).collect();
         Ok(Self { form, squared_norms, n_features, n_values })
     }
 
@@ -85,6 +84,27 @@ impl<'a, T: Real> Points<'a, T> {
             }
             RowForm::Lists(lists) => RowForm::Lists(lists),
         };
+        Points { form, squared_norms, n_features, n_values }
+    }
+
+    /// A copy of these `rows` in `f64`.
+    ///
+    /// # Panics
+    /// If one does not exist.
+    pub fn widened(&self, rows: &[usize]) -> Points<'static, f64> {
+        let n_features = self.n_features;
+        let (form, n_values) = match &self.form {
+            RowForm::Dense(all) => {
+                let copy = |&row: &usize| all[row].iter().map(|&x| x.into()).collect();
+                (RowForm::Dense(rows.iter().map(copy).collect()), rows.len() * n_features)
+            }
+            RowForm::Lists(all) => {
+                let copy = |&row: &usize| all[row].iter().map(|&(at, x)| (at, x.into())).collect();
+                let n_values = rows.iter().map(|&row| all[row].len()).sum();
+                (RowForm::Lists(rows.iter().map(copy).collect()), n_values)
+            }
+        };
+        let squared_norms = (0..rows.len()).map(|row| form.squared_norm(row)).collect();
         Points { form, squared_norms, n_features, n_values }
     }
 
@@ -138,6 +158,10 @@ impl<T: Real> RowForm<'_, T> {
                 rows[row].iter().fold(start, |so_far, &(at, x)| step(so_far, at as usize, x))
             }
         }
+    }
+
+    fn squared_norm(&self, row: usize) -> T {
+        T::nearest(self.fold(row, 0.0, |sum, _, x| sum + x.into() * x.into()))
     }
 
     pub(super) fn entries(&self, row: usize) -> Cow<'_, [Entry<T>]> {
