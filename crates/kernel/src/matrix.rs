@@ -9,6 +9,7 @@ use learnable_linalg::pairwise::{Panel, Points, Shape, Strip, TILE};
 use learnable_linalg::vector::Real;
 use rayon::prelude::*;
 
+use crate::expansion::weighted_sum;
 use crate::kernel::{Form, KernelFunction};
 
 /// Columns that are computed at once where there may be many; their strips stay in cache.
@@ -19,6 +20,9 @@ pub(crate) const ROWS_AT_ONCE: usize = 2048;
 
 /// Roughly the multiplications that pay for handing work to another thread.
 const TASK_COST: usize = 1 << 23;
+
+/// Roughly the multiplications that take as long as fetching a value that is in no cache.
+const FETCH_COST: usize = 256;
 
 /// Tiles that take more than this together would leave the cache, and are as quickly made again.
 const MOST_KEPT_BYTES: usize = 1 << 19;
@@ -107,6 +111,34 @@ impl<'a, T: Real> Matrix<'a, T> {
         })
     }
 
+    /// Σⱼ `coefficients[j]` · K(row, `columns[j]`) for each of `rows`, with kernel values in `f64`.
+    pub(crate) fn precise_sums(
+        &self,
+        rows: &[usize],
+        columns: &[usize],
+        coefficients: &[f64],
+    ) -> Vec<f64> {
+        let sums = |matrix: Matrix<'_, f64>, rows: &[usize], columns: &[usize]| {
+            weighted_sum(&matrix, rows, columns, coefficients)
+        };
+        match *self {
+            Self::Builtin { shape, rows: ref own, columns: ref others } => {
+                let copy = |side: &Side<'_, T>, picked: &[usize]| {
+                    let side = Side::new(side.points.widened(picked), shape, side.scales.is_some());
+                    (side, Vec::from_iter(0..picked.len()))
+                };
+                let ((own, rows), (others, columns)) = (copy(own, rows), copy(others, columns));
+                sums(Matrix::Builtin { shape, rows: own, columns: others }, &rows, &columns)
+            }
+            Self::Precomputed { rows: own, picks } => {
+                sums(Matrix::Precomputed { rows: own, picks }, rows, columns)
+            }
+            Self::Custom { function, rows: own, columns: others } => {
+                sums(Matrix::Custom { function, rows: own, columns: others }, rows, columns)
+            }
+        }
+    }
+
     /// Prepares up to [`TILE`] rows.
     pub(crate) fn tile<'b>(&'b self, tile: &'b [usize]) -> Tile<'b, T> {
         match self {
@@ -178,13 +210,21 @@ impl<'a, T: Real> Matrix<'a, T> {
 
     /// How many tiles make one thread's task, when each meets `n_columns` columns.
     pub(crate) fn tiles_per_task(&self, n_columns: usize) -> usize {
-        // The kernel's own function costs about as much as 16 multiplications.
-        let entry_cost = match self {
+        TASK_COST.div_ceil(TILE * n_columns.max(1) * self.entry_cost())
+    }
+
+    /// Whether an entry takes longer to compute than to fetch from anywhere in memory.
+    pub(crate) fn is_costly(&self) -> bool {
+        self.entry_cost() >= FETCH_COST
+    }
+
+    /// In multiplications, of which the kernel's own function costs about 16.
+    fn entry_cost(&self) -> usize {
+        match self {
             Self::Builtin { columns, .. } => 16 + columns.points.values_per_row(),
             Self::Precomputed { .. } => 64,
             Self::Custom { .. } => 1024,
-        };
-        TASK_COST.div_ceil(TILE * n_columns.max(1) * entry_cost)
+        }
     }
 }
 

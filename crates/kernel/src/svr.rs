@@ -4,12 +4,13 @@ use learnable_core::ndarray::Axis;
 use learnable_core::prelude::*;
 use learnable_core::program::{Builder, Outcome, Table};
 use learnable_core::{Attribute, Summary, Tags, setting};
+use learnable_linalg::vector::Real;
 use serde::{Deserialize, Serialize};
 
 use crate::expansion::{Expansion, Precision, require, support_accessors};
-use crate::kernel::{AnyKernel, Kernel};
+use crate::kernel::{AnyKernel, Form, Kernel};
 use crate::matrix::Matrix;
-use crate::solver::{Machine, Options, Problem, Variable, solve_each};
+use crate::solver::{Machine, Options, Problem, Variable, precision_for, solve_each};
 
 /// Settings for support vector regression with the ε-insensitive loss (Vapnik, 1995).
 ///
@@ -118,28 +119,12 @@ impl<K: AnyKernel> Learner<f64> for Svr<K> {
             };
             let variables: Vec<_> = (0..sample.n_rows()).filter_map(variable).collect();
             let epsilon = converted(self.epsilon, 0.1);
-            let problem = |_| Problem { variables: variables.clone(), epsilon };
+            let problem = Problem { variables, epsilon };
             let (kernel, features) = (self.kernel.resolve(sample)?, sample.features());
             let form = kernel.form()?;
-            let (machines, precision) = Precision::for_training(features).run(
-                || {
-                    solve_each(
-                        &Matrix::<f32>::square(form, features)?,
-                        1,
-                        &problem,
-                        &options,
-                        context,
-                    )
-                },
-                || {
-                    solve_each(
-                        &Matrix::<f64>::square(form, features)?,
-                        1,
-                        &problem,
-                        &options,
-                        context,
-                    )
-                },
+            let ((machines, precision), _) = Precision::for_training(features).run(
+                || solve::<f32>(form, features, &problem, &options, context),
+                || solve::<f64>(form, features, &problem, &options, context),
             )?;
             let machines = machines.into_iter().map(|it| it.in_units(origin, unit)).collect();
             let expansion = Expansion::new(kernel, machines, sample.features(), precision)?;
@@ -150,6 +135,20 @@ impl<K: AnyKernel> Learner<f64> for Svr<K> {
     fn uses_weights(&self) -> bool {
         true
     }
+}
+
+/// The one machine, and the precision to predict in.
+fn solve<T: Real>(
+    form: Form<'_>,
+    features: &Features,
+    problem: &Problem,
+    options: &Options,
+    context: &Context,
+) -> Result<(Vec<Machine>, Precision)> {
+    let matrix = Matrix::<T>::square(form, features)?;
+    let machines = solve_each(&matrix, 1, &|_| problem.clone(), options, context)?;
+    let precision = precision_for(&matrix, features.n_rows(), &machines, options.tol);
+    Ok((machines, precision))
 }
 
 /// A fitted support vector regressor.

@@ -151,9 +151,12 @@ impl GaussianProcess {
         units.stretch(unknowns.scales(&at, width).view());
         let (points, alpha) = (units.measure(cells), unknowns.alpha(&at));
 
-        let own = (points.select(Axis(0), &landmarks), targets.select(Axis(0), &landmarks));
+        let anew = || {
+            let own = (points.select(Axis(0), &landmarks), targets.select(Axis(0), &landmarks));
+            Posterior::new(own.0.view(), own.1.column(0), alpha)
+        };
         let Posterior { whitener, coefficients, variance, log_likelihood, .. } =
-            posterior.map_or_else(|| Posterior::new(own.0.view(), own.1.column(0), alpha), Ok)?;
+            posterior.map_or_else(anew, Ok)?;
         let (points, kernel) = (Features::new(points)?, unit_kernel());
         let (coefficients, explainer) = if landmarks.len() == sample.n_rows() {
             (coefficients, whitener.reversed_axes())

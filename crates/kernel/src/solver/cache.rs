@@ -52,6 +52,16 @@ impl<T: Real> Cache<T> {
         self.slot_of = vec![None; n_variables];
     }
 
+    /// The memory that it holds.
+    pub(super) fn bytes(&self) -> usize {
+        self.tiles.iter().map(Vec::capacity).sum::<usize>() * size_of::<Strip<T>>()
+    }
+
+    /// Reads the column of `variable` by variable, if it is kept.
+    pub(super) fn column(&self, variable: usize) -> Option<impl Fn(usize) -> T> {
+        self.slot_of[variable].map(|slot| move |at: usize| self.tiles[at / TILE][slot][at % TILE])
+    }
+
     /// Updates all residuals for `changes`, each a variable and the change of its β. `prepared`
     /// may hold the variables' tiles.
     pub(super) fn apply(

@@ -1,14 +1,16 @@
 //! The outer loop: rounds on working sets, and shrinking.
 
+use std::mem;
+
 use learnable_core::{Context, Error, Result};
 use learnable_linalg::vector::Real;
 use rayon::prelude::*;
 
+use super::blur::Blur;
 use super::cache::Cache;
 use super::problem::{Demand, Problem, Rules, SCAN, Variable};
 use super::working_set::{self, WorkingSet};
 use super::{Machine, Options, smo};
-use crate::expansion::weighted_sum;
 use crate::matrix::{Matrix, Tile, not_finite};
 
 /// A working set is solved until its violation is this share of the whole problem's. More would be
@@ -18,6 +20,8 @@ const ROUND_GOAL: f64 = 0.1;
 const SHRUNK_GOAL: f64 = 0.01;
 /// Shrinking empties the cache, so it pays only in a run that is longer than this.
 const ROUNDS_BEFORE_SHRINKING: usize = 20;
+/// The kernel columns of so many changes stay in the processor's cache, a tile at a time.
+const CHANGES_AT_ONCE: usize = 512;
 /// Caps a round, so that the observer is heard and the working set renewed.
 const STEPS_PER_MEMBER: usize = 20;
 /// The share of the targets' size that rounding may reach before the solution is distrusted.
@@ -61,14 +65,17 @@ pub(super) fn solve<T: Real>(
         matrix,
         workspace,
         context,
-        options,
         rules,
         largest,
         step_cap: options.step_cap(variables.len()),
         cache_bytes,
         steps: 0,
     };
-    let converged = descent.run(&mut variables, options.tol)?;
+    descent.reset(variables.len());
+    let (mut converged, mut blur) = (descent.run(&mut variables, options.tol)?, Blur::default());
+    while converged && blur.sharpen(matrix, &mut variables, rules, options.tol)? {
+        converged = descent.run(&mut variables, options.tol)?;
+    }
     if !converged && options.c.is_infinite() {
         return Err(Error::data(format!(
             "no hard margin was found in {} steps, so the classes are probably not separable \
@@ -83,7 +90,6 @@ struct Descent<'a, T: Real> {
     matrix: &'a Matrix<'a, T>,
     workspace: &'a mut Workspace<T>,
     context: &'a Context,
-    options: &'a Options,
     rules: Rules,
     /// The largest |K(x, x)| and the largest |target|.
     largest: (f64, f64),
@@ -95,7 +101,6 @@ struct Descent<'a, T: Real> {
 impl<T: Real> Descent<'_, T> {
     /// Whether the violation came within `tolerance`, or within what rounding allows.
     fn run(&mut self, variables: &mut [Variable], tolerance: f64) -> Result<bool> {
-        self.reset(variables.len());
         let rows: Vec<_> = variables.iter().map(|variable| variable.row).collect();
         let tiles = self.matrix.kept_tiles(&rows);
         let (mut rounds, mut moved) = (0, variables.len());
@@ -110,7 +115,7 @@ impl<T: Real> Descent<'_, T> {
             match (rounds > ROUNDS_BEFORE_SHRINKING).then(|| self.unsettled(variables, demand)) {
                 Some(Some(unsettled)) => {
                     let goal = tolerance.max(SHRUNK_GOAL * demand.violation());
-                    self.solve_shrunk(variables, &unsettled, goal)?;
+                    self.solve_shrunk(variables, tiles.as_deref(), &unsettled, goal)?;
                 }
                 _ => moved = self.round(variables, tiles.as_deref(), tolerance, demand, moved),
             }
@@ -136,7 +141,7 @@ impl<T: Real> Descent<'_, T> {
         last_moved: usize,
     ) -> usize {
         let Workspace { working_set, cache, .. } = &mut *self.workspace;
-        working_set.renew(self.matrix, variables, self.rules, joint, last_moved);
+        working_set.renew((self.matrix, cache), variables, self.rules, joint, last_moved);
         let members = working_set.members();
         let mut part: Vec<_> = members.iter().map(|&member| variables[member]).collect();
 
@@ -164,23 +169,29 @@ impl<T: Real> Descent<'_, T> {
     fn solve_shrunk(
         &mut self,
         variables: &mut [Variable],
+        tiles: Option<&[Tile<'_, T>]>,
         unsettled: &[bool],
         goal: f64,
     ) -> Result<()> {
-        let (active, resting): (Vec<_>, Vec<_>) =
-            (0..variables.len()).partition(|&at| unsettled[at]);
+        let active = Vec::from_iter((0..variables.len()).filter(|&at| unsettled[at]));
         let mut part: Vec<_> = active.iter().map(|&at| variables[at]).collect();
+        // Costly columns are set aside, if that leaves room for the shrunk problem's whole matrix.
+        let (held, whole) = (self.workspace.cache.bytes(), part.len().saturating_pow(2));
+        let has_room = whole <= self.cache_bytes.saturating_sub(held) / size_of::<T>();
+        let aside =
+            (self.matrix.is_costly() && has_room).then(|| mem::take(&mut self.workspace.cache));
+        let budget = self.cache_bytes;
+        self.cache_bytes -= aside.as_ref().map_or(0, Cache::bytes);
+        self.reset(part.len());
         self.run(&mut part, goal)?;
+        self.cache_bytes = budget;
         self.reset(variables.len());
-
-        let changes = adopt(variables, &active, &part);
-        let (columns, changes): (Vec<_>, Vec<_>) =
-            changes.into_iter().map(|(at, change)| (variables[at].row, change)).unzip();
-        let rows: Vec<_> = resting.iter().map(|&at| variables[at].row).collect();
-        for (&at, sum) in resting.iter().zip(weighted_sum(self.matrix, &rows, &columns, &changes)) {
-            variables[at].residual -= sum;
+        if let Some(aside) = aside {
+            self.workspace.cache = aside;
         }
-        active.iter().zip(part).for_each(|(&at, solved)| variables[at] = solved);
+        for changes in adopt(variables, &active, &part).chunks(CHANGES_AT_ONCE) {
+            self.workspace.cache.apply(self.matrix, tiles, variables, changes);
+        }
         Ok(())
     }
 
@@ -201,9 +212,7 @@ impl<T: Real> Descent<'_, T> {
         };
         let parts: Vec<_> = variables.par_chunks(SCAN).map(of_part).collect();
         let terms = parts.into_iter().sum::<Result<f64, _>>().map_err(not_finite)?.sqrt();
-        // `f32` must also stay within `tol`, since `f64` can take over.
-        let wanted = if T::EPSILON > f64::EPSILON { self.options.tol } else { f64::INFINITY };
-        if T::EPSILON * terms <= wanted.min(ROUNDING_ALLOWED * target) {
+        if T::EPSILON * terms <= ROUNDING_ALLOWED * target {
             return Ok(f64::EPSILON * (terms + 8.0 * target));
         }
         let is_hard = variables.iter().any(|variable| variable.upper.is_infinite());
@@ -220,7 +229,7 @@ impl<T: Real> Descent<'_, T> {
 /// Takes over the β of `part`, which are the variables at `places`, and lists the changes.
 fn adopt(variables: &mut [Variable], places: &[usize], part: &[Variable]) -> Vec<(usize, f64)> {
     let change = |(&at, solved): (&usize, &Variable)| {
-        (at, solved.beta - std::mem::replace(&mut variables[at].beta, solved.beta))
+        (at, solved.beta - mem::replace(&mut variables[at].beta, solved.beta))
     };
     places.iter().zip(part).map(change).filter(|&(_, change)| change != 0.0).collect()
 }

@@ -11,9 +11,11 @@
 //! hundreds, solves that small problem by [`smo`] on its stored kernel block, and passes the
 //! changes on to all other rows in one blocked product, through the [`cache`]. A long run also
 //! shrinks: it solves the rows that are not yet settled as a problem of their own. [`descent`] is
-//! that outer loop, and [`batch`] runs many problems side by side.
+//! that outer loop, [`blur`] mends what `f32` has left too coarse, and [`batch`] runs many problems
+//! side by side.
 
 mod batch;
+mod blur;
 mod cache;
 mod descent;
 mod machine;
@@ -23,6 +25,7 @@ mod smo;
 mod working_set;
 
 pub(crate) use batch::solve_each;
+pub(crate) use blur::precision_for;
 pub use machine::Machine;
 pub(crate) use machine::with_duals;
 pub(crate) use options::Options;

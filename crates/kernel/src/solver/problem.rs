@@ -101,6 +101,7 @@ impl Demand {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Problem {
     /// In ascending order of row.
     pub(crate) variables: Vec<Variable>,

@@ -1,11 +1,13 @@
 //! The variables that a round optimises, with their kernel block.
 //!
 //! A member keeps its place from round to round, so only the newcomers' kernel values are computed.
+//! Those of one that has been a member before may still be in the cache.
 
 use learnable_linalg::pairwise::{Strip, TILE};
 use learnable_linalg::vector::{Padded, Real};
 use rayon::prelude::*;
 
+use super::cache::Cache;
 use super::problem::{Demand, Rules, SCAN, Variable};
 use crate::matrix::Matrix;
 
@@ -79,7 +81,7 @@ impl<T: Real> WorkingSet<T> {
     /// `variables`, and `last_moved` is how many of them the last round changed.
     pub(super) fn renew(
         &mut self,
-        matrix: &Matrix<'_, T>,
+        (matrix, cache): (&Matrix<'_, T>, &Cache<T>),
         variables: &[Variable],
         rules: Rules,
         joint: Demand,
@@ -109,7 +111,20 @@ impl<T: Real> WorkingSet<T> {
         let vacant = (0..self.members.len()).filter(|&place| !is_needed[self.members[place]]);
         let places: Vec<_> = vacant.chain(self.members.len()..).take(newcomers.len()).collect();
         self.seat(&newcomers, &places);
-        self.compute(matrix, variables, &places);
+        let is_kept =
+            |&place: &usize| matrix.is_costly() && cache.column(self.members[place]).is_some();
+        let (kept, new): (Vec<_>, Vec<_>) = places.into_iter().partition(is_kept);
+        let rows = Vec::from_iter(self.members.iter().map(|&member| variables[member].row));
+        let tiles_per_task = matrix.tiles_per_task(rows.len());
+        self.fill(&new, tiles_per_task, |_, places, strips| {
+            matrix.tile(&Vec::from_iter(places.iter().map(|&place| rows[place])))(&rows, strips);
+        });
+        self.fill(&kept, tiles_per_task, |members, places, strips| {
+            let columns = places.iter().filter_map(|&place| cache.column(members[place]));
+            for (lane, column) in columns.enumerate() {
+                strips.iter_mut().zip(members).for_each(|(strip, &at)| strip[lane] = column(at));
+            }
+        });
     }
 
     fn seat(&mut self, newcomers: &[usize], places: &[usize]) {
@@ -123,20 +138,27 @@ impl<T: Real> WorkingSet<T> {
         }
     }
 
-    /// Fills the block's rows and columns at `places`.
-    fn compute(&mut self, matrix: &Matrix<'_, T>, variables: &[Variable], places: &[usize]) {
-        let columns: Vec<_> = self.members.iter().map(|&member| variables[member].row).collect();
-        let is_small = columns.len() < CAPACITY / 2;
-        let tiles_per_task = if is_small { matrix.tiles_per_task(columns.len()) } else { 1 };
+    /// Fills the block's rows and columns at `places`. Given the members and a tile of those places,
+    /// `values` sets a strip for each member.
+    fn fill(
+        &mut self,
+        places: &[usize],
+        tiles_per_task: usize,
+        values: impl Fn(&[usize], &[usize], &mut [Strip<T>]) + Sync,
+    ) {
+        if places.is_empty() {
+            return;
+        }
+        let n_members = self.members.len();
+        let tiles_per_task = if n_members < CAPACITY / 2 { tiles_per_task } else { 1 };
         let tiles = places.par_chunks(TILE).zip(&mut self.strips).with_min_len(tiles_per_task);
         tiles.for_each(|(places, strips)| {
-            let rows: Vec<_> = places.iter().map(|&place| columns[place]).collect();
-            strips.reserve_exact(columns.len().saturating_sub(strips.len()));
-            strips.resize(columns.len(), Strip::default());
-            matrix.tile(&rows)(&columns, strips);
+            strips.reserve_exact(n_members.saturating_sub(strips.len()));
+            strips.resize(n_members, Strip::default());
+            values(&self.members, places, strips);
         });
-        let rows = self.values.par_chunks_exact_mut(self.stride).take(columns.len());
-        let rows_per_task = CELLS_PER_TASK / places.len().max(1);
+        let rows = self.values.par_chunks_exact_mut(self.stride).take(n_members);
+        let rows_per_task = CELLS_PER_TASK / places.len();
         rows.enumerate().with_min_len(rows_per_task).for_each(|(member, row)| {
             fill_row(row, member, places, &self.strips);
         });

@@ -117,11 +117,11 @@ impl<K: AnyKernel> Learner<usize> for Svm<K> {
             let weights = self.class_weight.row_weights(sample)?;
             let contests = Contests::new(sample, &weights, self.multiclass);
             let training = Training::new(kernel.form()?, sample, weights, &contests, &options);
-            let ((machines, sigmoids), precision) = Precision::for_training(sample.features())
+            let ((machines, sigmoids, precision), _) = Precision::for_training(sample.features())
                 .run(
-                    || training.run::<f32>(self.probability, context),
-                    || training.run::<f64>(self.probability, context),
-                )?;
+                || training.run::<f32>(self.probability, context),
+                || training.run::<f64>(self.probability, context),
+            )?;
             let expansion = Expansion::new(kernel, machines, sample.features(), precision)?;
             Ok(SvmModel::new(expansion, contests, sigmoids))
         })

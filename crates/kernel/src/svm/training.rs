@@ -6,9 +6,10 @@ use learnable_linalg::vector::Real;
 use super::calibration::calibrate;
 use super::platt::Sigmoid;
 use crate::contests::{Contests, Sides};
+use crate::expansion::Precision;
 use crate::kernel::Form;
 use crate::matrix::Matrix;
-use crate::solver::{Machine, Options, Problem, Variable, solve_each};
+use crate::solver::{Machine, Options, Problem, Variable, precision_for, solve_each};
 
 pub(super) struct Training<'a> {
     form: Form<'a>,
@@ -36,17 +37,18 @@ impl<'a> Training<'a> {
         Self { form, sample, weights, contests: contests.iter().collect(), options, rows_of }
     }
 
-    /// The machines, and their sigmoids if `probability` asks for them.
+    /// The machines, their sigmoids if `probability` asks for them, and the precision to predict in.
     pub(super) fn run<T: Real>(
         &self,
         probability: bool,
         context: &Context,
-    ) -> Result<(Vec<Machine>, Option<Vec<Sigmoid>>)> {
+    ) -> Result<(Vec<Machine>, Option<Vec<Sigmoid>>, Precision)> {
         let matrix = Matrix::<T>::square(self.form, self.sample.features())?;
         let machines = self.machines(&matrix, &|_| true, context)?;
         let sigmoids = probability.then(|| calibrate(self, &matrix, &machines, context));
         let sigmoids = sigmoids.transpose()?;
-        Ok((machines, sigmoids))
+        let precision = precision_for(&matrix, self.sample.n_rows(), &machines, self.options.tol);
+        Ok((machines, sigmoids, precision))
     }
 
     /// A machine for each contest, trained on the rows that are `included`.
