@@ -84,6 +84,8 @@ pub(crate) struct Classification<'a> {
     renumbered: Vec<u32>,
     old_slots: Vec<u32>,
     classes: Vec<u32>,
+    /// Each total in parts, during `focus`, so that a row need not wait for the one before.
+    partial: Vec<[f64; 4]>,
     totals: Vec<f64>,
     /// Padded with a zero to an even length.
     shares: Vec<f64>,
@@ -101,6 +103,7 @@ impl<'a> Classification<'a> {
             renumbered: vec![UNSEEN; n_classes],
             old_slots: Vec::new(),
             classes: Vec::new(),
+            partial: Vec::new(),
             totals: Vec::new(),
             shares: Vec::new(),
             per_weight: 0.0,
@@ -169,21 +172,22 @@ impl Task for Classification<'_> {
 
     fn focus(&mut self, items: &mut [Item<u32>]) {
         self.classes.clear();
-        self.totals.clear();
-        self.totals.resize(self.renumbered.len().min(items.len()), 0.0);
-        let (slots, totals) = (&mut self.renumbered[..], &mut self.totals[..]);
-        for item in items.iter_mut() {
+        self.partial.clear();
+        let slots = &mut self.renumbered[..];
+        for (at, item) in items.iter_mut().enumerate() {
             let slot = &mut slots[item.target as usize];
             if *slot == UNSEEN {
                 *slot = self.classes.len() as u32;
+                self.partial.push([0.0; 4]);
                 self.old_slots.push(item.target);
                 self.classes.push(self.labels[item.row as usize] as u32);
             }
             item.target = *slot;
-            totals[item.target as usize] += item.weight;
+            self.partial[item.target as usize][at % 4] += item.weight;
         }
         self.old_slots.drain(..).for_each(|slot| slots[slot as usize] = UNSEEN);
-        self.totals.truncate(self.classes.len());
+        self.totals.clear();
+        self.totals.extend(self.partial.iter().map(|[a, b, c, d]| (a + c) + (b + d)));
 
         let weight: f64 = self.totals.iter().sum();
         self.per_weight = weight.recip();

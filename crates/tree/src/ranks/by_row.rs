@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::{CACHE_LINE, Code, Codes, Distinct, Ranked, with_codes};
+use super::{CACHE_LINE, Code, Codes, Ranked, Values, with_codes};
 
 /// A table of fewer bytes stays in cache as it is.
 const LEAST_BYTES: usize = 1 << 20;
@@ -39,44 +39,19 @@ impl ByRow {
     }
 }
 
-/// The cells' own values, no wider than they came. A gap is NaN.
-pub(crate) enum Values {
-    F64(Vec<f64>),
-    F32(Vec<f32>),
-}
-
-impl Values {
-    /// The copy, if the columns have too many distinct values for those to stay in cache.
-    pub(super) fn new(columns: &[Ranked], n_rows: usize) -> Option<Self> {
-        let n_distinct: usize = columns.iter().map(|column| column.values.len()).sum();
-        let value = |Ranked { values, .. }: &Ranked, code: usize| {
-            if code < values.len() { values.get(code) } else { f64::NAN }
-        };
-        // Where few cells differ, the copy would be many times their size.
-        let pays = n_distinct * size_of::<f64>() >= LEAST_BYTES
-            && 4 * n_distinct >= n_rows * columns.len();
-        pays.then(|| match columns.iter().all(|it| matches!(it.values, Distinct::F32(_))) {
-            true => Self::F32(transposed(columns, n_rows, |it, code| value(it, code) as f32)),
-            false => Self::F64(transposed(columns, n_rows, value)),
-        })
-    }
-
-    #[inline]
-    pub(crate) fn get(&self, cell: usize) -> f64 {
-        match self {
-            Self::F64(values) => values[cell],
-            Self::F32(values) => values[cell].into(),
-        }
-    }
-
-    /// Appends the values of `cells` to `found`.
-    #[inline]
-    pub(crate) fn gather(&self, cells: impl Iterator<Item = usize>, found: &mut Vec<f64>) {
-        match self {
-            Self::F64(values) => found.extend(cells.map(|cell| values[cell])),
-            Self::F32(values) => found.extend(cells.map(|cell| f64::from(values[cell]))),
-        }
-    }
+/// The cells' own values, if the columns have too many for those to stay in cache. A gap is NaN.
+pub(super) fn values(columns: &[Ranked], n_rows: usize) -> Option<Values> {
+    let n_distinct: usize = columns.iter().map(|column| column.values.len()).sum();
+    let value = |Ranked { values, .. }: &Ranked, code: usize| {
+        if code < values.len() { values.get(code) } else { f64::NAN }
+    };
+    // Where few cells differ, the copy would be many times their size.
+    let pays =
+        n_distinct * size_of::<f64>() >= LEAST_BYTES && 4 * n_distinct >= n_rows * columns.len();
+    pays.then(|| match columns.iter().all(|it| matches!(it.values, Values::F32(_))) {
+        true => Values::F32(transposed(columns, n_rows, |it, code| value(it, code) as f32)),
+        false => Values::F64(transposed(columns, n_rows, value)),
+    })
 }
 
 fn transposed<C: Copy + Default + Send>(

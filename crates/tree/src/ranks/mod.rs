@@ -4,10 +4,10 @@
 //! are as exact as splits on values, but a node can count codes where it would have to sort values.
 
 mod by_row;
-mod distinct;
 mod identifiers;
 mod read;
 mod runs;
+mod values;
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -16,11 +16,11 @@ use learnable_core::Storage;
 use learnable_core::prelude::*;
 use rayon::prelude::*;
 
-pub(crate) use by_row::{ByRow, Values};
-use distinct::Distinct;
+pub(crate) use by_row::ByRow;
 pub(crate) use identifiers::are_identifiers;
 use read::{block_width, non_zeros, renumbered};
 pub(crate) use runs::Runs;
+pub(crate) use values::Values;
 
 use crate::Structure;
 use crate::columns::{Columns, Renumbering, Twins};
@@ -41,7 +41,7 @@ pub(crate) struct Ranks {
 pub(crate) struct Ranked {
     /// The distinct values, ascending. A missing cell has the code `values.len()`.
     /// A level's value is its number in the tree's columns, and so is its code.
-    pub(crate) values: Distinct,
+    pub(crate) values: Values,
     pub(crate) codes: Codes,
     pub(crate) is_categorical: bool,
     /// The code of the most common value, and the number of rows that have another.
@@ -175,7 +175,7 @@ impl Ranks {
     pub(crate) fn with_values(mut self, context: &Context) -> Self {
         let has_room = context.allow_table((3 * self.n_rows, self.ranked.len()), "", "").is_ok();
         if self.by_row.is_some() && has_room {
-            self.values_by_row = Values::new(&self.ranked, self.n_rows);
+            self.values_by_row = by_row::values(&self.ranked, self.n_rows);
         }
         self
     }
@@ -239,7 +239,7 @@ impl Ranked {
         };
         let (n_uncommon, n_rows) = ((n_rows - n_common) as u32, n_rows as u32);
         Self {
-            values: Distinct::new(values, storage == Storage::F32 && !is_categorical),
+            values: Values::new(values, storage == Storage::F32 && !is_categorical),
             codes,
             is_categorical,
             common,

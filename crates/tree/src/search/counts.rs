@@ -1,9 +1,9 @@
 //! A node's rows and sums for each code of a column.
 
-use super::gini::Pair;
+use super::gini::{Pair, Threshold};
 use super::sweep::{Sweep, with_space};
 use super::tally::Query;
-use super::{Best, Cut, Gini, Level, Rule, add_to, best_subset};
+use super::{Best, Cut, Gini, Level, add_to, best_subset};
 use crate::ranks::{Ranked, Runs};
 use crate::task::{Item, Task};
 
@@ -171,11 +171,7 @@ impl Counts {
         }
         rows[codes[len - 1] as usize] = 0;
         let at = best.found?;
-        let (last_left, first_right) = (codes[at], codes[at + 1]);
-        Some(Cut {
-            gain: gains[at],
-            rule: Rule::Between { last_left, first_right, missing_left: None },
-        })
+        Some(Threshold::between(gains[at], codes[at] as usize, codes[at + 1] as usize).cut())
     }
 
     #[inline(never)]

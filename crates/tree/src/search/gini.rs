@@ -8,11 +8,30 @@ use super::{Best, Cut, Rule};
 use crate::ranks::Cell;
 use crate::task::{Task, over_balance};
 
-/// Sorted cells are scored in runs that fill this many pairs, which stay in the first-level cache.
-const PAIRS_AT_ONCE: usize = 256;
+/// Sorted cells are scored in runs that fill this many sums, which stay in the first-level cache.
+const SUMS_AT_ONCE: usize = 512;
 
 /// Two classes' numbers. Every processor has registers of this size.
 pub(crate) type Pair = [f64; 2];
+
+/// A [`Cut`] of a column without gaps.
+#[derive(Clone, Copy)]
+pub(super) struct Threshold {
+    gain: f64,
+    last_left: u32,
+    first_right: u32,
+}
+
+impl Threshold {
+    pub(super) fn between(gain: f64, last_left: usize, first_right: usize) -> Self {
+        Self { gain, last_left: last_left as u32, first_right: first_right as u32 }
+    }
+
+    pub(super) fn cut(self) -> Cut {
+        let Self { gain, last_left, first_right } = self;
+        Cut { gain, rule: Rule::Between { last_left, first_right, missing_left: None } }
+    }
+}
 
 /// One node.
 #[derive(Clone, Copy)]
@@ -23,22 +42,24 @@ pub(crate) struct Gini<'a> {
 }
 
 impl Gini<'_> {
-    /// The best threshold, given all of a node's cells in order. None is missing.
+    /// Offers the thresholds between `sorted` cells, of which none is missing. `before` has the sums
+    /// and the number of the node's rows that precede them.
     #[inline(never)]
-    pub(super) fn best_of_sorted(
+    pub(super) fn sweep(
         self,
         query: &Query<impl Task>,
-        sorted: &[Cell],
+        (before, sorted): ((&[f64], usize), &[Cell]),
+        best: &mut Best<Threshold>,
         space: &mut Vec<f64>,
-    ) -> Option<Cut> {
+    ) {
         let (stride, sizes) = (2 * self.shares.len(), query.sizes());
-        let at_once = (2 * PAIRS_AT_ONCE / stride).clamp(1, sorted.len());
+        let at_once = (SUMS_AT_ONCE / stride).clamp(1, sorted.len());
         space.clear();
+        space.extend(before.0.iter().map(|weight| weight * self.per_weight));
         space.resize(stride + at_once * (stride + 1), 0.0);
         let (side, rest) = space.split_at_mut(stride);
         let (gains, table) = rest.split_at_mut(at_once);
 
-        let mut best = Best::above(query.task, query.floor);
         for first in (0..sorted.len() - 1).step_by(at_once) {
             // Each of these cells but the last is moved left.
             let cells = &sorted[first..sorted.len().min(first + at_once + 1)];
@@ -48,14 +69,14 @@ impl Gini<'_> {
             }
             self.gains(table, gains.iter_mut().enumerate(), side);
             for (at, (&gain, pair)) in gains.iter().zip(cells.windows(2)).enumerate() {
-                if gain > best.bar && pair[0].code() < pair[1].code() && sizes.allow(first + at + 1)
+                if gain > best.bar
+                    && pair[0].code() < pair[1].code()
+                    && sizes.allow(before.1 + first + at + 1)
                 {
-                    best.offer(gain, || (gain, pair[0].code() as u32, pair[1].code() as u32));
+                    best.offer(gain, || Threshold::between(gain, pair[0].code(), pair[1].code()));
                 }
             }
         }
-        let (gain, last_left, first_right) = best.found?;
-        Some(Cut { gain, rule: Rule::Between { last_left, first_right, missing_left: None } })
     }
 
     /// Each step moves one entry's weights out of `table` into the shares of `side`, and writes down
@@ -117,6 +138,6 @@ impl Gini<'_> {
 }
 
 #[inline(always)]
-fn each(a: Pair, b: Pair, combine: impl Fn(f64, f64) -> f64) -> Pair {
+pub(super) fn each(a: Pair, b: Pair, combine: impl Fn(f64, f64) -> f64) -> Pair {
     [combine(a[0], b[0]), combine(a[1], b[1])]
 }

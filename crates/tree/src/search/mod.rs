@@ -4,9 +4,11 @@
 //! side, so that classification, regression and boosting share every scan.
 
 mod axis;
+mod buckets;
 mod cells;
 mod counts;
 mod gini;
+mod lanes;
 mod levels;
 mod lookahead;
 mod random;

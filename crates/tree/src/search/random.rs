@@ -2,14 +2,14 @@
 //!
 //! Nothing is sorted: one pass over a node's cells finds their range, and one sums the sides.
 
-use std::hint::{black_box, select_unpredictable};
+use std::hint::select_unpredictable;
 
 use learnable_core::rand::rngs::Xoshiro256PlusPlus;
 use learnable_core::rand::{RngExt, SeedableRng};
 use learnable_core::{Context, Random, Result};
 
 use super::axis::{best_by_gain_ratio, cut_of_gaps, divide_node};
-use super::gini::Pair;
+use super::lanes::{self, LANES, Pairs};
 use super::levels::HALF;
 use super::tally::Query;
 use super::{Best, Options, Rule, add_to};
@@ -55,12 +55,12 @@ pub(crate) struct RandomSearch<'a> {
     identifiers: Vec<u32>,
     /// The node's codes in the column at hand.
     codes: Vec<u32>,
-    /// Its values there, if it reads those.
+    /// Its values there, or the codes as such, and enough others to fill the last vector.
     values: Vec<f64>,
     /// The sums of the left side, of the right, and of the gaps.
     sums: Vec<f64>,
     /// Each of the node's rows' own sums, if there are two.
-    pairs: Vec<Pair>,
+    pairs: Pairs,
     /// Each level's side, or `None` between columns and if the node lacks it.
     sides: Vec<Option<bool>>,
     levels: Vec<u32>,
@@ -85,7 +85,7 @@ impl<'a> RandomSearch<'a> {
             codes: Vec::new(),
             values: Vec::new(),
             sums: Vec::new(),
-            pairs: Vec::new(),
+            pairs: Pairs::default(),
             sides: Vec::new(),
             levels: Vec::new(),
             splits: Vec::new(),
@@ -119,14 +119,10 @@ impl<'a> RandomSearch<'a> {
         let width = self.ranks.ranked.len();
         self.values.clear();
         table.gather(items.iter().map(|item| item.row as usize * width + column), &mut self.values);
-        let (mut low, mut high, mut has_gaps) = (f64::INFINITY, f64::NEG_INFINITY, false);
-        for &value in &self.values {
-            // No comparison with a gap holds.
-            low = if value < low { value } else { low };
-            high = if value > high { value } else { high };
-            has_gaps |= value.is_nan();
-        }
-        (low, high, has_gaps)
+        // Whole vectors spare the loops their ends. The copies weigh nothing.
+        let first = self.values[0];
+        self.values.extend([first; LANES - 1]);
+        lanes::range(&self.values)
     }
 
     /// A threshold that is uniform over a range. In this form the widest does not overflow.
@@ -147,7 +143,7 @@ impl<'a> RandomSearch<'a> {
             let (low, high, has_gaps) = self.read_values(table, column as usize, query.items);
             if low < high {
                 let threshold = self.draw(low, high);
-                let sides = self.values.iter().map(|&value| (value <= threshold, value.is_nan()));
+                let sides = (&self.values[..], threshold);
                 let (gain, share, missing_left) =
                     judge(query, sides, has_gaps, (&self.pairs, &mut self.sums))?;
                 let test = Test::Threshold { threshold, missing_left, last_left: None };
@@ -190,7 +186,11 @@ impl<'a> RandomSearch<'a> {
             };
             self.codes.iter().map(if_left).fold(least, u32::max)
         });
-        let sides = self.codes.iter().map(|&code| (code <= last_left, code == missing));
+        self.values.clear();
+        let number = |&code: &u32| if code == missing { f64::NAN } else { f64::from(code) };
+        self.values.extend(self.codes.iter().map(number));
+        self.values.extend([0.0; LANES - 1]);
+        let sides = (&self.values[..], f64::from(last_left));
         let (gain, share, missing_left) =
             judge(query, sides, has_gaps, (&self.pairs, &mut self.sums))?;
         let test = match threshold {
@@ -235,21 +235,22 @@ impl<'a> RandomSearch<'a> {
     }
 }
 
-/// The gain, the left side's share and the side of the gaps, which go where they gain more. `sides`
-/// tells of each row whether it is left and whether it is a gap.
+/// The gain, the left side's share and the side of the gaps, which go where they gain more. Rows
+/// whose `values` are up to the `threshold` are left.
 #[inline]
 fn judge<T: Task>(
     query: &Query<T>,
-    sides: impl Iterator<Item = (bool, bool)>,
+    (values, threshold): (&[f64], f64),
     has_gaps: bool,
-    (pairs, sums): (&[Pair], &mut Vec<f64>),
+    (pairs, sums): (&Pairs, &mut Vec<f64>),
 ) -> Option<(f64, f64, Option<bool>)> {
     let task = query.task;
     let [n_left, n_gaps] = if has_gaps || task.width() != 2 {
-        let sides = sides.map(|(is_left, is_gap)| usize::from(!is_left) + usize::from(is_gap));
+        let sides =
+            values.iter().map(|&it| usize::from(it > threshold) + 2 * usize::from(it.is_nan()));
         sum_sides(task, query.items, sides, sums)
     } else {
-        let (left, n_left) = sum_left(sides.map(|(is_left, _)| is_left), pairs);
+        let (left, n_left) = pairs.sum_up_to(values, threshold);
         sums.clear();
         sums.extend(left);
         [n_left, 0]
@@ -289,19 +290,6 @@ fn sum_sides<T: Task>(
     [n_left, n_gaps]
 }
 
-/// The sums and the number of the rows that are left. Other rows are masked to zero, as no branch
-/// could be predicted, and even and odd rows do not wait for each other.
-fn sum_left(are_left: impl Iterator<Item = bool>, pairs: &[Pair]) -> (Pair, usize) {
-    let (mut sums, mut other, mut count) = ([0.0; 2], [0.0; 2], 0u64);
-    for (is_left, pair) in are_left.zip(pairs) {
-        let mask = black_box(u64::from(is_left).wrapping_neg());
-        let kept = |at: usize| f64::from_bits(pair[at].to_bits() & mask);
-        (sums, other) = ([other[0] + kept(0), other[1] + kept(1)], sums);
-        count = count.wrapping_sub(mask);
-    }
-    ([sums[0] + other[0], sums[1] + other[1]], count as usize)
-}
-
 impl<T: Task> Search<T> for RandomSearch<'_> {
     type Choice = Drawn;
 
@@ -314,9 +302,8 @@ impl<T: Task> Search<T> for RandomSearch<'_> {
         let query = Query::new(task, items, self.options.least_rows);
         self.splits.clear();
         self.codes.resize(items.len(), 0);
-        self.pairs.clear();
         if task.width() == 2 {
-            self.pairs.extend(items.iter().map(|item| task.pair(item)));
+            self.pairs.set(items.iter().map(|item| task.pair(item)));
         }
         // All splits of two rows gain the same, and the first would win.
         let n_drawn = if items.len() == 2 { 1 } else { self.options.n_drawn };

@@ -1,12 +1,14 @@
 //! One column of one node: its rows are counted by code where codes are few, and sorted where not.
+//! Under Gini's criterion, [`buckets`] spare a large node most of either.
 //!
 //! A column's common code gets what the others leave of the node's totals, so its rows add nothing.
 
+use super::buckets::{self, Buckets, Scale};
 use super::cells::{Positions, Sorter, read_column, warm};
 use super::counts::Counts;
-use super::gini::Pair;
+use super::gini::{Pair, Threshold};
 use super::sweep::{Sweep, with_space};
-use super::{Cut, Sizes, add_to};
+use super::{Best, Cut, Gini, Sizes, add_to};
 use crate::ranks::{Cell, Code, Ranked, with_codes};
 use crate::task::{Item, Task};
 
@@ -45,6 +47,10 @@ impl<'a, T: Task> Query<'a, T> {
         (task.width() == 2).then(|| items.iter().map(|item| task.pair(item)).collect())
     }
 
+    fn gini_in_buckets(&self, column: &Ranked, n_cells: usize) -> Option<Gini<'a>> {
+        self.task.gini().filter(|_| buckets::pay_for(column, n_cells))
+    }
+
     fn is_worth_counting(&self, column: &Ranked, n_cells: usize) -> bool {
         let (n_codes, n_sums) = (column.n_codes(), column.n_codes() * self.task.width());
         let is_small = n_codes <= CODES_PER_CELL * (n_cells + 4) && n_sums <= MOST_CACHED_SUMS;
@@ -55,6 +61,7 @@ impl<'a, T: Task> Query<'a, T> {
 /// Working memory.
 #[derive(Default)]
 pub(super) struct Tally {
+    buckets: Buckets,
     counts: Counts,
     cells: Vec<Cell>,
     sorter: Sorter,
@@ -65,7 +72,10 @@ pub(super) struct Tally {
 impl Tally {
     pub(super) fn best_cut<T: Task>(&mut self, query: &Query<T>, column: &Ranked) -> Option<Cut> {
         let Query { task, items, .. } = *query;
-        if column.skipped().is_none() && query.is_worth_counting(column, items.len()) {
+        if column.skipped().is_none()
+            && query.is_worth_counting(column, items.len())
+            && query.gini_in_buckets(column, items.len()).is_none()
+        {
             with_codes!(&column.codes, codes => {
                 let codes = &codes[..];
                 warm(codes, items.len());
@@ -110,6 +120,11 @@ impl Tally {
         if cells.is_empty() {
             return None;
         }
+        if let Some(gini) = query.gini_in_buckets(column, cells.len())
+            && let Some(scale) = Scale::of(column, cells, query.items.len())
+        {
+            return self.buckets.best_cut(query, gini, cells, scale);
+        }
         if !query.is_worth_counting(column, cells.len()) {
             return self.sort_and_sweep(query, column, cells);
         }
@@ -140,7 +155,9 @@ impl Tally {
         if let Some(gini) = task.gini().filter(|_| n_common == 0)
             && sorted[sorted.len() - 1].code() < column.missing_code() as usize
         {
-            return gini.best_of_sorted(query, sorted, &mut self.sweep);
+            let mut best = Best::above(task, floor);
+            gini.sweep(query, ((&[], 0), sorted), &mut best, &mut self.sweep);
+            return best.found.map(Threshold::cut);
         }
         let (known, missing) = sorted.split_at(before(column.missing_code()));
         let (below, above) = known.split_at(before(column.common));

@@ -1,14 +1,13 @@
-//! A column's distinct values. Of measured numbers there may be one for each row.
+//! Numbers that are no wider than the cells that they came from, since there may be one for each.
 
 use std::ops::Range;
 
-/// Ascending, and no wider than the cells that they came from.
-pub(crate) enum Distinct {
+pub(crate) enum Values {
     F64(Vec<f64>),
     F32(Vec<f32>),
 }
 
-impl Distinct {
+impl Values {
     /// If `are_f32`, every value must be one.
     pub(super) fn new(mut values: Vec<f64>, are_f32: bool) -> Self {
         if are_f32 {
@@ -27,14 +26,23 @@ impl Distinct {
     }
 
     #[inline]
-    pub(crate) fn get(&self, code: usize) -> f64 {
+    pub(crate) fn get(&self, at: usize) -> f64 {
         match self {
-            Self::F64(values) => values[code],
-            Self::F32(values) => values[code].into(),
+            Self::F64(values) => values[at],
+            Self::F32(values) => values[at].into(),
         }
     }
 
-    /// How many of the values with these `codes` are at most `limit`.
+    /// Appends the values at `places` to `found`.
+    #[inline]
+    pub(crate) fn gather(&self, places: impl Iterator<Item = usize>, found: &mut Vec<f64>) {
+        match self {
+            Self::F64(values) => found.extend(places.map(|at| values[at])),
+            Self::F32(values) => found.extend(places.map(|at| f64::from(values[at]))),
+        }
+    }
+
+    /// How many of the ascending values with these `codes` are at most `limit`.
     #[inline]
     pub(crate) fn count_up_to(&self, codes: Range<usize>, limit: f64) -> usize {
         match self {
