@@ -44,16 +44,19 @@ impl Decimal {
         if unsigned.len() > POWERS.len() || !unsigned.last()?.is_ascii_digit() {
             return None;
         }
-        let (mut digits, mut decimals) = (0i64, 0);
-        for (at, &byte) in unsigned.iter().enumerate() {
-            match byte {
-                b'0'..=b'9' => digits = 10 * digits + i64::from(byte - b'0'),
-                _ if byte == mark && decimals == 0 => decimals = unsigned.len() - at - 1,
+        let (digits, decimals) = match unsigned.split_last_chunk::<8>() {
+            None | Some((&[], _)) => eight_digits(unsigned, mark)?,
+            Some((head, tail)) => match (eight_digits(head, mark)?, eight_digits(tail, mark)?) {
+                ((high, None), (low, None)) => (high * 100_000_000 + low, None),
+                ((high, None), (low, decimals)) => (high * 10_000_000 + low, decimals),
+                ((high, Some(decimals)), (low, None)) => {
+                    (high * 100_000_000 + low, Some(decimals + 8))
+                }
                 _ => return None,
-            }
-        }
+            },
+        };
         // Setting the sign's bit spares a branch that could not be predicted.
-        let size = digits as f64 / POWERS[decimals];
+        let size = digits as f64 / POWERS[decimals.unwrap_or(0)];
         Some(f64::from_bits(size.to_bits() | u64::from(is_negative) << 63))
     }
 
@@ -95,6 +98,41 @@ impl Decimal {
     }
 }
 
+/// The number that one to eight `bytes` spell without their `mark`, and how many digits follow that.
+/// All are worked on at once, as one word whose highest byte is the last.
+#[inline(always)]
+fn eight_digits(bytes: &[u8], mark: u8) -> Option<(i64, Option<usize>)> {
+    const ONES: u64 = u64::MAX / 0xff;
+    let (length, lacking) = (bytes.len(), 8 * (8 - bytes.len()));
+    // The reads may overlap.
+    let word = match bytes.first_chunk().zip(bytes.last_chunk()) {
+        Some((&first, &last)) => {
+            u64::from(u32::from_le_bytes(first)) << lacking
+                | u64::from(u32::from_le_bytes(last)) << 32
+        }
+        None => [0, length / 2, length - 1]
+            .into_iter()
+            .fold(0, |word, at| word | u64::from(bytes[at]) << (lacking + 8 * at)),
+    };
+    let mut digits = word ^ (u64::from(b'0') * ONES) << lacking;
+    // The top bit of each byte that is over 9.
+    let others = (digits.wrapping_add(0x76 * ONES) | digits) & (0x80 * ONES);
+    let mut decimals = None;
+    if others != 0 {
+        let shift = others.trailing_zeros() - 7;
+        if others & (others - 1) != 0 || (word >> shift) as u8 != mark {
+            return None;
+        }
+        let before = (1 << shift) - 1;
+        digits = digits & !(before << 8 | 0xff) | (digits & before) << 8;
+        decimals = Some(7 - shift as usize / 8);
+    }
+    // Neighbours are joined into pairs, fours and all eight.
+    let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+    let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+    Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64, decimals))
+}
+
 /// Whether `cell` is a number under either mark.
 pub(crate) fn is_number(cell: &str) -> bool {
     Decimal::Point.parse(cell).or_else(|| Decimal::Comma.parse(cell)).is_some()
@@ -116,7 +154,7 @@ mod tests {
         })]
 
         #[test]
-        fn the_short_way_changes_no_bit(cell in "-?[0-9]{0,9}[.,]?[0-9]{0,9}[-.,e]?[0-9]?") {
+        fn the_short_way_changes_no_bit(cell in "-?[0-9]{0,9}[.,]?[0-9]{0,9}[-.,e/:é]?[0-9]?") {
             for decimal in [Decimal::Point, Decimal::Comma] {
                 let [found, expected] = [decimal.parse(&cell), decimal.parse_any(&cell)];
                 prop_assert_eq!(found.map(f64::to_bits), expected.map(f64::to_bits));

@@ -108,6 +108,7 @@ impl Parts<'_> {
             Contents::Table(mut first) => {
                 let wanted = choose(first.header())?;
                 wanted.categorical.iter().for_each(|&column| first.set_categorical(column));
+                self.shorten();
                 first.gather_frame(&mut *self, &wanted)?
             }
             other => other.try_into()?,

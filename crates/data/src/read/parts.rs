@@ -102,6 +102,11 @@ impl<'a> Parts<'a> {
         self.notes.sentences(self.name)
     }
 
+    /// Makes the later parts small enough to stay in the processor's cache while they are parsed.
+    pub(super) fn shorten(&mut self) {
+        self.options.part_size = self.options.part_size.min(1 << 20);
+    }
+
     pub(super) fn are_tables(&self) -> bool {
         match self.state {
             #[cfg(feature = "excel")]
