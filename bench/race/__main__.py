@@ -28,17 +28,13 @@ from race.peers import Peers
 from race.process import Failure
 from race.real_tables import TABLES, TEXT
 from race.report import Outcome, Setup
-from race.workloads import WORKLOADS
+from race.workloads import WORKLOADS, heats
 
 Task = Callable[[Setup], Outcome]
 
 MODES: dict[str, dict[str, Task]] = {
-    "speed": {it.name: partial(speed.usual, it) for it in WORKLOADS},
-    "other-data": {it.name: partial(speed.other, it) for it in WORKLOADS},
-    "compiled": {it.name: partial(compiled.race, it, it.data.usual) for it in compiled.RACED},
-    "compiled-other-data": {
-        it.name: partial(compiled.race, it, it.data.other) for it in compiled.RACED
-    },
+    "speed": {it.name: partial(speed.run, it) for it in heats(WORKLOADS)},
+    "compiled": {it.name: partial(compiled.race, it) for it in heats(compiled.RACED)},
     "records": {name: partial(records.measure, name) for name in records.CASES},
     "python": {
         **{it.name: partial(through_python.kept, it) for it in through_python.RACED},
@@ -50,10 +46,10 @@ MODES: dict[str, dict[str, Task]] = {
     },
     "threads": {
         it.name: partial(scaling.threads, it)
-        for it in WORKLOADS
-        if it.model in scaling.PARALLEL_MODELS
+        for it in heats(WORKLOADS)
+        if it.workload.model in scaling.PARALLEL_MODELS
     },
-    "growth": {it.name: partial(scaling.growth, it) for it in WORKLOADS if it.cost},
+    "growth": {it.name: partial(scaling.growth, it) for it in heats(WORKLOADS) if it.workload.cost},
     "tables": {it.name: partial(tables.compare, it) for it in [*TABLES, TEXT]},
     "reading": {it: partial(reading.race, it) for it in ("csv", "parquet")},
     "agreement": {
@@ -74,7 +70,12 @@ def _parser() -> argparse.ArgumentParser:
         description="Races learnable against its peers. Exits with 1 if a target is not met.",
     )
     add = parser.add_argument
-    add("filters", nargs="*", metavar="FILTER", help="part of a name, such as svm (default: all)")
+    add(
+        "filters",
+        nargs="*",
+        metavar="FILTER",
+        help="part of a name, such as svm or other (default: all)",
+    )
     add("--mode", choices=MODES, default="speed", help="what to measure (default: speed)")
     add("--data-dir", type=Path, default=os.environ.get("LEARNABLE_DATA", "data"))
     add("--out", type=Path, required=True, help="the folder for the tables, JSON and chart")
@@ -130,6 +131,8 @@ def main() -> int:
         outcomes = raced
         if given.mode == "tables":
             outcomes = {"summary": standings.summarise(raced, setup.learners)} | raced
+        elif given.mode == "speed":
+            outcomes = {"summary": speed.summarise(raced)} | raced
         # A race that is cut short keeps what it has measured.
         report.write(stem, machine, outcomes)
     if any("leads" in outcome.figures for outcome in outcomes.values()):

@@ -13,13 +13,13 @@ import onnx
 
 from race import process
 from race.compiled_peers import COMPILERS, FITTED_ANSWER, FITTED_BY
-from race.datasets import Data, Loader
+from race.datasets import Data
 from race.job import Array, Job, Seconds
 from race.ours import Learnable
 from race.process import Failure
 from race.report import Outcome, Row, Setup, duration, figure, marked
 from race.speed import Lead
-from race.workloads import WORKLOADS, Target, Workload
+from race.workloads import WORKLOADS, Heat, Target, Workload
 
 RACED = [it for it in WORKLOADS if it.model in FITTED_BY]
 TARGET = Target(1, 2)
@@ -43,8 +43,8 @@ class Contestant:
     load_seconds: float | None = None
 
 
-def race(workload: Workload, load: Loader, setup: Setup) -> Outcome:
-    data = load(setup.data_folder)
+def race(heat: Heat, setup: Setup) -> Outcome:
+    workload, data = heat.workload, heat.load(setup.data_folder)
     with TemporaryDirectory() as scratch:
         job = workload.job(data, Path(scratch))
         store = _store(workload, data, setup)
@@ -58,7 +58,7 @@ def race(workload: Workload, load: Loader, setup: Setup) -> Outcome:
         ours = _ours(setup.learnable, job)
         peers = {name: _peer(name, it, job, store, data) for name, it in prepared.items()}
     fitted_error = _error(np.load(store / FITTED_ANSWER), data)
-    return _outcome(workload, ours, peers, fitted_error)
+    return _outcome(heat, ours, peers, fitted_error)
 
 
 def _store(workload: Workload, data: Data, setup: Setup) -> Path:
@@ -129,20 +129,20 @@ def _error(answer: Array, data: Data) -> float:
 
 
 def _outcome(
-    workload: Workload, ours: Contestant, peers: dict[str, Contestant | str], fitted_error: float
+    heat: Heat, ours: Contestant, peers: dict[str, Contestant | str], fitted_error: float
 ) -> Outcome:
     finished = {name: it for name, it in peers.items() if isinstance(it, Contestant)}
     if not finished:
-        raise Failure(f"no peer of {workload.name} has a result: {peers}")
+        raise Failure(f"no peer of {heat.name} has a result: {peers}")
     fastest = min(finished, key=lambda name: finished[name].seconds)
     peer = finished[fastest]
     lead = Lead(
         "predict", fastest, peer.seconds / ours.seconds, False, peer.seconds < ours.seconds, *TARGET
     )
-    good_enough = ours.error - fitted_error <= workload.slack
+    good_enough = ours.error - fitted_error <= heat.workload.slack
     errors = f"{figure(ours.error, 4)}, {figure(fitted_error, 4)}"
     times = {
-        "Workload": f"`{workload.name}`",
+        "Workload": f"`{heat.name}`",
         "Ours": duration(Seconds(ours.seconds)),
         "Fastest peer": f"{fastest} {duration(Seconds(peer.seconds))}",
         "Ratio": marked(figure(lead.ratio), lead.met),
@@ -153,11 +153,11 @@ def _outcome(
     contestants: dict[str, Contestant | str] = {"learnable": ours} | peers
     tables = {
         "Times": [times],
-        "Every predictor": [_row(workload, name, it) for name, it in contestants.items()],
+        "Every predictor": [_row(heat, name, it) for name, it in contestants.items()],
     }
     figures = {
         "leads": [asdict(lead)],
-        "quality": {"behind": ours.error - fitted_error, "slack": workload.slack},
+        "quality": {"behind": ours.error - fitted_error, "slack": heat.workload.slack},
         "contestants": {
             name: it if isinstance(it, str) else asdict(it) for name, it in contestants.items()
         },
@@ -165,7 +165,7 @@ def _outcome(
     return Outcome(good_enough and lead.met, tables, figures)
 
 
-def _row(workload: Workload, name: str, result: Contestant | str) -> Row:
+def _row(heat: Heat, name: str, result: Contestant | str) -> Row:
     if isinstance(result, str):
         cells = [result, "", "", "", ""]
     else:
@@ -173,4 +173,4 @@ def _row(workload: Workload, name: str, result: Contestant | str) -> Row:
         cells = ["" if it is None else duration(Seconds(it)) for it in spent]
         cells += [f"{result.nodes:,}", figure(result.error, 4)]
     headings = ["Workload", "Predictor", "Predicting", "Preparing", "Loading", "Nodes", "Error %"]
-    return dict(zip(headings, [f"`{workload.name}`", name, *cells], strict=True))
+    return dict(zip(headings, [f"`{heat.name}`", name, *cells], strict=True))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ from sklearn.datasets import (
     make_swiss_roll,
 )
 
-from race.job import Array, Job, Settings, Stage
+from race.job import Array, Job, Settings, Stage, unzipped
 
 # Where Debian's and Ubuntu's package `dataset-fashion-mnist` has its files.
 PACKAGED_FASHION = Path("/usr/share/datasets/fashion-mnist")
@@ -39,6 +40,8 @@ class Data:
     header: dict[str, Array | None] = field(default_factory=dict)
     # Those of the network that drew the rows, by the columns' places.
     arcs: Array | None = None
+    # The observed states of the network in `file`.
+    evidence: dict[str, str] = field(default_factory=dict)
 
     @staticmethod
     def cut(rows: Array, labels: Array, train_rows: int) -> "Data":
@@ -78,9 +81,6 @@ class Data:
         known = self.train[train], self.train_labels[train]
         return Data(*known, self.test[test], self.test_labels[test], header=self.header)
 
-    def columns(self, kept: Array) -> "Data":
-        return replace(self, train=self.train[:, kept], test=self.test[:, kept])
-
     def write(self, folder: Path) -> None:
         for name in ["train", "train_labels", "test", "test_labels"]:
             np.save(folder / f"{name}.npy", np.ascontiguousarray(getattr(self, name)))
@@ -100,7 +100,8 @@ class Data:
         self.write(folder)
         single_precision = self.train.dtype == np.float32
         categorical = [at for at, words in enumerate(self.header.values()) if words is not None]
-        return Job(model, settings, stages, folder, single_precision, self.file, categorical)
+        job = Job(model, settings, stages, folder, single_precision, self.file, categorical)
+        return replace(job, evidence=self.evidence)
 
     def write_sparse(self, folder: Path) -> list[object]:
         """Writes LIBSVM files, and gives the arguments by which `learnable fit` reads them."""
@@ -115,7 +116,7 @@ Loader = Callable[[Path], Data]
 
 @dataclass(frozen=True)
 class Source:
-    """A workload's data, and data of the same kind with another shape and seed."""
+    """A workload's data, and data of another sort, or else of another shape and seed."""
 
     usual: Loader
     other: Loader
@@ -144,21 +145,26 @@ def images(folder: Path) -> Data:
     return _idx_images(folder / "mnist")
 
 
+def fashion(folder: Path) -> Data:
+    """MNIST's shape, with half the pixels lit and not a fifth, and classes that overlap."""
+    return _idx_images(PACKAGED_FASHION if PACKAGED_FASHION.exists() else folder / "fashion-mnist")
+
+
 def pooled_fashion(folder: Path) -> Data:
     """Real values: 20,000 images of Fashion-MNIST averaged to 7 × 7, times 4. 16,000 train."""
-    whole = _idx_images(PACKAGED_FASHION if PACKAGED_FASHION.exists() else folder / "fashion-mnist")
+    whole = fashion(folder)
     pooled = 4 * whole.train[:20_000].reshape(-1, 7, 4, 7, 4).mean(axis=(2, 4))
     return Data.cut(pooled.reshape(-1, 49), whole.train_labels[:20_000], 16_000)
 
 
-def cropped_images(folder: Path) -> Data:
-    """The middle 20 × 20 pixels of 20,000 and 5,000 images, drawn anew."""
-    middle = np.arange(784).reshape(28, 28)[4:24, 4:24].ravel()
-    return images(folder).shuffled(1).first(20_000, 5000).columns(middle)
+def halves_of_fashion(folder: Path) -> Data:
+    """The same rows, with the first five classes against the last five."""
+    data = pooled_fashion(folder)
+    return replace(data, train_labels=data.train_labels // 5, test_labels=data.test_labels // 5)
 
 
 def threes_and_eights(data: Data) -> Data:
-    """The images of those two digits, as classes 0 and 1."""
+    """The images with those two labels, as classes 0 and 1."""
     train, test = (np.isin(labels, [3, 8]) for labels in (data.train_labels, data.test_labels))
     rows = np.concatenate([data.train[train], data.test[test]])
     labels = np.concatenate([data.train_labels[train], data.test_labels[test]])
@@ -317,7 +323,20 @@ def moons(rows: int, seed: int) -> Loader:
 
 
 def network(name: str) -> Loader:
-    return lambda folder: Data.in_file(folder / "networks" / name)
+    """With every leaf observed, in a state that the network drew."""
+
+    def load(folder: Path) -> Data:
+        pyagrum, data = importlib.import_module("pyagrum"), Data.in_file(folder / "networks" / name)
+        pyagrum.initRandom(1)
+        with TemporaryDirectory() as scratch:
+            truth = pyagrum.loadBN(str(unzipped(folder / "networks" / name, Path(scratch))))
+        drawn = pyagrum.generateSample(truth, 1, with_labels=False)[0].iloc[0]
+        leaves = sorted(it for it in truth.names() if not truth.children(it))
+        return replace(
+            data, evidence={it: truth.variable(it).label(int(drawn[it])) for it in leaves}
+        )
+
+    return load
 
 
 def symbols(length: int, kinds: int, seed: int) -> Loader:
@@ -344,6 +363,5 @@ def origin(dimension: int) -> Loader:
     return lambda _: Data.untested(np.zeros(dimension))
 
 
-IMAGES = Source(images, cropped_images)
-LETTER = Source(letter, lambda at: letter(at).shuffled(1).first(12_000).columns(np.arange(4, 16)))
-A9A = Source(a9a, lambda at: a9a(at).shuffled(1).first(20_000, 8000).columns(np.arange(80)))
+IMAGES = Source(images, fashion)
+TABLES = Source(letter, pooled_fashion)

@@ -1,5 +1,6 @@
 """What a contestant is asked to do, and what comes back."""
 
+import gzip
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -38,6 +39,8 @@ class Job:
     file: Path | None = None
     # The columns whose numbers stand for words. If there are any, the folder has CSV files too.
     categorical: list[int] = field(default_factory=list)
+    # The observed states of a network's variables.
+    evidence: dict[str, str] = field(default_factory=dict)
     threads: int = THREADS
     limits: dict[Stage, float] = field(default_factory=dict)
     # A run that takes less is made three times, to see past the machine's noise.
@@ -48,6 +51,15 @@ class Job:
         first = run()
         short = time.perf_counter() - start < self.short_seconds
         return [first, run(), run()] if short else [first]
+
+
+def unzipped(path: Path, folder: Path) -> Path:
+    """The file, or if it is gzipped, a plain copy in `folder`."""
+    if path.suffix != ".gz":
+        return path
+    plain = folder / path.stem
+    plain.write_bytes(gzip.decompress(path.read_bytes()))
+    return plain
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,7 @@ PYTHON_PEERS = {
     "hmmlearn": "hmmlearn",
     "cma": "pycma",
     "pandas": "pandas",
+    "polars": "Polars",
 }
 
 

@@ -97,7 +97,8 @@ class Learnable:
         return Result({"all": Seconds(summary["fit_seconds"])}, peak, answer, summary["details"])
 
     def _infer(self, job: Job) -> Result:
-        summary, peak = self.command(job, "infer", job.file)
+        seen = [f"--evidence={name}={state}" for name, state in job.evidence.items()]
+        summary, peak = self.command(job, "infer", job.file, *seen)
         marginals = [list(each.values()) for _, each in sorted(summary["marginals"].items())]
         return Result({"all": Seconds(summary["seconds"])}, peak, np.concatenate(marginals))
 

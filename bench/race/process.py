@@ -29,7 +29,7 @@ class Ending:
 
 def _environment(threads: int) -> dict[str, str]:
     environment = {name: value for name, value in os.environ.items() if name not in HARMFUL}
-    return environment | dict.fromkeys(THREAD_COUNTS, str(threads))
+    return environment | dict.fromkeys([*THREAD_COUNTS, "POLARS_MAX_THREADS"], str(threads))
 
 
 def run(command: list[object], threads: int) -> Ending:

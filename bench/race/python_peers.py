@@ -1,6 +1,5 @@
 """The peers that are called from Python. As a program, it does one job for one of them."""
 
-import gzip
 import importlib
 import io
 import json
@@ -18,7 +17,7 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from race.job import SEARCH_SEEDS, SEARCH_STEP, SEARCH_TARGET, Array, Job, Stage
+from race.job import SEARCH_SEEDS, SEARCH_STEP, SEARCH_TARGET, Array, Job, Stage, unzipped
 
 # On fewer, umap-learn takes another path than on many.
 WARM_UP_ROWS = 5000
@@ -186,13 +185,10 @@ def _learn_network(search: str, job: Job, make: Callable[..., Any]) -> Array:
 def _infer(job: Job, make: Callable[..., Any]) -> Array:
     pyagrum = importlib.import_module("pyagrum")
     pyagrum.setNumberOfThreads(job.threads)
-    path = Path(str(job.file))
-    if path.suffix == ".gz":
-        text, path = gzip.decompress(path.read_bytes()), job.folder / path.stem
-        path.write_bytes(text)
-    network = pyagrum.loadBN(str(path))
+    network = pyagrum.loadBN(str(unzipped(Path(str(job.file)), job.folder)))
     with _timed(job, "all"):
         inference = make(network)
+        inference.setEvidence(job.evidence)
         inference.makeInference()
         return np.concatenate([inference.posterior(it).tolist() for it in sorted(network.names())])
 
@@ -354,7 +350,7 @@ PEERS: dict[str, dict[str, Peer]] = {
         )
     },
     "cma-es": {"pycma": Peer("cma.CMAEvolutionStrategy", _search, {"function": None})},
-    "csv": {"pandas": Peer("pandas.read_csv", _read)},
+    "csv": {"Polars": Peer("polars.read_csv", _read)},
     "parquet": {"pandas": Peer("pandas.read_parquet", _read)},
 }
 

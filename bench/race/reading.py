@@ -1,4 +1,4 @@
-"""Reading 1 GB of numbers as CSV or Parquet against pandas, and against a tenth of the rows."""
+"""Reading 1 GB of numbers as CSV against Polars or as Parquet against pandas, and a tenth of it."""
 
 import io
 from collections.abc import Callable
@@ -23,17 +23,18 @@ DISTINCT_ROWS = ROWS // 100
 
 def race(form: str, setup: Setup) -> Outcome:
     [tenth] = _read(form, ROWS // 10, setup.learnable.race)
-    ours, pandas = _read(form, ROWS, setup.learnable.race, partial(setup.peers.run, "pandas"))
+    [peer] = setup.peers.names(form)
+    ours, theirs = _read(form, ROWS, setup.learnable.race, partial(setup.peers.run, peer))
     ratio, growth = (
-        a.total(["all"]) / b.total(["all"]) for a, b in [(pandas, ours), (ours, tenth)]
+        a.total(["all"]) / b.total(["all"]) for a, b in [(theirs, ours), (ours, tenth)]
     )
     memory = ours.peak_bytes / (8 * ROWS * COLUMNS)
     checks = [
-        ("pandas's time over ours", ratio, "at least 1", ratio >= 1),
+        (f"The time of {peer} over ours", ratio, "at least 1", ratio >= 1),
         ("Our peak memory over the array's size", memory, "under 2", memory < 2),
         ("Our time over that for a tenth", growth, "about 10", growth <= 10 * GROWTH_ALLOWANCE),
     ]
-    runs = {"learnable": ours, "pandas": pandas, "learnable, a tenth of the rows": tenth}
+    runs = {"learnable": ours, peer: theirs, "learnable, a tenth of the rows": tenth}
     tables: dict[str, list[Row]] = {
         f"Reading {ROWS:,} × {COLUMNS} numbers as {FORMS[form]}": [
             {

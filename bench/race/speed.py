@@ -8,7 +8,7 @@ from race import floors
 from race.datasets import Data
 from race.job import Result, Seconds, Stage
 from race.report import Outcome, Row, Setup, duration, figure, marked, megabytes
-from race.workloads import Workload
+from race.workloads import Heat, Workload
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,10 @@ class Race:
         must, goal = self.workload.targets.get(stage, (None, None))
         return Lead(stage, peer, seconds.value / own, seconds.over, loses, must, goal)
 
+    def is_lean(self, peer: str) -> bool:
+        """Whether we took no more memory than `peer`, as far as that is known."""
+        return self.peers[peer].stopped or self.ours.peak_bytes <= self.peers[peer].peak_bytes
+
     def score(self, result: Result) -> float | None:
         answer = result.answer
         return None if answer is None else self.workload.quality.score(self.data, answer)
@@ -59,15 +63,8 @@ class Race:
         )
 
 
-def usual(workload: Workload, setup: Setup) -> Outcome:
-    return _race(workload, workload.data.usual(setup.data_folder), setup)
-
-
-def other(workload: Workload, setup: Setup) -> Outcome:
-    return _race(workload, workload.data.other(setup.data_folder), setup)
-
-
-def _race(workload: Workload, data: Data, setup: Setup) -> Outcome:
+def run(heat: Heat, setup: Setup) -> Outcome:
+    workload, data = heat.workload, heat.load(setup.data_folder)
     with TemporaryDirectory() as scratch:
         job = workload.job(data, Path(scratch))
         ours = setup.learnable.race(job)
@@ -83,11 +80,11 @@ def _race(workload: Workload, data: Data, setup: Setup) -> Outcome:
     floor = work.seconds(setup.machine, job.single_precision)
     share = floor / ours.total(workload.targets)
 
-    name = f"`{workload.name}`"
+    name = f"`{heat.name}`"
     scores = ", ".join(figure(race.score(each) or 0, digits=5) for each in (ours, peers[best]))
     quality = marked(f"{workload.quality.name} {scores}", good_enough)
     tables = {
-        "Times": [_times(race, lead, quality) for lead in leads],
+        "Times": [_times(name, race, lead, quality) for lead in leads],
         "Every peer": [{"Workload": name, "Times, and peak MB": _field(peers)}],
         "Floors": [
             {
@@ -113,19 +110,36 @@ def _race(workload: Workload, data: Data, setup: Setup) -> Outcome:
             for name, it in ({"learnable": ours} | peers).items()
         },
     }
-    return Outcome(good_enough and all(lead.met for lead in leads), tables, figures)
+    met = good_enough and race.is_lean(leads[0].peer) and all(lead.met for lead in leads)
+    return Outcome(met, tables, figures)
 
 
-def _times(race: Race, lead: Lead, quality: str) -> Row:
+def summarise(raced: dict[str, Outcome]) -> Outcome:
+    """A workload's figure is the lower of its ratios. This has the row of each such figure."""
+    stages: dict[tuple[str, Stage], list[tuple[float, str, Row]]] = {}
+    for name, outcome in raced.items():
+        workload, _, sort = name.partition("/")
+        leads, rows = outcome.figures.get("leads", []), outcome.tables.get("Times", [])
+        for lead, row in zip(leads, rows, strict=True):
+            stages.setdefault((workload, lead["stage"]), []).append((lead["ratio"], sort, row))
+    lowest = []
+    for each in stages.values():
+        (*_, worse), *better = sorted(each)
+        lowest.append(worse | {"On its better data": "".join(row["Ratio"] for *_, row in better)})
+    return Outcome(True, {"Lower ratios": lowest} if lowest else {}, {})
+
+
+def _times(name: str, race: Race, lead: Lead, quality: str) -> Row:
     peer, first = race.peers[lead.peer], lead.stage != "predict"
     ratio = f"{'over ' * lead.at_least}{figure(lead.ratio)}"
+    peaks = marked(f"{_peak(race.ours)}, {_peak(peer)}", race.is_lean(lead.peer))
     return {
-        "Workload": f"`{race.workload.name}`" + f" {lead.stage}" * (lead.stage != "all"),
+        "Workload": name + f" {lead.stage}" * (lead.stage != "all"),
         "Ours": duration(race.ours.seconds[lead.stage]),
         "Fastest peer": f"{lead.peer} {duration(peer.seconds[lead.stage])}",
         "Ratio": marked(ratio, lead.met and not lead.loses),
         "Must, Goal": f"{lead.must}, {lead.goal}" if lead.must else "",
-        "Peak MB, ours and its": f"{_peak(race.ours)}, {_peak(peer)}" * first,
+        "Peak MB, ours and its": peaks * first,
         "Quality, ours and the best peer's": quality * first,
     }
 

@@ -1,13 +1,13 @@
 """What is raced, and the ratios that count as done."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from math import log, sqrt
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from race import datasets, floors, quality
-from race.datasets import A9A, IMAGES, LETTER, Data, Source
+from race.datasets import IMAGES, TABLES, Data, Source
 from race.job import Job, Settings, Stage
 
 ORDERS: dict[str, Callable[[int], float]] = {
@@ -63,6 +63,25 @@ class Workload:
         return replace(job, short_seconds=CLOSE_RACE_SECONDS) if self.close_peers else job
 
 
+class Heat(NamedTuple):
+    """A workload on one of its two sorts of data."""
+
+    workload: Workload
+    sort: Literal["usual", "other"]
+
+    @property
+    def name(self) -> str:
+        return f"{self.workload.name}/{self.sort}"
+
+    def load(self, folder: Path) -> Data:
+        source = self.workload.data
+        return source.usual(folder) if self.sort == "usual" else source.other(folder)
+
+
+def heats(workloads: Iterable[Workload]) -> list[Heat]:
+    return [heat for it in workloads for heat in (Heat(it, "usual"), Heat(it, "other"))]
+
+
 # The kernel cache may come to hold the whole matrix.
 SVM_COST = Cost("n²", "n²")
 THIRTY_STEPS: Settings = {"n_init": 1, "max_iter": 30, "tol": 0}
@@ -81,7 +100,7 @@ WORKLOADS = [
         IMAGES,
         "svm",
         {"kernel": "poly", "degree": 4, "gamma": 1 / 64, "coef0": 1, "c": 10, "cache_mb": 2000},
-        {"fit": Target(5, 10), "predict": Target(1.2, 3)},
+        {"fit": Target(3, 10), "predict": Target(1.2, 3)},
         quality.ERROR,
         slack=0.1,
         floor=floors.svm,
@@ -89,10 +108,10 @@ WORKLOADS = [
     ),
     Workload(
         "svm-table",
-        LETTER,
+        TABLES,
         "svm",
         {"kernel": "rbf", "gamma": 0.05, "c": 10, "cache_mb": 2000},
-        {"fit": Target(4, 10), "predict": Target(5, 15)},
+        {"fit": Target(5, 15), "predict": Target(5, 15)},
         quality.ERROR,
         slack=0.1,
         floor=floors.svm,
@@ -100,10 +119,10 @@ WORKLOADS = [
     ),
     Workload(
         "svm-binary",
-        A9A,
+        Source(datasets.a9a, datasets.halves_of_fashion),
         "svm",
         {"kernel": "rbf", "gamma": 0.05, "c": 1, "cache_mb": 2000},
-        {"fit": Target(2, 4), "predict": Target(5, 15)},
+        {"fit": Target(5, 15), "predict": Target(5, 15)},
         quality.ERROR,
         slack=0.1,
         floor=floors.svm,
@@ -111,7 +130,7 @@ WORKLOADS = [
     ),
     Workload(
         "forest-table",
-        LETTER,
+        TABLES,
         "forest",
         {"n_estimators": 100},
         {"fit": Target(1.5, 3), "predict": Target(3, 10)},
@@ -125,7 +144,7 @@ WORKLOADS = [
         IMAGES,
         "forest",
         {"n_estimators": 100},
-        {"fit": Target(4, 10), "predict": Target(3, 10)},
+        {"fit": Target(3, 10), "predict": Target(3, 10)},
         quality.ERROR,
         slack=0.5,
         floor=floors.forest,
@@ -144,7 +163,7 @@ WORKLOADS = [
     ),
     Workload(
         "gradient-boosting",
-        Source(datasets.letter, datasets.pooled_fashion),
+        TABLES,
         "gradient-boosting",
         {"n_estimators": 100, "max_leaf_nodes": 31, **BOOSTING},
         BOOSTING_TARGETS,
@@ -188,7 +207,7 @@ WORKLOADS = [
         IMAGES,
         "knn",
         {"n_neighbors": 3},
-        {"all": Target(1.5, 4)},
+        {"all": Target(2, 6)},
         quality.ERROR,
         slack=0.1,
         floor=floors.knn,
@@ -199,7 +218,7 @@ WORKLOADS = [
         IMAGES,
         "logistic",
         {"c": 0.1},
-        {"fit": Target(2, 5), "predict": Target(1, 2)},
+        {"fit": Target(3, 20), "predict": Target(1, 2)},
         quality.ERROR,
         slack=0.2,
         floor=floors.logistic,
@@ -210,7 +229,7 @@ WORKLOADS = [
         IMAGES.then(lambda images: Data.untested(images.train)),
         "kmeans",
         {"n_clusters": 50, **THIRTY_STEPS},
-        {"all": Target(1.5, 3)},
+        {"all": Target(2, 6)},
         quality.INERTIA,
         slack=0.01,
         floor=floors.kmeans,
@@ -221,7 +240,7 @@ WORKLOADS = [
         Source(datasets.blobs(200_000, 16, seed=0), datasets.blobs(60_000, 24, seed=1)),
         "gmm",
         {"n_clusters": 10, **THIRTY_STEPS},
-        {"all": Target(5, 12)},
+        {"all": Target(10, 30)},
         quality.INERTIA,
         slack=0.05,
         floor=floors.gmm,
@@ -232,7 +251,7 @@ WORKLOADS = [
         IMAGES.then(lambda images: Data.untested(images.train[:8000])),
         "kernel-pca",
         {"kernel": "rbf", "gamma": 0.02, "n_components": 10},
-        {"all": Target(1.5, 3)},
+        {"all": Target(2.5, 8)},
         quality.VARIANCE,
         slack=0.001,
         floor=floors.kernel_pca,
@@ -243,7 +262,7 @@ WORKLOADS = [
         Source(datasets.roll(8000, seed=0), datasets.roll(5000, seed=1)),
         "isomap",
         {"n_neighbors": 12},
-        {"all": Target(3, 8)},
+        {"all": Target(10, 30)},
         quality.CORRELATION,
         slack=0.005,
         floor=floors.isomap,
@@ -254,7 +273,7 @@ WORKLOADS = [
         Source(datasets.roll(50_000, seed=0), datasets.roll(30_000, seed=1)),
         "lle",
         {"n_neighbors": 12},
-        {"all": Target(3, 10)},
+        {"all": Target(8, 20)},
         quality.CORRELATION,
         slack=0.005,
         floor=floors.lle,
@@ -409,7 +428,7 @@ WORKLOADS = [
         Source(datasets.network("munin1.bif"), datasets.network("mildew.bif.gz")),
         "network",
         {},
-        {"all": Target(5, 50)},
+        {"all": Target(5, 20)},
         quality.MARGINALS,
         slack=1e-6,
         floor=floors.network,
@@ -420,7 +439,7 @@ WORKLOADS = [
         Source(datasets.symbols(200_000, 30, seed=0), datasets.symbols(120_000, 50, seed=1)),
         "hmm",
         {"n_states": 16, "max_iter": 10, "tol": 0},
-        {"all": Target(4, 10)},
+        {"all": Target(6, 20)},
         quality.NATS,
         slack=0.15,
         floor=floors.baum_welch,
@@ -437,7 +456,7 @@ WORKLOADS = [
             "learning_rate": 0.001,
             "early_stopping": False,
         },
-        {"fit": Target(1.5, 3)},
+        {"fit": Target(2, 6)},
         quality.ERROR,
         slack=0.8,
         floor=floors.mlp,

@@ -17,15 +17,12 @@ pub(crate) fn run(backend: Backend, arguments: &[OsString]) -> Result<ExitCode> 
     let bench = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("bench");
     let target = target_folder()?;
     // lleaves and the peers that use Numba need different versions of llvmlite.
-    let is_compiled = |word: &OsString| {
-        word.to_str().is_some_and(|it| it.trim_start_matches("--mode=").starts_with("compiled"))
-    };
-    let set = if arguments.iter().any(is_compiled) { "compiled" } else { "usual" };
+    let set = if has_mode(arguments, "compiled") { "compiled" } else { "usual" };
     let requirements = bench.join(format!("requirements/{set}.txt"));
     let python = environment(&target.join("bench/venv").join(set), &requirements)?;
     process::require(backend.cargo("build").args(ALSO_RACED.split(' ')))?;
     // The package takes minutes to build, and only this mode races it.
-    if arguments.iter().any(|word| word == "python" || word == "--mode=python") {
+    if has_mode(arguments, "python") {
         process::require(pip_install(&python).arg(bench.with_file_name("")))?;
     }
     let peers = build_peers(&bench.join("peers/Cargo.toml"), &target.join("bench/peers"))?;
@@ -36,6 +33,10 @@ pub(crate) fn run(backend: Backend, arguments: &[OsString]) -> Result<ExitCode> 
     race.arg("--learnable").arg(learnable).arg("--rust-peers").arg(peers);
     race.arg("--out").arg(target.join("bench"));
     process::hand_over(race.args(arguments))
+}
+
+fn has_mode(arguments: &[OsString], mode: &str) -> bool {
+    arguments.iter().any(|word| word.to_string_lossy().trim_start_matches("--mode=") == mode)
 }
 
 /// The program that runs linfa and smartcore.
