@@ -43,7 +43,8 @@ impl Targets<'_> {
                 _ => Err(Error::setting(
                     "loss",
                     "set",
-                    "left out for classes, which have the log loss",
+                    "left out for classes, which have the log loss; \
+                     if the target is a number, set the task to `regress`",
                 )),
             };
         }

@@ -32,7 +32,8 @@ use crate::solver::Options;
 /// values. On noisy data s grows with n, so time is O(n²); a very large `c` takes more. Memory is
 /// O(n) beside the cache, which holds up to n·s values and never more than `cache_mb`.
 ///
-/// Kernel values are `f32` for large `f32` input, unless their rounding could exceed `tol`.
+/// Kernel values are `f32` for large `f32` input. Rows where their rounding could exceed `tol` are
+/// computed again in `f64`, and then so are predictions.
 ///
 /// ```
 /// use learnable_core::prelude::*;

@@ -1,5 +1,5 @@
 //! Figures from LIBSVM, through scikit-learn 1.9 with `tol=1e-9`, on the bundled sets with each
-//! column divided by its largest magnitude. `cargo xtask bench --agreement` does the large sets.
+//! column divided by its largest magnitude. `cargo xtask bench --mode agreement` does the large sets.
 
 use learnable_core::Target;
 use learnable_core::ndarray::Axis;

@@ -131,21 +131,53 @@ fn a_fit_that_stops_at_its_cap_says_so() {
     assert!(model.machines()[0].duality_gap() > model.machines()[0].dual_objective());
 }
 
+fn widened(sample: Sample<usize>, width: usize) -> Sample<usize> {
+    let x = sample.features().to_dense().unwrap();
+    let cell = |(row, column)| x.get((row, column)).copied().unwrap_or(0.01);
+    sample.with_features(Array2::from_shape_fn((x.nrows(), width), cell)).unwrap()
+}
+
 fn pool(threads: usize, set: Instructions) -> rayon::ThreadPool {
     let builder = rayon::ThreadPoolBuilder::new().num_threads(threads);
     builder.start_handler(move |_| set.adopt()).build().unwrap()
 }
 
+/// Far from the origin, a product in `f32` loses digits that `tol` asks for.
 #[test]
-fn neither_threads_nor_the_cache_change_a_bit() {
-    let sample = in_f32(&ring(2500, 40, 0.3));
+fn f32_rows_meet_a_tolerance_that_their_kernel_values_are_too_coarse_for() {
+    let (base, c, tol) = (ring(300, 20, 0.2), 1.0, 1e-7);
+    let narrow = in_f32(&base.with_features(base.features().to_dense().unwrap() + 3.0).unwrap());
+    let model = Svm::new().kernel(Kernel::linear()).c(c).tol(tol).fit(&narrow).unwrap();
+    let (machine, x) = (&model.machines()[0], narrow.features().to_dense().unwrap());
+    let betas = Array1::from(multipliers(machine, 300));
+    let values = x.dot(&x.t().dot(&betas)) + machine.intercept();
+    for (row, (value, beta)) in values.iter().zip(&betas).enumerate() {
+        let margin = value * (2.0 * narrow.targets()[row] as f64 - 1.0);
+        assert!(beta.abs() == c || margin >= 1.0 - 3.0 * tol, "row {row}: {margin}");
+        assert!(*beta == 0.0 || margin <= 1.0 + 3.0 * tol, "row {row}: {margin}");
+    }
+    let predicted = model.decision_values(narrow.features()).unwrap();
+    assert!(predicted.iter().zip(&values).all(|(a, b)| (a - b).abs() < tol));
+}
+
+/// Wide rows make a kernel costly, so that its kept values serve the working set too. These have
+/// only two columns that are not constant, which makes the run long enough to shrink.
+#[rstest]
+#[case::cheap(ring(2500, 40, 0.3), 0.05, 5.0)]
+#[case::costly(widened(ring(1500, 2, 0.2), 250), GAMMA, 3000.0)]
+fn neither_threads_nor_the_cache_change_a_bit(
+    #[case] sample: Sample<usize>,
+    #[case] gamma: f64,
+    #[case] c: f64,
+) {
+    let sample = in_f32(&sample);
     let widest = Instructions::available().pop().unwrap();
     let fit = |threads, cache_mb| {
-        let svm = Svm::new().kernel(Kernel::rbf(0.05)).c(5.0).cache_mb(cache_mb);
+        let svm = Svm::new().kernel(Kernel::rbf(gamma)).c(c).cache_mb(cache_mb);
         pool(threads, widest).install(|| svm.fit(&sample).unwrap().machines().to_vec())
     };
     let reference = fit(1, 200.0);
-    for (threads, cache_mb) in [(3, 200.0), (1, 0.0), (2, 11.5)] {
+    for (threads, cache_mb) in [(3, 200.0), (1, 0.0), (2, 14.5)] {
         assert!(fit(threads, cache_mb) == reference, "{threads} threads, {cache_mb} MB");
     }
 }

@@ -120,7 +120,11 @@ impl Glm {
         let mut newton = Newton::new(&design, &known, power, alpha);
         let progress = newton.solve(self.tol, self.max_iter, context)?;
         let Inference { deviance, dispersion, variances } = newton.infer()?;
-        let scale = if self.family == Family::Poisson { Some(1.0) } else { dispersion };
+        // Most real counts vary more than Poisson's, and would get errors that are far too small.
+        let scale = match self.family {
+            Family::Poisson => Some(dispersion.map_or(1.0, |found| found.max(1.0))),
+            _ => dispersion,
+        };
         let error = |variance: Option<f64>| Some((variance? * scale?).sqrt());
         let errors =
             variances.into_iter().map(|it| error(it).filter(|it| it.is_finite())).collect();

@@ -52,8 +52,8 @@ impl GlmModel {
     /// Each weight's standard error, from the expected information. A feature that was left out has
     /// none, and nor has any if the [`dispersion`](Self::dispersion) is needed and unknown.
     ///
-    /// They assume independent rows, and count a row of weight 2 as two. The family `poisson` takes
-    /// the dispersion to be 1; `tweedie` with the power 1 has the same weights, and estimates it.
+    /// They assume independent rows, and count a row of weight 2 as two. They grow with the root of
+    /// the dispersion, which the family `poisson` takes to be at least 1.
     /// Under a penalty they measure how the weights vary between samples, and not their bias.
     pub fn standard_errors(&self) -> &[Option<f64>] {
         &self.0.errors[..self.weights().len()]

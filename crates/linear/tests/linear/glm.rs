@@ -33,6 +33,9 @@ fn with_offsets_and_weights_it_is_statsmodels(
     let offsets = Vec::from_iter((0..442).map(|row| (f64::from(row % 4) / 4.0).ln_1p()));
     let glm = Glm::new().family(family);
     let model = glm.fit_with_offsets(&sample.unwrap(), &offsets, &Context::new()).unwrap();
+    // The figures of statsmodels take Poisson's dispersion to be 1.
+    let spread = if family == Family::Poisson { deviance_and_dispersion[1].sqrt() } else { 1.0 };
+    let errors = errors.map(|error| error * spread);
     let all_errors =
         model.standard_errors().iter().copied().chain([model.intercept_standard_error()]);
     let found = (model.weights().into_iter().copied().chain([model.intercept()]))

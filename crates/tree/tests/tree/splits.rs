@@ -98,6 +98,49 @@ fn every_node_takes_the_best_of_all_splits(
     }
 }
 
+/// Nodes this large sweep only the buckets of values whose bound might beat the best split.
+#[rstest]
+fn a_large_node_takes_the_best_threshold(
+    #[values(2, 7)] classes: usize,
+    #[values(0.0, 0.3, 0.6)] zeros: f64,
+    #[values(1, 40)] least: usize,
+) {
+    let (n_rows, width, mut random) = (4000, 3, Context::new().seed(8).random());
+    let mut cell = || if random.random_bool(zeros) { 0.0 } else { random.random_range(-1.0..2.0) };
+    let x: Array2<f64> = Array2::from_shape_simple_fn((n_rows, width), &mut cell);
+    let label = |row: usize| (x.row(row).sum() + 3.0 * random.random::<f64>()).abs() as usize % classes;
+    let labels: Vec<_> = (0..n_rows).map(label).collect();
+    let weights: Vec<_> = (0..n_rows).map(|_| random.random_range(0.1f64..2.0).powi(4)).collect();
+    let sample = Sample::new(x.clone(), labels.clone()).unwrap().with_weights(weights).unwrap();
+    let model = Tree::new().min_samples_leaf(least).max_depth(7).fit(&sample).unwrap();
+    let path = |row| model.structure().decision_path(sample.features(), row).unwrap();
+    let paths: Vec<_> = (0..n_rows).map(path).collect();
+
+    // Σ weight² / total is the more, the purer a side is.
+    let purity = |sums: &Array1<f64>| sums.dot(sums) / sums.sum();
+    let sums = |rows: &[usize]| {
+        let mut sums = Array1::zeros(classes);
+        rows.iter().for_each(|&row| sums[labels[row]] += sample.weight(row));
+        sums
+    };
+    for node in model.structure().nodes() {
+        let Some((left, right)) = node.children() else { continue };
+        let taken: f64 = [left, right].iter().map(|&it| purity(&sums(&rows_at(it, &paths)))).sum();
+        let (mut rows, mut best) = (rows_at(node, &paths), 0.0f64);
+        for column in x.columns() {
+            rows.sort_by(|&a, &b| column[a].total_cmp(&column[b]));
+            let (mut left, all) = (Array1::zeros(classes), sums(&rows));
+            for (n_left, pair) in (1..).zip(rows.windows(2)) {
+                left[labels[pair[0]]] += sample.weight(pair[0]);
+                if column[pair[0]] < column[pair[1]] && least <= n_left.min(rows.len() - n_left) {
+                    best = best.max(purity(&left) + purity(&(&all - &left)));
+                }
+            }
+        }
+        assert_abs_diff_eq!(taken, best, epsilon = 1e-9 * best);
+    }
+}
+
 #[test]
 fn the_criteria_give_quinlans_figures() {
     let outlook = [[2.0, 3.0], [4.0, 0.0], [3.0, 2.0]];
