@@ -103,6 +103,12 @@ impl Cell {
         (self.0 >> 32) as usize
     }
 
+    /// A number that sorts as the cell does. Vectors compare only signed ones.
+    #[inline]
+    pub(crate) fn key(self) -> i64 {
+        self.0.cast_signed() ^ i64::MIN
+    }
+
     #[inline]
     pub(crate) fn at(self) -> usize {
         self.0 as u32 as usize

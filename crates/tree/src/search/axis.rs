@@ -141,12 +141,18 @@ impl<'a> AxisSearch<'a> {
                         None => tally.best_cut(&query, ranked(column)),
                     };
                     keep(cut, column, &mut query);
+                    if query.is_settled() {
+                        break;
+                    }
                 }
             }
         } else {
-            drawn
-                .iter()
-                .for_each(|&column| keep(cut(tally, &query, ranked(column)), column, &mut query));
+            for &column in drawn {
+                keep(cut(tally, &query, ranked(column)), column, &mut query);
+                if query.is_settled() {
+                    break;
+                }
+            }
         }
         if has_positions {
             positions.leave(items);

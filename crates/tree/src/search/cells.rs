@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use crate::processor::vectorised;
 use crate::ranks::{ByRow, CACHE_LINE, Cell, Code, Ranked, with_codes};
 use crate::task::Item;
 
@@ -18,7 +19,7 @@ const MASKS_AT_ONCE: usize = 32;
 const WARMED_BYTES: Range<usize> = 1 << 14..1 << 19;
 /// More bits than this in a digit would scatter a pass of the sort beyond the cache.
 const MOST_DIGIT_BITS: u32 = 11;
-/// Fewer cells than this are sorted by comparison.
+/// Fewer cells than this are sorted by comparing all pairs.
 const LEAST_RADIX_CELLS: usize = 48;
 
 /// Sets `cells` to those of `items` in `column`.
@@ -156,11 +157,11 @@ impl Sorter {
             space.resize(space.len().max(cells.len()), Cell::default());
             &mut space[..cells.len()]
         });
-        from.copy_from_slice(cells);
         if cells.len() < LEAST_RADIX_CELLS {
-            from.sort_unstable();
+            place_by_rank(cells, from);
             return from;
         }
+        from.copy_from_slice(cells);
         let bits = n_codes.ilog2() + 1;
         let n_passes = bits.div_ceil((cells.len().ilog2() + 2).min(MOST_DIGIT_BITS));
         let digit_bits = bits.div_ceil(n_passes);
@@ -180,6 +181,31 @@ impl Sorter {
         }
         from
     }
+}
+
+/// Sorts a few distinct `cells` by counting those below each, which needs no branch.
+fn place_by_rank(cells: &[Cell], sorted: &mut [Cell]) {
+    let mut all = [i64::MAX; LEAST_RADIX_CELLS];
+    all.iter_mut().zip(cells).for_each(|(key, cell)| *key = cell.key());
+    let eights = &all.as_chunks::<8>().0[..cells.len().div_ceil(8)];
+    vectorised(
+        #[inline(always)]
+        || {
+            for (own, cells) in eights.iter().zip(cells.chunks(8)) {
+                let mut ranks = [0; 8];
+                for other in &all[..sorted.len()] {
+                    ranks
+                        .iter_mut()
+                        .zip(own)
+                        .for_each(|(rank, own)| *rank += usize::from(other < own));
+                }
+                cells
+                    .iter()
+                    .zip(std::hint::black_box(ranks))
+                    .for_each(|(&cell, rank)| sorted[rank] = cell);
+            }
+        },
+    );
 }
 
 #[cfg(test)]

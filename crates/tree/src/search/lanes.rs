@@ -45,14 +45,15 @@ impl Pairs {
     /// The sums and the number of the rows whose `values` are up to `threshold`.
     #[inline]
     pub(super) fn sum_up_to(&self, values: &[f64], threshold: f64) -> (Pair, usize) {
-        let masked = |term: f64, value: f64| if value <= threshold { term } else { 0.0 };
+        let is_left = |value: f64, threshold: f64| if value <= threshold { 1.0 } else { 0.0 };
         let [first, second, count] = vectorised(
             #[inline(always)]
             || {
                 let mut sums = [[0.0; LANES]; 3];
                 for (&values, terms) in values.as_chunks().0.iter().zip(&self.0) {
+                    let are_left = each(values, [threshold; LANES], is_left);
                     for (sums, &terms) in sums.iter_mut().zip(terms) {
-                        *sums = each(*sums, each(terms, values, masked), add);
+                        *sums = each(*sums, each(terms, are_left, |term, it| term * it), add);
                     }
                 }
                 sums

@@ -299,7 +299,7 @@ impl<T: Task> Search<T> for RandomSearch<'_> {
         items: &[Item<T::Target>],
         _: bool,
     ) -> Result<Option<(f64, Drawn)>> {
-        let query = Query::new(task, items, self.options.least_rows);
+        let mut query = Query::new(task, items, self.options.least_rows);
         self.splits.clear();
         self.codes.resize(items.len(), 0);
         if task.width() == 2 {
@@ -313,8 +313,14 @@ impl<T: Task> Search<T> for RandomSearch<'_> {
             let chosen = self.random.random_range(position as u32..self.order.len() as u32);
             self.order.swap(position, chosen as usize);
             let split = self.split(self.order[position], &query);
+            if let Some(split) = split.as_ref().filter(|_| !self.options.by_gain_ratio) {
+                query.floor = query.floor.max(split.gain);
+            }
             self.splits.extend(split);
             position += 1;
+            if query.is_settled() {
+                break;
+            }
         }
         // A place behind the front was touched only if its own column is now in the front.
         for place in 0..position {

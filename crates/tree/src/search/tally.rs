@@ -36,6 +36,11 @@ impl<'a, T: Task> Query<'a, T> {
         Sizes { rows: self.items.len(), least: self.least_rows }
     }
 
+    /// Whether a split has been found that leaves no impurity, as it soon is in most small nodes.
+    pub(super) fn is_settled(&self) -> bool {
+        self.floor + self.task.noise() >= self.task.summary().impurity
+    }
+
     /// The positions, if they are the quickest way to the node's cells in `column`.
     pub(super) fn positions_for(&self, column: &Ranked) -> Option<&Positions> {
         self.positions.filter(|_| column.is_rare_for(self.items.len()))

@@ -108,7 +108,8 @@ fn a_large_node_takes_the_best_threshold(
     let (n_rows, width, mut random) = (4000, 3, Context::new().seed(8).random());
     let mut cell = || if random.random_bool(zeros) { 0.0 } else { random.random_range(-1.0..2.0) };
     let x: Array2<f64> = Array2::from_shape_simple_fn((n_rows, width), &mut cell);
-    let label = |row: usize| (x.row(row).sum() + 3.0 * random.random::<f64>()).abs() as usize % classes;
+    let label =
+        |row: usize| (x.row(row).sum() + 3.0 * random.random::<f64>()).abs() as usize % classes;
     let labels: Vec<_> = (0..n_rows).map(label).collect();
     let weights: Vec<_> = (0..n_rows).map(|_| random.random_range(0.1f64..2.0).powi(4)).collect();
     let sample = Sample::new(x.clone(), labels.clone()).unwrap().with_weights(weights).unwrap();
