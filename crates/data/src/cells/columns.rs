@@ -49,6 +49,11 @@ impl Numbers {
         Self { unit: unit.map(Cow::from), has_fraction, ..Self::default() }
     }
 
+    /// Whether no plain number can tell anything new of the column.
+    pub(crate) fn takes_any(&self) -> bool {
+        self.is_plain && self.has_fraction
+    }
+
     /// NaN is a gap.
     #[inline(always)]
     pub(crate) fn read(&mut self, notation: &Notation<'_>, cell: &str) -> Result<f64, Fault> {

@@ -29,18 +29,18 @@ impl Decimal {
     /// The finite number that `cell` spells, if it spells one.
     #[inline(always)]
     pub(crate) fn parse(self, cell: &str) -> Option<f64> {
-        self.parse_short(cell).or_else(|| self.parse_any(cell))
+        self.parse_short(cell.as_bytes()).or_else(|| self.parse_any(cell))
     }
 
     /// Most cells are a few digits and a mark. Up to 15 digits and their power of ten are exact as
     /// doubles, so their quotient is correctly rounded (Clinger, 1990).
     #[inline(always)]
-    fn parse_short(self, cell: &str) -> Option<f64> {
-        const POWERS: [f64; 15] =
+    pub(crate) fn parse_short(self, cell: &[u8]) -> Option<f64> {
+        static POWERS: [f64; 15] =
             [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
         let mark = if self == Self::Point { b'.' } else { b',' };
-        let is_negative = *cell.as_bytes().first()? == b'-';
-        let unsigned = &cell.as_bytes()[usize::from(is_negative)..];
+        let is_negative = *cell.first()? == b'-';
+        let unsigned = &cell[usize::from(is_negative)..];
         if unsigned.len() > POWERS.len() || !unsigned.last()?.is_ascii_digit() {
             return None;
         }

@@ -1,5 +1,6 @@
 //! Joins a table's parts without keeping their text.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc;
 
 use learnable_core::ndarray::Array2;
@@ -10,6 +11,9 @@ use super::records::{Record, Records};
 use crate::cells::{Fault, Finding, Levels, Notation, Numbers, WAYS_OUT, first_oddity};
 use crate::read::Contents;
 use crate::{Error, Result};
+
+/// So many parts may wait for the second thread.
+const MOST_WAITING: usize = 4;
 
 /// Reads a column as its kind, which the first part with a value in it decides.
 pub(super) enum ColumnReader {
@@ -81,22 +85,25 @@ impl Table {
         self.header.require_columns(columns)?;
         let mut readers = Vec::from_iter(columns.iter().map(|_| ColumnReader::Undecided));
         let mut cells = Vec::new();
-        let mut take = |part: &Self| {
+        let short = |part: &Self| part.short_numbers(columns);
+        let mut take = |part: &Self, short| {
             for (&column, reader) in columns.iter().zip(&mut readers) {
                 reader.decide(part, column, self.is_declared_categorical(column), Numbers::default);
             }
-            part.append_cells(columns, &mut readers, &mut cells)?;
+            part.append_cells((columns, short), &mut readers, &mut cells)?;
             visit(part);
             Ok::<_, Error>(part.finding)
         };
-        let mut finding = take(self)?;
+        let mut finding = take(self, short(self))?;
         let mut later = later.into_iter().peekable();
         if later.peek().is_some() {
             let checked = later.map(|part| match part? {
                 Contents::Table(part) if part.names() == self.names() => Ok(part),
                 _ => Err(Error::in_file(self.file(), "these are not its later parts")),
             });
-            overlapped(checked, |part| take(&part?).map(|found| finding = found))?;
+            overlapped(checked, short, |part, short| {
+                take(part, short).map(|found| finding = found)
+            })?;
         }
         let mut writing = Writing::clone(&self.writing);
         let features = (!columns.is_empty())
@@ -105,19 +112,35 @@ impl Table {
         Ok(Gathered { features, writing, finding })
     }
 
+    /// The short numbers in `columns`, row by row, and NaN for all else. Most cells are such, and
+    /// they need nothing of earlier parts.
+    fn short_numbers(&self, columns: &[usize]) -> Vec<f64> {
+        let decimal = self.notation().decimal();
+        let mut cells = Vec::with_capacity(self.n_rows() * columns.len());
+        for record in self.records.iter() {
+            let parse = |&at: &usize| decimal.parse_short(record.bytes(at)).unwrap_or(f64::NAN);
+            cells.extend(columns.iter().map(parse));
+        }
+        cells
+    }
+
     fn append_cells(
         &self,
-        columns: &[usize],
+        (columns, short): (&[usize], Vec<f64>),
         readers: &mut [ColumnReader],
         cells: &mut Vec<f64>,
     ) -> Result<()> {
         let no_room = |_| Error::in_file(self.file(), "it needs more memory than there is");
-        cells.try_reserve(self.n_rows() * columns.len()).map_err(no_room)?;
-        let notation = self.notation();
-        for record in self.records.iter() {
-            for (&column, reader) in columns.iter().zip(&mut *readers) {
-                let cell = reader.read(&notation, record, column);
-                cells.push(cell.map_err(|fault| self.refuse(&fault, record, column))?);
+        cells.try_reserve(short.len()).map_err(no_room)?;
+        let (notation, start) = (self.notation(), cells.len());
+        cells.extend(short);
+        let rows = cells[start..].chunks_exact_mut(columns.len().max(1));
+        for (record, row) in self.records.iter().zip(rows) {
+            for ((&column, reader), cell) in columns.iter().zip(&mut *readers).zip(row) {
+                if cell.is_nan() || !reader.takes_any_number() {
+                    *cell = (reader.read(&notation, record, column))
+                        .map_err(|fault| self.refuse(&fault, record, column))?;
+                }
             }
         }
         Ok(())
@@ -174,6 +197,10 @@ impl ColumnReader {
         }
     }
 
+    fn takes_any_number(&self) -> bool {
+        matches!(self, Self::Numbers(numbers) if numbers.takes_any())
+    }
+
     #[inline(always)]
     pub(super) fn read(
         &mut self,
@@ -192,18 +219,29 @@ impl ColumnReader {
 }
 
 /// Has another thread `consume` each item while this one makes the next, until the first error.
-fn overlapped<T: Send>(
-    mut items: impl Iterator<Item = T>,
-    consume: impl FnMut(T) -> Result<()> + Send,
+/// Whichever has time to spare does the work to `prepare` it.
+fn overlapped<T: Send, P: Send>(
+    mut items: impl Iterator<Item = Result<T>>,
+    prepare: impl Fn(&T) -> P + Sync,
+    mut consume: impl FnMut(&T, P) -> Result<()> + Send,
 ) -> Result<()> {
     if rayon::current_num_threads() == 1 {
-        return items.try_for_each(consume);
+        return items.try_for_each(|item| item.and_then(|item| consume(&item, prepare(&item))));
     }
+    let n_waiting = AtomicUsize::new(0);
+    let take = |(item, prepared): (Result<T>, Option<P>)| {
+        n_waiting.fetch_sub(1, Relaxed);
+        item.and_then(|item| consume(&item, prepared.unwrap_or_else(|| prepare(&item))))
+    };
     std::thread::scope(|scope| {
-        let (sender, receiver) = mpsc::sync_channel(1);
-        let consumer = scope.spawn(|| receiver.into_iter().try_for_each(consume));
+        let (sender, receiver) = mpsc::sync_channel(MOST_WAITING);
+        let consumer = scope.spawn(|| receiver.into_iter().try_for_each(take));
         // Sending fails only once the consumer has stopped, and it then has the reason.
-        let _ = items.try_for_each(|item| sender.send(item));
+        items.all(|item| {
+            let is_ahead = n_waiting.fetch_add(1, Relaxed) >= MOST_WAITING / 2;
+            let prepared = item.as_ref().ok().filter(|_| is_ahead).map(&prepare);
+            sender.send((item, prepared)).is_ok()
+        });
         drop(sender);
         consumer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
@@ -218,12 +256,12 @@ mod tests {
         for threads in [1, 2] {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             let mut helped = Vec::new();
-            let makers = (0..3).map(|_| thread::current().id());
-            let consume = |maker| {
+            let makers = (0..3).map(|_| Ok(thread::current().id()));
+            let consume = |&maker: &_, ()| {
                 helped.push(maker != thread::current().id());
                 Ok(())
             };
-            pool.install(|| super::overlapped(makers, consume)).unwrap();
+            pool.install(|| super::overlapped(makers, |_| (), consume)).unwrap();
             assert_eq!(helped, [threads > 1; 3]);
         }
     }

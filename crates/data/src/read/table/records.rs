@@ -68,6 +68,15 @@ impl<'a> Record<'a> {
         self.bounds.get(column + 1).map_or("", |&end| &self.text[self.bounds[column]..end - 1])
     }
 
+    /// The same as bytes, which spares the check that it is whole text.
+    #[inline]
+    pub(super) fn bytes(self, column: usize) -> &'a [u8] {
+        match self.bounds.get(column..column + 2) {
+            Some(&[start, end]) => &self.text.as_bytes()[start..end - 1],
+            _ => &[],
+        }
+    }
+
     pub(super) fn cells(self) -> impl Iterator<Item = &'a str> + Clone {
         (0..self.width()).map(move |column| self.cell(column))
     }
@@ -130,6 +139,7 @@ impl Records {
     fn of_bare(passage: &Passage, delimiter: u8) -> Self {
         let mut all =
             Self { text: String::with_capacity(passage.text.len() + 1), ..Self::default() };
+        all.bounds.reserve(passage.text.len() / 8);
         for (line, text) in (passage.first_line..).zip(passage.text.lines()) {
             let (first_cell, start) = (all.bounds.len() - 1, all.text.len());
             each_place(text.as_bytes(), delimiter, |at| all.bounds.push(start + at + 1));
@@ -312,9 +322,10 @@ fn each_place(bytes: &[u8], wanted: u8, mut visit: impl FnMut(usize)) {
     /// A product with this has the lowest bits of eight bytes in its top byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;
     const BLOCK: usize = u64::BITS as usize;
-    for (block, first) in bytes.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
-        let mut hits = [0; BLOCK];
-        hits.iter_mut().zip(block).for_each(|(hit, &byte)| *hit = u8::from(byte == wanted));
+    let ((blocks, rest), mut last) = (bytes.as_chunks::<BLOCK>(), [!wanted; BLOCK]);
+    last[..rest.len()].copy_from_slice(rest);
+    for (block, first) in blocks.iter().chain([&last]).zip((0..).step_by(BLOCK)) {
+        let hits = block.map(|byte| u8::from(byte == wanted));
         let eights = hits.as_chunks().0.iter().map(|&eight| u64::from_le_bytes(eight));
         let mut bits =
             eights.rfold(0u64, |bits, eight| bits << 8 | eight.wrapping_mul(GATHER) >> 56);
