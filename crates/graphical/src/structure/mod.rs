@@ -286,15 +286,18 @@ impl NetworkLearning {
         let most_cells = (4 * counter.n_rows).clamp(1 << 10, 1 << 20);
         let mut scores = Scores::new(counter, criterion, most_cells, context)?;
         let tabu = Tabu { size: self.tabu_size, patience: self.patience };
-        parents = tabu.search(parents, rules, &mut scores)?;
-        for _ in 0..MOST_TURNS {
-            let reordered = Ordering::new(parents.clone(), rules, &mut scores).improve()?;
-            if reordered == parents {
-                break;
+        // From inside the pool, sharing out a pass over the rows costs a microsecond and not dozens.
+        rayon::scope(|_| {
+            parents = tabu.search(parents, rules, &mut scores)?;
+            for _ in 0..MOST_TURNS {
+                let reordered = Ordering::new(parents.clone(), rules, &mut scores).improve()?;
+                if reordered == parents {
+                    break;
+                }
+                parents = tabu.search(reordered, rules, &mut scores)?;
             }
-            parents = tabu.search(reordered, rules, &mut scores)?;
-        }
-        Ok(parents)
+            Ok(parents)
+        })
     }
 
     /// No table of `start` has a zero.

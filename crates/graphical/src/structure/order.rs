@@ -62,7 +62,7 @@ impl<'a, 'c> Ordering<'a, 'c> {
                 } else {
                     continue;
                 };
-                gain += self.scores.of(child, &new) - self.scores.of(child, &old);
+                gain += self.scores.of(child, &new)? - self.scores.of(child, &old)?;
                 if child == mover {
                     own.clone_from(&new);
                 }
@@ -99,7 +99,11 @@ impl<'a, 'c> Ordering<'a, 'c> {
         offered: impl Iterator<Item = usize> + Clone,
     ) -> Result<Option<Vec<usize>>> {
         let (rules, rounding) = (self.rules, self.scores.rounding());
-        let (mut best, mut to_beat) = (None, self.scores.of(child, parents) + rounding);
+        if parents.len() < rules.max_parents {
+            // The counts for fewer parents then follow from these.
+            self.scores.with_each(child, parents)?;
+        }
+        let (mut best, mut to_beat) = (None, self.scores.of(child, parents)? + rounding);
         let optional = parents.iter().filter(|&&parent| !rules.requires(parent, child));
         for kept in optional.map(|&parent| without(parents, parent)).chain([parents.into()]) {
             if kept.len() < rules.max_parents {
@@ -110,7 +114,7 @@ impl<'a, 'c> Ordering<'a, 'c> {
                     }
                 }
             }
-            let score = self.scores.of(child, &kept);
+            let score = self.scores.of(child, &kept)?;
             if score > to_beat {
                 (best, to_beat) = (Some(kept), score + rounding);
             }

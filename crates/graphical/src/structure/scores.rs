@@ -1,15 +1,27 @@
 //! How well some parents explain a variable. A structure's score is the sum over its variables.
+//!
+//! Each *set* of variables has a *term*, a sum over its joint states. A score is the term of the
+//! variable with its parents less that of the parents, so one count serves every member of a set.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use learnable_core::prelude::*;
 use libm::lgamma;
+use rayon::prelude::*;
 
-use super::counter::Counter;
+use super::arcs::{with, without};
+use super::counter::{Counter, Table};
 
 /// The cache starts anew beyond this many numbers, which take 256 MB.
 const MOST_CACHED: usize = 1 << 25;
+/// The same for the tables, which take 16 MB.
+const MOST_COUNTS: usize = 1 << 22;
+/// Counts below this have their n ln n looked up.
+const SMALL_COUNTS: usize = 1 << 12;
+/// A task scores at least so many lines of a table.
+const LEAST_LINES: usize = 512;
 
 #[derive(Clone, Copy)]
 pub(super) enum Criterion {
@@ -19,50 +31,11 @@ pub(super) enum Criterion {
     Dirichlet(f64),
 }
 
-impl Criterion {
-    /// The score of a table of `n_lines` × `n_states` counts. `lines` may leave out empty ones.
-    fn score(
-        self,
-        (n_lines, n_states): (usize, usize),
-        lines: impl Iterator<Item: Iterator<Item = u32>>,
-    ) -> f64 {
-        /// Σ `cell`(count) − Σ `line`(its total). Both are 0 at 0.
-        fn sum(
-            lines: impl Iterator<Item: Iterator<Item = u32>>,
-            cell: impl Fn(f64) -> f64,
-            line: impl Fn(f64) -> f64,
-        ) -> f64 {
-            let of_line = |counts| {
-                let (mut sum, mut total) = (0.0, 0.0);
-                for count in Iterator::filter(counts, |count| *count > 0).map(f64::from) {
-                    (sum, total) = (sum + cell(count), total + count);
-                }
-                if total > 0.0 { sum - line(total) } else { 0.0 }
-            };
-            lines.map(of_line).sum()
-        }
-        match self {
-            Self::Penalized(price) => {
-                let term = |count: f64| count * count.ln();
-                sum(lines, term, term) - price * (n_lines * (n_states - 1)) as f64
-            }
-            Self::Dirichlet(rows) => {
-                let rising = |prior: f64| {
-                    let base = lgamma(prior);
-                    move |count: f64| lgamma(prior + count) - base
-                };
-                sum(
-                    lines,
-                    rising(rows / (n_lines * n_states) as f64),
-                    rising(rows / n_lines as f64),
-                )
-            }
-        }
-    }
-}
+/// Variables, ascending.
+type Set = Vec<usize>;
 
-/// A variable's parents, ascending, and then itself.
-type Scope = Vec<usize>;
+/// For each variable, the term of a set joined by it. For a member, that is the set's own.
+type Terms = Arc<[f64]>;
 
 /// Scores, each counted once.
 pub(super) struct Scores<'a> {
@@ -70,8 +43,13 @@ pub(super) struct Scores<'a> {
     criterion: Criterion,
     /// No parent is added that would make a table larger.
     most_cells: usize,
-    own: HashMap<Scope, f64>,
-    extended: HashMap<Scope, Arc<[f64]>>,
+    n_ln_n: Vec<f64>,
+    /// The term of no variables.
+    of_none: f64,
+    terms: HashMap<Set, Terms>,
+    /// Recent tables. Those of their subsets follow from them without a pass over the rows.
+    tables: HashMap<Set, Table>,
+    n_counts: usize,
     pub(super) context: &'a Context,
 }
 
@@ -82,15 +60,27 @@ impl<'a> Scores<'a> {
         most_cells: usize,
         context: &'a Context,
     ) -> Result<Self> {
-        let count = counter.sizes.len();
+        let (count, n_rows) = (counter.sizes.len(), counter.n_rows as f64);
         context.allow_table((count, 2 * count), "the scores of all arcs", "use fewer columns")?;
-        let (own, extended) = (HashMap::new(), HashMap::new());
-        let mut scores = Self { counter, criterion, most_cells, own, extended, context };
-        let alone = context.parallel_map(count, |child| scores.count_extended(&[child]))?;
-        for (child, (own, extended)) in alone.into_iter().enumerate() {
-            scores.own.insert(vec![child], own);
-            scores.extended.insert(vec![child], extended);
-        }
+        let n_ln_n = (0..SMALL_COUNTS).map(|n| n as f64 * (n.max(1) as f64).ln()).collect();
+        let of_none = match criterion {
+            Criterion::Penalized(price) => n_rows * n_rows.ln() - price,
+            Criterion::Dirichlet(prior) => lgamma(prior + n_rows) - lgamma(prior),
+        };
+        let (terms, tables, n_counts) = Default::default();
+        let mut scores = Self {
+            counter,
+            criterion,
+            most_cells,
+            n_ln_n,
+            of_none,
+            terms,
+            tables,
+            n_counts,
+            context,
+        };
+        let alone = |it| scores.count(&[it]).map(|table| (vec![it], scores.sum(&[it], &table)));
+        scores.terms = context.parallel_map(count, alone)?.into_iter().collect();
         Ok(scores)
     }
 
@@ -99,66 +89,98 @@ impl<'a> Scores<'a> {
         1e-10 * (self.counter.n_rows as f64 + 1e3)
     }
 
-    /// Whether `child` may have a table with these parents and one more.
-    pub(super) fn has_room(&self, child: usize, parents: &[usize], more: usize) -> bool {
-        let cells =
-            self.counter.n_cells(parents).saturating_mul(self.counter.n_cells(&[more, child]));
-        // A variable with one state depends on nothing.
-        cells <= self.most_cells && self.counter.sizes[child].min(self.counter.sizes[more]) > 1
-    }
-
-    pub(super) fn of(&mut self, child: usize, parents: &[usize]) -> f64 {
-        *self.own.entry([parents, &[child]].concat()).or_insert_with_key(|scope| {
-            score_of(self.criterion, &self.counter.count(scope), self.counter.sizes[child])
-        })
+    pub(super) fn of(&mut self, child: usize, parents: &[usize]) -> Result<f64> {
+        Ok(self.term(&with(parents, child))? - self.term(parents)?)
     }
 
     /// For each variable, the score with it as a further parent, or −∞ if it cannot be one.
-    pub(super) fn with_each(&mut self, child: usize, parents: &[usize]) -> Result<Arc<[f64]>> {
-        let scope = [parents, &[child]].concat();
-        if let Some(scores) = self.extended.get(&scope) {
-            return Ok(scores.clone());
-        }
-        if self.extended.len() * self.counter.sizes.len() > MOST_CACHED {
-            self.extended.clear();
-        }
-        let (own, scores) = self.count_extended(&scope)?;
-        self.own.entry(scope.clone()).or_insert(own);
-        self.extended.insert(scope, scores.clone());
+    pub(super) fn with_each(&mut self, child: usize, parents: &[usize]) -> Result<Vec<f64>> {
+        let family = with(parents, child);
+        let (joint, apart) = (self.terms(&family)?, self.terms(parents)?);
+        let (sizes, n_cells) = (&self.counter.sizes, self.counter.n_cells(&family));
+        let score = |more: usize| {
+            // A variable with one state depends on nothing.
+            let has_room = n_cells.saturating_mul(sizes[more]) <= self.most_cells
+                && sizes[child].min(sizes[more]) > 1;
+            if has_room { joint[more] - apart[more] } else { f64::NEG_INFINITY }
+        };
+        let mut scores = Vec::from_iter((0..sizes.len()).map(score));
+        family.iter().for_each(|&member| scores[member] = f64::NEG_INFINITY);
         Ok(scores)
     }
 
-    fn count_extended(&self, scope: &[usize]) -> Result<(f64, Arc<[f64]>)> {
-        let (counter, (parents, child)) =
-            (&self.counter, (&scope[..scope.len() - 1], scope[scope.len() - 1]));
-        let (width, n_states, n_lines) =
-            (counter.n_slots(), counter.sizes[child], counter.n_cells(parents));
-        let shape = (counter.n_cells(scope), width);
-        self.context.allow_table(
-            shape,
-            "the counts of one table",
-            "lower `max_parents` or `max_levels`",
-        )?;
-        let (counts, table) = counter.count_against_all(scope);
-        let blocks = table.chunks(n_states * width).zip(counts.chunks(n_states));
-        let blocks = Vec::from_iter(blocks.filter(|it| it.1.iter().any(|&n| n > 0)).map(|it| it.0));
-        let with = |more: usize| {
-            if scope.contains(&more) || !self.has_room(child, parents, more) {
-                return f64::NEG_INFINITY;
-            }
-            let lines = blocks.iter().flat_map(|block| {
-                counter.slots(more).map(|slot| block[slot..].iter().step_by(width).copied())
-            });
-            self.criterion.score((n_lines * counter.sizes[more], n_states), lines)
+    fn term(&mut self, set: &[usize]) -> Result<f64> {
+        let Some((&last, others)) = set.split_last() else { return Ok(self.of_none) };
+        let joined = |&member: &usize| Some(self.terms.get(&without(set, member))?[member]);
+        match self.terms.get(set).map(|terms| terms[last]).or_else(|| set.iter().find_map(joined)) {
+            Some(term) => Ok(term),
+            None => Ok(self.terms(others)?[last]),
+        }
+    }
+
+    fn terms(&mut self, set: &[usize]) -> Result<Terms> {
+        if let Some(terms) = self.terms.get(set) {
+            return Ok(terms.clone());
+        }
+        let from_larger = |more: usize| {
+            let (larger, table) = self.tables.get_key_value(&with(set, more))?;
+            Some(self.counter.sum_out(table, larger, set.partition_point(|&it| it < more)))
         };
-        Ok((
-            score_of(self.criterion, &counts, n_states),
-            (0..counter.sizes.len()).map(with).collect(),
-        ))
+        let mut outsiders = (0..self.counter.sizes.len()).filter(|it| !set.contains(it));
+        let table = outsiders.find_map(from_larger).map_or_else(|| self.count(set), Ok)?;
+        let terms = self.sum(set, &table);
+
+        if self.terms.len() * terms.len() > MOST_CACHED {
+            self.terms.clear();
+        }
+        if self.n_counts > MOST_COUNTS {
+            (self.tables, self.n_counts) = Default::default();
+        }
+        self.n_counts += table.len();
+        self.tables.insert(set.into(), table);
+        self.terms.insert(set.into(), terms.clone());
+        Ok(terms)
+    }
+
+    fn count(&self, set: &[usize]) -> Result<Table> {
+        let shape = (self.counter.n_cells(set), self.counter.width());
+        let remedy = "lower `max_parents` or `max_levels`";
+        self.context.allow_table(shape, "the counts of one table", remedy)?;
+        Ok(self.counter.count(set))
+    }
+
+    /// The terms from the `table` of `set`.
+    fn sum(&self, set: &[usize], table: &[u32]) -> Terms {
+        let counter = &self.counter;
+        let lines = Vec::from_iter(table.chunks(counter.width()).filter(|line| line[0] > 0));
+        let term = |more: usize| {
+            let slots = if set.contains(&more) { 0..0 } else { counter.slots(more) };
+            let n_cells = counter.n_cells(set) as f64 * (slots.len() + 1) as f64;
+            match self.criterion {
+                // The free probabilities are the family's joint states less the parents'.
+                Criterion::Penalized(price) => {
+                    let large = |count: f64| count * count.ln();
+                    let small = |count: u32| self.n_ln_n.get(count as usize).copied();
+                    sum_cells(&lines, slots, |it| small(it).unwrap_or_else(|| large(it.into())))
+                        - price * n_cells
+                }
+                Criterion::Dirichlet(rows) => {
+                    let (prior, base) = (rows / n_cells, lgamma(rows / n_cells));
+                    let rising = |count: f64| lgamma(prior + count) - base;
+                    sum_cells(&lines, slots, |it| if it > 0 { rising(it.into()) } else { 0.0 })
+                }
+            }
+        };
+        let variables = (0..counter.sizes.len()).into_par_iter();
+        variables.with_min_len(LEAST_LINES.div_ceil(lines.len().max(1))).map(term).collect()
     }
 }
 
-fn score_of(criterion: Criterion, counts: &[u32], n_states: usize) -> f64 {
-    let lines = counts.chunks(n_states).map(|line| line.iter().copied());
-    criterion.score((counts.len() / n_states, n_states), lines)
+/// Σ `cell`(count) over each line's `slots`, and over what they leave of its total.
+fn sum_cells(lines: &[&[u32]], slots: Range<usize>, cell: impl Fn(u32) -> f64) -> f64 {
+    let of_line = |line: &&[u32]| {
+        let counts = line[slots.clone()].iter().copied();
+        cell(line[0] - counts.clone().sum::<u32>()) + counts.map(&cell).sum::<f64>()
+    };
+    lines.iter().map(of_line).sum()
 }

@@ -87,18 +87,18 @@ fn best_step(
         }
     };
     let is_full = |variable: usize| all[variable].len() >= rules.max_parents;
-    let own =
-        Vec::from_iter(all.iter().enumerate().map(|(child, parents)| scores.of(child, parents)));
     let extended = |(child, parents): (usize, &Vec<usize>)| {
         (!is_full(child)).then(|| scores.with_each(child, parents)).transpose()
     };
     let extended = all.iter().enumerate().map(extended).collect::<Result<Vec<_>>>()?;
+    let own = all.iter().enumerate().map(|(child, parents)| scores.of(child, parents));
+    let own = own.collect::<Result<Vec<_>>>()?;
     for (child, parents) in all.iter().enumerate() {
         for (parent, score) in extended[child].as_deref().unwrap_or(&[]).iter().enumerate() {
             offer(score - own[child], Change::Add, parent, child);
         }
         for &parent in parents.iter().filter(|&&parent| !rules.requires(parent, child)) {
-            let gain = scores.of(child, &without(parents, parent)) - own[child];
+            let gain = scores.of(child, &without(parents, parent))? - own[child];
             offer(gain, Change::Remove, parent, child);
             if let Some(extended) = &extended[parent] {
                 offer(gain + extended[child] - own[parent], Change::Reverse, parent, child);

@@ -13,7 +13,7 @@ pub(super) fn chow_liu(count: usize, scores: &mut Scores<'_>) -> Result<Parents>
     let mut outside = Vec::from_iter(0..count);
     while !outside.is_empty() {
         let joined = outside.remove(crate::best_place(outside.iter().map(|&it| gains[it])));
-        let (extended, own) = (scores.with_each(joined, &[])?, scores.of(joined, &[]));
+        let (extended, own) = (scores.with_each(joined, &[])?, scores.of(joined, &[])?);
         for &other in &outside {
             if extended[other] - own > gains[other] + scores.rounding() {
                 (gains[other], parents[other]) = (extended[other] - own, vec![joined]);
