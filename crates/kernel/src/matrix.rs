@@ -24,8 +24,8 @@ const TASK_COST: usize = 1 << 23;
 /// Roughly the multiplications that take as long as fetching a value that is in no cache.
 const FETCH_COST: usize = 256;
 
-/// Tiles that take more than this together would leave the cache, and are as quickly made again.
-const MOST_KEPT_BYTES: usize = 1 << 19;
+/// Tiles that take no more than this together stay in the processor's cache, and are always kept.
+const FEW_TILE_BYTES: usize = 1 << 19;
 
 /// Sets `strips[j][i]` to the entry in the tile's row `i` and the matrix's column `columns[j]`.
 pub(crate) type Tile<'a, T> = Box<dyn Fn(&[usize], &mut [Strip<T>]) + Send + Sync + 'a>;
@@ -188,15 +188,27 @@ impl<'a, T: Real> Matrix<'a, T> {
         }
     }
 
-    /// All tiles of `rows`, if they are small enough to be worth keeping.
-    pub(crate) fn kept_tiles<'b>(&'b self, rows: &'b [usize]) -> Option<Vec<Tile<'b, T>>> {
-        let Self::Builtin { rows: side, .. } = self else { return None };
-        let bytes = rows.len().div_ceil(TILE) * size_of::<Strip<T>>();
-        (bytes.saturating_mul(side.points.n_features() + 1) <= MOST_KEPT_BYTES)
-            .then(|| rows.chunks(TILE).map(|tile| self.tile(tile)).collect())
+    /// What the tiles of so many rows take, if they are worth keeping. Many tiles of rows that are
+    /// mostly zeros are sooner made again than fetched.
+    pub(crate) fn tile_bytes(&self, n_rows: usize) -> Option<usize> {
+        let Self::Builtin { rows, .. } = self else { return None };
+        let (width, strips) = (rows.points.n_features(), n_rows.div_ceil(TILE));
+        let bytes = (strips * size_of::<Strip<T>>()).saturating_mul(width + 1);
+        (bytes <= FEW_TILE_BYTES || rows.points.values_per_row() == width).then_some(bytes)
     }
 
-    /// K(u, u) for a row of a [square](Matrix::square) matrix.
+    /// All tiles of `rows`, if they are worth keeping and there is `room` for their bytes.
+    pub(crate) fn kept_tiles<'b>(
+        &'b self,
+        rows: &'b [usize],
+        room: usize,
+    ) -> Option<Vec<Tile<'b, T>>> {
+        self.tile_bytes(rows.len()).filter(|&bytes| bytes <= room.max(FEW_TILE_BYTES))?;
+        let tiles = rows.par_chunks(TILE).in_tasks_of(self.tiles_per_task(TILE));
+        Some(tiles.map(|tile| self.tile(tile)).collect())
+    }
+
+    /// K(u, u) for a row. If the kernel is precomputed, the matrix must be [square](Matrix::square).
     pub(crate) fn diagonal(&self, row: usize) -> f64 {
         match self {
             Self::Builtin { shape, rows, .. } => {

@@ -6,7 +6,7 @@ mod stored;
 mod sums;
 
 use learnable_core::ndarray::{Array2, ArrayView2, Axis};
-use learnable_core::{ColumnNames, Error, Features, Result};
+use learnable_core::{ColumnNames, Error, Features, Result, Rows};
 use learnable_linalg::InTasks;
 use learnable_linalg::pairwise::{Strip, TILE};
 use learnable_linalg::vector::Real;
@@ -126,7 +126,6 @@ impl<K: AnyKernel, F: HasFunction> Expansion<K, F> {
         let features = &*self.names.arrange(features, self.n_features)?;
         let (form, rows) = (self.kernel.form()?, features.rows()?);
         let job = Evaluation {
-            n_rows: rows.n_rows(),
             n_vectors: self.support.len(),
             n_functions: self.functions.len(),
             values,
@@ -134,9 +133,32 @@ impl<K: AnyKernel, F: HasFunction> Expansion<K, F> {
             finish,
         };
         let (support, vectors) = (&self.support[..], self.vectors.as_ref());
-        let single = || job.run(&Matrix::<f32>::against(form, rows, support, vectors)?);
-        let double = || job.run(&Matrix::<f64>::against(form, rows, support, vectors)?);
-        Ok(self.precision.for_rows(features).run(single, double)?.0)
+        let double = |rows: Rows<'_>| {
+            let matrix = Matrix::<f64>::against(form, rows, support, vectors)?;
+            job.run(&matrix, &Vec::from_iter(0..rows.n_rows()))
+        };
+        let is_large = |matrix: &Matrix<'_, f32>, row: usize| match self.precision {
+            Precision::SingleUpTo(limit) => matrix.diagonal(row).abs() > limit,
+            _ => false,
+        };
+        let single = || {
+            let matrix = Matrix::<f32>::against(form, rows, support, vectors)?;
+            let (large, small): (Vec<_>, Vec<_>) =
+                (0..rows.n_rows()).partition(|&row| is_large(&matrix, row));
+            let rough = job.run(&matrix, &small)?;
+            if large.is_empty() {
+                return Ok(rough);
+            }
+            let sharp = double(features.select(&large)?.cells())?;
+            let mut outputs = Array2::zeros((rows.n_rows(), width));
+            for (&row, found) in
+                small.iter().zip(rough.rows()).chain(large.iter().zip(sharp.rows()))
+            {
+                outputs.row_mut(row).assign(&found);
+            }
+            Ok(outputs)
+        };
+        Ok(self.precision.for_rows(features).run(single, || double(rows))?.0)
     }
 
     /// A rows × `width` matrix, which `map` makes block by block from the rows' kernel values
@@ -213,7 +235,6 @@ fn index<F: HasFunction>(functions: &[F]) -> (Vec<usize>, Vec<Terms>) {
 }
 
 struct Evaluation<'a, V> {
-    n_rows: usize,
     n_vectors: usize,
     n_functions: usize,
     values: &'a V,
@@ -222,8 +243,7 @@ struct Evaluation<'a, V> {
 }
 
 impl<V: TileValues> Evaluation<'_, V> {
-    fn run<T: Real>(&self, matrix: &Matrix<'_, T>) -> Result<Array2<f64>> {
-        let rows: Vec<_> = (0..self.n_rows).collect();
+    fn run<T: Real>(&self, matrix: &Matrix<'_, T>, rows: &[usize]) -> Result<Array2<f64>> {
         let columns: Vec<_> = (0..self.n_vectors).collect();
         let mut outputs = vec![0.0; rows.len() * self.width];
         let tiles = rows.par_chunks(TILE).zip(outputs.par_chunks_mut(TILE * self.width.max(1)));

@@ -11,6 +11,8 @@ const WORTH_SINGLE: usize = 1 << 12;
 pub(crate) enum Precision {
     Single,
     Double,
+    /// `f32`, but `f64` for rows whose |K(x, x)| is above this.
+    SingleUpTo(f64),
 }
 
 impl Precision {
@@ -30,9 +32,9 @@ impl Precision {
         single: impl FnOnce() -> Result<R>,
         double: impl FnOnce() -> Result<R>,
     ) -> Result<(R, Self)> {
-        match (self == Self::Single).then(single) {
+        match (self != Self::Double).then(single) {
             None | Some(Err(Error::Numerical(_))) => Ok((double()?, Self::Double)),
-            Some(outcome) => Ok((outcome?, Self::Single)),
+            Some(outcome) => Ok((outcome?, self)),
         }
     }
 }

@@ -64,15 +64,14 @@ impl Running {
         let points = Points::for_queries(rows.rows()?, 1)?;
         let rows = Side::new(points, self.shape, self.side.scales.is_some());
         let job = Evaluation {
-            n_rows,
             n_vectors: self.vectors.n_rows(),
             n_functions: width,
             values: &Sums(&self.sums, &self.intercepts),
             width,
             finish: &|values, out| out.copy_from_slice(values),
         };
-        let found =
-            job.run(&Matrix::Builtin { shape: self.shape, rows, columns: self.side.clone() })?;
+        let matrix = Matrix::Builtin { shape: self.shape, rows, columns: self.side.clone() };
+        let found = job.run(&matrix, &Vec::from_iter(0..n_rows))?;
         values.copy_from_slice(found.as_slice().expect("a new array"));
         Ok(())
     }

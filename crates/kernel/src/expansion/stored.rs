@@ -36,6 +36,8 @@ impl<K: AnyKernel, F: HasFunction> Stored<K, Vec<F>> {
             }
         };
         require(vectors_fit, "support vectors")?;
+        let asks_for_sizes = matches!(precision, Precision::SingleUpTo(_));
+        require(vectors.is_some() || !asks_for_sizes, "kernel and precision")?;
         // Format 1 has the names only in its support vectors.
         let names = vectors.as_ref().map_or(names, ColumnNames::of);
         Ok(Expansion { kernel, functions, vectors, n_features, precision, names, support, sums })

@@ -17,6 +17,12 @@ const CLEARANCE: f64 = 64.0;
 /// If these do not settle it, `f32` is too coarse for the problem.
 const MOST_PASSES: usize = 4;
 
+/// The likely error in Σⱼ βⱼK(x, xⱼ), if K(x, x) is `size` and Σⱼ βⱼ²K(xⱼ, xⱼ) is `spread`.
+/// Independent errors add in squares, and K(x, xⱼ)² is at most K(x, x) K(xⱼ, xⱼ).
+pub(super) fn rounding<T: Real>(size: f64, spread: f64) -> f64 {
+    T::EPSILON * size.sqrt() * spread.sqrt()
+}
+
 /// The precision in which the `machines` give the `n_rows` of `matrix` their values to within `tolerance`.
 pub(crate) fn precision_for<T: Real>(
     matrix: &Matrix<'_, T>,
@@ -24,22 +30,28 @@ pub(crate) fn precision_for<T: Real>(
     machines: &[Machine],
     tolerance: f64,
 ) -> Precision {
+    if T::EPSILON <= f64::EPSILON {
+        return Precision::Double;
+    }
     let size = |row: usize| matrix.diagonal(row).abs();
-    let is_sharp = |largest: f64, machine: &Machine| {
+    let spread = |machine: &Machine| {
         let terms = machine.support().iter().zip(machine.dual_coefficients());
-        let spread: f64 = terms.map(|(&row, beta)| beta * beta * size(row)).sum();
-        T::EPSILON * (largest * spread).sqrt() <= tolerance
+        terms.map(|(&row, beta)| beta * beta * size(row)).sum()
     };
-    let largest = (T::EPSILON > f64::EPSILON).then(|| (0..n_rows).map(size).fold(0.0, f64::max));
-    match largest.is_some_and(|largest| machines.iter().all(|it| is_sharp(largest, it))) {
-        true => Precision::Single,
-        false => Precision::Double,
+    let spread = machines.iter().map(spread).fold(0.0, f64::max);
+    let limit = (tolerance / rounding::<T>(1.0, spread)).powi(2);
+    // A new row of a precomputed kernel does not tell its size.
+    let tells_sizes = !matches!(matrix, Matrix::Precomputed { .. });
+    match (0..n_rows).filter(|&row| size(row) > limit).count() {
+        0 => Precision::Single,
+        large if tells_sizes && large < n_rows => Precision::SingleUpTo(limit),
+        _ => Precision::Double,
     }
 }
 
 #[derive(Default)]
 pub(super) struct Blur {
-    /// Each variable's β at the last pass, and the square of the blur in its residual.
+    /// Each variable's β at the last pass, and the blur in its residual.
     rows: Vec<(f64, f64)>,
     passes: usize,
 }
@@ -58,15 +70,14 @@ impl Blur {
             return Ok(false);
         }
         self.rows.resize(variables.len(), (0.0, 0.0));
-        // Independent errors add in squares, and K(x, xⱼ)² is at most K(x, x) K(xⱼ, xⱼ).
         let moves = variables.iter().zip(&self.rows);
         let moved: f64 = moves.map(|(v, (before, _))| (v.beta - before).powi(2) * v.size).sum();
         let (joint, mut blurred) = (rules.joint_demand(variables), Vec::new());
         for (at, (variable, (before, blur))) in variables.iter().zip(&mut self.rows).enumerate() {
-            (*before, *blur) = (variable.beta, *blur + T::EPSILON.powi(2) * variable.size * moved);
+            (*before, *blur) = (variable.beta, blur.hypot(rounding::<T>(variable.size, moved)));
             let own = rules.demand(variable);
             let leeway = (joint.at_most - own.at_least).min(own.at_most - joint.at_least);
-            if blur.sqrt() > tolerance.max(leeway / CLEARANCE) {
+            if *blur > tolerance.max(leeway / CLEARANCE) {
                 *blur = 0.0;
                 blurred.push(at);
             }

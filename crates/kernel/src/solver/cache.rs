@@ -11,12 +11,18 @@ use rayon::prelude::*;
 use super::problem::Variable;
 use crate::matrix::{Matrix, Tile};
 
+/// Slots get their memory so many at a time, and are never moved.
+const PAGE: usize = 16;
+
+/// A strip for each slot.
+type Pages<T> = Vec<Box<[Strip<T>; PAGE]>>;
+
 #[derive(Default)]
 pub(super) struct Cache<T> {
     /// The most columns that the budget allows for the present problem.
     capacity: usize,
-    /// For each tile of variables, a strip for each slot.
-    tiles: Vec<Vec<Strip<T>>>,
+    /// One for each tile of variables.
+    tiles: Vec<Pages<T>>,
     slots: Vec<Slot>,
     slot_of: Vec<Option<usize>>,
     rounds: usize,
@@ -35,31 +41,30 @@ enum Source {
 }
 
 /// A tile's number, with its variables and its kept strips.
-type Share<'a, T> = (usize, (&'a mut [Variable], &'a mut Vec<Strip<T>>));
+type Share<'a, T> = (usize, (&'a mut [Variable], &'a mut Pages<T>));
 
 impl<T: Real> Cache<T> {
     /// Empties the cache for a problem of `n_variables`. It keeps its memory, because touching
     /// new pages costs as much as computing a cheap kernel.
     pub(super) fn reset(&mut self, n_variables: usize, budget: usize) {
         let n_tiles = n_variables.div_ceil(TILE).max(1);
-        self.capacity = budget / (n_tiles * size_of::<Strip<T>>());
+        let n_pages = budget / (n_tiles * size_of::<[Strip<T>; PAGE]>());
+        self.capacity = n_pages * PAGE;
         self.tiles.resize_with(n_tiles, Vec::new);
-        for tile in &mut self.tiles {
-            tile.clear();
-            tile.shrink_to(self.capacity);
-        }
+        self.tiles.iter_mut().for_each(|pages| pages.truncate(n_pages));
         self.slots.clear();
         self.slot_of = vec![None; n_variables];
     }
 
     /// The memory that it holds.
     pub(super) fn bytes(&self) -> usize {
-        self.tiles.iter().map(Vec::capacity).sum::<usize>() * size_of::<Strip<T>>()
+        self.tiles.iter().map(Vec::len).sum::<usize>() * size_of::<[Strip<T>; PAGE]>()
     }
 
     /// Reads the column of `variable` by variable, if it is kept.
     pub(super) fn column(&self, variable: usize) -> Option<impl Fn(usize) -> T> {
-        self.slot_of[variable].map(|slot| move |at: usize| self.tiles[at / TILE][slot][at % TILE])
+        let slot = self.slot_of[variable]?;
+        Some(move |at: usize| self.tiles[at / TILE][slot / PAGE][slot % PAGE][at % TILE])
     }
 
     /// Updates all residuals for `changes`, each a variable and the change of its β. `prepared`
@@ -87,7 +92,7 @@ impl<T: Real> Cache<T> {
         let columns: Vec<_> = missing.iter().map(|&variable| variables[variable].row).collect();
         let admitted = self.admit(&missing, variables);
 
-        let (n_slots, capacity) = (self.slots.len(), self.capacity);
+        let n_pages = self.slots.len().div_ceil(PAGE);
         let scratch = || vec![Strip::default(); columns.len()];
         let update = |computed: &mut Vec<_>, (tile, (variables, kept)): Share<'_, T>| {
             if let Some(prepared) = prepared {
@@ -98,20 +103,13 @@ impl<T: Real> Cache<T> {
             }
             let mut sums = Strip::default();
             sums.add_scaled(terms.iter().map(|&(change, source)| match source {
-                Source::Slot(slot) => (change, &kept[slot]),
+                Source::Slot(slot) => (change, &kept[slot / PAGE][slot % PAGE]),
                 Source::Computed(at) => (change, &computed[at]),
             }));
             variables.iter_mut().zip(sums.iter()).for_each(|(v, sum)| v.residual -= sum);
 
-            if n_slots > kept.capacity() {
-                kept.reserve_exact((2 * n_slots).min(capacity) - kept.len());
-            }
-            for &(at, slot) in &admitted {
-                match kept.get_mut(slot) {
-                    Some(strip) => *strip = computed[at],
-                    None => kept.push(computed[at]),
-                }
-            }
+            kept.resize_with(n_pages.max(kept.len()), Box::default);
+            admitted.iter().for_each(|&(at, slot)| kept[slot / PAGE][slot % PAGE] = computed[at]);
         };
         let tiles = variables.chunks_mut(TILE).zip(&mut self.tiles).enumerate();
         if tiles.len() < 2 * matrix.tiles_per_task(columns.len() + terms.len() / 8) {

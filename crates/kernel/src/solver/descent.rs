@@ -6,7 +6,7 @@ use learnable_core::{Context, Error, Result};
 use learnable_linalg::vector::Real;
 use rayon::prelude::*;
 
-use super::blur::Blur;
+use super::blur::{Blur, rounding};
 use super::cache::Cache;
 use super::problem::{Demand, Problem, Rules, SCAN, Variable};
 use super::working_set::{self, WorkingSet};
@@ -28,6 +28,8 @@ const STEPS_PER_MEMBER: usize = 20;
 const ROUNDING_ALLOWED: f64 = 1e-2;
 /// The most that a variable takes beside the cache, with its copies in shrunk problems.
 const BYTES_PER_VARIABLE: usize = 256;
+/// A problem's transposed rows may take one part in so many of the budget.
+const TILES_ONE_IN: usize = 8;
 
 /// The memory that one thread reuses from problem to problem.
 pub(super) struct Workspace<T> {
@@ -60,7 +62,9 @@ pub(super) fn solve<T: Real>(
         largest = (largest.0.max(variable.size), largest.1.max(variable.target.abs()));
     }
     let bookkeeping = working_set::MOST_BYTES + BYTES_PER_VARIABLE * variables.len();
-    let cache_bytes = workspace.budget.saturating_sub(bookkeeping);
+    let room = workspace.budget.saturating_sub(bookkeeping);
+    // Each shrunk problem is at most half of the one above, so all their tiles take twice this.
+    let tile_bytes = matrix.tile_bytes(variables.len()).unwrap_or(0).min(room / TILES_ONE_IN);
     let mut descent = Descent {
         matrix,
         workspace,
@@ -68,7 +72,8 @@ pub(super) fn solve<T: Real>(
         rules,
         largest,
         step_cap: options.step_cap(variables.len()),
-        cache_bytes,
+        cache_bytes: room - 2 * tile_bytes,
+        tile_bytes,
         steps: 0,
     };
     descent.reset(variables.len());
@@ -95,6 +100,8 @@ struct Descent<'a, T: Real> {
     largest: (f64, f64),
     step_cap: usize,
     cache_bytes: usize,
+    /// The room for one problem's transposed rows.
+    tile_bytes: usize,
     steps: usize,
 }
 
@@ -102,7 +109,7 @@ impl<T: Real> Descent<'_, T> {
     /// Whether the violation came within `tolerance`, or within what rounding allows.
     fn run(&mut self, variables: &mut [Variable], tolerance: f64) -> Result<bool> {
         let rows: Vec<_> = variables.iter().map(|variable| variable.row).collect();
-        let tiles = self.matrix.kept_tiles(&rows);
+        let tiles = self.matrix.kept_tiles(&rows, self.tile_bytes);
         let (mut rounds, mut moved) = (0, variables.len());
         loop {
             let tolerance = tolerance.max(self.resolution(variables)?);
@@ -201,19 +208,16 @@ impl<T: Real> Descent<'_, T> {
     /// If rounding in the kernel values swamps the residuals, or one is not finite.
     fn resolution(&self, variables: &[Variable]) -> Result<f64> {
         let (kernel, target) = self.largest;
-        // Independent rounding errors of the terms βⱼK(x, xⱼ) add in squares, and K(x, xⱼ)² is at
-        // most K(x, x) K(xⱼ, xⱼ).
-        let square = |v: &Variable| (v.beta * kernel) * (v.beta * v.size);
         let of_part = |part: &[Variable]| {
             part.iter().try_fold(0.0, |sum, variable| match variable.residual.is_finite() {
-                true => Ok(sum + square(variable)),
+                true => Ok(sum + variable.beta * (variable.beta * variable.size)),
                 false => Err(variable.row),
             })
         };
         let parts: Vec<_> = variables.par_chunks(SCAN).map(of_part).collect();
-        let terms = parts.into_iter().sum::<Result<f64, _>>().map_err(not_finite)?.sqrt();
-        if T::EPSILON * terms <= ROUNDING_ALLOWED * target {
-            return Ok(f64::EPSILON * (terms + 8.0 * target));
+        let spread = parts.into_iter().sum::<Result<f64, _>>().map_err(not_finite)?;
+        if rounding::<T>(kernel, spread) <= ROUNDING_ALLOWED * target {
+            return Ok(rounding::<f64>(kernel, spread) + 8.0 * f64::EPSILON * target);
         }
         let is_hard = variables.iter().any(|variable| variable.upper.is_infinite());
         Err(Error::numerical(if is_hard {

@@ -33,7 +33,7 @@ use crate::solver::Options;
 /// O(n) beside the cache, which holds up to n·s values and never more than `cache_mb`.
 ///
 /// Kernel values are `f32` for large `f32` input. Rows where their rounding could exceed `tol` are
-/// computed again in `f64`, and then so are predictions.
+/// computed again in `f64`, and new rows as large as those are predicted in `f64`.
 ///
 /// ```
 /// use learnable_core::prelude::*;

@@ -2,7 +2,7 @@
 
 use learnable_core::ClassWeight;
 use learnable_core::prelude::*;
-use learnable_kernel::{Kernel, Machine, Svm, Svr};
+use learnable_kernel::{Kernel, Machine, Svm, SvmModel, Svr};
 use learnable_linalg::vector::Instructions;
 use rstest::rstest;
 
@@ -158,6 +158,27 @@ fn f32_rows_meet_a_tolerance_that_their_kernel_values_are_too_coarse_for() {
     }
     let predicted = model.decision_values(narrow.features()).unwrap();
     assert!(predicted.iter().zip(&values).all(|(a, b)| (a - b).abs() < tol));
+}
+
+#[test]
+fn only_the_f32_rows_that_are_too_large_for_the_tolerance_are_predicted_in_f64() {
+    let (base, is_large) = (ring(300, 20, 0.2), |row: usize| row % 30 == 7);
+    let mut x = base.features().to_dense().unwrap();
+    x.indexed_iter_mut().filter(|((row, _), _)| is_large(*row)).for_each(|(_, it)| *it *= 300.0);
+    let narrow = in_f32(&base.with_features(x).unwrap());
+    let model = Svm::new().kernel(Kernel::linear()).c(0.1).tol(1e-5).fit(&narrow).unwrap();
+    let (machine, x) = (&model.machines()[0], narrow.features().to_dense().unwrap());
+    let exact = x.dot(&x.t().dot(&Array1::from(multipliers(machine, 300)))) + machine.intercept();
+
+    let predicted = model.decision_values(narrow.features()).unwrap();
+    let worst = |of_large: bool| {
+        let rows = (0..300).filter(|&row| is_large(row) == of_large);
+        rows.map(|row| (predicted[(row, 0)] - exact[row]).abs()).fold(0.0, f64::max)
+    };
+    assert!(worst(true) < 1e-9, "{}", worst(true));
+    assert!((1e-9..1e-5).contains(&worst(false)), "{}", worst(false));
+    let stored: SvmModel = serde_json::from_str(&serde_json::to_string(&model).unwrap()).unwrap();
+    assert_eq!(stored.decision_values(narrow.features()).unwrap(), predicted);
 }
 
 /// Wide rows make a kernel costly, so that its kept values serve the working set too. These have
