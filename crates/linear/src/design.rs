@@ -12,6 +12,10 @@ use crate::weighted::{Moments, Weighted, overflow};
 const FAR: f64 = 100.0;
 /// Rows in one block of a product.
 const BLOCK: usize = 256;
+/// The most partial sums over the rows, which is also the most threads that a sum can use.
+const SHARES: usize = 8;
+/// Fewer cells are not worth a thread.
+const LEAST_CELLS: usize = 1 << 18;
 /// A multiplication of sparse values costs as much as this many in a dense product.
 const SPARSE_COST: f64 = 16.0;
 
@@ -171,7 +175,7 @@ impl Design {
         let of_zeros = Vec::from_iter(of_zeros.chain([f64::from(self.has_intercept)]));
         // Only the lower triangle is summed, so each band of it stops at the diagonal.
         let band = (size / 6).next_multiple_of(16).max(32);
-        let length = n.div_ceil(if size > 1024 { 2 } else { 8 }).next_multiple_of(BLOCK);
+        let length = n.div_ceil(if size > 1024 { 2 } else { SHARES }).next_multiple_of(BLOCK);
         let of_share = |share: usize| {
             let (mut sum, mut z) = (Array2::zeros((size, size)), of_zeros.clone());
             let mut block = Array2::zeros((BLOCK, size));
@@ -241,24 +245,31 @@ impl Design {
 fn dense_moments(data: &Weighted<f64>) -> Result<Moments> {
     let heaviest = data.rows().row(first_largest(&data.weights));
     let origin = Array1::from_iter(heaviest.entries().map(|(_, value)| value));
-    let (mut firsts, mut seconds) = (vec![0.0; origin.len()], vec![0.0; origin.len()]);
-    let mut widened = Vec::new();
-    for (row, weight) in data.rows().iter().zip(&data.weights) {
-        let values = if let Row::F64(values) = row {
-            values
-        } else {
-            widened.clear();
-            widened.extend(row.entries().map(|(_, value)| value));
-            &widened
-        };
-        let (share, origin) = (weight / data.total, origin.as_slice().expect("a new array"));
-        let cells = values.iter().zip(origin).zip(firsts.iter_mut().zip(&mut seconds));
-        for ((value, origin), (first, second)) in cells {
-            *first += share * (value - origin);
-            *second += share * (value - origin) * (value - origin);
+    let length = data.weights.len().div_ceil(SHARES).max(LEAST_CELLS / origin.len());
+    let of_share = |(number, weights): (usize, &[f64])| {
+        let (mut firsts, mut seconds) = (vec![0.0; origin.len()], vec![0.0; origin.len()]);
+        let mut widened = Vec::new();
+        for (row, weight) in (number * length..).zip(weights) {
+            let row = data.rows().row(row);
+            let values = if let Row::F64(values) = row {
+                values
+            } else {
+                widened.clear();
+                widened.extend(row.entries().map(|(_, value)| value));
+                &widened
+            };
+            let (share, origin) = (weight / data.total, origin.as_slice().expect("a new array"));
+            let cells = values.iter().zip(origin).zip(firsts.iter_mut().zip(&mut seconds));
+            for ((value, origin), (first, second)) in cells {
+                *first += share * (value - origin);
+                *second += share * (value - origin) * (value - origin);
+            }
         }
-    }
-    let (firsts, seconds) = (Array1::from(firsts), Array1::from(seconds));
+        (Array1::from(firsts), Array1::from(seconds))
+    };
+    let shares = Vec::from_par_iter(data.weights.par_chunks(length).enumerate().map(of_share));
+    let (firsts, seconds) =
+        shares.into_iter().reduce(|a, b| (a.0 + b.0, a.1 + b.1)).expect("there is a row");
     if !(origin.dot(&origin) + seconds.sum()).is_finite() {
         return Err(overflow());
     }

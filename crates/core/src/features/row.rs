@@ -48,7 +48,7 @@ impl<'a> Rows<'a> {
     ///
     /// # Panics
     /// If it does not exist, as indexing does.
-    #[inline]
+    #[inline(always)]
     pub fn row(self, index: usize) -> Row<'a> {
         let index = self.selection.map_or(index, |rows| rows[index]);
         let (n_rows, width) = self.shape;

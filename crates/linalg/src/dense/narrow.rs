@@ -9,7 +9,7 @@ use learnable_core::{Row, Rows};
 use ndarray::{ArrayView2, ArrayViewMut2, Axis, s};
 use pulp::{Simd, WithSimd};
 
-use crate::vector::{Padded, dispatch, mul_add};
+use crate::vector::{Padded, dispatch, mul_add, prefetch};
 
 /// The most columns in one strip.
 pub(crate) const WIDEST: usize = 16;
@@ -203,7 +203,8 @@ impl<F: Factors> Multiply<'_, F> {
             while start < self.columns {
                 let strip = &all[number * height..][..height];
                 let sums = self.factors.times::<S, ROWS, WIDTH>(first, strip);
-                let count = WIDTH.min(self.columns - start);
+                // A known count spares each row a call.
+                let count = if WIDTH == 1 { 1 } else { WIDTH.min(self.columns - start) };
                 for (row, sum) in (first..).zip(&sums) {
                     self.out[row * self.columns + start..][..count].copy_from_slice(&sum[..count]);
                 }
@@ -227,6 +228,9 @@ impl StripLoop for Accumulate<'_> {
     fn run<S: Simd, const WIDTH: usize>(self) {
         let columns = self.factors.len() / self.range.len();
         let (strips, height) = (self.strips.values.as_chunks_mut::<WIDTH>().0, self.strips.height);
+        if WIDTH == 1 {
+            return add_multiples(strips.as_flattened_mut(), self.rows, self.range, self.factors);
+        }
         for (index, factors) in self.range.zip(self.factors.chunks(columns)) {
             for (strip, factors) in strips.chunks_mut(height).zip(factors.chunks(WIDTH)) {
                 let mut padded = [0.0; WIDTH];
@@ -237,6 +241,33 @@ impl StripLoop for Accumulate<'_> {
                     |column, value| add_scaled(&mut strip[column], value, padded),
                 );
             }
+        }
+    }
+}
+
+/// Adds each row in `range`, times its one of the `factors`, to the `sums`.
+#[inline(always)]
+fn add_multiples(sums: &mut [f64], rows: Rows<'_>, range: Range<usize>, factors: &[f64]) {
+    #[inline(always)]
+    fn add<T: Copy + Into<f64>>(sums: &mut [f64], values: &[T], factor: f64) {
+        for (sum, &value) in sums.iter_mut().zip(values) {
+            *sum += value.into() * factor;
+        }
+    }
+    for (index, &factor) in range.zip(factors) {
+        // These rows are in cache from their scores, so the next tile's can come meanwhile.
+        match Some(index + factors.len())
+            .filter(|&next| next < rows.n_rows())
+            .map(|it| rows.row(it))
+        {
+            Some(Row::F64(values)) => prefetch(values),
+            Some(Row::F32(values)) => prefetch(values),
+            _ => {}
+        }
+        match rows.row(index) {
+            Row::F64(values) => add(sums, values, factor),
+            Row::F32(values) => add(sums, values, factor),
+            sparse => for_each_entry(sparse, |column, value| sums[column] += value * factor),
         }
     }
 }

@@ -85,9 +85,14 @@ pub fn loss_and_gradient(
         let (slopes, mut offsets) = gradient.view_mut().split_at(ndarray::Axis(0), n_features);
         let offsets = offsets.as_slice_mut().expect("the last row of a new array");
         laid_out.add_gradient(rows, cut(range, tile), slopes, |range, scores| {
-            scores.chunks_mut(columns).for_each(|row| add(row, intercepts));
+            // Column by column, since there is often only one.
+            for (column, intercept) in intercepts.iter().enumerate() {
+                scores[column..].iter_mut().step_by(columns).for_each(|score| *score += intercept);
+            }
             total += loss(range, scores);
-            scores.chunks(columns).for_each(|row| add(offsets, row));
+            for (column, sum) in offsets.iter_mut().enumerate() {
+                *sum = scores[column..].iter().step_by(columns).fold(*sum, |sum, it| sum + it);
+            }
         });
         (total, gradient)
     };
@@ -213,10 +218,6 @@ impl Lines {
 
 fn cut(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
     range.clone().step_by(size).map(move |start| start..range.end.min(start + size))
-}
-
-fn add(sum: &mut [f64], terms: &[f64]) {
-    sum.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
 }
 
 fn is_sparse(rows: Rows<'_>) -> bool {

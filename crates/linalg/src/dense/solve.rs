@@ -3,7 +3,8 @@
 use learnable_core::{Error, Result};
 use ndarray::{Array2, ArrayView2, Axis, s};
 
-use super::{Cholesky, embedded, magnitude, product, require_finite, require_square, svd};
+use super::cholesky::solve_columns;
+use super::{embedded, magnitude, product, require_finite, require_square, svd};
 
 /// Solves a symmetric positive-definite system by Cholesky's method. Only the lower triangle enters
 /// the result, but every entry must be finite.
@@ -20,7 +21,7 @@ pub fn solve_positive_definite(
     if b.is_empty() {
         return Ok(b.to_owned());
     }
-    let solution = Cholesky::new(a).ok().map(|factor| factor.solve_columns(b));
+    let solution = solve_columns(a, b).ok();
     solution.filter(is_finite).ok_or_else(|| {
         Error::numerical("the matrix is not positive definite; add a little to its diagonal")
     })

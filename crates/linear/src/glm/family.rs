@@ -30,6 +30,8 @@ pub(super) struct Terms {
     pub(super) curvature: f64,
     /// The curvature's mean over targets, μ²⁻ᵖ.
     pub(super) information: f64,
+    /// What the slope is less than that: the target times μ¹⁻ᵖ.
+    pub(super) falling: f64,
 }
 
 impl Power {
@@ -42,13 +44,13 @@ impl Power {
         let loss = if p == 2.0 { score } else { rising / (2.0 - p) }
             + if p == 1.0 { -target * score } else { falling / (p - 1.0) };
         let curvature = (2.0 - p) * rising + (p - 1.0) * falling;
-        Terms { loss, slope: rising - falling, curvature, information: rising }
+        Terms { loss, slope: rising - falling, curvature, information: rising, falling }
     }
 
-    /// Twice the loss's excess over that of a mean equal to the target.
-    pub(super) fn deviance(self, target: f64, score: f64) -> f64 {
+    /// Twice the `loss`'s excess over that of a mean equal to the target.
+    pub(super) fn deviance(self, target: f64, loss: f64) -> f64 {
         let least = if target == 0.0 { 0.0 } else { self.terms(target, target.ln()).loss };
-        2.0 * (self.terms(target, score).loss - least).max(0.0)
+        2.0 * (loss - least).max(0.0)
     }
 
     pub(super) fn require_possible(self, sample: &Sample<f64>) -> Result<()> {

@@ -3,6 +3,7 @@
 use learnable_core::prelude::*;
 use learnable_linalg::{Cholesky, product, solve_positive_definite};
 use ndarray::{ArrayView1, Axis, s};
+use rayon::prelude::*;
 
 use super::family::{Power, Terms};
 use crate::design::Design;
@@ -16,6 +17,8 @@ const BRISK: f64 = 0.2;
 /// The share by which a Hessian's diagonal grows, which covers its rounding.
 const JITTER: f64 = 1e-13;
 const HALVINGS: i32 = 60;
+/// The rows of one thread's task.
+const PART: usize = 1 << 14;
 
 pub(super) struct Newton<'a> {
     design: &'a Design,
@@ -43,11 +46,10 @@ impl<'a> Newton<'a> {
         let d = design.n_features();
         let mut parameters = Array2::zeros((d + 1, 1));
         if design.has_intercept {
-            let (mut rising, mut falling) = (0.0, 0.0);
-            for (row, (&target, &offset)) in design.data.targets.iter().zip(offsets).enumerate() {
-                rising += design.share(row) * ((2.0 - power.0) * offset).exp();
-                falling += design.share(row) * target * ((1.0 - power.0) * offset).exp();
-            }
+            let [rising, falling] = weighted_sums(design, |row| {
+                let terms = power.terms(design.data.targets[row], offsets[row]);
+                [terms.information, terms.falling]
+            });
             parameters[(d, 0)] = (falling / rising).ln();
         }
         Self { design, offsets, power, penalty, members: design.varying(), parameters }
@@ -73,11 +75,19 @@ impl<'a> Newton<'a> {
     }
 
     /// The mean of z zᵀ times each row's `factor`, and the mean of the factors.
-    fn gram(&self, scores: &Array2<f64>, factor: fn(Terms) -> f64) -> Result<(Array2<f64>, f64)> {
-        let of_row =
-            |at: (usize, usize)| self.design.share(at.0) * factor(self.terms(at.0, scores[at]));
-        let factors = Array2::from_shape_fn(scores.dim(), of_row);
-        Ok((self.design.gram(&self.members, factors.sqrt().view())?, factors.sum()))
+    fn gram(
+        &self,
+        mut scores: Array2<f64>,
+        factor: fn(Terms) -> f64,
+    ) -> Result<(Array2<f64>, f64)> {
+        let parts = scores.as_slice_mut().expect("a new array").par_chunks_mut(PART);
+        parts.enumerate().for_each(|(part, scores)| {
+            for (row, score) in (part * PART..).zip(scores) {
+                *score = (self.design.share(row) * factor(self.terms(row, *score))).sqrt();
+            }
+        });
+        let roots = scores.column(0);
+        Ok((self.design.gram(&self.members, scores.view())?, roots.dot(&roots)))
     }
 
     fn penalised(&self, mut gram: Array2<f64>) -> Array2<f64> {
@@ -118,7 +128,7 @@ impl<'a> Newton<'a> {
     /// The factored Hessian, and the mean curvature.
     fn hessian(&mut self, is_first: bool) -> Result<(Cholesky, f64)> {
         let scores = self.design.scores(&self.parameters)?;
-        let (mut gram, mean) = self.gram(&scores, |terms| terms.curvature)?;
+        let (mut gram, mean) = self.gram(scores, |terms| terms.curvature)?;
         if is_first && self.penalty == 0.0 {
             gram = self.drop_dependent(gram);
         }
@@ -191,14 +201,12 @@ impl<'a> Newton<'a> {
     pub(super) fn infer(&self) -> Result<Inference> {
         let (design, last) = (self.design, self.members.len());
         let scores = design.scores(&self.parameters)?;
-        let (mut deviance, mut pearson) = (0.0, 0.0);
-        for (row, (&score, weight)) in scores.iter().zip(&design.data.weights).enumerate() {
-            let Terms { slope, information, .. } = self.terms(row, score);
-            pearson += weight * slope * (slope / information.max(f64::MIN_POSITIVE));
-            deviance +=
-                weight * self.power.deviance(design.data.targets[row], score + self.offsets[row]);
-        }
-        let (information, _) = self.gram(&scores, |terms| terms.information)?;
+        let [deviance, pearson] = weighted_sums(design, |row| {
+            let Terms { loss, slope, information, .. } = self.terms(row, scores[(row, 0)]);
+            let pearson = slope * (slope / information.max(f64::MIN_POSITIVE));
+            [self.power.deviance(design.data.targets[row], loss), pearson]
+        });
+        let (information, _) = self.gram(scores, |terms| terms.information)?;
         // A column for each parameter, as a sum of those for centred features.
         let mut parameters = Array2::eye(last + 1);
         for (place, &at) in self.members.iter().enumerate() {
@@ -219,4 +227,15 @@ impl<'a> Newton<'a> {
         let dispersion = Some(pearson / freedom).filter(|it| freedom > 0.0 && it.is_finite());
         Ok(Inference { deviance, dispersion, variances })
     }
+}
+
+/// Two weighted sums over the rows, which are the same on any number of threads.
+fn weighted_sums(design: &Design, of_row: impl Fn(usize) -> [f64; 2] + Sync) -> [f64; 2] {
+    let add = |a: [f64; 2], b: [f64; 2]| [a[0] + b[0], a[1] + b[1]];
+    let of_part = |(part, weights): (usize, &[f64])| {
+        let terms = (part * PART..).zip(weights).map(|(row, by)| of_row(row).map(|it| by * it));
+        terms.fold([0.0; 2], add)
+    };
+    let parts = design.data.weights.par_chunks(PART).enumerate().map(of_part);
+    Vec::from_par_iter(parts).into_iter().fold([0.0; 2], add)
 }

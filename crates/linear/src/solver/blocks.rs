@@ -6,6 +6,8 @@
 //! is decided by other rows. It steers the search alone, so the optimum is the same. Of
 //! rows in parts, each part gives its own estimate, and those are summed.
 
+use std::ops::Range;
+
 use learnable_core::packed::Packed;
 use learnable_core::prelude::*;
 use learnable_linalg::{Cholesky, product, rows_product};
@@ -82,7 +84,13 @@ impl Blocks {
             let pairs = first.into_iter().zip(second);
             Ok(pairs.map(|(a, b)| (a.0 + b.0, Packed(a.1.0 + b.1.0))).collect())
         })?;
-        let factor = |(total, Packed(mut block)): (f64, Packed<Array2<f64>>)| {
+        let size = data.n_features() + 1;
+        let factor = |(total, Packed(triangle)): (f64, Packed<Array1<f64>>)| {
+            let mut block = Array2::zeros((size, size));
+            for (row, mut line) in block.outer_iter_mut().enumerate() {
+                line.slice_mut(s![..=row]).assign(&triangle.slice(s![in_triangle(row)]));
+            }
+            drop(triangle);
             for (entry, variance) in block.diag_mut().into_iter().zip(&moments.variances) {
                 *entry =
                     entry.max(LEAST_SHARE * total * variance) * (1.0 + JITTER) + problem.penalty;
@@ -111,12 +119,17 @@ fn n_picks(size: usize) -> usize {
     PICKS.0 * size + PICKS.1
 }
 
-/// What a `part` adds to one output's block, from each row's factor in it.
+/// Where a row lies in a lower triangle that is stored row after row.
+fn in_triangle(row: usize) -> Range<usize> {
+    row * (row + 1) / 2..(row + 1) * (row + 2) / 2
+}
+
+/// What a `part` adds to the lower triangle of one output's block, from each row's factor in it.
 fn block<T>(
     part: &Weighted<T>,
     Moments { means, variances }: &Moments,
     terms: ArrayView1<'_, f64>,
-) -> Result<Array2<f64>> {
+) -> Result<Array1<f64>> {
     let (width, total) = (means.len(), terms.sum());
     // Standardised values stay within the range of `f32`.
     let deviations = variances.mapv(|it| if it.is_normal() { it.sqrt() } else { 1.0 });
@@ -132,16 +145,16 @@ fn block<T>(
         out[width] = root as f32;
     }
     let scales = Array1::from_iter(deviations.into_iter().chain([1.0]));
-    let mut block = Array2::zeros((width + 1, width + 1));
-    // Only the lower triangle is needed, so each band of it stops at the diagonal.
+    let mut block = Array1::zeros(in_triangle(width).end);
+    // Each band stops at the diagonal.
     const BAND: usize = 192;
     for start in (0..=width).step_by(BAND) {
         let end = (start + BAND).min(width + 1);
         let band = product(picked.slice(s![.., start..end]).t(), picked.slice(s![.., ..end]))?;
         for (row, sums) in (start..).zip(band.outer_iter()) {
-            ndarray::Zip::from(block.slice_mut(s![row, ..end]))
-                .and(sums)
-                .and(scales.slice(s![..end]))
+            ndarray::Zip::from(block.slice_mut(s![in_triangle(row)]))
+                .and(sums.slice(s![..=row]))
+                .and(scales.slice(s![..=row]))
                 .for_each(|cell, &sum, scale| *cell = f64::from(sum) * total * scales[row] * scale);
         }
     }
