@@ -49,6 +49,6 @@ pub(crate) fn remembering_rows<T: Target>(
         held_out.retain(|&row| met.insert(groups[row]));
     }
     held_out.truncate(MOST_REFERENCE);
-    let memory = Memory::of(&model, sample.features(), trained, &held_out)?;
+    let memory = context.install(|| Memory::of(&model, sample.features(), trained, &held_out))?;
     Ok(model.with_memory(memory))
 }

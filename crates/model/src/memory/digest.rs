@@ -1,6 +1,12 @@
 //! Numbers that stand for rows. Files keep what follows from them, so they must never change.
 
-use learnable_core::{Column, Features, Row};
+use std::hint::select_unpredictable;
+
+use learnable_core::{Column, Features, Row, Storage};
+use rayon::prelude::*;
+
+/// Fewer cells or digests stay on the caller's thread.
+const LEAST_SHARED: usize = 1 << 17;
 
 /// The finalizer of SplitMix64. Each bit of the result depends on each bit of `value`.
 #[inline]
@@ -22,6 +28,7 @@ pub fn of_bag(digests: &[u64]) -> u64 {
 }
 
 /// Single precision is what survives when a file is saved in another format. Only 0 gives 0.
+#[inline]
 pub fn of_number(number: f64) -> u64 {
     if number.is_nan() { u64::MAX } else { (number as f32 + 0.0).to_bits().into() }
 }
@@ -45,16 +52,44 @@ pub(super) fn of_rows(features: &Features, width: usize) -> Vec<u64> {
             Some(Some(levels)) if !cell.is_nan() => levels[cell as usize],
             _ => of_number(cell),
         };
-        if value == 0 || column >= width { 0 } else { joined(column as u64, value) }
+        if column < width { of_value(mix(column as u64), value) } else { 0 }
     };
-    let of_row = |row: Row<'_>| mix(row.entries().map(of_cell).fold(0, u64::wrapping_add));
-    features.cells().iter().map(of_row).collect()
+    let (rows, has_levels) = (features.cells(), levels.iter().any(Option::is_some));
+    let is_plain = !has_levels && features.storage() != Storage::Sparse;
+    let n_keys = if is_plain { width.min(rows.n_features()) } else { 0 };
+    let keys = Vec::from_iter((0..n_keys as u64).map(mix));
+    let of_row = |row: usize| {
+        mix(match rows.row(row) {
+            Row::F64(cells) if is_plain => of_numbers(&keys, cells),
+            Row::F32(cells) if is_plain => of_numbers(&keys, cells),
+            row => row.entries().map(of_cell).fold(0, u64::wrapping_add),
+        })
+    };
+    match rows.n_rows().saturating_mul(width) < LEAST_SHARED {
+        true => (0..rows.n_rows()).map(of_row).collect(),
+        false => (0..rows.n_rows()).into_par_iter().map(of_row).collect(),
+    }
+}
+
+/// What a cell adds to its row's digest: it is [`joined`] to its column, whose mix is `key`.
+#[inline]
+fn of_value(key: u64, value: u64) -> u64 {
+    select_unpredictable(value == 0, 0, mix(key ^ value))
+}
+
+fn of_numbers<T: Copy + Into<f64>>(keys: &[u64], cells: &[T]) -> u64 {
+    let of_cell = |(&key, &cell): (&u64, &T)| of_value(key, of_number(cell.into()));
+    keys.iter().zip(cells).map(of_cell).fold(0, u64::wrapping_add)
 }
 
 /// Each distinct digest, ascending, and how often it occurs.
 pub fn counted(digests: impl IntoIterator<Item = u64>) -> Vec<(u64, usize)> {
     let mut sorted = Vec::from_iter(digests);
-    sorted.sort_unstable();
+    if sorted.len() < LEAST_SHARED {
+        sorted.sort_unstable()
+    } else {
+        sorted.par_sort_unstable()
+    }
     sorted.chunk_by(u64::eq).map(|same| (same[0], same.len())).collect()
 }
 

@@ -282,3 +282,28 @@ fn saving_replaces_the_file_whole_and_keeps_its_link_and_permissions() {
     assert!(link.is_symlink() && Model::load(&path).is_ok());
     assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+/// Stored models know their training rows by these numbers.
+#[test]
+fn a_rows_digest_follows_its_definition_in_any_storage_and_among_any_number_of_rows() {
+    use learnable_model::internal::digest::mix;
+    assert_eq!(mix(0), 0xe220_a839_7b1d_cdaf, "SplitMix64's first number from the seed 0");
+    let cell = |(row, column): (usize, usize)| ((row * 7 + column * 3) % 11) as f64 / 3.0 - 1.0;
+    let cells = Array2::from_shape_fn((30_000, 5), cell);
+    let of_cell = |(column, &cell): (u64, &f64)| match cell {
+        0.0 => 0,
+        _ => mix(mix(column) ^ u64::from((cell as f32).to_bits())),
+    };
+    let sums = cells.outer_iter().map(|row| (0..).zip(row).map(of_cell).fold(0, u64::wrapping_add));
+    let expected = Vec::from_iter(sums.map(mix));
+
+    let wide = Features::new(&cells).unwrap();
+    let few = Sample::new(wide.select(&[0, 1]).unwrap(), vec![0.0, 1.0]).unwrap();
+    let fitted = Pipeline::new(Chain::new([]), AnyLearner::named("tree").unwrap()).fit(&few);
+    let model = Model::regressor(Inputs::array(5), fitted.unwrap()).unwrap();
+    assert_eq!(model.row_digests(few.features()).unwrap(), expected[..2]);
+    let narrow = Features::new(cells.mapv(|it| it as f32)).unwrap();
+    for rows in [Features::new(wide.cells().to_sparse()).unwrap(), narrow, wide] {
+        assert!(model.row_digests(&rows).unwrap() == expected, "{:?}", rows.storage());
+    }
+}
