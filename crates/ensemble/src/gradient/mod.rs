@@ -150,6 +150,12 @@ impl Estimator for GradientBoosting {
     }
 }
 
+/// A caller outside the pool would work beside all of its threads, and they would take turns on too
+/// few cores. But none of those may wait for peers, who might need the same pool.
+fn in_pool<R: Send>(peers: &Peers, work: impl FnOnce(&Peers) -> R + Send) -> R {
+    if peers.count() == 1 { rayon::scope(|_| work(peers)) } else { work(peers) }
+}
+
 macro_rules! learner {
     ($target:ty, $model:ty, $fit:ident) => {
         impl Learner<$target> for GradientBoosting {
@@ -157,7 +163,8 @@ macro_rules! learner {
 
             fn fit_with(&self, sample: &Sample<$target>, context: &Context) -> Result<$model> {
                 self.check()?;
-                context.install(|| context.divide(|all| self.$fit(None, sample, all, context)))
+                let fit = |all: &Peers| self.$fit(None, sample, all, context);
+                context.install(|| context.divide(|all| in_pool(all, fit)))
             }
 
             fn uses_weights(&self) -> bool {
@@ -181,7 +188,8 @@ macro_rules! learner {
             ) -> Result<$model> {
                 self.check()?;
                 model.sum.require_columns(sample.features())?;
-                context.install(|| self.$fit(Some(model), sample, &Peers::alone(), context))
+                let resume = |all: &Peers| self.$fit(Some(model), sample, all, context);
+                context.install(|| in_pool(&Peers::alone(), resume))
             }
         }
     };
