@@ -94,9 +94,12 @@ impl Optimizer {
                     |_| {
                         for (((parameter, &slope), mean), square) in slots.zip(squares) {
                             let slope = slope.flushed();
-                            *mean = (*mean + mean_share * (slope - *mean)).flushed();
-                            *square += square_share * (slope * slope + least_square - *square);
-                            *parameter -= rate * *mean / (square.sqrt() + epsilon);
+                            // Reading back what was just stored would stall the loop.
+                            let (m, s, weight) = (*mean, *square, *parameter);
+                            let m = (m + mean_share * (slope - m)).flushed();
+                            let s = s + square_share * (slope * slope + least_square - s);
+                            (*mean, *square) = (m, s);
+                            *parameter = weight - rate * m / (s.sqrt() + epsilon);
                         }
                     },
                 );
