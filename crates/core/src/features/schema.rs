@@ -139,6 +139,7 @@ struct Limits {
     most: Vec<f64>,
     /// Adding this and taking it away rounds a level's number, and leaves a quantity as it is.
     rounder: Vec<f64>,
+    has_levels: bool,
 }
 
 impl Limits {
@@ -148,11 +149,14 @@ impl Limits {
                 Some(levels) => (0.0, levels.len() as f64 - 1.0, f64::EPSILON.recip()),
                 None => (f64::MIN, f64::MAX, 0.0),
             }));
-        Self { least, most, rounder }
+        Self { least, most, rounder, has_levels: columns.iter().any(|it| it.levels().is_some()) }
     }
 
     /// A gap breaks none, since every comparison with it is false.
     fn are_broken_by<T: Copy + Into<f64>>(&self, row: &[T]) -> bool {
+        if !self.has_levels {
+            return row.iter().fold(false, |any, &cell| any | cell.into().is_infinite());
+        }
         let cells = row.iter().zip(&self.least).zip(&self.most).zip(&self.rounder);
         cells.fold(false, |is_broken, (((&cell, &least), &most), &rounder)| {
             let cell: f64 = cell.into();

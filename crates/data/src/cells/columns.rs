@@ -49,18 +49,18 @@ impl Numbers {
         Self { unit: unit.map(Cow::from), has_fraction, ..Self::default() }
     }
 
-    /// Whether no plain number can tell anything new of the column.
-    pub(crate) fn takes_any(&self) -> bool {
-        self.is_plain && self.has_fraction
+    /// Whether a plain `number`, written as `cell`, tells nothing new of the column. Nearly all are such.
+    #[inline(always)]
+    pub(crate) fn expects<'a>(&self, number: f64, cell: impl FnOnce() -> &'a [u8]) -> bool {
+        self.is_plain && (self.has_fraction || is_whole(number) && !ends_like_thousands(cell()))
     }
 
     /// NaN is a gap.
     #[inline(always)]
     pub(crate) fn read(&mut self, notation: &Notation<'_>, cell: &str) -> Result<f64, Fault> {
-        // Nearly every cell is a plain number that tells nothing new of the column.
         if self.is_plain
             && let Some(number) = notation.decimal().parse(cell)
-            && (self.has_fraction || is_whole(number) && !ends_like_thousands(cell))
+            && self.expects(number, || cell.as_bytes())
         {
             return Ok(number);
         }
@@ -84,7 +84,7 @@ impl Numbers {
         };
         let has_three_decimals = || {
             let numeral = Amount::of(cell).numeral;
-            ends_like_thousands(numeral) && numeral.contains(notation.decimal().mark())
+            ends_like_thousands(numeral.as_bytes()) && numeral.contains(notation.decimal().mark())
         };
         if !self.has_fraction && !number.is_nan() && (!is_whole(number) || has_three_decimals()) {
             self.meet_fraction(notation, cell)?;
@@ -149,8 +149,8 @@ impl Numbers {
 
 /// As `12.000` does, which is whole under either mark.
 #[inline]
-pub(crate) fn ends_like_thousands(cell: &str) -> bool {
-    matches!(cell.as_bytes(), [.., b'.' | b',', _, _, _])
+pub(crate) fn ends_like_thousands(cell: &[u8]) -> bool {
+    matches!(cell, [.., b'.' | b',', _, _, _])
 }
 
 /// Unlike `fract`, this needs no call into the mathematics library.

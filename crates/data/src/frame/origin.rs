@@ -78,7 +78,7 @@ impl Origin {
             return Ok(self.notation());
         }
         let amount = Amount::of(cell);
-        if !amount.numeral.contains(',') && !ends_like_thousands(amount.numeral) {
+        if !amount.numeral.contains(',') && !ends_like_thousands(amount.numeral.as_bytes()) {
             return Ok(Notation { finding: Finding::Shown(Point), ..self.notation() });
         }
         let finding = match (amount.value(Point), amount.value(Comma)) {

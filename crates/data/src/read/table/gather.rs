@@ -137,7 +137,9 @@ impl Table {
         let rows = cells[start..].chunks_exact_mut(columns.len().max(1));
         for (record, row) in self.records.iter().zip(rows) {
             for ((&column, reader), cell) in columns.iter().zip(&mut *readers).zip(row) {
-                if cell.is_nan() || !reader.takes_any_number() {
+                let is_done = matches!(reader, ColumnReader::Numbers(numbers)
+                    if !cell.is_nan() && numbers.expects(*cell, || record.bytes(column)));
+                if !is_done {
                     *cell = (reader.read(&notation, record, column))
                         .map_err(|fault| self.refuse(&fault, record, column))?;
                 }
@@ -195,10 +197,6 @@ impl ColumnReader {
                 false => Self::Numbers(numbers()),
             };
         }
-    }
-
-    fn takes_any_number(&self) -> bool {
-        matches!(self, Self::Numbers(numbers) if numbers.takes_any())
     }
 
     #[inline(always)]
