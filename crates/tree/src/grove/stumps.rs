@@ -5,18 +5,13 @@
 
 use super::Grove;
 use super::walk::Cells;
-use crate::ranks::CACHE_LINE;
 use crate::structure::Question;
 
 /// So many rows' sums do not wait for each other.
 const TOGETHER: usize = 4;
 
 #[derive(Clone, Debug)]
-pub(super) struct Stumps {
-    all: Vec<Stump>,
-    /// The columns to fetch ahead, ascending: one of any that are likely to share a cache line.
-    fetched: Vec<usize>,
-}
+pub(super) struct Stumps(Vec<Stump>);
 
 #[derive(Clone, Debug)]
 struct Stump {
@@ -43,24 +38,14 @@ impl Stumps {
             Some(Stump { column: root.column(), threshold, addends })
         };
         (grove.start.len() == 2).then_some(())?;
-        let all: Vec<_> = (0..grove.trees.len()).map(stump).collect::<Option<_>>()?;
-        let mut fetched = Vec::from_iter(all.iter().map(|stump| stump.column));
-        fetched.sort_unstable();
-        fetched.dedup_by_key(|column| *column * size_of::<f64>() / CACHE_LINE);
-        Some(Self { all, fetched })
+        (0..grove.trees.len()).map(stump).collect::<Option<_>>().map(Self)
     }
 
     /// Adds what they add for `rows` to their `sums`, in order.
     pub(super) fn add<R: Cells>(&self, rows: &[R], sums: &mut [f64]) {
         let (groups, rest) = rows.as_chunks::<TOGETHER>();
         let (of_groups, of_rest) = sums.as_chunks_mut::<2>().0.as_chunks_mut::<TOGETHER>();
-        for (at, (&rows, sums)) in groups.iter().zip(of_groups).enumerate() {
-            // The stumps read a row in no order that the processor could foresee.
-            for row in groups.get(at + 1).into_iter().flatten() {
-                self.fetched.iter().for_each(|&column| row.prefetch(column));
-            }
-            *sums = self.added(rows, *sums);
-        }
+        groups.iter().zip(of_groups).for_each(|(&rows, sums)| *sums = self.added(rows, *sums));
         rest.iter().zip(of_rest).for_each(|(&row, sums)| [*sums] = self.added([row], [*sums]));
     }
 
@@ -69,7 +54,7 @@ impl Stumps {
         rows: [R; N],
         mut sums: [[f64; 2]; N],
     ) -> [[f64; 2]; N] {
-        for Stump { column, threshold, addends } in &self.all {
+        for Stump { column, threshold, addends } in &self.0 {
             for (row, sums) in rows.iter().zip(&mut sums) {
                 let cell = row.cell(*column);
                 let addends =

@@ -26,9 +26,6 @@ pub(crate) trait Cells: Copy {
 
     fn cell(self, column: usize) -> f64;
 
-    /// Starts fetching a cell, if it is clear where that is.
-    fn prefetch(self, _column: usize) {}
-
     /// # Safety
     /// `column` is less than the width.
     unsafe fn cell_unchecked(self, column: usize) -> f64;
@@ -45,11 +42,6 @@ impl<T: Copy + Into<f64>> Cells for &[T] {
     #[inline(always)]
     fn cell(self, column: usize) -> f64 {
         self[column].into()
-    }
-
-    #[inline(always)]
-    fn prefetch(self, column: usize) {
-        prefetch_near(self, column);
     }
 
     #[inline(always)]

@@ -5,7 +5,8 @@
 //! are sorted and swept, so the split is the one that a full sweep finds.
 
 use super::cells::Sorter;
-use super::gini::{Pair, Threshold, each};
+use super::gini::{Pair, Threshold};
+use super::lanes::each;
 use super::tally::Query;
 use super::{Best, Cut, Gini};
 use crate::processor::vectorised;

@@ -3,6 +3,7 @@
 //! A [`Sweep`](super::Sweep) finds the same gains, for any criterion and with missing cells, but
 //! takes about twice as long.
 
+use super::lanes::each;
 use super::tally::Query;
 use super::{Best, Cut, Rule};
 use crate::ranks::Cell;
@@ -135,9 +136,4 @@ impl Gini<'_> {
             *gain = over_balance(spread[0] + spread[1], share);
         }
     }
-}
-
-#[inline(always)]
-pub(super) fn each(a: Pair, b: Pair, combine: impl Fn(f64, f64) -> f64) -> Pair {
-    [combine(a[0], b[0]), combine(a[1], b[1])]
 }

@@ -69,8 +69,15 @@ fn add(a: f64, b: f64) -> f64 {
 }
 
 #[inline(always)]
-fn each(a: Lanes, b: Lanes, combine: impl Fn(f64, f64) -> f64) -> Lanes {
-    [combine(a[0], b[0]), combine(a[1], b[1]), combine(a[2], b[2]), combine(a[3], b[3])]
+pub(super) fn each<const N: usize>(
+    mut a: [f64; N],
+    b: [f64; N],
+    combine: impl Fn(f64, f64) -> f64,
+) -> [f64; N] {
+    for lane in 0..N {
+        a[lane] = combine(a[lane], b[lane]);
+    }
+    a
 }
 
 #[inline(always)]
