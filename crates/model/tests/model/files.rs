@@ -299,7 +299,8 @@ fn a_rows_digest_follows_its_definition_in_any_storage_and_among_any_number_of_r
 
     let wide = Features::new(&cells).unwrap();
     let few = Sample::new(wide.select(&[0, 1]).unwrap(), vec![0.0, 1.0]).unwrap();
-    let fitted = Pipeline::new(Chain::new([]), AnyLearner::named("tree").unwrap()).fit(&few);
+    let steps = Chain::new([AnyStep::named("standard").unwrap()]);
+    let fitted = Pipeline::new(steps, AnyLearner::named("tree").unwrap()).fit(&few);
     let model = Model::regressor(Inputs::array(5), fitted.unwrap()).unwrap();
     assert_eq!(model.row_digests(few.features()).unwrap(), expected[..2]);
     let narrow = Features::new(cells.mapv(|it| it as f32)).unwrap();
