@@ -51,6 +51,7 @@ mod trees;
 use std::collections::HashSet;
 
 use learnable_core::program::{Program, Value};
+pub use learnable_core::{self, prelude};
 use learnable_core::{Error, Result, Schema, quoted};
 use prost::Message;
 
