@@ -41,7 +41,7 @@ pub(crate) struct Step {
 /// The nodes of a tree, by index.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Steps {
-    /// There is a root, and each fork's children are here. Walks rely on that.
+    /// There is a root, and each fork's children are here, after it. Walks rely on that.
     all: Vec<Step>,
     /// It exceeds the column of every step. Walks rely on that too.
     width: usize,
@@ -146,6 +146,7 @@ impl Steps {
             let step = match fork {
                 Some(fork) => {
                     assert!(fork.left % 2 == 1, "a left child is odd");
+                    assert!(fork.left as usize > node.index(), "a child follows its parent");
                     let below = depths[node.index()] + 1;
                     depths[fork.left as usize..][..2].fill(below);
                     steps.fork(&fork.test, fork.left)
@@ -284,7 +285,7 @@ impl Steps {
     }
 
     /// The child of `step` for a row that has `value` in its column, and whose other cells `cell` gives.
-    /// For a leaf it is any number.
+    /// For a leaf it is 0 or 1, and walks rely on that.
     #[inline(always)]
     pub(crate) fn child<const TESTS: u8>(
         &self,
@@ -292,11 +293,12 @@ impl Steps {
         value: f64,
         cell: impl Fn(usize) -> f64,
     ) -> u32 {
-        let mut goes_right = value > f64::from_bits(step.payload);
+        let threshold = f64::from_bits(step.payload);
         if TESTS == tests::PLAIN {
-            return step.link + u32::from(goes_right);
+            #[expect(clippy::neg_cmp_op_on_partial_ord, reason = "one addition with carry")]
+            return step.link + u32::from(!(value <= threshold));
         }
-        let mut left = step.link;
+        let (mut left, mut goes_right) = (step.link, value > threshold);
         if TESTS == tests::ANY {
             // Thresholds and sets are mixed at random, so both are asked.
             let is_other = step.link.is_multiple_of(2) & step.is_fork();
