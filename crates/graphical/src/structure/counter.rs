@@ -122,7 +122,7 @@ impl Counter {
         let (marks, starts, times) = (&self.marks[..], &self.starts[..], &self.times[..]);
         vectorized(
             #[inline(always)]
-            move |_| {
+            move |arithmetic| {
                 let mut cells = [0u32; BLOCK];
                 for &variable in scope {
                     let size = self.sizes[variable] as u32;
@@ -132,10 +132,7 @@ impl Counter {
                     }
                 }
                 for (first, cells) in rows.step_by(64).zip(cells.as_chunks::<64>().0) {
-                    let mut left = 0u64;
-                    for (at, &cell) in cells.iter().enumerate() {
-                        left |= u64::from(cell != 0) << at;
-                    }
+                    let mut left = arithmetic.bits(cells.map(|cell| cell != 0));
                     while left != 0 {
                         let at = left.trailing_zeros() as usize;
                         let (row, line) = (first + at, &mut table[cells[at] as usize * n_bands..]);
