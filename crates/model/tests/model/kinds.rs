@@ -260,13 +260,16 @@ fn of_each_shape() -> Kinds {
     .map(|(name, form, words)| {
         (format!("embed-{name}"), embed(&chosen!(AnyEmbedder, words), form))
     });
-    let pooled = [("classify-pooled".into(), with_pooled_levels())];
+    let others = [
+        ("classify-pooled".into(), with_pooled_levels()),
+        ("classify-svm-two-precisions".into(), in_two_precisions()),
+    ];
     classifiers
         .into_iter()
         .chain(regressors)
         .chain(clusterers)
         .chain(embedders)
-        .chain(pooled)
+        .chain(others)
         .collect()
 }
 
@@ -286,6 +289,19 @@ fn with_pooled_levels() -> Result<Model> {
     let (plan, inputs) =
         (Plan::new(recipe("impute | one-hot | logistic")), Inputs::Table(layout.written(writing)));
     Ok(plan.classify(inputs, Classes::new(&["a", "b"]), &sample, &Context::new())?.model)
+}
+
+/// There are rows enough for `f32`, and it is too coarse for the last of them.
+fn in_two_precisions() -> Result<Model> {
+    let mut cells =
+        Dense.rows().select(&Vec::from_iter((0..ROWS).cycle().take(100 * ROWS)))?.to_dense()?;
+    cells.row_mut(100 * ROWS - 1).fill(100.0);
+    let sample = Sample::new(cells.mapv(|cell| cell as f32), labels(2).repeat(100))?;
+    let (plan, classes) =
+        (Plan::new(recipe("svm kernel=poly degree=2 gamma=1 coef0=1")), Classes::new(&["a", "b"]));
+    let model = plan.classify(Dense.inputs(), classes, &sample, &Context::new())?.model;
+    assert!(serde_json::to_string(&model).unwrap().contains("single-up-to"));
+    Ok(model)
 }
 
 fn of_each_certificate() -> Kinds {
