@@ -55,12 +55,17 @@ pub struct Found {
 
 impl Workflow {
     pub(crate) fn require_unsupervised(&self) -> Result<()> {
-        match self.task.is_some() || self.tuner.is_some() || self.certification.is_some() {
-            true => Err(Error::unsupported(
-                "only a supervised learner takes a task, a grid or a certificate",
-            )),
-            false => Ok(()),
-        }
+        let given = [
+            ("task", self.task.is_some()),
+            ("positive", self.positive.is_some()),
+            ("tune", self.tuner.is_some()),
+            ("certify", self.certification.is_some()),
+            ("require", self.requirement.is_some()),
+            ("by", !self.segments.is_empty()),
+        ];
+        given.into_iter().find(|it| it.1).map_or(Ok(()), |(option, _)| {
+            Err(Error::unsupported(format!("only a supervised learner takes `{option}`")))
+        })
     }
 }
 

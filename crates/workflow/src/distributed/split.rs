@@ -10,15 +10,13 @@ use learnable_model::internal::digest::{counted, joined, of_text};
 use super::sizes::Sizes;
 use super::source::Piece;
 use crate::columns::positions;
+use crate::groups::CROWDED;
 
 /// By default no more rows are held out, unless that leaves fewer groups than these. More would
 /// tighten a bound by less than 0.1 points.
 const ENOUGH_ROWS: f64 = 500_000.0;
 const FEW_GROUPS: f64 = 50.0;
-/// As on one machine, a key's value is a round or a default one if it has so many times the rows of the
-/// average one.
-const CROWDED: usize = 4;
-/// And a row is a default if it comes so many times as often as three in four of the copied ones, and more
+/// A row is a default if it comes so many times as often as three in four of the copied ones, and more
 /// often than in a small family.
 const COMMON: usize = 3;
 const SMALL_FAMILY: usize = 24;

@@ -18,7 +18,7 @@ const MOST_CHANCE: f64 = 0.04;
 /// At least this share of the rows must repeat a person.
 const LEAST_REPEATS: f64 = 0.2;
 /// A value with so many times the rows of the average one is a round or a default one.
-const CROWDED: usize = 4;
+pub(crate) const CROWDED: usize = 4;
 
 pub(super) struct Key {
     pub(super) column: usize,

@@ -23,6 +23,7 @@ use learnable_core::prelude::*;
 use learnable_data::{Frame, Kind};
 use learnable_model::{Notice, Refusal};
 
+pub(crate) use keys::CROWDED;
 use levels::Judged;
 use names::Name;
 pub(crate) use related::{Link, Related, Search};

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::difference::Losses;
 use super::predicted::last_free;
-use super::rows::Rows;
+use super::rows::{Rows, whereabouts};
 use super::units::{Weighing, certified_group, drop_repeats};
 use super::{Counting, Paired, Predicted, Side};
 use crate::columns::positions;
@@ -179,10 +179,8 @@ impl Compare {
             return Err(Refusal::NoTargets { source }.into());
         }
         if let Some(first) = (0..old.places.len()).find(|&row| pair(row).is_none()) {
-            let (rows, place) = (old.places.len() - scored.len(), old.places[first]);
-            let first = frame
-                .line(place)
-                .map_or(format!("row {}", place + 1), |line| format!("line {line}"));
+            let (rows, first) =
+                (old.places.len() - scored.len(), whereabouts(frame, old.places[first]));
             notify(Notice::RowsWithoutTarget {
                 source: source.clone(),
                 target: "the target".into(),

@@ -1,12 +1,12 @@
 //! A table's rows, beside what a model or another program said of each.
 
 use learnable_certify::{Rate, Required};
-use learnable_core::listed;
 use learnable_core::prelude::*;
 use learnable_data::Frame;
 use learnable_model::internal::digest;
 use learnable_model::{Answer, Model, Notice};
 
+use crate::score::only_strangers;
 use crate::training::some_rows;
 use crate::{Notify, Task, TestSet};
 
@@ -79,6 +79,11 @@ pub(super) struct Rows {
 pub(super) fn flagging(model: &Model) -> Option<&Required> {
     let certificate = model.certificate().filter(|it| it.withheld().is_none())?;
     certificate.required().filter(|it| it.rate != Rate::Error)
+}
+
+/// Its line in the file, or else its number.
+pub(super) fn whereabouts(frame: &Frame, row: usize) -> String {
+    frame.line(row).map_or_else(|| format!("row {}", row + 1), |line| format!("line {line}"))
 }
 
 pub(super) fn filled_rows(frame: &Frame) -> Result<Vec<usize>> {
@@ -158,11 +163,7 @@ fn spelt_as(
     }
     let (wrong, scored) = (labels.iter().filter(|label| label.is_none()).count(), labels.len());
     if wrong == scored && (scored >= ENOUGH_STRANGERS || strangers.len() > 1) {
-        return Err(Error::data(format!(
-            "{source}: no label is one that training saw; the file has {}, and the model {}",
-            listed(strangers),
-            listed(classes.names())
-        )));
+        return Err(only_strangers(source, strangers, classes));
     }
     if wrong > 0 {
         let (source, known) = (source.into(), classes.names().into());

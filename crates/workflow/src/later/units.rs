@@ -10,6 +10,7 @@ use learnable_data::{Cell, Frame};
 use learnable_model::internal::digest;
 use learnable_model::{Model, Refusal};
 
+use super::rows::whereabouts;
 use crate::training::picked;
 
 /// The columns, by name or by number from 1, that say how a table's rows count.
@@ -179,8 +180,7 @@ fn weights_in(frame: &Frame, column: &str, rows: &[usize]) -> Result<Vec<f64>> {
     let all = Vec::from_iter(series.cells().map(number));
     let weight = |&row: &usize| {
         all[row].filter(|&it| is_weight(it)).ok_or_else(|| {
-            let place =
-                frame.line(row).map_or(format!("row {}", row + 1), |line| format!("line {line}"));
+            let place = whereabouts(frame, row);
             let (source, column) = (frame.source(), quoted(series.name()));
             Error::data(format!(
                 "{source}, {place}: the weight in {column} must be a number, 0 or more"

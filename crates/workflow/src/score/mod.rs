@@ -217,11 +217,7 @@ impl TestSet {
         let kept = with_target(&|row| names[row].is_some())?;
         let given = Vec::from_iter(names.into_iter().flatten());
         if classes.labels(&given).iter().all(Option::is_none) {
-            return Err(Error::data(format!(
-                "{source}: no label is one that training saw; the file has {}, and the model {}",
-                listed(BTreeSet::from_iter(&given)),
-                listed(classes.names())
-            )));
+            return Err(only_strangers(&source, BTreeSet::from_iter(given), classes));
         }
         set(kept, Truth::Labels(given))
     }
@@ -334,6 +330,14 @@ impl TestSet {
         score.doubt(source.clone()).into_iter().for_each(notify);
         Ok(score)
     }
+}
+
+/// For rows whose `labels` are none of a model's `classes`.
+pub(crate) fn only_strangers(source: &str, labels: BTreeSet<String>, classes: &Classes) -> Error {
+    let (labels, classes) = (listed(labels), listed(classes.names()));
+    Error::data(format!(
+        "{source}: no label is one that training saw; the file has {labels}, and the model {classes}"
+    ))
 }
 
 fn other_task() -> Error {

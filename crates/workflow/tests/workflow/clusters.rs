@@ -63,3 +63,18 @@ fn a_text_sets_a_cluster_apart_by_its_words() {
     );
     assert!(told.contains(&words(["dim", "laptop", "screen", "slow"])), "{told:?}");
 }
+
+#[test]
+fn an_option_that_needs_targets_is_refused_by_name() {
+    let plain = || Workflow::cluster(AnyClusterer::named("kmeans").unwrap());
+    let asked = [
+        ("positive", plain().positive("5")),
+        ("certify", plain().certify(HoldOut::new())),
+        ("require", plain().require("recall=0.9".parse().unwrap())),
+        ("by", plain().by("stars")),
+    ];
+    for (option, workflow) in asked {
+        let error = workflow.fit(&crate::reviews()).unwrap_err().to_string();
+        assert!(error.contains(&format!("only a supervised learner takes `{option}`")), "{error}");
+    }
+}
